@@ -1,0 +1,130 @@
+"""A store of derived results that may be deleted at any time. A cache that fails is simply empty."""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, Self
+from zlib import crc32
+
+from memory_hygiene import places
+
+_FLUSH_AT = 5000
+# Code that cannot change a cached result, so that start-up need not look at it.
+_IRRELEVANT = {"__pycache__", "cli", "flows", "tasks", "expectations", "reports", "changes"}
+
+
+class Cache:
+    """One JSON value per (kind, slot), valid while its fingerprint and the installed code stay the same.
+
+    A new fingerprint overwrites the slot, so the cache grows with the pages, not with their history.
+    `lasting` values survive an upgrade: put a version in their kind.
+    """
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self._file = (folder or places.cache_dir()) / "cache-1.sqlite"
+        self._pending: dict[tuple[str, bytes], tuple[str, str]] = {}
+        self._lock = threading.RLock()
+        self._db = self._open()
+
+    def get(self, kind: str, slot: str, fingerprint: str = "", *, lasting: bool = False) -> Any:
+        """The stored value, or None."""
+        key = (kind, _bytes(slot))
+        with self._lock:
+            row = self._pending.get(key)
+            if row is None and self._db:
+                try:
+                    row = self._db.execute("SELECT mark, value FROM memo WHERE kind=? AND slot=?", key).fetchone()
+                except sqlite3.Error as error:
+                    self._give_up(error)
+        if row and row[0] == _mark(fingerprint, lasting):
+            with suppress(ValueError):
+                return json.loads(row[1])
+        return None
+
+    def put(self, kind: str, slot: str, fingerprint: str, value: Any, *, lasting: bool = False) -> None:
+        with self._lock:
+            self._pending[kind, _bytes(slot)] = (_mark(fingerprint, lasting), json.dumps(value, separators=(",", ":")))
+            if len(self._pending) >= _FLUSH_AT:
+                self.flush()
+
+    def memo(self, kind: str, slot: str, fingerprint: str, compute: Callable[[], Any]) -> Any:
+        """`compute` must return plain JSON data (lists, not tuples), so that a hit and a miss are equal."""
+        value = self.get(kind, slot, fingerprint)
+        if value is None:
+            value = compute()
+            self.put(kind, slot, fingerprint, value)
+        return value
+
+    def flush(self) -> None:
+        with self._lock:
+            rows = [(*key, *row) for key, row in self._pending.items()]
+            self._pending.clear()
+            if rows and self._db:
+                try:
+                    with self._db:
+                        self._db.executemany("REPLACE INTO memo VALUES (?, ?, ?, ?)", rows)
+                except sqlite3.Error as error:
+                    self._give_up(error)
+
+    def close(self) -> None:
+        self.flush()
+        if self._db:
+            self._db.close()
+            self._db = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _open(self) -> sqlite3.Connection | None:
+        self._db = None
+        try:
+            self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._db = sqlite3.connect(self._file, timeout=2, check_same_thread=False)
+            self._db.execute("PRAGMA synchronous=OFF")
+            self._db.execute("CREATE TABLE IF NOT EXISTS memo (kind, slot, mark, value, PRIMARY KEY (kind, slot))")
+        except (OSError, sqlite3.Error) as error:
+            self._give_up(error)
+        return self._db
+
+    def _give_up(self, error: Exception) -> None:
+        if self._db:
+            self._db.close()
+            self._db = None
+        if getattr(error, "sqlite_errorcode", None) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            with suppress(OSError):
+                self._file.unlink()
+
+
+def _bytes(slot: str) -> bytes:
+    return slot.encode("utf-8", "surrogatepass")
+
+
+def _mark(fingerprint: str, lasting: bool) -> str:
+    return ascii(fingerprint) if lasting else f"{_code_mark()} {fingerprint!a}"
+
+
+@cache
+def _code_mark() -> int:
+    """Changes with the installed code, which a version number misses for installs from git."""
+    marks, folders = [sys.version], [os.path.dirname(__file__)]
+    while folders:
+        with os.scandir(folders.pop()) as items:
+            for item in items:
+                if item.name in _IRRELEVANT:
+                    continue
+                if item.is_dir():
+                    folders.append(item.path)
+                else:
+                    marks.append(f"{item.name} {item.stat().st_mtime_ns} {item.stat().st_size}")
+    return crc32(ascii(sorted(marks)).encode())

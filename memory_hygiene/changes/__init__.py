@@ -1,0 +1,1 @@
+"""Propose, snapshot, apply, restore: the only code that writes to memory."""

@@ -1,0 +1,70 @@
+"""Arithmetic on edits: anchoring them to a line, finding them again, carrying them over another edit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from memory_hygiene.errors import Refused
+from memory_hygiene.model import Append, Archive, Edit, Splice
+from memory_hygiene.pages.page import Page
+
+
+def anchored(index: Page, splice: Splice) -> Splice:
+    """The same edit, bound to the lines that it touches rather than to the whole file."""
+    start, end = index.line_span(index.line_of(splice.start), index.line_of(max(splice.start, splice.end - 1)))
+    anchor = index.text[start:end].removesuffix("\n")
+    if splice.anchor or not anchor:
+        return splice
+    nth = _occurrences(index, anchor).index(start)
+    return replace(splice, digest="", start=splice.start - start, end=splice.end - start, anchor=anchor, nth=nth)
+
+
+def located(page: Page, splice: Splice) -> Splice:
+    """The edit with offsets into the page as it is now. Refuses if what was shown is no longer there."""
+    if not splice.anchor:
+        if splice.digest != page.digest:
+            raise Refused(f"{page.path} changed since the proposal was made")
+        return splice
+    places = _occurrences(page, splice.anchor)
+    if splice.nth >= len(places):
+        raise Refused(f"its line in {page.path} changed since the proposal was made")
+    start = places[splice.nth]
+    return page.splice(start + splice.start, min(start + splice.end, len(page.text)), splice.text, keep=splice.keep)
+
+
+def overlap(one: Splice, other: Splice) -> bool:
+    return one.start < other.end and other.start < one.end
+
+
+def spliced(text: str, splices: Iterable[Splice], offset: int = 0) -> str:
+    """For display. Files are edited through `Decoded.spliced`, which keeps their form."""
+    for splice in sorted(splices, key=lambda each: (each.start, each.end), reverse=True):
+        text = text[: splice.start - offset] + splice.text + text[splice.end - offset :]
+    return text
+
+
+def carried(edits: Iterable[Edit], path: Path, made: Sequence[Splice], before: str, after: str) -> tuple[Edit, ...]:
+    """Edits as they stand once we ourselves have made other splices, which took a page from one digest to another.
+
+    An edit that those splices ran into keeps the old digest, and so will be refused.
+    """
+
+    def carry(edit: Edit) -> Edit:
+        if isinstance(edit, Append) or edit.path != path or edit.digest != before:
+            return edit
+        if isinstance(edit, Archive):
+            return replace(edit, digest=after)
+        if any(overlap(edit, other) for other in made):
+            return edit
+        shift = sum(len(other.text) - (other.end - other.start) for other in made if other.end <= edit.start)
+        return replace(edit, digest=after, start=edit.start + shift, end=edit.end + shift)
+
+    return tuple(map(carry, edits))
+
+
+def _occurrences(page: Page, anchor: str) -> list[int]:
+    lines = anchor.split("\n")
+    numbers = page.line_numbers.get(lines[0], ())
+    return [page.line_starts[at] for at in numbers if page.lines[at : at + len(lines)] == lines]

@@ -1,0 +1,197 @@
+"""Turns findings into proposals, and drops every edit that a promise forbids."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from memory_hygiene.changes.candidates import why_archive
+from memory_hygiene.changes.diffs import diff_of
+from memory_hygiene.changes.edits import anchored
+from memory_hygiene.errors import Refused
+from memory_hygiene.memory import Memory
+from memory_hygiene.model import (
+    PROTECTED_TYPES,
+    SEVERITIES,
+    Append,
+    Archive,
+    Edit,
+    Entry,
+    Finding,
+    Proposal,
+    Repair,
+    Results,
+    Splice,
+)
+from memory_hygiene.pages import links
+
+# These repairs leave what a page says as it is, so they may touch a feedback or user page.
+_MENDING = {"secret", "link-dangling", "link-moved", "frontmatter-broken"}
+_ORDER = ("archive", "update", "merge", "index", "investigate", "confirm")
+
+
+class Proposer:
+    """Makes proposals for one classified root."""
+
+    def __init__(self, memory: Memory) -> None:
+        self.memory = memory
+
+    def make(self, finding: Finding, repair: Repair) -> Proposal:
+        """Raises Refused if the repair breaks a promise or no longer fits the page."""
+        memory = self.memory
+        for edit in repair.edits:
+            self._permit(edit, finding.rule)
+        edits = self._bound([*repair.edits, *self._unindexing(repair.edits)])
+        page = memory.by_path.get(finding.path)
+        digest = page.digest if page and page is not memory.index else ""
+        content = (repair.action, str(finding.path), digest, finding.rule, finding.subject, finding.evidence, edits)
+        return Proposal(
+            hashlib.sha256(ascii(content).encode()).hexdigest()[:10],
+            repair.action,
+            finding.path,
+            memory.root.path,
+            repair.reason or finding.message,
+            finding.evidence,
+            diff_of(edits, memory.by_path, memory.root.folder),
+            edits,
+            digest,
+            finding.rule,
+            finding.severity,
+            finding.commit,
+        )
+
+    def _permit(self, edit: Edit, rule: str) -> None:
+        memory = self.memory
+        page, entry = memory.by_path.get(edit.path), memory.entries.get(edit.path)
+        if not memory.store.writable:
+            raise Refused(f"the {memory.store.name} layout is only flagged, never edited")
+        if not memory.root.holds(edit.path) or (page is None and not isinstance(edit, Append)):
+            raise Refused(f"{edit.path} is not a page of {memory.root.path}")
+        if page and (page.problem or page.linked):
+            raise Refused(f"{edit.path} cannot be edited: {page.problem or 'it is a symlink'}")
+        if page and not isinstance(edit, Append) and edit.digest != page.digest:
+            raise Refused(f"{edit.path} changed during the run")
+        if isinstance(edit, Archive) and not (memory.store.archives and entry):
+            raise Refused(f"{edit.path} is of a kind that is never archived")
+        if entry and entry.type in PROTECTED_TYPES:
+            mends = isinstance(edit, Splice) and page and (rule in _MENDING or self._retargets(edit))
+            if not mends:
+                raise Refused(f"{edit.path} is a {entry.type} page: it is flagged, never rewritten or archived")
+
+    def _retargets(self, splice: Splice) -> bool:
+        found = links.find(self.memory.by_path[splice.path])
+        return any((link.target_start, link.target_end) == (splice.start, splice.end) for link in found)
+
+    def _unindexing(self, edits: Sequence[Edit]) -> Iterator[Splice]:
+        index = self.memory.index
+        if index is None or index.linked:
+            return
+        edited = [edit for edit in edits if isinstance(edit, Splice) and edit.path == index.path]
+        for page in (edit.path for edit in edits if isinstance(edit, Archive)):
+            for link in self._index_links[page]:
+                if not any(edit.start < link.end and link.start < edit.end for edit in edited):
+                    yield links.unlink(index, link)
+
+    @cached_property
+    def _index_links(self) -> dict[Path | None, list[links.Link]]:
+        found: dict[Path | None, list[links.Link]] = defaultdict(list)
+        if index := self.memory.index:
+            resolver = links.Resolver(self.memory.pages)
+            for link in links.find(index):
+                found[resolver.resolve(index.path, link)].append(link)
+        return found
+
+    def _bound(self, edits: Iterable[Edit]) -> tuple[Edit, ...]:
+        index = self.memory.index
+        return tuple(
+            anchored(index, edit) if index and isinstance(edit, Splice) and edit.path == index.path else edit
+            for edit in edits
+        )
+
+
+def propose(memory: Memory, entries: Sequence[Entry], results: Results, dismissed: Container[str]) -> list[Proposal]:
+    proposer, proposals = Proposer(memory), list[Proposal]()
+    unrepaired: dict[Path, list[Finding]] = defaultdict(list)
+    for finding in (*results.findings, *_candidates(memory, entries, results)):
+        if finding.severity == "note":
+            continue
+        try:
+            if finding.repair:
+                proposals.append(proposer.make(finding, finding.repair))
+            elif finding.severity == "error":
+                unrepaired[finding.path].append(finding)
+        except Refused:
+            if finding.severity == "error":
+                unrepaired[finding.path].append(finding)
+    proposals += (proposer.make(_summary(own), Repair("investigate")) for own in unrepaired.values())
+    busy = {proposal.path for proposal in proposals if proposal.action in ("archive", "investigate")}
+    confirms = _confirms(proposer, [entry for entry in entries if entry.path not in busy], results, dismissed)
+    return [each for each in {each.id: each for each in proposals}.values() if each.id not in dismissed] + confirms
+
+
+def rank(proposals: Iterable[Proposal], max_confirms: int) -> tuple[Proposal, ...]:
+    """Worst first, with those that share a commit side by side."""
+
+    def badness(each: Proposal) -> tuple[int, bool, int, str]:
+        return SEVERITIES.index(each.severity), each.rule != "secret", _ORDER.index(each.action), each.commit
+
+    ranked = sorted(proposals, key=badness)
+    confirms = [each for each in ranked if each.action == "confirm"]
+    return (*(each for each in ranked if each.action != "confirm"), *confirms[:max_confirms])
+
+
+def sweeping(proposals: Iterable[Proposal], sizes: Mapping[Path, int]) -> tuple[str, ...]:
+    """A warning for each root that would lose more than a third of its pages."""
+    leaving = {(each.root, edit.path) for each in proposals for edit in each.edits if isinstance(edit, Archive)}
+    return tuple(
+        f"This plan would archive more than a third of {root}: {count} of {sizes[root]} pages."
+        for root, count in Counter(root for root, _ in sorted(leaving)).items()
+        if count * 3 > sizes[root]
+    )
+
+
+def _candidates(memory: Memory, entries: Sequence[Entry], results: Results) -> Iterator[Finding]:
+    all_gone = {outcome.path: outcome.detail for outcome in results.outcomes if outcome.status == "all-gone"}
+    offered = {each.path for each in results.findings if each.repair and each.repair.action == "archive"}
+    for entry in entries:
+        why = why_archive(memory.by_path[entry.path], entry, all_gone.get(entry.path, ""))
+        if why and entry.path not in offered:
+            repair = Repair("archive", (Archive(entry.path, entry.digest),))
+            yield Finding("", "warning", entry.path, None, "", *why, repair=repair)
+
+
+def _summary(findings: list[Finding]) -> Finding:
+    """A page's errors that have no clear repair make one task, not many."""
+    if len(findings) == 1:
+        return findings[0]
+    subjects = list(dict.fromkeys(each.subject for each in findings))
+    listed = ", ".join(subjects[:5]) + (", …" if len(subjects) > 5 else "")
+    return replace(
+        findings[0],
+        message=f"{len(findings)} errors have no clear repair: {listed}",
+        evidence="\n".join(f"line {each.line}: {each.message}. {each.evidence}" for each in findings),
+        commit=findings[0].commit if len({each.commit for each in findings}) == 1 else "",
+    )
+
+
+def _confirms(proposer: Proposer, entries: list[Entry], results: Results, dismissed: Container[str]) -> list[Proposal]:
+    """Asks first about the pages that are read most, then those whose code changed most, then the oldest."""
+    memory = proposer.memory
+    doubts = Counter(finding.path for finding in results.findings if finding.rule == "anchor-changed")
+    reads = dict(results.reads)
+    stale = [entry for entry in entries if entry.verdict == "UNVERIFIABLE" and entry.freshness != "FRESH"]
+    stale.sort(key=lambda entry: (-reads.get(entry.path, 0), -doubts[entry.path], -(entry.age_days or 0)))
+    confirms: list[Proposal] = []
+    for entry in stale:
+        if len(confirms) == memory.settings.max_confirms:
+            break
+        page = memory.by_path[entry.path]
+        question = Finding("", "note", entry.path, None, "", "is this still true? Nothing could prove it", entry.reason)
+        proposal = proposer.make(question, Repair("confirm"))
+        if page.digest == entry.digest and not page.problem and proposal.id not in dismissed:
+            confirms.append(proposal)
+    return confirms

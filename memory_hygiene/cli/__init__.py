@@ -1,0 +1,33 @@
+"""The command line. Each command is a module with `arguments(parser)` and `execute(options)`, imported on demand."""
+
+import sys
+
+COMMANDS = {
+    "scan": "check memory and report; changes nothing",
+    "run": "run the Prefect flow: check, stamp, propose, ask, record",
+    "review": "walk the pending proposals: yes, no, edit or dismiss",
+    "apply": "apply pending proposals by id",
+    "restore": "undo the last change, or bring back a snapshot",
+    "serve": "start Prefect's server and UI, and run the deployments",
+    "compact": "propose a smaller set of claim pages, or accept it",
+    "demo": "run the real flow on a sample project with drifted memory",
+    "rules": "explain the rules",
+    "hook": "warn Claude Code as it reads or writes memory",
+    "mcp": "serve check, recall, remember, supersede and propose over MCP",
+    "remember": "write a page that can later be retired",
+    "recall": "find pages, checked as they are read",
+    "load": "print a four-tier agent's core and working memory",
+    "save": "write a four-tier agent's new state and log the event",
+}
+
+
+def main(argv: list[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    if argv == ["hook"]:
+        # The hook runs on every file that the agent opens, so it does not wait for argparse.
+        from memory_hygiene.agent.hook import answer
+
+        return answer()
+    from memory_hygiene.cli.dispatch import dispatch
+
+    return dispatch(argv, COMMANDS)

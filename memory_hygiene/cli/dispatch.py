@@ -1,0 +1,67 @@
+"""Parses the command line, and is the one place where an error becomes a message and an exit status."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Callable
+from importlib import import_module
+
+from memory_hygiene import __version__
+from memory_hygiene.errors import HygieneError, cause
+
+_ABOUT = """Finds what an AI agent's memory still claims but is no longer true, proves it,
+and repairs it only with your approval and a way back."""
+_START = """first steps:
+  memory-hygiene demo       see it work on a sample project
+  memory-hygiene scan       check your own memory; nothing is changed
+  memory-hygiene run        clean up, asking before each change
+  memory-hygiene restore    undo the last change
+
+exit status: 0 no error finding, 1 at least one, 2 the job could not be done"""
+
+
+def dispatch(argv: list[str], commands: dict[str, str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    raw = argparse.RawDescriptionHelpFormatter
+    parser = argparse.ArgumentParser("memory-hygiene", description=_ABOUT, epilog=_START, formatter_class=raw)
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in commands.items():
+        subparser = subparsers.add_parser(name, help=summary, formatter_class=raw, allow_abbrev=False)
+        if argv[:1] == [name]:
+            command = import_module(f"memory_hygiene.cli.{name}")
+            subparser.description = command.__doc__
+            command.arguments(subparser)
+            return _guarded(lambda: command.execute(subparser.parse_intermixed_args(argv[1:])))  # noqa: B023
+    parser.parse_args(argv)
+    parser.print_help(sys.stderr)
+    return 2
+
+
+def _guarded(work: Callable[[], int]) -> int:
+    try:
+        status = work()
+        sys.stdout.flush()
+        return status
+    except KeyboardInterrupt:
+        message = "interrupted"
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 2
+    except HygieneError as error:
+        message = str(error)
+    except OSError as error:
+        message = f"{error.filename}: {cause(error)}" if error.filename else cause(error)
+    except Exception:
+        import traceback
+
+        message = f"this is a bug; please report it with the traceback\n{traceback.format_exc()}"
+    from memory_hygiene.cli.output import say
+
+    say(f"memory-hygiene: {message}")
+    return 2

@@ -1,0 +1,1 @@
+"""Questions to git: a few large ones, never one per token."""

@@ -1,0 +1,78 @@
+"""The one way to run git. A scanned repository's configuration can name programs, so those are switched off."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+
+from memory_hygiene.errors import HygieneError
+
+_CONFIG = (
+    "core.fsmonitor=false",
+    "core.quotePath=false",
+    f"core.hooksPath={os.devnull}",
+    "log.showSignature=false",
+    "log.follow=false",
+    "log.showRoot=true",
+    "diff.relative=false",
+    "diff.noprefix=false",
+    "diff.mnemonicPrefix=false",
+    "color.ui=false",
+    "i18n.logOutputEncoding=UTF-8",
+    "protocol.allow=never",
+    "gc.auto=0",
+)
+_SHOWS_DIFFS = {"log", "show", "diff", "diff-tree"}
+# A git hook exports these for the repository that it runs in, which need not be the one we ask.
+_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_EXTERNAL_DIFF")
+_ENVIRONMENT = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "",
+    "GIT_TERMINAL_PROMPT": "0",
+    "LC_ALL": "C",
+}
+
+
+class GitError(HygieneError):
+    pass
+
+
+class Checkout(NamedTuple):
+    top: Path
+    head: str  # empty before the first commit
+    shallow: bool
+
+
+def start(folder: Path, command: str, *arguments: str) -> subprocess.Popen[bytes]:
+    """Starts git with all three streams piped. Text from memory belongs on standard input, never in `arguments`."""
+    config = [part for setting in _CONFIG for part in ("-c", setting)]
+    safety = ["--no-ext-diff", "--no-textconv"] if command in _SHOWS_DIFFS else []
+    environment = {name: value for name, value in os.environ.items() if name not in _INHERITED} | _ENVIRONMENT
+    argv = ["git", "--no-pager", *config, "-C", str(folder), command, *safety, *arguments]
+    try:
+        pipe = subprocess.PIPE
+        return subprocess.Popen(argv, stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
+    except OSError as error:
+        raise GitError(f"git could not be started: {error.strerror}") from error
+
+
+def git(folder: Path, command: str, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
+    process = start(folder, command, *arguments)
+    output, errors = process.communicate(stdin)
+    if process.returncode not in ok:
+        reason = errors.decode(errors="replace").strip().partition("\n")[0]
+        raise GitError(f"{folder}: git {command} failed: {reason}")
+    return output
+
+
+def checkout_of(folder: Path) -> Checkout | None:
+    """None outside a work tree, or where git is not installed."""
+    asked = ("--show-toplevel", "--is-shallow-repository", "--verify", "--quiet", "HEAD^{commit}")
+    try:
+        top, shallow, head, *_ = os.fsdecode(git(folder, "rev-parse", *asked, ok=(0, 1))).split("\n")
+    except (GitError, ValueError):
+        return None
+    return Checkout(Path(top), head, shallow == "true")

@@ -1,0 +1,56 @@
+"""One root, read once, as every check sees it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from memory_hygiene.cache import Cache
+from memory_hygiene.model import Entry, Root
+from memory_hygiene.pages.page import Page
+from memory_hygiene.settings import Settings
+from memory_hygiene.stores import STORES
+from memory_hygiene.stores.base import Store
+
+
+@dataclass
+class Memory:
+    root: Root
+    settings: Settings
+    cache: Cache
+    entries: Mapping[Path, Entry] = field(default_factory=dict)  # empty until classified; the index has none
+    only: frozenset[Path] | None = None  # narrows reading to these files, for callers that must be quick
+
+    @property
+    def store(self) -> Store:
+        return STORES[self.root.layout]
+
+    @cached_property
+    def pages(self) -> tuple[Page, ...]:
+        """Every entry, readable or not."""
+        wanted = [path for path in self.root.pages if self.only is None or path in self.only]
+        return tuple(self.store.read(self.root, wanted, self.cache))
+
+    @cached_property
+    def index(self) -> Page | None:
+        index = self.root.index
+        if index is None or (self.only is not None and index not in self.only):
+            return None
+        return self.store.read(self.root, [index], self.cache)[0]
+
+    @cached_property
+    def by_path(self) -> dict[Path, Page]:
+        """The entries and the index."""
+        return {page.path: page for page in (*self.pages, self.index) if page}
+
+    @cached_property
+    def texts(self) -> tuple[Page, ...]:
+        """What can be checked: the readable entries and the index."""
+        return tuple(page for page in self.by_path.values() if not page.problem)
+
+    def is_due(self, page: Page) -> bool:
+        """Whether the page gets web checks and a full verdict. Files that do not age get them with `--all`."""
+        entry = self.entries.get(page.path)
+        return self.settings.all or (entry is not None and entry.freshness != "FRESH")

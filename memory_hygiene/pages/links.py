@@ -1,0 +1,84 @@
+"""Links between pages: where they stand in the text, and which page each one means."""
+
+from __future__ import annotations
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from memory_hygiene.model import Splice
+from memory_hygiene.pages.page import SUFFIXES, Page
+
+_INERT = r"<!--.*?(?:-->|\Z)|^[ \t]*(?P<fence>```|~~~).*?(?:^[ \t]*(?P=fence)|\Z)"
+_LINK = (
+    r"\[\[(?P<wiki>[^\[\]|#\n]{1,200})(?:[|#][^\[\]\n]{0,200})?\]\]"
+    r"|\[(?:[^\[\]\n]|\[[^\[\]\n]{0,200}\]){0,500}\]\(<?(?P<file>(?:[^()<>#\"\n]|\([^()\n]{0,99}\)){1,500}?)"
+    r"(?:#[^()\s]*)?>?(?: \"[^\"\n]*\")?\)"
+    r"|`?\bmem:(?P<mem>\w[\w/-]*)`?"
+)
+_TOKENS = re.compile(rf"{_INERT}|{_LINK}|`[^`\n]+`", re.S | re.M)
+
+
+class Link(NamedTuple):
+    style: str  # "wiki" for [[name]], "file" for [text](page.md), "mem" for mem:name
+    target: str
+    start: int  # the whole link
+    end: int
+    target_start: int
+    target_end: int
+
+
+def find(page: Page) -> Iterator[Link]:
+    """Links to other pages, outside code and comments."""
+    if not ("](" in page.text or "[[" in page.text or "mem:" in page.text):
+        return
+    for match in _TOKENS.finditer(page.text, page.body_start):
+        style = match.lastgroup
+        if style is None or style == "fence":
+            continue
+        target = match[style].strip()
+        if style != "file" or (target.lower().endswith(SUFFIXES) and "://" not in target):
+            yield Link(style, target, *match.span(), *match.span(style))
+
+
+class Resolver:
+    """Finds a link's page by path, by file stem or by frontmatter `name`; `-` and `_` are taken as equal."""
+
+    def __init__(self, pages: Iterable[Page]) -> None:
+        pages = tuple(pages)
+        self._paths = {_fold(str(page.path)): page.path for page in pages}
+        self._names = {_key(page.get("name")): page.path for page in pages if page.get("name")}
+        self._names |= {_key(page.path.stem): page.path for page in pages}
+
+    def resolve(self, source: Path, link: Link) -> Path | None:
+        folder = os.path.dirname(source)
+        if link.style == "file":
+            spellings = (link.target, unquote(link.target))
+            paths = (self._paths.get(_fold(os.path.normpath(os.path.join(folder, each)))) for each in spellings)
+            return next(filter(None, paths), None)
+        name = re.sub(r"(?i)\.md$", "", link.target)
+        beside = self._paths.get(_fold(os.path.normpath(os.path.join(folder, f"{name}.md"))))
+        return beside or self._names.get(_key(name)) or self._names.get(_key(name.rpartition("/")[2]))
+
+
+def unlink(index: Page, link: Link, *, keep: bool = False) -> Splice:
+    """Drops the link's index line, or only the link where the line names other pages too."""
+    start, end = index.line_span(index.line_of(link.start))
+    others = [match for match in _TOKENS.finditer(index.text, start, end) if match.lastgroup]
+    if len(others) > 1:
+        start, end = link.start, link.end
+        if separator := re.compile(r"[ \t]*[,;·|/][ \t]*").match(index.text, end):
+            end = separator.end()
+    return index.splice(start, end, "", keep=keep)
+
+
+def _fold(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold()
+
+
+def _key(name: str) -> str:
+    return _fold(name).replace("_", "-").replace(" ", "-")

@@ -1,0 +1,129 @@
+"""The one way to read a page."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate
+from pathlib import Path
+from typing import Any
+
+from memory_hygiene import limits
+from memory_hygiene.cache import Cache
+from memory_hygiene.errors import Unreadable
+from memory_hygiene.model import Splice
+from memory_hygiene.pages import secrets
+from memory_hygiene.pages.encoding import decode, read_bytes
+
+SUFFIXES = (".md", ".markdown", ".mdc")
+
+
+@dataclass(frozen=True)
+class Page:
+    """A page with LF line ends, no BOM, and its secrets already masked, so nothing downstream can leak one."""
+
+    path: Path
+    digest: str = ""  # of the bytes on disk
+    text: str = ""
+    meta: dict[str, Any] = field(default_factory=dict)  # frontmatter: lower-case keys, every scalar a string
+    front: tuple[int, int] | None = None  # the YAML between the fences
+    body_start: int = 0
+    front_problem: str = ""
+    secrets: tuple[secrets.Secret, ...] = ()
+    mtime: float | None = None
+    problem: str = ""  # why it could not be read
+    linked: bool = False  # reached through a symlink, and so never edited
+    data: bytes = field(default=b"", repr=False)  # unmasked: for hashing and for the writer only
+
+    def nested(self, key: str) -> str:
+        """`metadata.KEY` as text, or an empty string."""
+        nested = self.meta.get("metadata")
+        value = nested.get(key) if isinstance(nested, dict) else None
+        return value.strip() if isinstance(value, str) and value not in ("null", "~") else ""
+
+    def get(self, key: str) -> str:
+        """`metadata.KEY`, else the top-level KEY, as text."""
+        value = self.meta.get(key)
+        return self.nested(key) or (value.strip() if isinstance(value, str) and value not in ("null", "~") else "")
+
+    @property
+    def body(self) -> str:
+        return self.text[self.body_start :]
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.lines)]
+
+    @cached_property
+    def line_numbers(self) -> dict[str, list[int]]:
+        """Where in `lines` each text stands."""
+        numbers: dict[str, list[int]] = {}
+        for number, line in enumerate(self.lines):
+            numbers.setdefault(line, []).append(number)
+        return numbers
+
+    def line_of(self, offset: int) -> int:
+        """Lines count from 1."""
+        return bisect_right(self.line_starts, offset)
+
+    def line_span(self, first: int, last: int | None = None) -> tuple[int, int]:
+        """The offsets of whole lines, with the final line break."""
+        return self.line_starts[first - 1], min(self.line_starts[last or first], len(self.text))
+
+    def splice(self, start: int, end: int, text: str, *, keep: bool = False) -> Splice:
+        return Splice(self.path, self.digest, start, end, text, keep)
+
+
+def digest_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def read(path: Path, cache: Cache | None = None, within: Sequence[Path] | None = None) -> Page:
+    """Never raises: a page that cannot be read has a `problem`.
+
+    With `within`, a symlink is followed only to a markdown file inside one of those folders.
+    """
+    linked = os.path.islink(path)
+    try:
+        if linked and within is not None and os.path.exists(path):
+            target = Path(os.path.realpath(path))
+            if target.suffix.lower() not in SUFFIXES or not any(map(target.is_relative_to, within)):
+                raise Unreadable(f"a symlink that leads out of the memory, to {os.readlink(path)}; it was not followed")
+        data, status = read_bytes(path)
+    except Unreadable as error:
+        return Page(path, problem=str(error), linked=linked)
+    return parse(path, data, cache, status.st_mtime, linked)
+
+
+def parse(
+    path: Path, data: bytes, cache: Cache | None = None, mtime: float | None = None, linked: bool = False
+) -> Page:
+    """The page that these bytes would be."""
+    digest = digest_of(data)
+    try:
+        text = decode(data).text
+        if len(text) > limits.LINE_CHARS and max(map(len, text.split("\n"))) > limits.LINE_CHARS:
+            raise Unreadable(f"a line is longer than the limit of {limits.LINE_CHARS:,} characters")
+        facts = cache.memo("page", str(path), digest, lambda: _analyse(text)) if cache else _analyse(text)
+    except Unreadable as error:
+        return Page(path, digest, mtime=mtime, problem=str(error), linked=linked, data=data)
+    spans, meta, front, body_start, front_problem = facts
+    found = tuple(secrets.Secret(*span) for span in spans)
+    span = (front[0], front[1]) if front else None
+    masked = secrets.mask(text, found)
+    return Page(path, digest, masked, meta, span, body_start, front_problem, found, mtime, "", linked, data)
+
+
+def _analyse(text: str) -> list[Any]:
+    from memory_hygiene.pages import front  # YAML is slow to import, and a warm cache never needs it
+
+    found = secrets.find(text)
+    return [found, *front.parse(secrets.mask(text, found))]

@@ -1,0 +1,40 @@
+"""Puts the roots' verdicts, findings and proposals together."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from memory_hygiene.changes.propose import propose, rank, sweeping
+from memory_hygiene.memory import Memory
+from memory_hygiene.model import SEVERITIES, Entry, Finding, Proposal, Report, Results, Root
+from memory_hygiene.settings import Settings
+from memory_hygiene.state import ledger as ledgers
+
+Concluded = tuple[Memory, Sequence[Entry], Results]
+
+
+def assemble(roots: Sequence[Root], concluded: Iterable[Concluded], shared: Results, settings: Settings) -> Report:
+    """`shared` gives the skipped checks and remarks that belong to no single root."""
+    entries: list[Entry] = []
+    findings: list[tuple[Finding, bool]] = []
+    proposals: list[Proposal] = []
+    parts = [Results(skipped=shared.skipped, remarks=shared.remarks)]
+    for memory, rows, results in concluded:
+        ledger = ledgers.load(settings.state_dir, memory.root.path)
+        seen = None if ledger.seen is None else set(ledger.seen)
+        entries += rows
+        findings += [(each, seen is not None and ledgers.finding_key(each) not in seen) for each in results.findings]
+        proposals += propose(memory, rows, results, ledger.dismissed.keys())
+        parts.append(Results(skipped=results.skipped))
+    findings.sort(key=lambda pair: SEVERITIES.index(pair[0].severity))
+    ranked, notes = rank(proposals, settings.max_confirms), Results.join(parts)
+    return Report(
+        settings.as_of,
+        tuple(roots),
+        tuple(entries),
+        tuple(finding for finding, _ in findings),
+        ranked,
+        notes.skipped,
+        notes.remarks + sweeping(ranked, {root.path: root.entries or 0 for root in roots}),
+        tuple(position for position, (_, new) in enumerate(findings) if new),
+    )

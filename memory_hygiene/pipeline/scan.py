@@ -1,0 +1,43 @@
+"""All checks, read-only, without Prefect or Great Expectations."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from memory_hygiene.cache import Cache
+from memory_hygiene.changes import journal
+from memory_hygiene.checks import web
+from memory_hygiene.memory import Memory
+from memory_hygiene.model import Report, Results
+from memory_hygiene.pipeline.classify import classify
+from memory_hygiene.pipeline.enumerate import enumerate_roots
+from memory_hygiene.pipeline.report import assemble
+from memory_hygiene.pipeline.verdicts import conclude
+from memory_hygiene.pipeline.verify import verify_local
+from memory_hygiene.settings import Settings
+
+
+def scan(paths: Iterable[Path | str], settings: Settings, progress: Callable[[str], None] = lambda _: None) -> Report:
+    roots = enumerate_roots(paths, settings)
+    with Cache() as cache:
+        memories = [Memory(root, settings, cache) for root in roots if root.state == "EXISTS"]
+        parts = [Results(skipped=journal.interrupted(settings.state_dir))]
+        for number, memory in enumerate(memories, 1):
+            progress(f"Checking {memory.root.entries} pages in {memory.root.path} ({number}/{len(memories)})")
+            classify(memory)
+            parts.append(verify_local(memory))
+        progress("Checking links")
+        parts.append(web.ask_all(web.questions(memories), settings))
+        results = Results.join(parts)
+        if settings.judge:
+            progress("Asking the judge")
+            results = Results.join([results, judged(memories, results)])
+        return assemble(roots, [(memory, *conclude(memory, results)) for memory in memories], results, settings)
+
+
+def judged(memories: Sequence[Memory], results: Results) -> Results:
+    """The judge's findings. It is given the mechanical verdicts, and can only object to them."""
+    from memory_hygiene import judge
+
+    return judge.examine([(memory, conclude(memory, results)[0]) for memory in memories])

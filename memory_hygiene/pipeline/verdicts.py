@@ -1,0 +1,86 @@
+"""Draws each page's verdict from what the checks found."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+from memory_hygiene.memory import Memory
+from memory_hygiene.model import SEVERITIES, Entry, Finding, Outcome, Results, Verdict
+from memory_hygiene.rules import RULES
+
+SET_ASIDE = "it changed during the run, and is set aside until the next"
+_IGNORE = r"(?i)<!--\s*memory-hygiene:\s*ignore\s+([\w\s,-]+?)\s*-->"
+
+
+def conclude(memory: Memory, results: Results) -> tuple[tuple[Entry, ...], Results]:
+    """This root's entries with their verdicts, and its share of the results, less what is silenced."""
+    pages = memory.by_path
+    changed = {path for path, entry in memory.entries.items() if pages[path].digest != entry.digest}
+    ours = {*pages, memory.root.path, *(folder for folder, _ in memory.root.unlisted)} - changed
+    outcomes = [outcome for outcome in dict.fromkeys(results.outcomes) if outcome.path in ours]
+    findings = []
+    for finding in (each for each in results.findings if each.path in ours):
+        level = "off" if _ignored(finding, memory) else memory.settings.rules.get(finding.rule, finding.severity)
+        lowered = level != finding.severity and finding.severity != "note"
+        if lowered and RULES[finding.rule].effect != "none":
+            # Silence is not proof, so the page must not become VERIFIED through it.
+            outcomes.append(Outcome(finding.path, "unchecked", f"a {finding.rule} finding is silenced"))
+        if level != "off":
+            findings.append(replace(finding, severity="note" if level == "note" else "warning") if lowered else finding)
+    findings.sort(key=lambda each: (SEVERITIES.index(each.severity), str(each.path), each.line or 0, each.rule))
+
+    found: dict[Path, list[Finding]] = defaultdict(list)
+    learned: dict[Path, list[Outcome]] = defaultdict(list)
+    for finding in findings:
+        found[finding.path].append(finding)
+    for outcome in outcomes:
+        learned[outcome.path].append(outcome)
+    entries = []
+    for path, entry in memory.entries.items():
+        verdict, reason = _verdict(found[path], learned[path], memory.is_due(pages[path]))
+        if path in changed:
+            verdict, reason = "UNVERIFIABLE", SET_ASIDE
+        entries.append(replace(entry, verdict=verdict, reason=reason))
+    set_aside = tuple(f"{path}: {SET_ASIDE}" for path in sorted(changed))
+    kept = replace(results, findings=tuple(findings), outcomes=tuple(outcomes), skipped=results.skipped + set_aside)
+    return tuple(entries), kept
+
+
+def refutes(finding: Finding) -> bool:
+    """A rule's doubtful cases come at a lower severity than its own, and prove nothing."""
+    rule = RULES[finding.rule]
+    return rule.effect == "refutes" and finding.severity == rule.severity
+
+
+def _verdict(findings: list[Finding], outcomes: list[Outcome], due: bool) -> tuple[Verdict, str]:
+    if proofs := [finding for finding in findings if refutes(finding)]:
+        return "DRIFTED", _and_more(proofs[0].message, len(proofs))
+    if doubts := [each for each in findings if each.severity != "note" and RULES[each.rule].effect != "none"]:
+        return "UNVERIFIABLE", _and_more(doubts[0].message, len(doubts))
+    if not due:
+        return "NOT-CHECKED", ""
+    if unchecked := [outcome.detail for outcome in outcomes if outcome.status != "holds"]:
+        return "UNVERIFIABLE", _and_more(unchecked[0], len(unchecked))
+    if outcomes:
+        return "VERIFIED", _and_more(outcomes[0].detail, len(outcomes))
+    return "UNVERIFIABLE", "it makes no claim that can be checked"
+
+
+def _and_more(first: str, count: int) -> str:
+    return first if count == 1 else f"{first} (and {count - 1} more)"
+
+
+def _ignored(finding: Finding, memory: Memory) -> bool:
+    """A comment on a line of its own covers the page; after other text, that line alone."""
+    page = memory.by_path.get(finding.path)
+    if page is None or "memory-hygiene:" not in page.text:
+        return False
+    for comment in re.finditer(_IGNORE, page.text):
+        line = page.line_of(comment.start())
+        alone = page.lines[line - 1].strip() == comment[0]
+        if finding.rule in re.split(r"[\s,]+", comment[1].lower()) and (alone or line == finding.line):
+            return True
+    return False

@@ -1,0 +1,87 @@
+"""What every format says about a report, worked out once."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from memory_hygiene.model import Archive, Entry, Finding, Report, Root
+
+ALL_FRESH = "memory-hygiene: all fresh"
+# Control characters, the marks that reorder text, and bytes of a file name that are not UTF-8.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Text that cannot move a terminal's cursor or hide part of a line."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def plural(count: int, one: str, many: str = "") -> str:
+    return f"{count} {one if count == 1 else many or one + 's'}"
+
+
+def counts(report: Report) -> dict[str, int]:
+    verdicts = Counter(entry.verdict for entry in report.entries)
+    leaving = {edit.path for each in report.proposals for edit in each.edits if isinstance(edit, Archive)}
+    return {
+        "VERIFIED": verdicts["VERIFIED"],
+        "UPDATED": len(report.run.stamped) if report.run else 0,
+        "DRIFTED": verdicts["DRIFTED"],
+        "UNVERIFIABLE": verdicts["UNVERIFIABLE"],
+        "ARCHIVE CANDIDATE": len(leaving),
+    }
+
+
+def all_fresh(report: Report) -> bool:
+    return (
+        (bool(report.entries) or any(root.index for root in report.roots))
+        and not report.proposals
+        and not (report.run and (report.run.state != "completed" or report.run.applied or report.run.refused))
+        and all(root.state != "UNREADABLE" for root in report.roots)
+        and all(entry.freshness == "FRESH" for entry in report.entries)
+        and all(finding.severity == "note" for finding in report.findings)
+    )
+
+
+def state_of(root: Root) -> str:
+    return f"EXISTS(n={root.entries})" if root.state == "EXISTS" else root.state
+
+
+def roster(report: Report) -> list[Entry]:
+    """Stale pages: the drifted first, then by how far past their threshold they are."""
+    order = {"DRIFTED": 0, "UNVERIFIABLE": 1}
+    stale = (entry for entry in report.entries if entry.freshness == "STALE")
+    return sorted(
+        stale, key=lambda each: (order.get(each.verdict or "", 2), (each.threshold or 0) - (each.age_days or 0))
+    )
+
+
+def by_commit(findings: Iterable[Finding]) -> list[list[Finding]]:
+    """Findings in their order, except that those caused by one commit stand together."""
+    groups: dict[str | int, list[Finding]] = {}
+    for position, finding in enumerate(findings):
+        groups.setdefault(finding.commit or position, []).append(finding)
+    return list(groups.values())
+
+
+class Names:
+    """Short names for pages: relative to their root, and with as much of its path as tells the roots apart."""
+
+    def __init__(self, roots: Iterable[Root]) -> None:
+        folders = {root.folder for root in roots if root.state == "EXISTS"}
+        depth = 0
+        while len({folder.parts[len(folder.parts) - depth :] for folder in folders}) < len(folders) and depth < 9:
+            depth += 1
+        self._prefixes = {folder: folder.parts[max(0, len(folder.parts) - depth) :] for folder in folders}
+
+    def __call__(self, path: Path) -> str:
+        for folder in path.parents:
+            if folder in self._prefixes:
+                return Path(*self._prefixes[folder], *path.parts[len(folder.parts) :]).as_posix()
+        return str(path)
+
+    def place(self, finding: Finding) -> str:
+        return self(finding.path) + (f":{finding.line}" if finding.line else "")

@@ -1,0 +1,126 @@
+"""The terminal report: the worst first, and the rest folded into counts."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+from memory_hygiene.model import Finding, Report, Run
+from memory_hygiene.reports import summary
+from memory_hygiene.reports.summary import Names, plural
+from memory_hygiene.settings import Settings
+
+T = TypeVar("T")
+_SHOWN = 10
+
+
+def render(report: Report, settings: Settings) -> str:
+    if summary.all_fresh(report) and not settings.verbose:
+        return f"{summary.ALL_FRESH}\n"
+    return full(report, settings.verbose)
+
+
+def full(report: Report, verbose: bool) -> str:
+    sections = [_Sections(report, verbose).all()] if report.roots else []
+    sections += [outcome(report.run)] if report.run else []
+    return summary.printable("\n".join(line for section in sections for line in section).strip("\n")) + "\n"
+
+
+def outcome(run: Run) -> Iterator[str]:
+    yield ""
+    if run.snapshot:
+        yield f"SNAPSHOT OK: {run.snapshot}"
+    if run.stamped:
+        named = ", ".join(path.name for path in run.stamped[:5]) + (", …" if len(run.stamped) > 5 else "")
+        yield f"Stamped verified_at on {plural(len(run.stamped), 'page')}: {named}"
+    if run.applied:
+        yield f"Applied {plural(len(run.applied), 'proposal')}: {' '.join(run.applied)}"
+    yield from (f"Refused {refusal}" for refusal in run.refused)
+    if run.log:
+        yield f"Log: {run.log}"
+    if run.message:
+        yield run.message
+
+
+class _Sections:
+    def __init__(self, report: Report, verbose: bool) -> None:
+        self.report, self.verbose, self.name = report, verbose, Names(report.roots)
+        self.new = {id(report.findings[position]) for position in report.new}
+
+    def all(self) -> Iterator[str]:
+        report = self.report
+        yield f"Checked {plural(len(report.entries), 'entry', 'entries')} as of {report.as_of}"
+        yield "  ".join(f"{label} {count}" for label, count in summary.counts(report).items())
+        unknown = [entry for entry in report.entries if entry.freshness == "AGE-UNKNOWN"]
+        for title, lines in (
+            ("Stale", self._stale()),
+            ("Age unknown", self._folded([f"{self.name(each.path)} [{each.type}] {each.verdict}" for each in unknown])),
+            ("Proposals", self._proposals()),
+            ("Errors", self._errors()),
+            ("Warnings", self._lesser("warning")),
+            ("Notes", self._lesser("note") if self.verbose else ()),
+            ("Skipped", report.skipped),
+            ("Remarks", report.remarks),
+            ("Roots", self._roots()),
+        ):
+            if indented := ["  " + line.replace("\n", "\n      ") for line in lines]:
+                yield from ("", title, *indented)
+
+    def _cut(self, items: Sequence[T]) -> tuple[Sequence[T], Sequence[T]]:
+        return (items, ()) if self.verbose or len(items) <= _SHOWN + 1 else (items[:_SHOWN], items[_SHOWN:])
+
+    def _folded(self, lines: Sequence[str]) -> Iterator[str]:
+        shown, rest = self._cut(lines)
+        yield from shown
+        yield from _more(["more"] * len(rest))
+
+    def _stale(self) -> Iterator[str]:
+        shown, rest = self._cut(summary.roster(self.report))
+        for entry in shown:
+            yield f"{self.name(entry.path)} [{entry.type}, {entry.age_days}d] {entry.verdict}: {entry.reason}"
+        yield from _more([f"more {entry.verdict}" for entry in rest])
+
+    def _proposals(self) -> Iterator[str]:
+        shown, rest = self._cut(self.report.proposals)
+        for number, proposal in enumerate(shown, 1):
+            yield f"{number}. [{proposal.id}] {proposal.action} {self.name(proposal.path)}: {proposal.reason}"
+            if self.verbose:
+                yield from (f"    {line}" for line in f"{proposal.evidence}\n{proposal.diff}".split("\n") if line)
+        yield from _more([f"more to {proposal.action}" for proposal in rest])
+
+    def _errors(self) -> Iterator[str]:
+        for group in summary.by_commit(each for each in self.report.findings if each.severity == "error"):
+            if len(group) == 1:
+                yield self._finding(group[0])
+                continue
+            yield f"{len(group)} errors from commit {group[0].commit[:10]}"
+            said = None
+            for finding in group:
+                yield "  " + self._finding(finding, proof=self.verbose or said is None)
+                said = finding
+
+    def _lesser(self, severity: str) -> Iterator[str]:
+        findings = [finding for finding in self.report.findings if finding.severity == severity]
+        # What is new comes first, then the rare rules, which a flood of one kind would bury.
+        frequency = Counter(finding.rule for finding in findings)
+        shown, rest = self._cut(sorted(findings, key=lambda each: (id(each) not in self.new, frequency[each.rule])))
+        yield from map(self._finding, shown)
+        yield from _more([f"more {finding.rule}" for finding in rest])
+
+    def _finding(self, finding: Finding, proof: bool = True) -> str:
+        mark = "NEW " if id(finding) in self.new else ""
+        head = f"{mark}{self.name.place(finding)} {finding.rule}: {finding.message}"
+        details = [finding.evidence if proof else "", finding.fix and f"Fix: {finding.fix}" if proof else ""]
+        return "\n".join([head, *(line for line in details if line and line not in head)])
+
+    def _roots(self) -> Iterator[str]:
+        for root in sorted(self.report.roots, key=lambda root: root.state == "ABSENT"):
+            about = f" ({root.layout}, project {root.project or 'unknown'})" if root.state == "EXISTS" else ""
+            yield f"{summary.state_of(root)} {root.path}{about}{root.problem and ': ' + root.problem}"
+
+
+def _more(labels: list[str]) -> Iterator[str]:
+    if labels:
+        counted = ", ".join(f"{count} {label}" for label, count in Counter(labels).most_common())
+        yield f"… {counted} (--verbose lists all)"

@@ -1,0 +1,44 @@
+"""What the owner and earlier runs have settled about one root."""
+
+from __future__ import annotations
+
+import hashlib
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+
+from memory_hygiene.model import Finding
+from memory_hygiene.state import records
+
+
+@dataclass
+class Ledger:
+    """Pages are keyed by path and digest, so a record lapses as soon as the bytes change."""
+
+    root: Path
+    confirmed: dict[str, date] = field(default_factory=dict)
+    # The date and its source before we edited a page, because our own repairs must not make it look fresh.
+    repaired: dict[str, tuple[date | None, str | None]] = field(default_factory=dict)
+    dismissed: dict[str, date] = field(default_factory=dict)  # by proposal id
+    seen: tuple[str, ...] | None = None  # the last run's findings; None before the first run
+
+
+def page_key(path: Path, digest: str) -> str:
+    return f"{digest} {path}"
+
+
+def finding_key(finding: Finding) -> str:
+    return hashlib.sha256(ascii((finding.rule, str(finding.path), finding.subject)).encode()).hexdigest()[:12]
+
+
+def load(state_dir: Path, root: Path) -> Ledger:
+    return records.load(Ledger, _file(state_dir, root)) or Ledger(root)
+
+
+def save(state_dir: Path, ledger: Ledger) -> None:
+    """Call with the state lock held."""
+    records.save(_file(state_dir, ledger.root), ledger)
+
+
+def _file(state_dir: Path, root: Path) -> Path:
+    return state_dir / "ledgers" / f"{records.key_of(root)}.json"

@@ -1,0 +1,42 @@
+"""Versioned JSON files in the state folder."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+from pathlib import Path
+from typing import TypeVar
+
+from memory_hygiene import codec, disk
+from memory_hygiene.errors import HygieneError
+
+T = TypeVar("T")
+VERSION = 1
+
+
+def key_of(root: Path) -> str:
+    """A file name that stands for one root: readable, yet different for roots with equal names."""
+    label = re.sub(r"[^A-Za-z0-9]+", "-", "-".join(root.parts[-3:])).strip("-")[-48:].lstrip("-")
+    return f"{label}-{hashlib.sha256(os.fsencode(root)).hexdigest()[:12]}"
+
+
+def load(kind: type[T], file: Path) -> T | None:
+    """None when there is no such file."""
+    with disk.naming(file, "read"):
+        try:
+            content = file.read_bytes()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+    try:
+        data = json.loads(content)
+        if data["format"] > VERSION:
+            raise HygieneError(f"{file} has format {data['format']}, from a newer memory-hygiene; upgrade to read it")
+        return codec.load(kind, data)
+    except (ValueError, KeyError, TypeError) as error:
+        raise HygieneError(f"{file} is damaged ({error}); mend it or move it away") from error
+
+
+def save(file: Path, value: object) -> None:
+    disk.write(file, json.dumps({"format": VERSION, **codec.dump(value)}, indent=1) + "\n")

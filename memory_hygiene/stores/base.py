@@ -1,0 +1,135 @@
+"""What a layout must answer. The defaults describe a plain folder of markdown."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memory_hygiene import limits, places
+from memory_hygiene.cache import Cache
+from memory_hygiene.errors import Unreadable, cause
+from memory_hygiene.model import Results, Root
+from memory_hygiene.pages import page as pages
+from memory_hygiene.pages.page import Page
+from memory_hygiene.settings import Settings
+
+if TYPE_CHECKING:
+    from memory_hygiene.memory import Memory
+
+INDEX = "MEMORY.md"
+TYPES = ("project", "reference", "feedback", "user")
+_NOT_MEMORY = {"node_modules", "__pycache__"}
+
+
+@dataclass(frozen=True)
+class Listing:
+    pages: tuple[Path, ...]
+    index: Path | None = None
+    unlisted: tuple[tuple[Path, str], ...] = ()
+
+
+class Store:
+    name = "folder"
+    writable = True  # may the hygiene flow propose edits?
+    stamps = True
+    archives = True
+    index_required = False  # does the agent find pages through the index?
+
+    def discover(self, settings: Settings) -> Iterable[Path]:
+        """Where to look when no ROOT is given. A place that is missing is reported as ABSENT."""
+        return [settings.cwd / "memory"]
+
+    def matches(self, path: Path) -> bool:
+        return True
+
+    def children(self, path: Path) -> list[Path]:
+        """The roots inside a folder that only groups them; empty for any other path."""
+        return []
+
+    def project(self, path: Path, settings: Settings) -> Path | None:
+        """The project that this memory is about."""
+        return places.repository_of(Path(os.path.realpath(path)))
+
+    def listing(self, path: Path) -> Listing:
+        """Raises OSError or Unreadable when the root itself cannot be listed."""
+        if not path.is_dir():
+            return Listing((), path) if path.name.lower() == INDEX.lower() else Listing((path,))
+        unlisted: list[tuple[Path, str]] = []
+        found = sorted(file for file in walk(path, unlisted) if file.lower().endswith(pages.SUFFIXES))
+        if len(found) > limits.PAGES_PER_ROOT:
+            raise Unreadable(f"{len(found):,} pages is over the limit of {limits.PAGES_PER_ROOT:,} for one root")
+        exact = str(path / INDEX)
+        index = exact if exact in found else next((file for file in found if file.lower() == exact.lower()), None)
+        return Listing(
+            tuple(Path(file) for file in found if file != index), Path(index) if index else None, (*unlisted,)
+        )
+
+    def read(self, root: Root, paths: Iterable[Path], cache: Cache) -> list[Page]:
+        """One page per path, in order. Never raises."""
+        within = [root.folder, *([root.project] if root.project else [])]
+        return [pages.read(path, cache, within) for path in paths]
+
+    def files(self, root: Root) -> list[Path]:
+        """What a snapshot of this root holds."""
+        inside = [root.path] if root.single_file else [Path(file) for file in walk(root.path, [])]
+        return sorted({*inside, *([root.index] if root.index else [])})
+
+    def type_of(self, page: Page) -> str:
+        prefix = re.split(r"[_\-. ]", page.path.name.lower())[0]
+        return page.get("type").lower() or (prefix if prefix in TYPES else "project")
+
+    def threshold(self, page: Page, kind: str, root: Root, settings: Settings) -> int | None:
+        """Days until the page is stale, or None if it does not age."""
+        return settings.thresholds.get(kind, settings.thresholds["project"])
+
+    def stamp_of(self, page: Page) -> date | None:
+        """The layout's own record of when the page was last written."""
+        return None
+
+    def overdue(self, page: Page, dated: date | None, settings: Settings) -> bool:
+        """Whether the page's own words make it stale before its threshold."""
+        return False
+
+    def is_journal(self, page: Page) -> bool:
+        """Whether the layout itself says that this page records the past."""
+        return False
+
+    def check(self, memory: Memory) -> Results:
+        """The layout's own limits, shape and upkeep."""
+        return Results()
+
+    def export(self, memory: Memory, results: Results, trigger: str) -> dict[str, str]:
+        """Files for the state folder (name -> text) that hand a run's results to a program that owns its store."""
+        return {}
+
+
+def walk(top: Path, unlisted: list[tuple[Path, str]]) -> Iterator[str]:
+    """Every file and link under a folder. Hidden names (`.archive` among them) and linked folders are passed over."""
+    folders = [str(top)]
+    while folders:
+        folder = folders.pop()
+        try:
+            with os.scandir(folder) as listing:
+                items = [item for item in listing if item.name[0] != "." and item.name not in _NOT_MEMORY]
+        except OSError as error:
+            if folder == str(top):
+                raise
+            unlisted.append((Path(folder), cause(error)))
+            continue
+        for item in items:
+            if item.is_dir(follow_symlinks=False):
+                folders.append(item.path)
+            else:
+                yield item.path
+
+
+def subfolders(path: Path) -> list[Path]:
+    try:
+        return sorted(item for item in path.iterdir() if item.name[0] != "." and os.path.isdir(item))
+    except OSError:
+        return []
