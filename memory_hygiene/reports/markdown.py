@@ -1,0 +1,179 @@
+"""The markdown report, and its sections for run logs and artifacts.
+
+Markdown viewers render HTML and fetch images, so text from memory only ever appears through `code`, `prose` or `fence`.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from memory_hygiene.model import Report, Run
+from memory_hygiene.reports import summary
+from memory_hygiene.reports.summary import Names, plural, printable
+from memory_hygiene.settings import Settings
+
+LIMIT = 50
+_FENCED_LINES = 200
+_WORD = re.compile(r"`[^`]{1,300}`|[^ `]+|[ `]")
+# What could start markup, a bare link, a mention, a formula or an emoji.
+_ACTIVE = re.compile(r"[`\\<>\[\]*_~|&#@${}]|[.:][\w/]|//")
+
+
+def code(text: object) -> str:
+    """One line of code, safe in a paragraph and in a table cell."""
+    # Viewers disagree about a pipe inside a span, so each pipe stands outside, escaped.
+    return r"\|".join(map(_span, _one_line(text).split("|")))
+
+
+def prose(text: object) -> str:
+    """A sentence for the middle of a line: plain words as they are, everything else as code."""
+    pieces = []
+    for active, words in groupby(_WORD.findall(_one_line(text)), lambda word: bool(_ACTIVE.search(word))):
+        joined = "".join(word[1:-1] if len(word) > 2 and word[0] == "`" else word for word in words)
+        pieces.append(code(joined) if active else joined)
+    return "".join(pieces)
+
+
+def fence(text: str, language: str = "text") -> str:
+    """A code block that its content cannot close. It must start a line, outside any list or quotation."""
+    bar = "`" * max(3, _longest_run(text) + 1)
+    body = printable(text).removesuffix("\n")
+    return f"{bar}{language}\n{body}\n{bar}"
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Cells are taken as markdown."""
+    return "\n".join(f"| {' | '.join(map(str, row))} |" for row in (headings, ["---"] * len(headings), *rows))
+
+
+def render(report: Report, settings: Settings) -> str:
+    if summary.all_fresh(report) and not settings.verbose:
+        return f"{summary.ALL_FRESH}\n"
+    return f"# Memory hygiene\n\n{full(report, None if settings.verbose else LIMIT, notes=settings.verbose)}\n"
+
+
+def full(report: Report, limit: int | None = LIMIT, *, notes: bool = False) -> str:
+    """Every section that has something to say, under second-level headings."""
+    sections = {
+        "Run": outcome(report.run) if report.run else "",
+        "Findings": findings(report, limit, notes=notes),
+        "Proposals": proposals(report, limit),
+        "Stale pages": roster(report, limit),
+        "Skipped": _bullets(report.skipped),
+        "Remarks": _bullets(report.remarks),
+        "Roots": roots(report, limit),
+    }
+    return _blocks(overview(report), *(f"## {title}\n\n{text}" for title, text in sections.items() if text))
+
+
+def overview(report: Report) -> str:
+    counts = summary.counts(report)
+    checked = f"Checked {plural(len(report.entries), 'entry', 'entries')} as of {report.as_of}."
+    return _blocks(checked, table(list(counts), [list(counts.values())]))
+
+
+def outcome(run: Run) -> str:
+    lines = [
+        f"State: {run.state}",
+        run.snapshot and f"Snapshot: {code(run.snapshot)}",
+        run.stamped and f"Stamped {plural(len(run.stamped), 'page')}",
+        run.applied and f"Applied: {code(' '.join(run.applied))}",
+        *(f"Refused {prose(refusal)}" for refusal in run.refused),
+        run.log and f"Log: {code(run.log)}",
+        prose(run.message),
+    ]
+    return "\n".join(f"- {line}" for line in lines if line)
+
+
+# Each section below is an empty string when it has no rows. A limit of None shows them all.
+
+
+def roots(report: Report, limit: int | None = LIMIT) -> str:
+    listed = sorted(report.roots, key=lambda root: root.state == "ABSENT")
+    rows = [
+        (code(root.path), summary.state_of(root), root.layout, code(root.project or ""), prose(root.problem))
+        for root in listed[:limit]
+    ]
+    shown = table(("Root", "State", "Layout", "Project", "Problem"), rows) if rows else ""
+    return _blocks(shown, _more(root.state for root in listed[len(rows) :]))
+
+
+def roster(report: Report, limit: int | None = LIMIT) -> str:
+    """Stale pages, then those of unknown age."""
+    name = Names(report.roots)
+    listed = summary.roster(report) + [entry for entry in report.entries if entry.freshness == "AGE-UNKNOWN"]
+    rows = [
+        (
+            code(name(entry.path)),
+            prose(entry.type),
+            "unknown" if entry.age_days is None else f"{entry.age_days}d",
+            "never" if entry.threshold is None else f"{entry.threshold}d",
+            entry.verdict or "",
+            prose(entry.reason),
+        )
+        for entry in listed[:limit]
+    ]
+    shown = table(("Page", "Type", "Age", "Stale after", "Verdict", "Why"), rows) if rows else ""
+    return _blocks(shown, _more(entry.verdict or entry.freshness for entry in listed[len(rows) :]))
+
+
+def findings(report: Report, limit: int | None = LIMIT, *, notes: bool = False) -> str:
+    """The worst first. Those that one commit caused stand together."""
+    name, new = Names(report.roots), {id(report.findings[position]) for position in report.new}
+    errors = [each for each in report.findings if each.severity == "error"]
+    lesser = [each for each in report.findings if each.severity == "warning" or (notes and each.severity == "note")]
+    frequency = Counter(each.rule for each in lesser)
+    lesser.sort(key=lambda each: (each.severity == "note", id(each) not in new, frequency[each.rule]))
+    listed = [each for group in summary.by_commit(errors) for each in group] + lesser
+    blocks = []
+    for each in listed[:limit]:
+        mark = " (new)" if id(each) in new else ""
+        head = f"**{each.severity}{mark}** {code(name.place(each))} {each.rule}: {prose(each.message)}"
+        blocks.append(_blocks(head, _excerpt(each.evidence), each.fix and f"Fix: {prose(each.fix)}"))
+    return _blocks(*blocks, _more(each.rule for each in listed[len(blocks) :]))
+
+
+def proposals(report: Report, limit: int | None = LIMIT) -> str:
+    name, blocks = Names(report.roots), []
+    for number, each in enumerate(report.proposals[:limit], 1):
+        head = f"### {number}. {each.action} {code(name(each.path))}\n\nProposal {code(each.id)}: {prose(each.reason)}"
+        # A diff is never cut: it is what a yes is given to.
+        blocks.append(_blocks(head, _excerpt(each.evidence), each.diff and fence(each.diff, "diff")))
+    return _blocks(*blocks, _more(each.action for each in report.proposals[len(blocks) :]))
+
+
+def _one_line(text: object) -> str:
+    return " ".join(printable(str(text)).split())
+
+
+def _longest_run(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)
+
+
+def _span(text: str) -> str:
+    if not text.strip():
+        return text
+    bar, pad = "`" * (_longest_run(text) + 1), " " if "`" in text or text[0] == text[-1] == " " else ""
+    return f"{bar}{pad}{text}{pad}{bar}"
+
+
+def _excerpt(text: str) -> str:
+    lines = text.strip("\n").split("\n")
+    cut = [f"… {plural(len(lines) - _FENCED_LINES, 'more line')}"] if len(lines) > _FENCED_LINES else []
+    return fence("\n".join(lines[:_FENCED_LINES] + cut)) if text.strip() else ""
+
+
+def _bullets(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {prose(line)}" for line in lines)
+
+
+def _blocks(*blocks: str) -> str:
+    return "\n\n".join(filter(None, blocks))
+
+
+def _more(labels: Iterable[str]) -> str:
+    counted = ", ".join(f"{count} {label}" for label, count in Counter(labels).most_common())
+    return counted and f"Not shown: {counted}. `memory-hygiene scan --verbose` lists all."
