@@ -76,6 +76,11 @@ def unlink(index: Page, link: Link, *, keep: bool = False) -> Splice:
     return index.splice(start, end, "", keep=keep)
 
 
+def escaped(target: str) -> str:
+    """A path as it must be written between a link's parentheses."""
+    return re.sub(r'[ \t\n()<>#"%|]', lambda found: f"%{ord(found[0]):02X}", target)
+
+
 def _fold(text: str) -> str:
     return unicodedata.normalize("NFC", text).casefold()
 

@@ -6,8 +6,9 @@ from collections.abc import Callable
 
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import Results
+from memory_hygiene.review import stored_secrets
 
-CHECKS: tuple[Callable[[Memory], Results], ...] = ()
+CHECKS: tuple[Callable[[Memory], Results], ...] = (stored_secrets.check,)
 
 
 def run(memory: Memory) -> Results:
