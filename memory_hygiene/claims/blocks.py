@@ -1,0 +1,183 @@
+"""A page's markdown structure, as offsets into `Page.text`.
+
+One pass over the lines: a full markdown parser takes longer to import than the hook may run.
+"""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from memory_hygiene.pages.page import Page
+
+Kind = Literal["front", "heading", "text", "item", "row", "code", "comment"]
+Span = tuple[int, int]
+
+_OPENER = re.compile(
+    r"(?P<indent>[ \t>]*)(?:(?P<item>(?:[-*+•]|\d{1,9}[.)])[ \t]+)?(?P<fence>`{3,}(?=[^`]*$)|~{3,})"
+    r"|(?P<heading>#{1,6})(?:[ \t]+|$)|(?P<rule>(?:-{3,}|={3,}|\*{3,}|_{3,})[ \t]*$)"
+    r"|(?P<bullet>(?:[-*+•]|\d{1,9}[.)])[ \t]+)|(?P<row>\|)|(?P<comment><!--))?"
+)
+_CODE_SPAN = re.compile(r"(?<!`)(`{1,2})(?!`)(.{1,1000}?)(?<!`)\1(?!`)", re.S)
+_STOP = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bcf)(?<!\bincl)[.!?][*_)\"'”]{0,3}\s+|[。！？]\s*")
+_LONGEST = 2000  # a sentence is cut here, so that work per token stays bounded
+
+
+@dataclass(eq=False, slots=True)
+class Block:
+    """`start` lies after the list marker or the `#`s. A `code` block leaves out its fences; `front` is one YAML key."""
+
+    kind: Kind
+    start: int
+    end: int
+    depth: int = 0  # a heading's level; otherwise the indent
+    heading: Block | None = None  # the section that it stands in
+    lead: Block | None = None  # the item that holds it, the paragraph that introduces it, or its table's header
+    language: str = ""  # of fenced code
+
+
+class Outline:
+    def __init__(self, page: Page) -> None:
+        self.text = page.text
+        self.blocks = [*_front(page), *_body(page)]
+        self._starts = [block.start for block in self.blocks]
+        self._sentences: dict[Block, list[Span]] = {}
+
+    def text_of(self, block: Block) -> str:
+        return self.text[block.start : block.end]
+
+    def block_at(self, offset: int) -> Block | None:
+        at = bisect_right(self._starts, offset) - 1
+        return self.blocks[at] if at >= 0 and offset < self.blocks[at].end else None
+
+    def is_prose(self, offset: int) -> bool:
+        """False in fenced code and in comments. Inline code is prose."""
+        block = self.block_at(offset)
+        if block is None or block.kind in ("code", "comment"):
+            return False
+        near = max(block.start, offset - _LONGEST)
+        opened = self.text.rfind("<!--", near, offset)
+        return opened <= self.text.rfind("-->", near, offset) or self.text[opened - 1] == "`"
+
+    def headings(self, block: Block) -> Iterator[Block]:
+        """The headings above a block, innermost first."""
+        while block.heading:
+            yield (block := block.heading)
+
+    def lead_ins(self, block: Block) -> Iterator[Block]:
+        """What introduces a block, innermost first."""
+        while block.lead:
+            yield (block := block.lead)
+
+    @cached_property
+    def code_spans(self) -> list[Span]:
+        """Inline code in prose, without its backticks."""
+        prose = (block for block in self.blocks if block.kind not in ("code", "comment"))
+        return [found.span(2) for block in prose for found in _CODE_SPAN.finditer(self.text, block.start, block.end)]
+
+    @cached_property
+    def plain(self) -> str:
+        """The text at the same length, with `x` for each character of inline code: what is left is wording."""
+        pieces, done = [], 0
+        for start, end in self.code_spans:
+            pieces += [self.text[done:start], "x" * (end - start)]
+            done = end
+        return "".join([*pieces, self.text[done:]])
+
+    def sentences(self, block: Block) -> list[Span]:
+        """A table row is one sentence, and so is each line of code."""
+        if block not in self._sentences:
+            stop = re.compile("\n") if block.kind in ("code", "row") else _STOP
+            cuts = [block.start, *(found.end() for found in stop.finditer(self.plain, block.start, block.end))]
+            self._sentences[block] = [
+                (piece, min(piece + _LONGEST, end))
+                for start, end in zip(cuts, [*cuts[1:], block.end], strict=True)
+                for piece in range(start, end, _LONGEST)
+            ]
+        return self._sentences[block]
+
+    def sentence_at(self, offset: int) -> Span:
+        """Empty where the offset lies between blocks."""
+        block = self.block_at(offset)
+        if block is None:
+            return offset, offset
+        spans = self.sentences(block)
+        return spans[bisect_right(spans, offset, key=lambda span: span[0]) - 1]
+
+
+def _front(page: Page) -> Iterator[Block]:
+    if page.front:
+        key = re.compile(r"^[ \t]*[\w-]+:.*(?:\n(?![ \t]*[\w-]+:(?:\s|$)).+)*", re.M)
+        yield from (Block("front", *found.span()) for found in key.finditer(page.text, *page.front))
+
+
+def _body(page: Page) -> list[Block]:
+    blocks: list[Block] = []
+    heading: Block | None = None
+    intro: Block | None = None  # the paragraph that a following list, table or fence belongs to
+    items: list[Block] = []  # the open list items, outermost first
+    running: Block | None = None  # the block that the next line may continue
+    closer = ""
+    end = page.body_start - 1
+    for line in page.body.split("\n"):
+        start, end = end + 1, end + 1 + len(line)
+        if closer and running:
+            bare = line.strip(" \t>")
+            closed = "-->" in line if closer == "-->" else bare.startswith(closer) and not bare.strip(closer[0])
+            if not closed or closer == "-->":
+                running.end = end
+            if closed:
+                closer, running = "", None
+            continue
+        opener = _OPENER.match(line)
+        assert opener
+        kind, depth = opener.lastgroup, len(opener["indent"].expandtabs(4))
+        if kind == "rule" and running and running.kind == "text" and "\n" not in page.text[running.start : running.end]:
+            running.kind, running.depth, running.lead = "heading", 1 if "=" in line else 2, None
+            running.heading, heading, intro = _above(heading, running.depth), running, None
+        if kind == "rule" or not line.strip(" \t>"):
+            running = None
+            continue
+        if kind == "heading":
+            level = len(opener["heading"])
+            heading = Block("heading", start + opener.end(), end, level, _above(heading, level))
+            blocks.append(heading)
+            intro, items, running = None, [], None
+            continue
+        # A line that opens with a bold label starts a thought of its own.
+        labelled = kind == "indent" and re.match(r"\*\*[^*]{1,80}(?::\*\*|\*\*:)", line[opener.end() :])
+        if kind == "indent" and running and running.kind != "row" and not labelled:
+            running.end = end
+            continue
+        while items and items[-1].depth >= depth:
+            items.pop()
+        block = Block("text", start + opener.end(), end, depth, heading, items[-1] if items else intro)
+        if kind == "fence":
+            block.kind, block.start, block.end = "code", end + 1, end + 1
+            block.language, closer = line[opener.end() :].strip().lower(), opener["fence"]
+        elif kind == "comment":
+            block.start = start
+            after = line.partition("-->")[2].strip()
+            block.kind, closer = "text" if after else "comment", "" if "-->" in line else "-->"
+        elif kind == "row":
+            block.kind = "row"
+            if running and running.kind == "row":
+                block.lead = running.lead if running.lead and running.lead.kind == "row" else running
+        elif kind == "bullet":
+            block.kind = "item"
+            items.append(block)
+        elif not items:
+            block.lead, intro = None, block
+        blocks.append(block)
+        running = block if closer or block.kind != "comment" else None
+    return blocks
+
+
+def _above(heading: Block | None, level: int) -> Block | None:
+    while heading and heading.depth >= level:
+        heading = heading.heading
+    return heading
