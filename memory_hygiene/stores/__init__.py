@@ -2,13 +2,48 @@
 
 from __future__ import annotations
 
+import os
 from pathlib import Path
 
 from memory_hygiene.stores.base import Store
 from memory_hygiene.stores.claude import ClaudeAuto, ClaudeSubagent
+from memory_hygiene.stores.cline import Cline
+from memory_hygiene.stores.codex import Codex
+from memory_hygiene.stores.folder import Folder
+from memory_hygiene.stores.four_tier import FourTier
+from memory_hygiene.stores.gemini import Gemini
+from memory_hygiene.stores.instructions import Instructions
+from memory_hygiene.stores.openclaw import OpenClaw
+from memory_hygiene.stores.sage import Sage
+from memory_hygiene.stores.serena import Serena
 
-STORES: dict[str, Store] = {store.name: store for store in (ClaudeSubagent(), ClaudeAuto(), Store())}
+_LAYOUTS = (
+    Sage(),
+    Codex(),
+    Gemini(),
+    Instructions(),
+    FourTier(),
+    Serena(),
+    Cline(),
+    OpenClaw(),
+    ClaudeSubagent(),
+    ClaudeAuto(),
+)
+_FALLBACK = Folder(_LAYOUTS)
+STORES: dict[str, Store] = {store.name: store for store in (*_LAYOUTS, _FALLBACK)}
 
 
 def detect(path: Path) -> Store:
-    return next(store for store in STORES.values() if store.matches(path))
+    """A page or a subfolder has the layout of the nearest root around it."""
+    may_guess = (path, path.parent) if os.path.isfile(path) else (path,)
+    for place in (path, *path.parents):
+        for store in _LAYOUTS:
+            if store.matches(place) if place in may_guess else store.certain(place):
+                return store
+        above = place.parent
+        if place.name.startswith(".") or os.path.lexists(place / ".git"):
+            break
+        # A repository's top may be a root, but that makes no memory of the docs and code below it.
+        if above not in may_guess and os.path.lexists(above / ".git"):
+            break
+    return _FALLBACK

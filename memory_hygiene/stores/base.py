@@ -17,12 +17,14 @@ from memory_hygiene.model import Results, Root
 from memory_hygiene.pages import page as pages
 from memory_hygiene.pages.page import Page
 from memory_hygiene.settings import Settings
+from memory_hygiene.stores import projects
 
 if TYPE_CHECKING:
     from memory_hygiene.memory import Memory
 
 INDEX = "MEMORY.md"
 TYPES = ("project", "reference", "feedback", "user")
+INSTRUCTION_STEMS = ("CLAUDE", "CLAUDE.local", "AGENTS", "AGENTS.override", "GEMINI")
 _NOT_MEMORY = {"node_modules", "__pycache__"}
 
 
@@ -39,13 +41,30 @@ class Store:
     stamps = True
     archives = True
     index_required = False  # does the agent find pages through the index?
+    usual: tuple[str, ...] = ()  # places in a project that are reported even when they are absent
+    also: tuple[str, ...] = ()  # places in a project that are reported only when they exist
 
     def discover(self, settings: Settings) -> Iterable[Path]:
         """Where to look when no ROOT is given. A place that is missing is reported as ABSENT."""
-        return [settings.cwd / "memory"]
+        here = projects.working(settings)
+        found = [place for folder in (settings.cwd, *projects.parts(here)) for place in self.within(folder)]
+        return found + [here / name for name in self.usual if not any(each.match(name) for each in found)]
+
+    def within(self, project: Path) -> list[Path]:
+        """This layout's places that exist for one project."""
+        return [found for name in (*self.usual, *self.also) if (found := named(project / name))]
 
     def matches(self, path: Path) -> bool:
+        """Whether the path is a root of this layout. `stores.detect` sees to the pages inside one."""
         return True
+
+    def certain(self, path: Path) -> bool:
+        """Whether the match is more than a guess."""
+        return self.matches(path)
+
+    def home(self, path: Path) -> Path:
+        """The root of this layout that a page or a subfolder lies in."""
+        return next(filter(self.matches, (path, *path.parents)), path)
 
     def children(self, path: Path) -> list[Path]:
         """The roots inside a folder that only groups them; empty for any other path."""
@@ -85,7 +104,13 @@ class Store:
 
     def threshold(self, page: Page, kind: str, root: Root, settings: Settings) -> int | None:
         """Days until the page is stale, or None if it does not age."""
+        if self.is_journal(page) or is_instructions(page.path):
+            return None
         return settings.thresholds.get(kind, settings.thresholds["project"])
+
+    def may_archive(self, page: Page) -> bool:
+        """False for a file that the agent looks for by name."""
+        return self.archives and not is_instructions(page.path)
 
     def stamp_of(self, page: Page) -> date | None:
         """The layout's own record of when the page was last written."""
@@ -101,7 +126,9 @@ class Store:
 
     def check(self, memory: Memory) -> Results:
         """The layout's own limits, shape and upkeep."""
-        return Results()
+        from memory_hygiene.stores import overlaps
+
+        return Results(tuple(overlaps.find(memory)))
 
     def export(self, memory: Memory, results: Results, trigger: str) -> dict[str, str]:
         """Files for the state folder (name -> text) that hand a run's results to a program that owns its store."""
@@ -133,3 +160,22 @@ def subfolders(path: Path) -> list[Path]:
         return sorted(item for item in path.iterdir() if item.name[0] != "." and os.path.isdir(item))
     except OSError:
         return []
+
+
+def named(path: Path) -> Path | None:
+    """The path if it exists, allowing for `.MD`."""
+    spellings = (path, path.with_suffix(".MD")) if path.suffix == ".md" else (path,)
+    return next(filter(os.path.lexists, spellings), None)
+
+
+def names_in(folder: Path) -> dict[str, Path]:
+    """What a folder holds, by lower-case name. Empty for anything that cannot be listed."""
+    try:
+        return {name.lower(): folder / name for name in sorted(os.listdir(folder))}
+    except OSError:
+        return {}
+
+
+def is_instructions(path: Path) -> bool:
+    # Capitals matter: `agents.md` is an ordinary page about agents.
+    return path.name[-3:].lower() == ".md" and path.name[:-3] in INSTRUCTION_STEMS

@@ -11,8 +11,8 @@ from memory_hygiene import places
 from memory_hygiene.errors import Unreadable
 from memory_hygiene.pages.encoding import decode, read_bytes
 from memory_hygiene.settings import Settings
-from memory_hygiene.stores import claude_projects
-from memory_hygiene.stores.base import INDEX, Store, subfolders
+from memory_hygiene.stores import claude_projects, projects
+from memory_hygiene.stores.base import INDEX, Store, named, subfolders
 
 _AGENT_FOLDERS = ("agent-memory", "agent-memory-local")
 
@@ -20,39 +20,48 @@ _AGENT_FOLDERS = ("agent-memory", "agent-memory-local")
 class ClaudeAuto(Store):
     name = "claude-auto"
     index_required = True
+    usual = (".claude/memory",)
 
     def discover(self, settings: Settings) -> Iterator[Path]:
-        here = working_project(settings)
-        projects = places.claude_dir() / "projects"
-        yield projects / claude_projects.slug(here) / "memory"
-        yield from self.children(projects)
-        yield from (folder / ".claude" / "memory" for folder in (settings.cwd, here))
+        here = projects.working(settings)
+        yield own_folder(here)
+        yield from self.children(places.claude_dir() / "projects")
+        yield from super().discover(settings)
         yield from _moved(here)
 
+    def within(self, project: Path) -> list[Path]:
+        beside = [*_moved(project), own_folder(project), own_folder(project, underscores=True)]
+        return [*super().within(project), *filter(os.path.lexists, beside)]
+
     def matches(self, path: Path) -> bool:
-        in_place = path.name == "memory" and ".claude" in path.parts[-4:-1]
-        return in_place or _slug_folder(path) is not None or os.path.isfile(path / INDEX)
+        return self.certain(path) or named(path / INDEX) is not None
+
+    def certain(self, path: Path) -> bool:
+        return (path.name == "memory" and path.parent.name == ".claude") or _slug_folder(path) is not None
 
     def children(self, path: Path) -> list[Path]:
-        if path.name != "projects" or not (path.parent.name == ".claude" or path.parent == places.claude_dir()):
+        if _is_projects(path.parent) and os.path.isdir(path) and not named(path / INDEX):
+            return [path / "memory"]
+        if not _is_projects(path):
             return []
         return [folder / "memory" for folder in subfolders(path) if os.path.lexists(folder / "memory")]
 
     def project(self, path: Path, settings: Settings) -> Path | None:
+        path = self.home(path)
         if folder := _slug_folder(path):
             return claude_projects.project_of(folder, settings.cwd)
-        here = working_project(settings)
+        here = projects.working(settings)
         return here if path in _moved(here) else _owner(path) or super().project(path, settings)
 
 
 class ClaudeSubagent(Store):
     name = "claude-subagent"
     index_required = True
+    usual = tuple(f".claude/{name}" for name in _AGENT_FOLDERS)
 
     def discover(self, settings: Settings) -> Iterator[Path]:
         yield places.claude_dir() / "agent-memory"
-        for folder in (settings.cwd, working_project(settings)):
-            yield from (folder / ".claude" / name for name in _AGENT_FOLDERS)
+        yield from super().discover(settings)
 
     def matches(self, path: Path) -> bool:
         return path.parent.name in _AGENT_FOLDERS or path.name in _AGENT_FOLDERS
@@ -67,15 +76,25 @@ class ClaudeSubagent(Store):
         return None if path.is_relative_to(places.claude_dir()) else _owner(path) or super().project(path, settings)
 
 
+def own_folder(project: Path, *, underscores: bool = False) -> Path:
+    """Where the agent keeps a project's memory unless a setting moves it. Older versions kept `_` in the slug."""
+    slug = (
+        "_".join(map(claude_projects.slug, str(project).split("_"))) if underscores else claude_projects.slug(project)
+    )
+    return claude_projects.folder_for(places.claude_dir() / "projects", slug) / "memory"
+
+
 def working_project(settings: Settings) -> Path:
-    return settings.project or places.repository_of(settings.cwd) or settings.cwd
+    return projects.working(settings)
+
+
+def _is_projects(path: Path) -> bool:
+    return path.name == "projects" and (path.parent.name == ".claude" or path.parent == places.claude_dir())
 
 
 def _slug_folder(path: Path) -> Path | None:
     """`projects/<slug>` for the memory folder inside it."""
-    projects = path.parent.parent
-    ours = projects.name == "projects" and (projects.parent.name == ".claude" or projects.parent == places.claude_dir())
-    return path.parent if ours and path.name == "memory" else None
+    return path.parent if path.name == "memory" and _is_projects(path.parent.parent) else None
 
 
 def _owner(path: Path) -> Path | None:
@@ -91,6 +110,8 @@ def _moved(project: Path) -> Iterator[Path]:
         try:
             folder = project / Path(json.loads(decode(read_bytes(file)[0]).text)["autoMemoryDirectory"]).expanduser()
         except (Unreadable, ValueError, KeyError, TypeError, RuntimeError):
+            continue
+        if "\0" in str(folder):
             continue
         if file == own or Path(os.path.realpath(folder)).is_relative_to(project):
             yield folder

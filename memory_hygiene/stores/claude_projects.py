@@ -23,6 +23,13 @@ def slug(project: Path | str) -> str:
     return re.sub(r"[^A-Za-z0-9]", lambda found: "--" if ord(found[0]) > 0xFFFF else "-", text)
 
 
+def folder_for(projects: Path, name: str) -> Path:
+    """A slug's folder. The hash that ends a long one differs between versions, so it is looked for."""
+    if len(name) <= _SLUG_CHARS:
+        return projects / name
+    return min(projects.glob(f"{name[:_SLUG_CHARS]}*"), default=projects / name[:_SLUG_CHARS])
+
+
 def names(folder: Path, project: Path) -> bool:
     """Whether the folder's name is the project's slug, in today's spelling or an older one."""
     have, want = slug(folder.name), slug(project)

@@ -1,0 +1,44 @@
+"""Instruction files. A person keeps them, so they are checked for drift but never aged, stamped or archived."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from memory_hygiene import places
+from memory_hygiene.model import Root
+from memory_hygiene.pages.page import Page
+from memory_hygiene.settings import Settings
+from memory_hygiene.stores import projects
+from memory_hygiene.stores.base import Store, is_instructions, named
+from memory_hygiene.stores.codex import codex_dir
+
+_RULES = (
+    ".claude/rules", ".cursorrules", ".clinerules", ".roo/rules", ".kilocode/rules", ".windsurf/rules",
+    ".windsurfrules", ".github/copilot-instructions.md", ".github/instructions",
+)  # fmt: skip
+_ENDINGS = {tuple(name.split("/")) for name in (".cursor/rules", *_RULES)}
+
+
+class Instructions(Store):
+    name = "instructions"
+    stamps = archives = False
+    usual = ("CLAUDE.md", "AGENTS.md", ".cursor/rules")
+    also = (".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.override.md", *_RULES)
+
+    def discover(self, settings: Settings) -> list[Path]:
+        own = (places.claude_dir() / "CLAUDE.md", places.claude_dir() / "rules", codex_dir() / "AGENTS.md")
+        return [*super().discover(settings), *filter(None, map(named, own))]
+
+    def matches(self, path: Path) -> bool:
+        in_place = not _ENDINGS.isdisjoint((path.parts[-1:], path.parts[-2:]))
+        return in_place or is_instructions(path) or path == places.claude_dir() / "rules"
+
+    def project(self, path: Path, settings: Settings) -> Path | None:
+        return None if path.is_relative_to(codex_dir()) else projects.owner(self.home(path))
+
+    def type_of(self, page: Page) -> str:
+        # Here a `type` field, or a name such as user-interface.mdc, says nothing about who spoke.
+        return "project"
+
+    def threshold(self, page: Page, kind: str, root: Root, settings: Settings) -> int | None:
+        return None

@@ -1,0 +1,35 @@
+"""Files that two layouts claim. Each is checked once, by the first layout's rules, and the owner is told."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from memory_hygiene.memory import Memory
+from memory_hygiene.model import Finding
+from memory_hygiene.stores import STORES
+from memory_hygiene.stores.base import is_instructions
+
+
+def find(memory: Memory) -> Iterator[Finding]:
+    root, ours = memory.root, memory.store.name
+    if ours == "folder" or not memory.by_path:
+        return
+    for store in STORES.values():
+        if store.name != ours and not root.single_file and store.certain(root.path):
+            yield _finding(root.index or root.path, ours, store.name)
+    if ours not in ("instructions", "gemini"):
+        yield from (_finding(path, ours, "instructions") for path in memory.by_path if is_instructions(path))
+
+
+def _finding(path: Path, ours: str, other: str) -> Finding:
+    return Finding(
+        "malformed",
+        "warning",
+        path,
+        None,
+        path.name,
+        f"{path.name} is in two layouts at once, {ours} and {other}; it was checked as {ours}",
+        f"{path} fits both",
+        "Give each layout a folder of its own.",
+    )

@@ -1,0 +1,70 @@
+"""Projects on disk: the one being worked in, and the parts of a monorepo that keep memory of their own."""
+
+from __future__ import annotations
+
+import os
+from collections import deque
+from pathlib import Path
+
+from memory_hygiene import places
+from memory_hygiene.settings import Settings
+
+_MARKS = {".claude", ".serena", ".kilocode", ".roo", ".cursor", ".wrongstack", "memory-bank"}
+# What lies in these is someone else's memory, or a sample of memory.
+_FOREIGN = {
+    "node_modules", "vendor", "third_party", "venv", "dist", "build", "target",
+    "test", "tests", "testdata", "fixtures", "example", "examples", "template", "templates",
+}  # fmt: skip
+_MANIFESTS = {
+    "package.json", "pyproject.toml", "setup.py", "requirements.txt", "Cargo.toml", "go.mod", "pom.xml", "Gemfile",
+    "build.gradle", "build.gradle.kts", "composer.json", "mix.exs", "pubspec.yaml", "Package.swift", "CMakeLists.txt",
+    "src",
+}  # fmt: skip
+_DEPTH = 2
+_FOLDERS = 500
+
+
+def working(settings: Settings) -> Path:
+    return settings.project or places.repository_of(settings.cwd) or settings.cwd
+
+
+def holds_code(folder: Path) -> bool:
+    return any(os.path.lexists(folder / name) for name in _MANIFESTS)
+
+
+def parts(top: Path) -> list[Path]:
+    """The folder itself, and in a repository the folders just below it that an agent has worked from."""
+    found = [top]
+    waiting = deque([(top, 0)] if os.path.lexists(top / ".git") and top != Path.home() else [])
+    for _ in range(_FOLDERS):
+        if not waiting:
+            break
+        folder, depth = waiting.popleft()
+        inside = _folders(folder)
+        if depth and os.path.lexists(folder / ".git"):
+            continue
+        if depth and _MARKS.intersection(inside):
+            found.append(folder)
+        if depth < _DEPTH:
+            waiting += ((folder / name, depth + 1) for name in inside if name[0] != "." and name not in _FOREIGN)
+    return found
+
+
+def owner(path: Path) -> Path | None:
+    """The project of a file that an agent keeps at its top or in a dot folder there. The home folder is none."""
+    near = (folder for folder in (path, *path.parents[:3]) if folder.name.startswith(".") and folder.name != ".git")
+    folder = next(near, path).parent
+    repository = places.repository_of(folder)
+    if folder == Path.home() or path.is_relative_to(places.claude_dir()):
+        return None
+    if repository is None or repository == Path.home():
+        return folder
+    return folder if folder != path.parent or holds_code(folder) else repository
+
+
+def _folders(folder: Path) -> list[str]:
+    try:
+        with os.scandir(folder) as items:
+            return sorted(item.name for item in items if item.is_dir(follow_symlinks=False))
+    except OSError:
+        return []
