@@ -1,0 +1,86 @@
+"""SARIF 2.1.0, for code scanning."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from collections import Counter
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from memory_hygiene import __version__, places
+from memory_hygiene.model import Finding, Report
+from memory_hygiene.reports.summary import printable
+from memory_hygiene.rules import RULES, Rule
+from memory_hygiene.settings import Settings
+
+_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+_BASE = "SRCROOT"
+# Brackets would make a link of a page's words, and braces a placeholder.
+_ESCAPES = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
+
+
+def render(report: Report, settings: Settings) -> str:
+    base, seen = _base(report, settings), Counter[str]()
+    results = [_result(each, base, seen) for each in report.findings if settings.verbose or each.severity != "note"]
+    failures = [f"{root.path} cannot be read: {root.problem}" for root in report.roots if root.state == "UNREADABLE"]
+    if report.roots and all(root.state == "ABSENT" for root in report.roots):
+        failures.append("No memory was found.")
+    if report.run and report.run.state == "failed":
+        failures.append(report.run.message or "The run failed.")
+    notices = [("error", line) for line in failures] + [("note", line) for line in report.skipped]
+    invocation = {
+        "executionSuccessful": not failures,
+        "toolExecutionNotifications": [{"level": level, "message": _message(line)} for level, line in notices],
+    }
+    driver = {"name": "memory-hygiene", "version": __version__, "rules": [_rule(rule) for rule in RULES.values()]}
+    run = {
+        "tool": {"driver": driver},
+        "invocations": [invocation],
+        "originalUriBaseIds": {_BASE: {"uri": base.as_uri().removesuffix("/") + "/"}},
+        "results": results,
+    }
+    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=1) + "\n"
+
+
+def _base(report: Report, settings: Settings) -> Path:
+    """The working folder's repository if it holds memory, else the first repository that does."""
+    here = places.repository_of(settings.cwd) or settings.cwd
+    holders = [places.repository_of(root.path) for root in report.roots if root.state == "EXISTS"]
+    return here if here in holders else next(filter(None, holders), here)
+
+
+def _rule(rule: Rule) -> dict[str, Any]:
+    return {
+        "id": rule.name,
+        "name": rule.name.title().replace("-", ""),
+        "shortDescription": {"text": rule.fires.partition(". ")[0].removesuffix(".") + "."},
+        "fullDescription": {"text": rule.fires},
+        "help": {"text": f"{rule.fires}\n\nExample: {rule.example}\n\nRemedy: {rule.remedy}"},
+        "defaultConfiguration": {"level": rule.severity},
+    }
+
+
+def _result(finding: Finding, base: Path, seen: Counter[str]) -> dict[str, Any]:
+    artifact = {"uri": finding.path.as_uri()}
+    if finding.path.is_relative_to(base):
+        artifact = {"uri": quote(os.fsencode(finding.path.relative_to(base).as_posix())), "uriBaseId": _BASE}
+    # No line number, date or checkout path, so that an alert keeps its identity as the page grows.
+    identity = hashlib.sha256(ascii((finding.rule, artifact["uri"], finding.subject)).encode()).hexdigest()[:32]
+    seen[identity] += 1
+    lines = (finding.message, finding.evidence, finding.fix and f"Fix: {finding.fix}")
+    return {
+        "ruleId": finding.rule,
+        "ruleIndex": list(RULES).index(finding.rule),
+        "level": finding.severity,
+        "message": _message("\n".join(filter(None, lines))),
+        "locations": [{"physicalLocation": {"artifactLocation": artifact, "region": {"startLine": finding.line or 1}}}],
+        "partialFingerprints": {"claim/v1": f"{identity}:{seen[identity]}"},
+        "properties": {"subject": printable(finding.subject), "commit": finding.commit},
+    }
+
+
+def _message(text: str) -> dict[str, str]:
+    return {"text": printable(text).translate(_ESCAPES)}
