@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import accumulate
 from pathlib import Path
 
 from memory_hygiene.errors import Refused
@@ -43,6 +45,19 @@ def spliced(text: str, splices: Iterable[Splice], offset: int = 0) -> str:
     for splice in sorted(splices, key=lambda each: (each.start, each.end), reverse=True):
         text = text[: splice.start - offset] + splice.text + text[splice.end - offset :]
     return text
+
+
+def rewriting(page: Page, text: str) -> tuple[Splice, ...]:
+    """The splices that turn the page into this text. Lines that stay are not touched, so their secrets survive."""
+    from difflib import SequenceMatcher
+
+    old, new = (re.findall(r"[^\n]*\n|[^\n]+", each) for each in (page.text, text))
+    starts = [0, *accumulate(map(len, old))]
+    return tuple(
+        page.splice(starts[old_from], starts[old_to], "".join(new[new_from:new_to]), keep=True)
+        for tag, old_from, old_to, new_from, new_to in SequenceMatcher(None, old, new).get_opcodes()
+        if tag != "equal"
+    )
 
 
 def carried(edits: Iterable[Edit], path: Path, made: Sequence[Splice], before: str, after: str) -> tuple[Edit, ...]:

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
 from memory_hygiene import disk
 from memory_hygiene.state import records
 
+_CLOSED = "[0-9]*.json"
 _OPEN = "open.json"  # at most one change is under way, because writers hold the state lock
 
 
@@ -27,21 +31,36 @@ class Step:
 @dataclass(frozen=True)
 class Record:
     id: str  # sorts by time
-    kind: str  # stamp, apply, restore, remember, save, compact
+    kind: str  # stamp, apply, undo, restore, remember, save, compact
     roots: tuple[Path, ...]
     steps: tuple[Step, ...]
     folders: tuple[Path, ...] = ()  # those that the change created, outermost first
     snapshot: Path | None = None
     undoes: str = ""  # the id of the change that this one reverses
-    state: Literal["open", "done", "undone"] = "open"
+    # While "open", only temporary files exist. From "staged" on, memory may hold part of the change.
+    state: Literal["open", "staged", "done"] = "open"
 
 
 def folder(state_dir: Path) -> Path:
     return state_dir / "journal"
 
 
-def images(state_dir: Path, record: Record) -> Path:
-    """A tarball of the files' bytes before and after, named by digest."""
+def next_id(state_dir: Path) -> str:
+    """The time, moved on if need be, so that the order holds when the clock is set back."""
+    shape = "%Y%m%d-%H%M%S-%f"
+    now = datetime.now(UTC).replace(tzinfo=None)
+    last = max((file.stem for file in folder(state_dir).glob(_CLOSED)), default="")
+    with suppress(ValueError):
+        now = max(now, datetime.strptime(last, shape) + timedelta(microseconds=1))
+    return now.strftime(shape)
+
+
+def record_file(state_dir: Path, record: Record) -> Path:
+    return folder(state_dir) / f"{record.id}.json"
+
+
+def images_file(state_dir: Path, record: Record) -> Path:
+    """A tarball of the files' bytes before and after, each named by its digest."""
     return folder(state_dir) / f"{record.id}.tgz"
 
 
@@ -49,10 +68,10 @@ def begin(state_dir: Path, record: Record) -> None:
     records.save(folder(state_dir) / _OPEN, record)
 
 
-def close(state_dir: Path, record: Record, state: Literal["done", "undone"]) -> Record:
+def close(state_dir: Path, record: Record) -> Record:
     """Saving the closed record is the moment at which the change counts."""
-    closed = replace(record, state=state)
-    records.save(folder(state_dir) / f"{record.id}.json", closed)
+    closed = replace(record, state="done")
+    records.save(record_file(state_dir, record), closed)
     return closed
 
 
@@ -64,18 +83,19 @@ def forget_open(state_dir: Path) -> None:
 def unfinished(state_dir: Path) -> Record | None:
     """The change that a command left behind, as far as it got."""
     record = records.load(Record, folder(state_dir) / _OPEN)
-    return record and (records.load(Record, folder(state_dir) / f"{record.id}.json") or record)
+    return record and (records.load(Record, record_file(state_dir, record)) or record)
 
 
 def interrupted(state_dir: Path) -> tuple[str, ...]:
     """What a read-only command says about it."""
     record = unfinished(state_dir)
-    if record is None or record.state != "open":
+    if record is None or record.state == "done":
         return ()
     return (f"The {record.kind} {record.id} is under way or was interrupted; the next command that writes settles it.",)
 
 
-def history(state_dir: Path) -> list[Record]:
-    """Closed records, newest first."""
-    files = sorted(folder(state_dir).glob("[0-9]*.json"), reverse=True)
-    return [record for file in files if (record := records.load(Record, file))]
+def history(state_dir: Path) -> Iterator[Record]:
+    """The changes that were completed, newest first."""
+    for file in sorted(folder(state_dir).glob(_CLOSED), reverse=True):
+        if record := records.load(Record, file):
+            yield record

@@ -28,6 +28,7 @@ from memory_hygiene.model import (
     Splice,
 )
 from memory_hygiene.pages import links
+from memory_hygiene.pages.secrets import MASKED
 
 # These repairs leave what a page says as it is, so they may touch a feedback or user page.
 _MENDING = {"secret", "link-dangling", "link-moved", "frontmatter-broken"}
@@ -75,6 +76,8 @@ class Proposer:
             raise Refused(f"{edit.path} cannot be edited: {page.problem or 'it is a symlink'}")
         if page and not isinstance(edit, Append) and edit.digest != page.digest:
             raise Refused(f"{edit.path} changed during the run")
+        if isinstance(edit, Splice) and MASKED in edit.text and not edit.keep and rule != "secret":
+            raise Refused(f"it would overwrite a secret in {edit.path} with its mask")
         if isinstance(edit, Archive) and not (memory.store.archives and entry):
             raise Refused(f"{edit.path} is of a kind that is never archived")
         if entry and entry.type in PROTECTED_TYPES:

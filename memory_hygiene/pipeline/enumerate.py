@@ -26,6 +26,11 @@ def enumerate_roots(paths: Iterable[Path | str], settings: Settings) -> tuple[Ro
     return _without_overlaps(list(roots.values()))
 
 
+def relist(roots: Iterable[Root], settings: Settings) -> tuple[Root, ...]:
+    """The same roots as the disk has them now."""
+    return _without_overlaps([_listed(root, settings) for root in roots])
+
+
 def _expand(path: Path) -> Iterator[Path]:
     grouped = (store.children(path) for store in stores.STORES.values())
     yield from next(filter(None, grouped), [path])
@@ -38,29 +43,29 @@ def _store_for(path: Path, real: Path) -> Store:
 
 
 def _root(path: Path, real: Path, settings: Settings) -> Root:
-    store, started = _store_for(path, real), time.time()
+    store = _store_for(path, real)
+    root = _listed(Root(real, "ABSENT", store.name), settings)
+    if root.state == "ABSENT" and os.path.islink(path):
+        return Root(path, "UNREADABLE", store.name, problem=f"a symlink to {real}, which does not exist")
+    project = root.state == "EXISTS" and (settings.project or store.project(path, settings))
+    return replace(root, project=Path(os.path.realpath(project))) if project else root
+
+
+def _listed(root: Root, settings: Settings) -> Root:
+    root = Root(root.path, "ABSENT", root.layout, root.project, listed_at=time.time())
     try:
-        os.stat(real)
-        listing = store.listing(real)
+        listing = stores.STORES[root.layout].listing(root.path)
+        if not listing.index:
+            os.stat(root.path)
     except (FileNotFoundError, NotADirectoryError):
-        if os.path.islink(path):
-            return Root(path, "UNREADABLE", store.name, problem=f"a symlink to {real}, which does not exist")
-        return Root(real, "ABSENT", store.name, listed_at=started)
+        return root
     except (OSError, Unreadable) as error:
-        return Root(real, "UNREADABLE", store.name, problem=cause(error) if isinstance(error, OSError) else str(error))
-    project = settings.project or store.project(path, settings)
-    return Root(
-        real,
-        "EXISTS",
-        store.name,
-        Path(os.path.realpath(project)) if project else None,
-        len(listing.pages),
-        listing.pages,
-        listing.index,
-        unlisted=listing.unlisted,
-        single_file=not real.is_dir(),
-        listed_at=started,
-    )
+        return replace(root, state="UNREADABLE", problem=cause(error) if isinstance(error, OSError) else str(error))
+    pages = listing.pages
+    if root.path in settings.state_dir.parents:  # our own logs are not memory
+        pages = tuple(page for page in pages if not page.is_relative_to(settings.state_dir))
+    found = replace(root, state="EXISTS", entries=len(pages), pages=pages, index=listing.index)
+    return replace(found, unlisted=listing.unlisted, single_file=root.path.exists() and not root.path.is_dir())
 
 
 def _without_overlaps(roots: list[Root]) -> tuple[Root, ...]:

@@ -1,0 +1,145 @@
+"""Applies approved proposals as one change."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from memory_hygiene.cache import Cache
+from memory_hygiene.changes.compose import Composition
+from memory_hygiene.changes.edits import carried
+from memory_hygiene.changes.journal import Record
+from memory_hygiene.changes.writer import Changed, Write, Writer
+from memory_hygiene.memory import Memory
+from memory_hygiene.model import Archive, Edit, Proposal, Root, Splice
+from memory_hygiene.pages.page import digest_of
+from memory_hygiene.pipeline.classify import classify
+from memory_hygiene.settings import Settings
+from memory_hygiene.state import ledger as ledgers
+
+_ATTEMPTS = 5
+
+
+@dataclass(frozen=True)
+class Revision:
+    """How one page moved under our own edit, so that other proposals for it can follow."""
+
+    before: str
+    after: str
+    splices: tuple[Splice, ...]
+    first_line: int  # of the first splice
+
+
+@dataclass(frozen=True)
+class Applied:
+    record: Record | None = None  # None when no file changed
+    accepted: tuple[Proposal, ...] = ()
+    refused: dict[str, str] = field(default_factory=dict)  # proposal id -> why
+    archived: dict[Path, str] = field(default_factory=dict)  # page -> the id of the proposal that moved it
+    revisions: dict[Path, Revision] = field(default_factory=dict)
+
+    def carry(self, edits: Sequence[Edit]) -> tuple[Edit, ...]:
+        for path in {edit.path for edit in edits} & self.revisions.keys():
+            revision = self.revisions[path]
+            edits = carried(edits, path, revision.splices, revision.before, revision.after)
+        return tuple(edits)
+
+    def digest(self, path: Path, digest: str) -> str:
+        revision = self.revisions.get(path)
+        return revision.after if revision and revision.before == digest else digest
+
+    def remaining(self, proposals: Iterable[Proposal]) -> tuple[Proposal, ...]:
+        """What is still pending, rebased so that it composes with what was just applied."""
+        settled = {each.id for each in self.accepted} | self.refused.keys()
+        return tuple(
+            replace(each, edits=self.carry(each.edits), digest=self.digest(each.path, each.digest))
+            for each in proposals
+            if each.id not in settled and each.path not in self.archived
+        )
+
+
+def about_to_change(proposals: Iterable[Proposal], roots: Iterable[Root]) -> Composition:
+    return Composition({root.path: root for root in roots}).add_all(proposals)
+
+
+def apply(
+    writer: Writer,
+    proposals: Sequence[Proposal],
+    roots: Sequence[Root],
+    settings: Settings,
+    snapshot: Path | None,
+    kind: str = "apply",
+) -> Applied:
+    """An item whose page changed since it was shown is refused; the rest go ahead."""
+    for attempts_left in reversed(range(_ATTEMPTS)):
+        composed = about_to_change(proposals, roots)
+        writes = composed.writes(settings.as_of)
+        revisions = {
+            each.path: _revision(composed, each.path, each.after) for each in writes if each.before and each.after
+        }
+        try:
+            record = _commit(writer, kind, writes, snapshot, revisions, roots, settings)
+            break
+        except Changed:
+            if not attempts_left:
+                raise
+    archived = {path: proposal.id for path, proposal in composed.leaving.items()}
+    applied = Applied(record, tuple(composed.accepted), composed.refused, archived, revisions)
+    for root in roots:
+        confirms = (each for each in applied.accepted if each.action == "confirm" and each.root == root.path)
+        confirm(root.path, {each.path: applied.digest(each.path, each.digest) for each in confirms}, settings)
+    return applied
+
+
+def confirm(root: Path, digests: dict[Path, str], settings: Settings) -> None:
+    """Restarts the clock of these exact bytes without touching them. Call with the state lock held."""
+    if digests:
+        ledger = ledgers.load(settings.state_dir, root)
+        ledger.confirmed |= {ledgers.page_key(path, digest): settings.as_of for path, digest in digests.items()}
+        ledgers.save(settings.state_dir, ledger)
+
+
+def tally(proposals: Collection[Proposal], archived: dict[Path, str]) -> dict[str, int]:
+    """What these applied proposals add to their run's log."""
+    moved = [
+        each
+        for each in proposals
+        for edit in each.edits
+        if isinstance(edit, Archive) and archived.get(edit.path) == each.id
+    ]
+    return {
+        "demoted_to_archive": len(moved),
+        "orphans_indexed": sum(each.action == "index" and each.path not in archived for each in proposals),
+        "merged": sum(each.action == "merge" for each in moved),
+    }
+
+
+def _revision(composed: Composition, path: Path, after: bytes) -> Revision:
+    page, splices = composed.page(path), tuple(composed.splices[path])
+    return Revision(page.digest, digest_of(after), splices, page.line_of(splices[0].start))
+
+
+def _commit(
+    writer: Writer,
+    kind: str,
+    writes: list[Write],
+    snapshot: Path | None,
+    revisions: dict[Path, Revision],
+    roots: Sequence[Root],
+    settings: Settings,
+) -> Record | None:
+    if not writes:
+        return None
+    # Ages are noted first: they are keyed by the new digests, so they do no harm if the write fails.
+    with Cache() as cache:
+        for root in roots:
+            if entries := classify(Memory(root, settings, cache, only=frozenset(revisions))):
+                ledger = ledgers.load(settings.state_dir, root.path)
+                for entry in entries:
+                    key = ledgers.page_key(entry.path, revisions[entry.path].after)
+                    ledger.repaired[key] = (entry.dated, entry.age_source)
+                    if entry.dated and entry.age_source == "confirmation":
+                        ledger.confirmed[key] = entry.dated
+                ledgers.save(settings.state_dir, ledger)
+    return writer.commit(kind, writes, snapshot=snapshot)

@@ -1,0 +1,26 @@
+"""Where pages and trimmed text go: beside the memory folder, because agents read that folder recursively."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Container
+from itertools import count
+from pathlib import Path
+
+from memory_hygiene.model import Root
+
+FOLDER = ".archive"
+
+
+def folder_of(root: Root) -> Path:
+    # Beside a project's or the user's top folder lies ground that is not ours.
+    inside = root.folder in (root.project, Path.home(), root.folder.parent) or os.path.lexists(root.folder / ".git")
+    return (root.folder if inside else root.folder.parent) / FOLDER / root.folder.name
+
+
+def free_place(root: Root, page: Path, taken: Container[Path], tag: str = "") -> Path:
+    """A name in the archive that no earlier copy has."""
+    relative = page.relative_to(root.folder) if page.is_relative_to(root.folder) else Path(page.name)
+    place = folder_of(root) / relative
+    names = (f"{page.stem}{tag}{f'.{number}' if number > 1 else ''}{page.suffix}" for number in count(1))
+    return next(path for path in map(place.with_name, names) if path not in taken and not os.path.lexists(path))

@@ -1,0 +1,128 @@
+"""The way back: undoing a change, or bringing back a snapshot. Both keep what was written since."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from memory_hygiene import disk
+from memory_hygiene.changes import archive, journal, snapshot, swap, writer
+from memory_hygiene.changes.journal import Record
+from memory_hygiene.changes.merge import merge
+from memory_hygiene.changes.writer import Write, Writer
+from memory_hygiene.errors import HygieneError
+from memory_hygiene.model import Root
+from memory_hygiene.pages import links
+from memory_hygiene.pages import page as pages
+from memory_hygiene.pages.encoding import decode
+
+Wanted = Callable[[Path], bool]
+
+
+@dataclass(frozen=True)
+class Restoration:
+    """What a restore would do."""
+
+    what: str
+    roots: tuple[Path, ...]
+    writes: tuple[Write, ...]
+    kept: tuple[str, ...] = ()  # what stays as it is, and why
+    undoes: Record | None = None
+    symlinks: tuple[tuple[Path, str], ...] = ()
+
+
+def last_change(state_dir: Path) -> Record | None:
+    """The newest change that still stands, so that each restore goes one step further back."""
+    undone = set()
+    for record in journal.history(state_dir):
+        if record.undoes:
+            undone.add(record.undoes)
+        elif record.id not in undone:
+            return record
+    return None
+
+
+def undoing(state_dir: Path, record: Record) -> Restoration:
+    copies = writer.images(state_dir, record)
+    writes, stuck = [], list[Path]()
+    for step in reversed(record.steps):
+        # While a page cannot be put back whole, the archive holds the only copy of its text.
+        if archive.FOLDER in step.path.parts and any(step.path.name.startswith(page.stem) for page in stuck):
+            continue
+        now, before = swap.current(step.path), copies.get(step.before)
+        merged, whole = merge(copies.get(step.after), before, now)
+        if not whole:
+            stuck.append(step.path)
+        if merged != now:
+            mode, mtime_ns = (step.mode, step.mtime_ns) if merged == before else (None, None)
+            writes.append(Write(step.path, now, merged, mode if now is None else None, mtime_ns))
+    kept = tuple(f"{path} was rewritten since, and keeps what was written there" for path in stuck)
+    return Restoration(f"the {record.kind} {record.id}", record.roots, tuple(writes), kept, record)
+
+
+def bringing_back(state_dir: Path, file: Path, wanted: Wanted = lambda _: True) -> Restoration:
+    """Newer pages stay, with their index lines. A page that someone has changed since is archived first."""
+    contents = snapshot.open_snapshot(file)
+    ours = {step.after for record in journal.history(state_dir) for step in record.steps}
+    copies: dict[Path, Write] = {}
+    writes, kept, symlinks = [], [], []
+    for path, member in contents.files.items():
+        root = next(root for root in contents.roots if root.holds(path))
+        if not wanted(path) or (member.link and os.path.islink(path)):
+            continue
+        if Path(os.path.realpath(path)) != path or (member.link and path.exists()) or path.is_dir():
+            kept.append(f"{path} is now another kind of file, or lies behind a symlink, and was left alone")
+        elif member.link:
+            symlinks.append((path, member.link))
+        elif (now := swap.current(path)) != member.data:
+            data = _with_newer_lines(root, member.data, now, contents) if now and path == root.index else member.data
+            if now is not None and data != now and pages.digest_of(now) not in ours:
+                place = archive.free_place(root, path, copies, ".before-restore")
+                copies[place] = Write(place, None, now, member.mode)
+            if data != now:
+                writes.append(Write(path, now, data, member.mode, member.mtime * 10**9))
+    roots = tuple(root.path for root in contents.roots)
+    return Restoration(file.name, roots, (*copies.values(), *writes), tuple(kept), symlinks=tuple(symlinks))
+
+
+def carry_out(held: Writer, restoration: Restoration) -> None:
+    if undone := restoration.undoes:
+        held.commit("undo", restoration.writes, undoes=undone.id)
+        writer.remove_folders(undone)
+    elif restoration.writes:
+        held.commit("restore", restoration.writes)
+    for path, target in restoration.symlinks:
+        with disk.naming(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            os.symlink(target, path)
+
+
+def prunable(state_dir: Path, keep: int) -> list[Path]:
+    """Snapshots beyond the newest `keep`, and the journal of the changes before the oldest that stays."""
+    if keep < 1:
+        raise HygieneError("the newest snapshot is never pruned; keep at least 1")
+    files = snapshot.listed(state_dir)[keep:]
+    history = list(journal.history(state_dir))
+    cut = next((number for number, record in enumerate(history) if record.snapshot in files), len(history))
+    for record in history[max(cut, 1) :]:
+        files += [journal.record_file(state_dir, record), journal.images_file(state_dir, record)]
+    return files
+
+
+def _with_newer_lines(root: Root, old: bytes, now: bytes, contents: snapshot.Contents) -> bytes:
+    assert root.index
+    index, then = pages.parse(root.index, now), pages.parse(root.index, old)
+    if index.problem or then.problem:
+        return old
+    newer = [Path(os.path.normpath(root.index.parent / link.target)) for link in links.find(index)]
+    lines = decode(now).text.split("\n")
+    numbers = {
+        index.line_of(link.start)
+        for link, target in zip(links.find(index), newer, strict=True)
+        if root.holds(target) and target not in contents.files and os.path.exists(target)
+    }
+    added = "".join(f"{lines[number - 1]}\n" for number in sorted(numbers) if index.lines[number - 1] not in then.lines)
+    gap = "\n" if added and then.text and not then.text.endswith("\n") else ""
+    return decode(old).spliced([(len(then.text), len(then.text), gap + added)])

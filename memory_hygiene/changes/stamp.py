@@ -1,0 +1,52 @@
+"""The `verified_at` stamp: the one change that needs no yes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from memory_hygiene.changes.apply import Applied
+from memory_hygiene.memory import Memory
+from memory_hygiene.model import PROTECTED_TYPES, Entry, Finding, Proposal, Results
+
+
+@dataclass(frozen=True)
+class Due:
+    """One root's stale pages that were verified."""
+
+    root: Path
+    stamps: tuple[Proposal, ...]
+    unstampable: dict[Path, str]  # page -> digest; their confirmation is kept in the state folder
+
+
+def due(memory: Memory, entries: Iterable[Entry]) -> Due:
+    from memory_hygiene.pages.fields import set_metadata
+
+    stamps, unstampable = [], {}
+    for entry in entries:
+        if entry.verdict != "VERIFIED" or entry.freshness != "STALE":
+            continue
+        page, store = memory.by_path[entry.path], memory.store
+        allowed = store.writable and store.stamps and entry.type not in PROTECTED_TYPES and not page.linked
+        if allowed and (splice := set_metadata(page, "verified_at", str(memory.settings.as_of))):
+            edits = (replace(splice, digest=entry.digest),)
+            stamps.append(Proposal(str(entry.path), "update", entry.path, entry.root, "stamp", edits=edits))
+        else:
+            unstampable[entry.path] = entry.digest
+    return Due(memory.root.path, tuple(stamps), unstampable)
+
+
+def after_stamps(entries: Iterable[Entry], results: Results, stamped: Applied) -> tuple[tuple[Entry, ...], Results]:
+    """Entries and findings as they stand now that the stamps have moved some lines."""
+
+    def moved(finding: Finding) -> Finding:
+        if finding.repair:
+            finding = replace(finding, repair=replace(finding.repair, edits=stamped.carry(finding.repair.edits)))
+        revision = stamped.revisions.get(finding.path)
+        if revision and finding.line and finding.line >= revision.first_line:
+            finding = replace(finding, line=finding.line + revision.splices[0].text.count("\n"))
+        return finding
+
+    entries = tuple(replace(entry, digest=stamped.digest(entry.path, entry.digest)) for entry in entries)
+    return entries, replace(results, findings=tuple(map(moved, results.findings)))

@@ -1,0 +1,209 @@
+"""The only code that changes memory: locked, journalled, and all or nothing.
+
+The order is: copies of the bytes, the journal, hidden siblings, the swaps, the journal again. A change whose record
+was never closed is undone by the next writer.
+"""
+
+from __future__ import annotations
+
+import logging
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from memory_hygiene import disk
+from memory_hygiene.changes import journal, locks, swap, tarballs
+from memory_hygiene.changes.journal import Record, Step
+from memory_hygiene.errors import HygieneError, Refused
+from memory_hygiene.pages.page import digest_of
+
+log = logging.getLogger(__name__)
+
+
+class Changed(Refused):
+    """A file was written to between reading and writing. Nothing was changed; read again and retry."""
+
+
+@dataclass(frozen=True)
+class Write:
+    """One file, from the bytes that were read to the bytes that are wanted. None is no file."""
+
+    path: Path
+    before: bytes | None = field(repr=False)
+    after: bytes | None = field(repr=False)
+    mode: int | None = None  # default: as it is, or by the umask
+    mtime_ns: int | None = None  # default: now
+    shared: bool = False  # an index: lines that are appended meanwhile are kept, and do not stop the change
+
+
+@contextmanager
+def locked(state_dir: Path, roots: Iterable[Path] = ()) -> Iterator[Writer]:
+    """Holds the state folder and these roots, after settling any change that was interrupted. Not re-entrant."""
+    with ExitStack() as stack:
+        locks.lock_state(stack, state_dir)
+        if left := journal.unfinished(state_dir):
+            with ExitStack() as briefly:
+                locks.lock_roots(briefly, left.roots)
+                _settle(state_dir, left)
+            verb = "Finished" if left.state == "done" else "Undid"
+            log.warning("%s the interrupted %s %s", verb, left.kind, left.id)
+        roots = tuple(dict.fromkeys(roots))
+        locks.lock_roots(stack, roots)
+        yield Writer(state_dir, roots)
+
+
+@dataclass(frozen=True)
+class Writer:
+    state_dir: Path
+    roots: tuple[Path, ...]
+
+    def commit(
+        self,
+        kind: str,
+        writes: Sequence[Write],
+        *,
+        snapshot: Path | None = None,
+        undoes: str = "",
+        then: Callable[[], object] | None = None,
+    ) -> Record:
+        """Makes the writes, in order. `then` runs once they are all on disk; if it raises, they are undone."""
+        steps = tuple(map(_step, writes))
+        folders = _missing_folders(write.path for write in writes if write.after is not None)
+        record = Record(journal.next_id(self.state_dir), kind, self.roots, steps, folders, snapshot, undoes)
+        copies = {digest_of(data): data for write in writes for data in (write.before, write.after) if data is not None}
+        try:
+            journal.begin(self.state_dir, record)
+            tarballs.write(journal.images_file(self.state_dir, record), map(tarballs.Member, copies, copies.values()))
+            _stage(record, writes)
+            journal.begin(self.state_dir, replace(record, state="staged"))
+            _swap(record, writes)
+            if then:
+                then()
+            record = journal.close(self.state_dir, record)
+        except BaseException as error:
+            left = self._tidy()
+            if left is None or left.state != "done" or not isinstance(error, HygieneError):
+                raise
+            return left  # only the last sync failed, and the change stands
+        self._tidy(copies)
+        return record
+
+    def _tidy(self, copies: dict[str, bytes] | None = None) -> Record | None:
+        left = None
+        try:
+            if left := journal.unfinished(self.state_dir):
+                _settle(self.state_dir, left, copies)
+        except HygieneError as error:
+            log.warning("%s. The next command that writes will settle this change.", error)
+        return left
+
+
+def images(state_dir: Path, record: Record) -> dict[str, bytes]:
+    """The bytes behind a record's digests."""
+    return {member.name: member.data for member in tarballs.read(journal.images_file(state_dir, record))}
+
+
+def _step(write: Write) -> Step:
+    if Path(os.path.realpath(write.path)) != write.path:
+        raise Refused(f"{write.path} is a symlink or lies behind one, so it is not written")
+    mode, mtime_ns = write.mode, None
+    with suppress(OSError):
+        status = os.stat(write.path)
+        mode, mtime_ns = status.st_mode & 0o7777, status.st_mtime_ns
+    return Step(write.path, _digest(write.before), _digest(write.after), mode, mtime_ns)
+
+
+def _digest(data: bytes | None) -> str:
+    return "" if data is None else digest_of(data)
+
+
+def _missing_folders(files: Iterable[Path]) -> tuple[Path, ...]:
+    parents = {file.parent for file in files}
+    return tuple(sorted({each for parent in parents for each in (parent, *parent.parents) if not each.exists()}))
+
+
+def _spares(record: Record) -> Iterator[tuple[Step, Path]]:
+    for number, step in enumerate(record.steps):
+        yield step, step.path.with_name(f".memory-hygiene-{record.id}-{number}")
+
+
+def _stage(record: Record, writes: Sequence[Write]) -> None:
+    """All that needs room on the disk happens here, before any page is touched."""
+    for folder in record.folders:
+        with disk.naming(folder, "created"):
+            folder.mkdir(exist_ok=True)
+    for (step, spare), write in zip(_spares(record), writes, strict=True):
+        if write.after is not None:
+            with disk.naming(step.path):
+                swap.stage(spare, write.after, step.path, write.mode or step.mode, write.mtime_ns)
+    _sync(record)
+
+
+def _swap(record: Record, writes: Sequence[Write]) -> None:
+    for (step, spare), write in zip(_spares(record), writes, strict=True):
+        now = swap.current(step.path)
+        if now != write.before and not (write.shared and write.before and now and now.startswith(write.before)):
+            raise Changed(f"{step.path} changed while it was being written")
+        with disk.naming(step.path):
+            if write.before is None:
+                disk.place(spare, step.path)
+            else:
+                swap.swap(spare, step.path)
+    _sync(record)
+
+
+def _sync(record: Record) -> None:
+    for folder in {path.parent for path in (*record.folders, *(step.path for step in record.steps))}:
+        if folder.is_dir():
+            with disk.naming(folder, "synced"):
+                disk.sync_folder(folder)
+
+
+def _settle(state_dir: Path, record: Record, copies: dict[str, bytes] | None = None) -> None:
+    """Finishes a closed change or undoes an open one. It can itself be interrupted and run again."""
+    if copies is None and record.state in ("done", "staged"):
+        copies = images(state_dir, record)
+    for step, spare in reversed(list(_spares(record))):
+        with disk.naming(step.path):
+            old, scratch = swap.beside(spare, "old"), swap.beside(spare, "new")
+            if os.path.lexists(old) and not os.path.lexists(spare):
+                os.rename(old, spare)
+            for leftover in (old, scratch, swap.beside(scratch, "old")):
+                swap.discard(leftover)
+            if copies and record.state == "staged":
+                _take_back(step, spare, copies)
+            elif copies and (displaced := swap.current(spare)) is not None:
+                swap.fold_in(step.path, copies.get(step.before), displaced, scratch, other_wins=True)
+            swap.discard(spare)
+    if record.state != "done":
+        remove_folders(record)
+        _sync(record)
+    journal.forget_open(state_dir)
+    if record.state != "done":
+        with suppress(OSError):
+            os.unlink(journal.images_file(state_dir, record))
+
+
+def _take_back(step: Step, spare: Path, copies: dict[str, bytes]) -> None:
+    held, written, scratch = swap.current(spare), copies.get(step.after), swap.beside(spare, "new")
+    if held == written:
+        return  # never swapped, or already swapped back
+    if swap.current(step.path) == written and (held is not None or not step.before):
+        # Swapping back needs no room, and keeps the old file's mode and time.
+        swap.swap(spare, step.path)
+        swap.fold_in(step.path, written, swap.current(spare), scratch, other_wins=True)
+        return
+    before = copies.get(step.before)
+    if not swap.fold_in(step.path, written, before, scratch, other_wins=False):
+        log.warning("%s was rewritten meanwhile, and keeps what was written there", step.path)
+    if held is not None:
+        swap.fold_in(step.path, before, held, scratch, other_wins=True)
+
+
+def remove_folders(record: Record) -> None:
+    """Removes the folders that a change created, if they are empty."""
+    for folder in reversed(record.folders):
+        with suppress(OSError):
+            folder.rmdir()

@@ -1,0 +1,97 @@
+"""Run logs, and the cadence guard that reads them. Writing one needs the state lock."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import date
+from itertools import count
+from pathlib import Path
+
+from memory_hygiene import dates, disk
+from memory_hygiene.errors import Unreadable
+from memory_hygiene.pages.encoding import decode, read_bytes
+from memory_hygiene.settings import Settings
+from memory_hygiene.state.records import VERSION
+
+COUNTS = ("entries_checked", "demoted_to_archive", "orphans_indexed", "merged", "drifted", "hard_deleted")
+_LOG_BYTES = 1 << 30
+
+
+@dataclass(frozen=True)
+class Log:
+    path: Path
+    date: date | None
+    written: dict[str, str]  # the counts as the file spells them
+    roots: frozenset[Path]
+    offline: bool
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {name: int(text) for name, text in self.written.items() if re.fullmatch(r"[0-9]{1,12}", text)}
+
+    @property
+    def valid(self) -> bool:
+        return self.date is not None and len(self.counts) == len(COUNTS)
+
+
+def create(settings: Settings, roots: Iterable[Path], counts: Mapping[str, int], body: str) -> Path:
+    """A later run on the same day gets a file of its own."""
+    names = (f"memory_hygiene_{settings.as_of}{f'_{number}' if number > 1 else ''}.md" for number in count(1))
+    path = next(file for file in map(settings.state_dir.joinpath, names) if not os.path.lexists(file))
+    fields = {"date": settings.as_of} | {name: counts[name] for name in COUNTS}
+    fields |= {"format": VERSION, "offline": json.dumps(settings.offline), "roots": _flow_list(roots)}
+    disk.write(path, "---\n" + "".join(f"{name}: {value}\n" for name, value in fields.items()) + f"---\n\n{body}", None)
+    return path
+
+
+def update(path: Path, counts: Mapping[str, int], addition: str) -> None:
+    decoded = decode(read_bytes(path, _LOG_BYTES)[0])
+    found = {name: re.search(rf"(?mi)^{name}[ \t]*:[ \t]*(.*)$", decoded.text) for name in counts}
+    edits = [(*match.span(1), str(counts[name])) for name, match in found.items() if match]
+    disk.write(path, decoded.spliced([*edits, (len(decoded.text), len(decoded.text), addition)]), None)
+
+
+def read(path: Path) -> Log | None:
+    """None when the file is missing or unreadable."""
+    from memory_hygiene.pages import front
+
+    try:
+        meta = front.parse(decode(read_bytes(path, _LOG_BYTES)[0]).text).meta
+    except Unreadable:
+        return None
+    roots = meta.get("roots")
+    return Log(
+        path,
+        dates.parse_or_none(str(meta.get("date", ""))),
+        {name: str(meta.get(name, "")) for name in COUNTS},
+        frozenset(Path(str(root)) for root in roots) if isinstance(roots, list) else frozenset(),
+        meta.get("offline") == "true",
+    )
+
+
+def history(state_dir: Path, roots: Iterable[Path]) -> list[Log]:
+    """Valid logs that cover any of these roots, oldest first."""
+    wanted = set(roots)
+    files = sorted(state_dir.glob("memory_hygiene_*.md"), key=lambda file: (file.name[:25], len(file.name), file.name))
+    return [log for file in files if (log := read(file)) and log.valid and log.roots & wanted]
+
+
+def holding_back(settings: Settings, roots: Iterable[Path]) -> Log | None:
+    """The log that makes a run needless, if every root has a recent one. An offline run holds back only its like."""
+    roots = set(roots)
+    recent = [
+        log
+        for log in history(settings.state_dir, roots)
+        if log.date and 0 <= (settings.as_of - log.date).days < settings.cadence_days
+        if settings.offline or not log.offline
+    ]
+    return recent[-1] if recent and roots <= {root for log in recent for root in log.roots} else None
+
+
+def _flow_list(roots: Iterable[Path]) -> str:
+    # YAML has no surrogate pairs, which JSON would use for characters beyond the basic plane.
+    return json.dumps([str(root) for root in roots], ensure_ascii=False)
