@@ -12,7 +12,7 @@ _PLACEHOLDER = (
 )
 # Names, paths, addresses, calls, dates and versions: what stands after "token:" when the token does not.
 _CODE = (
-    r"[A-Z][A-Z_0-9]*_[A-Z_0-9]+|[A-Za-z_]\w{0,24}(?:\??\.[A-Za-z_]\w{0,24})+!?|.*[(\[].*|\w+://.*|arn:.*"
+    r"[A-Z][A-Z_0-9]*_[A-Z_0-9]+|[&*]?[A-Za-z_]\w{0,24}(?:\??\.[A-Za-z_]\w{0,24})+!?|.*[(\[].*|\w+://.*|arn:.*"
     r"|(?:[A-Za-z]:[/\\]|~/|\.{1,2}/|\.[a-z]+/).*|(?:/[a-z_.][\w.-]*){2,}/?|[\w.~-]*(?:[/\\][\w.-]+)*\.[a-z]{2,5}"
     r"|[a-z_-]+(?:/[a-z][a-z_-]*\d?)+|v?\d+(?:[.-]\d+)+\S*|[\w.+-]+@[\w-]+\.[a-z.]+|#\d+|\w+::\S+"
 )
@@ -23,16 +23,17 @@ _TERMS = (
 _STOCK = (
     r"(?i)(?:my|the|a|db|app|root|user|new|old|test|dev|local|some)?[-_]?(?:pass(?:wd|word|phrase)?|pwd?|secret|token|key)"
     r"|test|null|none|nil|true|false|string|required|optional|postgres|mysql|redis|root|admin|guest|user|unset|empty"
-    r"|hidden|masked|x-oauth-basic|minioadmin"
+    r"|hidden|masked|x-oauth-basic|minioadmin|(?:\w+[-_])?test(?:[-_]\w+)?"
 )
 
 
 class Shape(NamedTuple):
     kind: str
-    hints: tuple[str, ...]  # lower-case text of which one must occur; saves compiling and running the pattern
+    hints: tuple[str, ...]  # the pattern runs only on lines with one of these; lower case, and 0 for any digit
     pattern: str  # the last group that matched, if any, is the secret
     plausible: Callable[[str], bool]
     unless_after: str = ""  # words shortly before it on the line that make it no secret
+    spans_lines: bool = False
 
     def excused(self, text: str, start: int) -> bool:
         return bool(self.unless_after and re.search(self.unless_after, text[max(0, start - 60) : start], re.I))
@@ -65,7 +66,9 @@ def _password(value: str) -> bool:
 
 
 def _random(value: str) -> bool:
-    words = re.fullmatch(r"(?:[a-z]+\d{0,2}[-_:])+(?:[a-z]+\d{0,2}|\d{1,4})|[a-z]+(?:[A-Z][a-z]{2,})+\d{0,3}", value)
+    words = re.fullmatch(
+        r"(?:(?:[a-z]+\d{0,2}|\d\d?)[-_:])+(?:[a-z]+\d{0,2}|\d{1,4})|[a-z]+(?:[A-Z][a-z]{2,})+\d{0,3}", value
+    )
     return _password(value) and bool(re.search(r"\d", value)) and len(set(value)) >= 6 and not words
 
 
@@ -87,14 +90,12 @@ def _iban(value: str) -> bool:
 def _prefixed(kind: str, prefixes: str, rest: str) -> Shape:
     starts = prefixes.split()
     pattern = rf"(?<![A-Za-z0-9_-])(?:{'|'.join(map(re.escape, starts))}){rest}"
-    return Shape(kind, tuple(start.lower() for start in starts), pattern, _issued)
+    return Shape(kind, tuple(re.sub(r"\d", "0", start.lower()) for start in starts), pattern, _issued)
 
 
 _ALNUM, _URLSAFE = "[A-Za-z0-9]", "[A-Za-z0-9_-]"
 _LABEL_END = r"""["'`*]{0,3}[ \t]{0,8}"""
-_IS = (
-    r"(?:(?: (?:for|of|on|to) [^\n:=,;]{1,40}?)?(?: ?[:=：]| (?:is|was)(?: now| still)?:?| (?:re)?set to| changed to))"
-)
+_IS = r"(?:(?: (?:for|of|on|to) [^\n:=,;(]{1,40}?)?(?: ?[:=：](?!//)| (?:is|was)(?: now| still)?:?| (?:re)?set to| changed to))"
 _VALUE = r"""[*]{0,2}[ \t]{0,8}["'`]?([!#-&(*+\--:<-_a-~]{%d,200}(?<![.:*]))"""
 _CARD = r"(?:4\d{3}|5[1-5]\d\d|2[2-7]\d\d|6011|65\d\d|35\d\d)"
 _ALONE, _ENDS = r"(?<![\w./=#-])(?<!\d )", r"(?![\w-]| \d{4})"
@@ -108,6 +109,7 @@ SHAPES = (
         r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----\s*+(?:[\w-]{1,30}: .{0,99}\n\s*+){0,5}"
         r"([A-Za-z0-9+/=\\]{20,}+(?:[ \t]*+\n?[ \t>]*+[A-Za-z0-9+/=\\]++(?=[ \t]*+(?:\n|-----|\Z)| \S{20}))*+)",
         bool,
+        spans_lines=True,
     ),
     _prefixed("private key", "AGE-SECRET-KEY-1", "[A-Z0-9]{50,}"),
     _prefixed("AWS access key", "AKIA ASIA", r"[A-Z0-9]{16}\b"),
@@ -129,8 +131,8 @@ SHAPES = (
     Shape("Telegram bot token", (":aa",), r"(?a)(?<!\d)\d{8,10}:AA[\w-]{33}", _issued),
     Shape("Slack webhook", ("hooks.slack.com",), r"hooks\.slack\.com/services/(T\w+/B\w+/\w{16,})", _issued),
     Shape("Discord webhook", ("/api/webhooks/",), r"discord(?:app)?\.com/api/webhooks/\d+/([\w-]{40,})", _issued),
-    Shape("password in a URL", ("://",), r"://([^\s:/@`]{0,64}):(?!\1@)([^\s/`]{4,200})@[\w\[]", _literal),
-    Shape("token in a URL", ("://",), r"://([A-Za-z0-9_-]{32,200})@(?![\w.-]{0,99}sentry)\w", _random),
+    Shape("password in a URL", ("@",), r"://([^\s:/@`]{0,64}):(?!\1@)([^\s/`]{4,200})@[\w\[]", _literal),
+    Shape("token in a URL", ("@",), r"://([A-Za-z0-9_-]{32,200})@(?![\w.-]{0,99}sentry)\w", _random),
     Shape(
         "token in a URL",
         ("token=", "key=", "sig=", "signature=", "secret=", "auth="),
@@ -155,7 +157,7 @@ SHAPES = (
     ),
     Shape(
         "password",
-        ("passw", "passphrase", "pwd", "密码", "パスワード", "비밀번호", "senha", "contraseña", "пароль"),
+        ("passw", "passphrase", "pwd", "密码", "パスワード", "비밀번호", "senha", "ontraseña", "ароль"),
         r"(?i)(?:pass(?:word|wort|wd|phrase)|\bpwd|密码|パスワード|비밀번호|senha|contraseña|пароль)"
         + f"{_LABEL_END}(?:(?<= )is|{_IS}|(?<= )(?=`))"
         + _VALUE % 6,
@@ -178,8 +180,8 @@ SHAPES = (
     ),
     Shape(
         "payment card number",
-        (),
-        rf"(?=\d{{4}}[ -]\d){_ALONE}(?:{_CARD}(?:(?: \d{{4}}){{3}}|(?:-\d{{4}}){{3}})|3[47]\d\d[ -]\d{{6}}[ -]\d{{5}}){_ENDS}",
+        ("0000 0000", "0000-0000"),
+        rf"{_ALONE}(?:{_CARD}(?:(?: \d{{4}}){{3}}|(?:-\d{{4}}){{3}})|3[47]\d\d[ -]\d{{6}}[ -]\d{{5}}){_ENDS}",
         _luhn,
         _FOR_TESTS,
     ),
@@ -192,7 +194,7 @@ SHAPES = (
     ),
     Shape(
         "bank account number",
-        ("iban", "bank", "account", "sepa ", "transfer", "konto", "pay"),
+        ("iban", "0000 00", "0000000000"),
         r"\b[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?\d[A-Z0-9]{0,2})?\b",
         _iban,
         _FOR_TESTS,
