@@ -41,6 +41,7 @@ class Store:
     stamps = True
     archives = True
     index_required = False  # does the agent find pages through the index?
+    virtual = False  # are the pages records in a database, with no file of their own?
     usual: tuple[str, ...] = ()  # places in a project that are reported even when they are absent
     also: tuple[str, ...] = ()  # places in a project that are reported only when they exist
 
