@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 
 from memory_hygiene.stores.base import Store
+from memory_hygiene.stores.claim_pages import ClaimPages
 from memory_hygiene.stores.claude import ClaudeAuto, ClaudeSubagent
 from memory_hygiene.stores.cline import Cline
 from memory_hygiene.stores.codex import Codex
@@ -25,6 +26,7 @@ _LAYOUTS = (
     FourTier(),
     Serena(),
     Cline(),
+    ClaimPages(),
     OpenClaw(),
     ClaudeSubagent(),
     ClaudeAuto(),
