@@ -15,9 +15,10 @@ from memory_hygiene.pages.page import SUFFIXES, Page
 
 _INERT = r"<!--.*?(?:-->|\Z)|^[ \t]*(?P<fence>```|~~~).*?(?:^[ \t]*(?P=fence)|\Z)"
 _LINK = (
-    r"\[\[(?P<wiki>[^\[\]|#\n]{1,200})(?:[|#][^\[\]\n]{0,200})?\]\]"
+    r"\[\[(?P<wiki>[^\[\]|#\\\n]{1,200})(?:(?:\\?\||#)[^\[\]\n]{0,200})?\]\](?!\()"
     r"|\[(?:[^\[\]\n]|\[[^\[\]\n]{0,200}\]){0,500}\]\(<?(?P<file>(?:[^()<>#\"\n]|\([^()\n]{0,99}\)){1,500}?)"
     r"(?:#[^()\s]*)?>?(?: \"[^\"\n]*\")?\)"
+    r"|^ {0,3}\[(?!\^)[^\[\]\n]{1,200}\]:[ \t]+<?(?P<defined>[^\s<>#]{1,500})\S*"
     r"|`?\bmem:(?P<mem>\w[\w/-]*)`?"
 )
 _TOKENS = re.compile(rf"{_INERT}|{_LINK}|`[^`\n]+`", re.S | re.M)
@@ -34,15 +35,17 @@ class Link(NamedTuple):
 
 def find(page: Page) -> Iterator[Link]:
     """Links to other pages, outside code and comments."""
-    if not ("](" in page.text or "[[" in page.text or "mem:" in page.text):
+    if not any(sign in page.text for sign in ("](", "[[", "mem:", "]: ")):
         return
     for match in _TOKENS.finditer(page.text, page.body_start):
         style = match.lastgroup
         if style is None or style == "fence":
             continue
         target = match[style].strip()
-        if style != "file" or (target.lower().endswith(SUFFIXES) and "://" not in target):
+        if style in ("wiki", "mem"):
             yield Link(style, target, *match.span(), *match.span(style))
+        elif target.lower().endswith(SUFFIXES) and "://" not in target:
+            yield Link("file", target, *match.span(), *match.span(style))
 
 
 class Resolver:
@@ -51,18 +54,18 @@ class Resolver:
     def __init__(self, pages: Iterable[Page]) -> None:
         pages = tuple(pages)
         self._paths = {_fold(str(page.path)): page.path for page in pages}
-        self._names = {_key(page.get("name")): page.path for page in pages if page.get("name")}
-        self._names |= {_key(page.path.stem): page.path for page in pages}
+        self._names = {name_key(page.get("name")): page.path for page in pages if page.get("name")}
+        self._names |= {name_key(page.path.stem): page.path for page in pages}
 
     def resolve(self, source: Path, link: Link) -> Path | None:
         folder = os.path.dirname(source)
         if link.style == "file":
-            spellings = (link.target, unquote(link.target))
+            spellings = (link.target, unquote(link.target).replace("\\", "/"))
             paths = (self._paths.get(_fold(os.path.normpath(os.path.join(folder, each)))) for each in spellings)
             return next(filter(None, paths), None)
         name = re.sub(r"(?i)\.md$", "", link.target)
         beside = self._paths.get(_fold(os.path.normpath(os.path.join(folder, f"{name}.md"))))
-        return beside or self._names.get(_key(name)) or self._names.get(_key(name.rpartition("/")[2]))
+        return beside or self._names.get(name_key(name)) or self._names.get(name_key(name.rpartition("/")[2]))
 
 
 def unlink(index: Page, link: Link, *, keep: bool = False) -> Splice:
@@ -76,6 +79,16 @@ def unlink(index: Page, link: Link, *, keep: bool = False) -> Splice:
     return index.splice(start, end, "", keep=keep)
 
 
+def retarget(source: Page, link: Link, page: Path) -> Splice:
+    """Points the link at another page, in the link's own style."""
+    target = os.path.relpath(page, source.path.parent).replace(os.sep, "/")
+    if link.style == "file":
+        target = escaped(target)
+    elif not link.target.lower().endswith(".md"):
+        target = target.rpartition(".")[0]
+    return source.splice(link.target_start, link.target_end, target)
+
+
 def escaped(target: str) -> str:
     """A path as it must be written between a link's parentheses."""
     return re.sub(r'[ \t\n()<>#"%|]', lambda found: f"%{ord(found[0]):02X}", target)
@@ -85,5 +98,6 @@ def _fold(text: str) -> str:
     return unicodedata.normalize("NFC", text).casefold()
 
 
-def _key(name: str) -> str:
+def name_key(name: str) -> str:
+    """Names with the same key mean the same page."""
     return _fold(name).replace("_", "-").replace(" ", "-")

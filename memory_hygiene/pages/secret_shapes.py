@@ -95,7 +95,10 @@ def _prefixed(kind: str, prefixes: str, rest: str) -> Shape:
 
 _ALNUM, _URLSAFE = "[A-Za-z0-9]", "[A-Za-z0-9_-]"
 _LABEL_END = r"""["'`*]{0,3}[ \t]{0,8}"""
-_IS = r"(?:(?: (?:for|of|on|to) [^\n:=,;(]{1,40}?)?(?: ?[:=：](?!//)| (?:is|was)(?: now| still)?:?| (?:re)?set to| changed to))"
+_IS = (
+    r"(?: (?:for|of|on|to) [^\n:=,;(]{1,40}?)?"
+    r"(?: ?[:=：](?!//)| (?:is|was)(?: now| still)?:?| (?:is )?(?:re)?set to| changed to)"
+)
 _VALUE = r"""[*]{0,2}[ \t]{0,8}["'`]?([!#-&(*+\--:<-_a-~]{%d,200}(?<![.:*]))"""
 _CARD = r"(?:4\d{3}|5[1-5]\d\d|2[2-7]\d\d|6011|65\d\d|35\d\d)"
 _ALONE, _ENDS = r"(?<![\w./=#-])(?<!\d )", r"(?![\w-]| \d{4})"

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from memory_hygiene.pages import links
 from memory_hygiene.pages.page import Page
-from memory_hygiene.review.quoting import clip, relative
+from memory_hygiene.review.quoting import clip, opening, relative
 
 _HOOK_CHARS = 110
 
@@ -26,7 +26,7 @@ class Style(NamedTuple):
 def line_for(page: Page, index_path: Path, index: Page | None = None) -> str:
     """One line with its line break, to append to the index. `index` is None while there is none."""
     style = _style(index.text, index.body_start) if index else Style()
-    link, hook = link_to(page, index_path, style), _plain(page.get("description") or _opening(page), _HOOK_CHARS)
+    link, hook = link_to(page, index_path, style), _plain(page.get("description") or opening(page), _HOOK_CHARS)
     if style.columns:
         cells = [link, hook.replace("|", "\\|"), *[""] * style.columns][: style.columns]
         return f"| {' | '.join(cells)} |\n"
@@ -72,11 +72,6 @@ def _style(text: str, body_start: int) -> Style:
 def _title(page: Page) -> str:
     heading = re.match(r"\s*#{1,6}[ \t]+(.+)", page.body[:1000])
     return heading[1] if heading else page.path.stem
-
-
-def _opening(page: Page) -> str:
-    prose = (line.strip(" \t-*>") for line in page.body[:4000].split("\n"))
-    return next((line for line in prose if line and not line.startswith(("#", "<", "```", "~~~", "|"))), "")
 
 
 def _plain(text: str, width: int) -> str:

@@ -26,6 +26,12 @@ def excerpt(page: Page, offset: int, width: int = 160) -> str:
     return "…" + clip(page.text[offset - width // 2 : end], width - 1)
 
 
+def opening(page: Page) -> str:
+    """The first line of prose."""
+    prose = (line.strip(" \t-*>") for line in page.body[:4000].split("\n"))
+    return next((line for line in prose if line and not line.startswith(("#", "<", "```", "~~~", "|"))), "")
+
+
 def name_of(path: Path, root: Root) -> str:
     return relative(path, root.folder)
 

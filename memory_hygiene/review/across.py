@@ -1,0 +1,23 @@
+"""The checks whose results are cached for a whole root. A warm scan never imports this."""
+
+from __future__ import annotations
+
+from memory_hygiene.memory import Memory
+from memory_hygiene.model import Results
+from memory_hygiene.review import frontmatter, linkage, overflow, succession
+from memory_hygiene.review.graph import Graph
+from memory_hygiene.review.probes import Probes
+
+
+def check(memory: Memory, probes: Probes) -> Results:
+    if memory.root.layout == "sage":  # its records are not pages, and the layout reviews them itself
+        return Results()
+    graph = Graph(memory)
+    return Results(
+        (
+            *frontmatter.check(memory),
+            *overflow.check(memory, graph),
+            *linkage.check(graph, probes),
+            *succession.check(graph),
+        )
+    )

@@ -1,0 +1,38 @@
+"""What part a page plays, which decides the checks that fit it."""
+
+from __future__ import annotations
+
+import re
+
+from memory_hygiene.memory import Memory
+from memory_hygiene.model import PROTECTED_TYPES
+from memory_hygiene.pages.page import Page
+
+
+def is_protected(memory: Memory, page: Page) -> bool:
+    return memory.store.type_of(page) in PROTECTED_TYPES
+
+
+def is_superseded(page: Page) -> bool:
+    return bool(page.get("superseded_by")) or page.get("status").lower() in ("superseded", "retired", "archived")
+
+
+def is_hub(page: Page) -> bool:
+    """A sub-index: most of its lines lead to other pages."""
+    if page.text.count(".md") + page.text.count("[[") < 3:
+        return False
+    lines = [line for line in page.body.split("\n") if line.strip() and line[0] != "#"]
+    leading = sum(bool(re.match(r"[\s|*+-]{1,9}\[(?:\[|[^\n]{0,200}?\.md\))", line)) for line in lines)
+    return leading >= 3 and leading * 2 > len(lines)
+
+
+def speaks_now(memory: Memory, page: Page) -> bool:
+    """Whether the page offers what it says as current."""
+    from memory_hygiene.claims.reader import journal_cue
+
+    return not (page.problem or is_superseded(page) or memory.store.is_journal(page) or journal_cue(page))
+
+
+def audience(page: Page) -> str:
+    """Pages kept for different readers may repeat or contradict each other."""
+    return f"{page.get('scope')} {page.get('readers')}".strip()
