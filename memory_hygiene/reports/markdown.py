@@ -92,13 +92,14 @@ def outcome(run: Run) -> str:
 
 
 def roots(report: Report, limit: int | None = LIMIT) -> str:
-    listed = sorted(report.roots, key=lambda root: root.state == "ABSENT")
+    listed = [root for root in report.roots if root.state != "ABSENT"]
+    absent = ", ".join(code(root.path) for root in report.roots if root.state == "ABSENT")
     rows = [
         (code(root.path), summary.state_of(root), root.layout, code(root.project or ""), prose(root.problem))
         for root in listed[:limit]
     ]
     shown = table(("Root", "State", "Layout", "Project", "Problem"), rows) if rows else ""
-    return _blocks(shown, _more(root.state for root in listed[len(rows) :]))
+    return _blocks(shown, _more(root.state for root in listed[len(rows) :]), absent and f"ABSENT: {absent}")
 
 
 def roster(report: Report, limit: int | None = LIMIT) -> str:

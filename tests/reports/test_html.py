@@ -1,0 +1,99 @@
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from memory_hygiene.model import Entry, Finding, Report, Root
+from memory_hygiene.reports import charts, html
+from memory_hygiene.state import runlog
+from tests.helpers import TODAY, days_ago
+
+ROOT = Root(Path("/memory"), "EXISTS", "folder")
+
+
+def row(number, age=20, verdict="VERIFIED", threshold=14):
+    return Entry(
+        ROOT.path / f"p{number}.md", ROOT.path, "project", "", TODAY, age, "mtime", threshold, "STALE", verdict
+    )
+
+
+@pytest.fixture
+def large():
+    entries = tuple(row(number, verdict="VERIFIED" if number % 100 else "DRIFTED") for number in range(10_000))
+    kinds = [("path-gone", "error"), ("orphan", "warning"), ("orphan", "warning"), ("ref-gone", "note")]
+    findings = (
+        Finding(*kinds[number % 4], each.path, 1, "x", "it is wrong", f"proof-{number}.")
+        for number, each in enumerate(entries)
+    )
+    return Report(TODAY, (ROOT,), entries, tuple(findings))
+
+
+@pytest.mark.parametrize("policy", [True, False], ids=["as written", "without its policy"])
+def test_hostile_text_stays_text(hostile, project, browse, policy):
+    source = html.render(hostile, project.settings())
+    tab = browse(source if policy else re.sub(r"<meta http-equiv[^>]*>", "", source))
+    tab.click("#proposals summary")
+    for section in ("findings", "proposals"):
+        assert "<img id=injected" in tab.inner_text(f"#{section} .diff")
+    assert "![pixel](http://127.0.0.1:9/b.png)" in tab.inner_text("#pages .rows")
+    assert tab.locator("#injected, img, a:not([href^='#'])[href]").count() == 0
+    assert tab.locator("script").count() == 2
+    assert tab.evaluate("window.ran") is None
+    assert not set(tab.inner_text("body")) & set("\x1b\x07\u202e")
+
+
+def test_ten_thousand_pages_are_filtered_without_being_drawn(large, project, browse):
+    tab = browse(html.render(large, project.settings()))
+    assert tab.inner_text("h1") == "100 of 10000 pages have drifted"
+    assert tab.locator("*").count() < 1000
+    status = tab.locator("#findings [role=status]")
+    assert status.inner_text() == "15 of 7500"
+    tab.check("#findings [type=checkbox]")
+    assert status.inner_text() == "15 of 10000"
+    tab.select_option("#findings [name=rule]", "path-gone")
+    assert status.inner_text() == "15 of 2500"
+    tab.fill("#findings [type=search]", "PROOF-9996.")
+    assert tab.locator("#findings .place").all_inner_texts() == ["p9996.md:1"]
+    tab.click(".card.DRIFTED")
+    tab.click("#pages button")
+    assert tab.locator("#pages .tag").all_inner_texts() == ["DRIFTED"] * 100
+
+
+def test_keyboard_narrow_screen_and_dark(hostile, project, browse):
+    source = html.render(hostile, project.settings())
+    tab = browse(source, viewport={"width": 340, "height": 700}, color_scheme="dark")
+    tab.focus("#proposals select")
+    tab.keyboard.press("Tab")
+    tab.keyboard.press("Enter")
+    assert "+new" in tab.inner_text("#proposals .diff")
+    assert tab.evaluate("document.documentElement.scrollWidth") <= 340
+    dark = tab.evaluate("getComputedStyle(document.body).backgroundColor")
+    tab.emulate_media(color_scheme="light")
+    assert tab.evaluate("getComputedStyle(document.body).backgroundColor") != dark
+
+
+def test_a_page_at_its_threshold_is_on_the_fresh_side():
+    entries = [
+        row(1, 0),
+        row(2, 14),
+        row(3, 15),
+        row(4, 999),
+        row(5, None),
+        row(6, 5, threshold=None),
+        row(7, 1, threshold=0),
+    ]
+    assert [column.total for column in charts.ages(entries)] == [1, 1, 2, 0, 0, 1]
+
+
+def test_the_trend_has_earlier_runs_of_the_same_roots(project):
+    report = Report(TODAY, (ROOT,), (row(1, verdict="DRIFTED"),))
+    assert charts.trend(report, project.settings()) == []
+    for age, drifted, roots in ((14, 5, [ROOT.path]), (7, 3, [ROOT.path]), (3, 99, [ROOT.path, Path("/other")])):
+        counts = dict.fromkeys(runlog.COUNTS, 0) | {"drifted": drifted}
+        runlog.create(project.settings(as_of=days_ago(age)), roots, counts, "")
+    assert "Jun 1: 5. Jun 8: 3. now: 1." in html.render(report, project.settings())
+
+
+def test_no_memory_is_not_good_news(project):
+    assert "<h1>No memory was found" in html.render(Report(TODAY, (replace(ROOT, state="ABSENT"),)), project.settings())
