@@ -1,0 +1,75 @@
+"""One web claim on one page, and the results that answer it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from memory_hygiene.model import Claim, Finding, Outcome, Repair, Results, Splice
+from memory_hygiene.pages import secrets
+from memory_hygiene.rules import RULES
+
+
+@dataclass(frozen=True)
+class Question:
+    path: Path
+    digest: str
+    claim: Claim
+    stated_at: tuple[int, int] | None = None  # where the page states the status or version, for a repair
+    doubt: str = ""  # why the claim may be about something else; its findings are then warnings
+    dated: date | None = None  # when the page was last written or confirmed
+    merged_by: tuple[str, str] | None = None  # the commit that proves a merge: its hash, then its date and subject
+
+    @property
+    def is_link(self) -> bool:
+        return "://" in self.claim.subject
+
+    def holds(self, evidence: str) -> Results:
+        return Results(outcomes=(Outcome(self.path, "holds", _plain(evidence)),))
+
+    def unchecked(self, reason: str) -> Results:
+        detail = f"{self.claim.subject} was not checked: {_plain(reason)}"
+        return Results(outcomes=(Outcome(self.path, "unchecked", detail),))
+
+    def finding(
+        self, rule: str, message: str, evidence: str, *, edit: Splice | None = None, doubt: str = ""
+    ) -> Results:
+        doubt = doubt or self.doubt
+        finding = Finding(
+            rule,
+            "warning" if doubt else RULES[rule].severity,
+            self.path,
+            self.claim.line,
+            self.claim.subject,
+            _plain(f"{message} ({doubt})" if doubt else message),
+            _plain(evidence),
+            f"write {edit.text}" if edit else "open the link, then rewrite the line",
+            self.merged_by[0] if self.merged_by else "",
+            Repair("update", (edit,)) if edit else None,
+        )
+        return Results((finding,))
+
+    def outdated(self, state: str, evidence: str, doubt: str = "") -> Results:
+        """A pull request or issue is now in another state than the page says."""
+        shouts = self.claim.stated.upper() in self.claim.sentence
+        edit = self.restate(state.upper() if shouts else state)
+        message = f"{self.claim.subject} is {state}, but the page calls it {self.claim.stated}"
+        return self.finding("status-changed", message, evidence, edit=edit, doubt=doubt)
+
+    def rewrite(self, subject: str) -> Splice | None:
+        return self._splice(self.claim.start, self.claim.end, subject)
+
+    def restate(self, stated: str) -> Splice | None:
+        return self._splice(*self.stated_at, stated) if self.stated_at else None
+
+    def _splice(self, start: int, end: int, text: str) -> Splice | None:
+        """The text comes from the web, so it is one word that cannot close a link, a code span or a YAML string."""
+        word = 0 < len(text) <= 2000 and text.isprintable() and not any(each in text for each in " `<>\"'\\|[]")
+        if not word or text.count("(") != text.count(")") or secrets.MASK in secrets.mask(text):
+            return None
+        return Splice(self.path, self.digest, start, end, text)
+
+
+def _plain(text: str) -> str:
+    return " ".join(secrets.mask(text).split())

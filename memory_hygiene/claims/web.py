@@ -1,0 +1,187 @@
+"""A page's claims about the web: links, pull requests and issues, papers, packages and models."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from memory_hygiene.claims import web_addresses, web_names, web_status
+from memory_hygiene.claims.blocks import Span
+from memory_hygiene.claims.reader import Reader
+from memory_hygiene.claims.web_names import VERSION, VERSION_END, Mention
+from memory_hygiene.model import Claim
+from memory_hygiene.pages.page import Page
+
+_URL = re.compile(r"(?i)\bhttps?://(?:\[[0-9a-f:.]+\])?[^\s\"`<>\[\]|\\“”‘’—\u3000-\u303f（），；：！？]*")
+_NUMBER = re.compile(rf"(?<![\w/#&.-])({web_addresses.REPOSITORY}|PR)?#([1-9][0-9]{{0,6}})(?![\w-]|\.\d)")
+_IS_API = re.compile(
+    r"(?i)\b(?:endpoints?|base[ _-]?(?:url|address)|namespaces?|xmlns|origins?|prefix|scopes?|redirect ur[il]s?"
+    r"|webhooks?|proxy|(?-i:POST|PUT|PATCH|DELETE))\b"
+)
+_KNOWN_GONE = re.compile(
+    r"(?i)\b(?:(?:is|was|now|been|got|are|were|went|later|since) (?:now )?(?:dead|gone|offline|archived|deprecated"
+    r"|unpublished|taken down|shut down|retired)|retract(?:ed|ion)|withdrawn|yanked|dead link|404s"
+    r"|(?:returns?|gives?|answers?) (?:an? )?(?:404|410)|no longer (?:exists|works|loads|resolves))\b"
+    r"|\((?:dead|gone|archived|deprecated|404)\)"
+)
+_LATEST = re.compile(
+    rf"(?i)(?<![\w/@:-])(?:latest|newest)\b(?:(?!\b(?:was|than|not|from|before|tested|we|that|which)\b)[^;,()]){{0,80}}?"
+    rf"(?:\bis|:|=|\bversion|\brelease|(?<=latest)) \(?[*`]{{0,2}}v?(?P<after>{VERSION}){VERSION_END}"
+    rf"|(?<![\d.])(?P<before>{VERSION})[*`]{{0,2}} (?:is (?:still )?the (?:latest|newest)"
+    r"(?= (?:release|version|stable|on)\b|\s*[.,;)]|\s*$)|\(latest\))"
+)
+_ACTIVE = re.compile(r"(?i)(?<!not )(?<!longer )\b(?:(?:is|actively|still) maintained|(?:is|still|under) active)\b")
+_OWN_RELEASE = re.compile(r"(?i)^[*_]{0,2}(?:the |our )?(latest (?:github )?release)\b(?! of| on (?!github))")
+_COUNTS = re.compile(
+    r"(?i)item|step|fix|bug|finding|question|task|phase|point|option|rule|case|comment|gap|risk|blocker|decision"
+)
+_ELSEWHERE = re.compile(r"(?i)upstream|submodule|fork|their|.*['’]s|`.*|[\w.]+(?:[/.][\w-]+|-(?:js|rs|py|go))")
+_SEVERAL = "the page may mean another repository"
+
+
+class Found(NamedTuple):
+    claim: Claim
+    stated_at: Span | None = None
+    doubt: str = ""
+
+
+def find(page: Page) -> list[Found]:
+    """The current claims, in page order. A bare number's target is `#N`, and the project's own release has none."""
+    reader = Reader(page)
+    if reader.journal:
+        return []
+    taken, found = bytearray(len(page.text)), list[Found]()
+    for mention in _addresses(reader, taken):
+        found += _claim(reader, mention)
+    for mention in (*web_names.mentions(page.text), *_numbers(reader)):
+        if not any(taken[mention.start : mention.end]):
+            taken[mention.start : mention.end] = b"\1" * (mention.end - mention.start)
+            found += _claim(reader, mention)
+    found = _with_releases(reader, _placed(page, found))
+    return sorted((each for each in found if _is_worth_asking(each.claim)), key=lambda each: each.claim.start)
+
+
+def _addresses(reader: Reader, taken: bytearray) -> Iterator[Mention]:
+    text = reader.page.text
+    for match in _URL.finditer(text):
+        start = match.start()
+        taken[start : match.end()] = b"\1" * len(match[0])
+        opener = text[start - 1 : start]
+        address = web_names.trimmed(match[0].partition(opener)[0] if opener == "'" else match[0])
+        address = address.rstrip("_") if opener == "_" else address
+        end = start + len(address)
+        unfinished = re.match(r"<(?!/|br\b)|\[[\w-]+\](?!\()|\.\.\.|\*(?!\*)[./`]", text[end : end + 40])
+        if unfinished or not (known := web_addresses.classify(address)):
+            continue
+        outline = reader.outline
+        in_code = outline.plain[start] != text[start]
+        if known[0] == "url":
+            first, last = outline.sentence_at(start)
+            wording = f"{outline.plain[max(first, start - 40) : start]} {outline.plain[end : min(last, end + 15)]}"
+            sample = not outline.is_prose(start) or (in_code and opener + text[end : end + 1] != "``")
+            if sample or web_addresses.is_for_programs(address, in_code=in_code):
+                continue
+            if opener != "(" and _IS_API.search(wording) and (in_code or not re.search(r"(?i)doc|guide|see", wording)):
+                continue
+        yield Mention(known[0], start, end, known[1])
+
+
+def _numbers(reader: Reader) -> Iterator[Mention]:
+    text = reader.page.text
+    for match in _NUMBER.finditer(text):
+        # In a link's text, the address says which repository is meant.
+        if re.match(r"[^\[\]\n]{0,120}\]\(https?:", text[match.end() : match.end() + 130]):
+            continue
+        start, repository = (match.start() + 2, "") if match[1] == "PR" else (match.start(), match[1] or "")
+        if reader.outline.is_prose(start):
+            yield Mention("number", start, match.end(), f"{repository}#{match[2]}")
+
+
+def _claim(reader: Reader, mention: Mention) -> Iterator[Found]:
+    page, (kind, start, end, target) = reader.page, mention
+    block, doubt, status = reader.outline.block_at(start), "", None
+    if block is None or block.kind == "comment":
+        return
+    if kind in ("number", "pull", "issue"):
+        status = web_status.stated(page.text, start, end, reader.outline.sentence_at(start), row=block.kind == "row")
+    if kind == "number":
+        if status is None and target.startswith("#"):
+            return
+        noun, word = web_status.noun_before(page.text, start)
+        if target.startswith("#"):
+            if not noun and _COUNTS.fullmatch(word.removesuffix("s")):
+                return
+            unclear = not noun and len(target) < 4
+            doubt = _SEVERAL if _ELSEWHERE.fullmatch(word) else "the number may not be GitHub's" if unclear else ""
+        kind = noun or "issue"
+    reading = reader.read(start, end)
+    past = reading.past
+    if not status and (aware := _KNOWN_GONE.search(reading.sentence)):
+        past = past or aware[0]
+    stated = status.state if status else "active" if kind == "repository" and _ACTIVE.search(reading.sentence) else ""
+    if kind == "zenodo" and re.search(r"(?i)\b(?:latest|newest)\b", reading.sentence):
+        stated = "latest"
+    claim = Claim(kind, page.text[start:end], start, end, page.line_of(start), reading.sentence, target, stated, past)
+    yield Found(claim, status.span if status else None, doubt)
+
+
+def _placed(page: Page, found: list[Found]) -> list[Found]:
+    """Gives a bare number the repository that the page names for it, and drops a status that the page outdates."""
+    homes: dict[str, set[str]] = defaultdict(set)
+    merged = set()
+    for claim, _, _ in found:
+        if claim.kind in ("pull", "issue"):
+            repository, _, number = claim.target.partition("#")
+            homes[number] |= {repository} - {""}
+            merged |= {number} if claim.stated == "merged" else set()
+    placed = []
+    for each in found:
+        claim = each.claim
+        if claim.kind in ("pull", "issue"):
+            repository, _, number = claim.target.partition("#")
+            # The description is loaded without the body, so it has to be right by itself.
+            if claim.stated in ("open", "draft") and number in merged and claim.start >= page.body_start:
+                continue
+            if not repository and homes[number]:
+                claim = replace(claim, target=f"{min(homes[number])}#{number}")
+                each = Found(claim, each.stated_at, _SEVERAL if len(homes[number]) > 1 else "")
+        placed.append(each)
+    return placed
+
+
+def _with_releases(reader: Reader, found: list[Found]) -> list[Found]:
+    """ "The latest is N" belongs to the one package or repository in its sentence."""
+    page = reader.page
+    if not re.search(r"(?i)latest|newest", page.text):
+        return found
+    outline = reader.outline
+    owners: dict[Span, list[int]] = defaultdict(list)
+    for position, (claim, _, _) in enumerate(found):
+        if claim.kind in ("pypi", "npm", "repository", "release"):
+            owners[outline.sentence_at(claim.start)].append(position)
+    sentences = (outline.sentence_at(word.start()) for word in re.finditer(r"(?i)latest|newest", page.text))
+    for first, last in dict.fromkeys(sentences):
+        said = list(_LATEST.finditer(page.text, first, last))
+        if len(said) != 1 or not outline.is_prose(first):
+            continue
+        stated, span = f"latest {said[0]['after'] or said[0]['before']}", said[0].span(said[0].lastgroup or 0)
+        near = owners.get((first, last), [])
+        if len({re.split(r" |(?<=\w)@", found[at].claim.target)[0] for at in near}) == 1:
+            claim = found[near[0]].claim
+            # A version inside the subject is a pin or an address as well, so it is not ours to rewrite.
+            found[near[0]] = Found(replace(claim, stated=stated), None if claim.start <= span[0] < claim.end else span)
+        elif not near and (own := _OWN_RELEASE.match(page.text[first:last])):
+            start, end = first + own.start(1), first + own.end(1)
+            reading = reader.read(start, end)
+            claim = Claim("repository", own[1], start, end, page.line_of(start), reading.sentence, "", stated)
+            found.append(Found(replace(claim, past=reading.past), span, _SEVERAL if owners else ""))
+    return found
+
+
+def _is_worth_asking(claim: Claim) -> bool:
+    """A number that is only cited says nothing that could have changed."""
+    cited = claim.kind in ("pull", "issue") and not claim.stated and "://" not in claim.subject
+    return not (claim.past or cited)
