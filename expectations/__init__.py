@@ -1,1 +1,5 @@
-"""One Great Expectations suite per gate."""
+"""One Great Expectations suite per gate, over pandas frames."""
+
+import os
+
+os.environ["GX_ANALYTICS_ENABLED"] = "false"

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -54,3 +55,13 @@ class Memory:
         """Whether the page gets web checks and a full verdict. Files that do not age get them with `--all`."""
         entry = self.entries.get(page.path)
         return self.settings.all or (entry is not None and entry.freshness != "FRESH")
+
+
+@contextmanager
+def opened(roots: Iterable[Root], settings: Settings, entries: Iterable[Entry] = ()) -> Iterator[list[Memory]]:
+    """The roots that exist, each with its share of the entries, over one cache."""
+    shares: dict[Path, dict[Path, Entry]] = {}
+    for entry in entries:
+        shares.setdefault(entry.root, {})[entry.path] = entry
+    with Cache() as cache:
+        yield [Memory(root, settings, cache, shares.get(root.path, {})) for root in roots if root.state == "EXISTS"]

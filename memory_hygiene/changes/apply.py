@@ -11,6 +11,7 @@ from memory_hygiene.changes.compose import Composition
 from memory_hygiene.changes.edits import carried
 from memory_hygiene.changes.journal import Record
 from memory_hygiene.changes.writer import Changed, Write, Writer
+from memory_hygiene.errors import Refused
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import Archive, Edit, Proposal, Root, Splice
 from memory_hygiene.pages.page import digest_of
@@ -75,6 +76,8 @@ def apply(
     for attempts_left in reversed(range(_ATTEMPTS)):
         composed = about_to_change(proposals, roots)
         writes = composed.writes(settings.as_of)
+        if writes and snapshot is None:
+            raise Refused("a page changed back after the snapshot gate; nothing was written, so try again")
         revisions = {
             each.path: _revision(composed, each.path, each.after) for each in writes if each.before and each.after
         }

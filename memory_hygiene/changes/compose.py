@@ -45,6 +45,10 @@ class Composition:
             self._pages[path] = pages.read(path) if os.path.lexists(path) else Page(path)
         return self._pages[path]
 
+    @property
+    def changes_files(self) -> bool:
+        return bool(self.splices or self.leaving)
+
     def touched(self) -> dict[Path, str]:
         """The existing files that will change, with their digests."""
         digests = {path: self.page(path).digest for path in (*self.splices, *self.leaving)}

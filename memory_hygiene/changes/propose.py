@@ -78,7 +78,7 @@ class Proposer:
             raise Refused(f"{edit.path} changed during the run")
         if isinstance(edit, Splice) and MASKED in edit.text and not edit.keep and rule != "secret":
             raise Refused(f"it would overwrite a secret in {edit.path} with its mask")
-        if isinstance(edit, Archive) and not (memory.store.archives and entry):
+        if isinstance(edit, Archive) and not (entry and page and memory.store.may_archive(page)):
             raise Refused(f"{edit.path} is of a kind that is never archived")
         if entry and entry.type in PROTECTED_TYPES:
             mends = isinstance(edit, Splice) and page and (rule in _MENDING or self._retargets(edit))

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,8 +18,7 @@ from memory_hygiene.model import Root
 from memory_hygiene.pages import links
 from memory_hygiene.pages import page as pages
 from memory_hygiene.pages.encoding import decode
-
-Wanted = Callable[[Path], bool]
+from memory_hygiene.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,45 @@ class Restoration:
     kept: tuple[str, ...] = ()  # what stays as it is, and why
     undoes: Record | None = None
     symlinks: tuple[tuple[Path, str], ...] = ()
+
+
+def restore(settings: Settings, name: str = "", only: Sequence[str] = (), *, preview: bool = False) -> Restoration:
+    """Undoes the last change; or brings back a named snapshot, or only some pages of it."""
+    if preview:
+        return _planned(settings, name, only)
+    with writer.locked(settings.state_dir) as held:
+        if held.undid and not name and not only:
+            # That was the change to undo; going one further back would surprise.
+            return Restoration(f"the interrupted {held.undid.kind} {held.undid.id}", (), (), undoes=held.undid)
+        restoration = _planned(settings, name, only)
+        with held.widened(restoration.roots) as wide:
+            carry_out(wide, restoration)
+    return restoration
+
+
+def _planned(settings: Settings, name: str, only: Sequence[str]) -> Restoration:
+    state_dir = settings.state_dir
+    if not name and not only:
+        if record := last_change(state_dir):
+            return undoing(state_dir, record)
+        raise HygieneError(f"there is no change to undo in {state_dir}; `restore --list` shows the snapshots")
+    named = state_dir / name if os.path.isfile(state_dir / name) else settings.cwd / name
+    for file in [named] if name else snapshot.listed(state_dir):
+        contents = snapshot.open_snapshot(file)
+        matches = [_matching(page, contents, settings.cwd) for page in only]
+        if all(matches):
+            return bringing_back(state_dir, file.name, contents, set(filter(None, matches)) or contents.files)
+    raise HygieneError(f"{name or 'no snapshot'} {'does not hold' if name else 'holds'} {' and '.join(only)}")
+
+
+def _matching(page: str, contents: snapshot.Contents, cwd: Path) -> Path | None:
+    if (exact := Path(os.path.realpath((cwd / page).parent), Path(page).name)) in contents.files:
+        return exact
+    tail = Path(page).parts
+    found = [path for path in contents.files if path.parts[-len(tail) :] == tail]
+    if len(found) > 1:
+        raise HygieneError(f"{page} could be {' or '.join(map(str, found))}; give more of its path")
+    return found[0] if found else None
 
 
 def last_change(state_dir: Path) -> Record | None:
@@ -62,15 +101,14 @@ def undoing(state_dir: Path, record: Record) -> Restoration:
     return Restoration(f"the {record.kind} {record.id}", record.roots, tuple(writes), kept, record)
 
 
-def bringing_back(state_dir: Path, file: Path, wanted: Wanted = lambda _: True) -> Restoration:
+def bringing_back(state_dir: Path, name: str, contents: snapshot.Contents, wanted: Collection[Path]) -> Restoration:
     """Newer pages stay, with their index lines. A page that someone has changed since is archived first."""
-    contents = snapshot.open_snapshot(file)
     ours = {step.after for record in journal.history(state_dir) for step in record.steps}
     copies: dict[Path, Write] = {}
     writes, kept, symlinks = [], [], []
     for path, member in contents.files.items():
         root = next(root for root in contents.roots if root.holds(path))
-        if not wanted(path) or (member.link and os.path.islink(path)):
+        if path not in wanted or (member.link and os.path.islink(path)):
             continue
         if Path(os.path.realpath(path)) != path or (member.link and path.exists()) or path.is_dir():
             kept.append(f"{path} is now another kind of file, or lies behind a symlink, and was left alone")
@@ -84,7 +122,7 @@ def bringing_back(state_dir: Path, file: Path, wanted: Wanted = lambda _: True) 
             if data != now:
                 writes.append(Write(path, now, data, member.mode, member.mtime * 10**9))
     roots = tuple(root.path for root in contents.roots)
-    return Restoration(file.name, roots, (*copies.values(), *writes), tuple(kept), symlinks=tuple(symlinks))
+    return Restoration(name, roots, (*copies.values(), *writes), tuple(kept), symlinks=tuple(symlinks))
 
 
 def carry_out(held: Writer, restoration: Restoration) -> None:
@@ -97,6 +135,17 @@ def carry_out(held: Writer, restoration: Restoration) -> None:
         with disk.naming(path):
             path.parent.mkdir(parents=True, exist_ok=True)
             os.symlink(target, path)
+
+
+@contextmanager
+def undone_on_failure(held: Writer, record: Record | None) -> Iterator[None]:
+    """Takes a change back if what follows it fails."""
+    try:
+        yield
+    except Exception:
+        if record:
+            carry_out(held, undoing(held.state_dir, record))
+        raise
 
 
 def prunable(state_dir: Path, keep: int) -> list[Path]:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 import os
+import time
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -26,15 +28,22 @@ class Contents(NamedTuple):
     files: dict[Path, Member]  # by where each came from
 
 
-def take(roots: Iterable[Root], state_dir: Path) -> Path:
+@dataclass(frozen=True)
+class Snapshot:
+    path: Path
+    started: float
+    unreadable: tuple[Path, ...] = ()  # left out; what cannot be read is never changed either
+
+
+def take(roots: Iterable[Root], state_dir: Path) -> Snapshot:
     """Call with the state lock held."""
-    when = datetime.now()
+    when, started, unreadable = datetime.now(), time.time(), list[Path]()
     if earlier := listed(state_dir):
         # Names must not collide and must sort by time, also within one second or after the clock is set back.
         when = max(when, datetime.strptime(earlier[0].name, _NAME) + timedelta(seconds=1))
     path = state_dir / when.strftime(_NAME)
-    tarballs.write(path, _members([root for root in roots if root.state == "EXISTS"], state_dir))
-    return path
+    tarballs.write(path, _members([root for root in roots if root.state == "EXISTS"], state_dir, unreadable))
+    return Snapshot(path, started, tuple(unreadable))
 
 
 def listed(state_dir: Path) -> list[Path]:
@@ -70,7 +79,7 @@ def _root(recorded: dict[str, str]) -> Root:
     return Root(path, "EXISTS", recorded["layout"], project, index=index, single_file=bool(recorded["single_file"]))
 
 
-def _members(roots: list[Root], state_dir: Path) -> Iterator[Member]:
+def _members(roots: list[Root], state_dir: Path, unreadable: list[Path]) -> Iterator[Member]:
     fields = ("path", "layout", "project", "index", "single_file")
     recorded = [{"folder": key_of(root.path)} | {name: getattr(root, name) for name in fields} for root in roots]
     yield Member(_MANIFEST, json.dumps({"format": VERSION, "roots": recorded}, indent=1, default=str).encode())
@@ -86,5 +95,6 @@ def _members(roots: list[Root], state_dir: Path) -> Iterator[Member]:
             try:
                 data, status = read_bytes(file, tarballs.FILE_BYTES)
             except Unreadable:
-                continue  # what cannot be read is never changed either; the snapshot gate makes sure
+                unreadable.append(file)
+                continue
             yield Member(name, data, status.st_mode & 0o777, max(0, int(status.st_mtime)))

@@ -49,15 +49,29 @@ def locked(state_dir: Path, roots: Iterable[Path] = ()) -> Iterator[Writer]:
                 _settle(state_dir, left)
             verb = "Finished" if left.state == "done" else "Undid"
             log.warning("%s the interrupted %s %s", verb, left.kind, left.id)
-        roots = tuple(dict.fromkeys(roots))
-        locks.lock_roots(stack, roots)
-        yield Writer(state_dir, roots)
+        with Writer(state_dir, (), left if left and left.state != "done" else None).widened(roots) as held:
+            yield held
+
+
+def recover(state_dir: Path) -> None:
+    """Settles an interrupted change, and fails early if the state folder cannot be written."""
+    with locked(state_dir):
+        pass
 
 
 @dataclass(frozen=True)
 class Writer:
     state_dir: Path
     roots: tuple[Path, ...]
+    undid: Record | None = None  # the interrupted change that was undone as the lock was taken
+
+    @contextmanager
+    def widened(self, roots: Iterable[Path]) -> Iterator[Writer]:
+        """Also holds these roots."""
+        more = tuple(root for root in dict.fromkeys(roots) if root not in self.roots)
+        with ExitStack() as stack:
+            locks.lock_roots(stack, more)
+            yield replace(self, roots=self.roots + more)
 
     def commit(
         self,

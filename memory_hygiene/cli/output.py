@@ -20,9 +20,9 @@ def say(message: str) -> None:
     print(summary.printable(mask(message)), file=sys.stderr)
 
 
-def finish(report: Report, settings: Settings) -> int:
-    """Prints the report and returns the exit status."""
-    text = reports.render(report, settings)
+def finish(report: Report, settings: Settings, text: str = "") -> int:
+    """Prints the report, or this text in its place, and returns the exit status."""
+    text = text or reports.render(report, settings)
     if settings.format != "text" and hasattr(sys.stdout, "buffer"):
         sys.stdout.flush()
         sys.stdout.buffer.write(text.encode("utf-8", "backslashreplace"))  # a file's encoding is not the terminal's
@@ -31,46 +31,56 @@ def finish(report: Report, settings: Settings) -> int:
     if text.strip() == summary.ALL_FRESH:
         for line in report.skipped:
             say(f"Skipped: {line}")
-    problems = [f"{root.path} cannot be read: {root.problem}" for root in report.roots if root.state == "UNREADABLE"]
-    if report.roots and all(root.state == "ABSENT" for root in report.roots):
-        looked = str(report.roots[0].path) if len(report.roots) == 1 else f"any of {len(report.roots)} places"
-        problems.append(f"no memory exists at {looked}; name a folder or file as ROOT")
+    failed = report.run and report.run.state == "failed"
+    problems = [report.run.message] if report.run and failed else summary.unusable(report.roots)
     for problem in problems:
         say(f"memory-hygiene: {problem}")
-    if problems or (report.run and (report.run.state == "failed" or report.run.refused)):
+    if problems or (report.run and report.run.refused):
         return 2
     return int(any(finding.severity == "error" for finding in report.findings))
 
 
 @contextmanager
 def progress(first: str = "Working") -> Iterator[Callable[[str], None]]:
-    """Yields a function that names the current step. On a terminal, long work shows it beside a spinner."""
-    step = [first]
+    """Yields a function that names the current step; an empty name clears the line, to make room for questions."""
+    spinner = _Spinner()
+    spinner.show(first)
+    try:
+        yield spinner.show
+    finally:
+        spinner.show("")
 
-    def update(message: str) -> None:
-        step[0] = message
 
-    def spin() -> None:
+class _Spinner:
+    """Appears on a terminal once the work has taken a while."""
+
+    def __init__(self) -> None:
+        self._step = ""
+        self._timer: threading.Timer | None = None
+        self._live = ExitStack()
+
+    def show(self, step: str) -> None:
+        self._step = step
+        if step and not self._timer and sys.stderr.isatty():
+            self._timer = threading.Timer(_PATIENCE, self._start)
+            self._timer.start()
+        elif not step and self._timer:
+            self._timer.cancel()
+            self._timer.join()
+            self._timer = None
+            self._live.close()
+
+    def _start(self) -> None:
         from rich.console import Console
         from rich.live import Live
         from rich.spinner import Spinner
         from rich.text import Text
 
-        spinner = Spinner("dots")
+        dots = Spinner("dots")
 
         def frame() -> Spinner:
-            spinner.update(text=Text(summary.printable(step[0])))
-            return spinner
+            dots.update(text=Text(summary.printable(self._step)))
+            return dots
 
-        stack.enter_context(Live(get_renderable=frame, console=Console(stderr=True), transient=True))
-
-    with ExitStack() as stack:
-        timer = threading.Timer(_PATIENCE, spin)
-        if sys.stderr.isatty():
-            timer.start()
-        try:
-            yield update
-        finally:
-            timer.cancel()
-            if timer.is_alive():
-                timer.join()
+        live = Live(get_renderable=frame, console=Console(stderr=True), transient=True, redirect_stdout=False)
+        self._live.enter_context(live)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import subprocess
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,7 +47,7 @@ class Checkout(NamedTuple):
     shallow: bool
 
 
-def start(folder: Path, command: str, *arguments: str) -> subprocess.Popen[bytes]:
+def start(folder: Path, command: str, *arguments: str, variables: Mapping[str, str] = {}) -> subprocess.Popen[bytes]:
     """Starts git with all three streams piped. Text from memory belongs on standard input, never in `arguments`."""
     config = [part for setting in _CONFIG for part in ("-c", setting)]
     safety = ["--no-ext-diff", "--no-textconv"] if command in _SHOWS_DIFFS else []
@@ -54,13 +55,20 @@ def start(folder: Path, command: str, *arguments: str) -> subprocess.Popen[bytes
     argv = ["git", "--no-pager", *config, "-C", str(folder), command, *safety, *arguments]
     try:
         pipe = subprocess.PIPE
-        return subprocess.Popen(argv, stdin=pipe, stdout=pipe, stderr=pipe, env=environment)
+        return subprocess.Popen(argv, stdin=pipe, stdout=pipe, stderr=pipe, env={**environment, **variables})
     except OSError as error:
         raise GitError(f"git could not be started: {error.strerror}") from error
 
 
-def git(folder: Path, command: str, *arguments: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
-    process = start(folder, command, *arguments)
+def git(
+    folder: Path,
+    command: str,
+    *arguments: str,
+    stdin: bytes = b"",
+    ok: tuple[int, ...] = (0,),
+    variables: Mapping[str, str] = {},
+) -> bytes:
+    process = start(folder, command, *arguments, variables=variables)
     output, errors = process.communicate(stdin)
     if process.returncode not in ok:
         reason = errors.decode(errors="replace").strip().partition("\n")[0]

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from memory_hygiene.cache import Cache
 from memory_hygiene.changes import journal
 from memory_hygiene.checks import web
-from memory_hygiene.memory import Memory
+from memory_hygiene.memory import Memory, opened
 from memory_hygiene.model import Report, Results
 from memory_hygiene.pipeline.classify import classify
 from memory_hygiene.pipeline.enumerate import enumerate_roots
@@ -20,8 +19,7 @@ from memory_hygiene.settings import Settings
 
 def scan(paths: Iterable[Path | str], settings: Settings, progress: Callable[[str], None] = lambda _: None) -> Report:
     roots = enumerate_roots(paths, settings)
-    with Cache() as cache:
-        memories = [Memory(root, settings, cache) for root in roots if root.state == "EXISTS"]
+    with opened(roots, settings) as memories:
         parts = [Results(skipped=journal.interrupted(settings.state_dir))]
         for number, memory in enumerate(memories, 1):
             progress(f"Checking {memory.root.entries} pages in {memory.root.path} ({number}/{len(memories)})")

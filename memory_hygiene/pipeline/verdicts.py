@@ -19,10 +19,10 @@ def conclude(memory: Memory, results: Results) -> tuple[tuple[Entry, ...], Resul
     """This root's entries with their verdicts, and its share of the results, less what is silenced."""
     pages = memory.by_path
     changed = {path for path, entry in memory.entries.items() if pages[path].digest != entry.digest}
-    ours = {*pages, memory.root.path, *(folder for folder, _ in memory.root.unlisted)} - changed
-    outcomes = [outcome for outcome in dict.fromkeys(results.outcomes) if outcome.path in ours]
+    results = share_of(memory, results)
+    outcomes = [outcome for outcome in dict.fromkeys(results.outcomes) if outcome.path not in changed]
     findings = []
-    for finding in (each for each in results.findings if each.path in ours):
+    for finding in (each for each in results.findings if each.path not in changed):
         level = "off" if _ignored(finding, memory) else memory.settings.rules.get(finding.rule, finding.severity)
         lowered = level != finding.severity and finding.severity != "note"
         if lowered and RULES[finding.rule].effect != "none":
@@ -47,6 +47,18 @@ def conclude(memory: Memory, results: Results) -> tuple[tuple[Entry, ...], Resul
     set_aside = tuple(f"{path}: {SET_ASIDE}" for path in sorted(changed))
     kept = replace(results, findings=tuple(findings), outcomes=tuple(outcomes), skipped=results.skipped + set_aside)
     return tuple(entries), kept
+
+
+def share_of(memory: Memory, results: Results) -> Results:
+    """The results that are about this root."""
+    root = memory.root
+    ours = {*root.pages, root.index, root.path, *(folder for folder, _ in root.unlisted)}
+    return replace(
+        results,
+        findings=tuple(each for each in results.findings if each.path in ours),
+        outcomes=tuple(each for each in results.outcomes if each.path in ours),
+        reads=tuple(pair for pair in results.reads if pair[0] in ours),
+    )
 
 
 def refutes(finding: Finding) -> bool:

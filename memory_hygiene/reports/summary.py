@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from memory_hygiene.model import Archive, Entry, Finding, Report, Root
@@ -46,6 +46,15 @@ def all_fresh(report: Report) -> bool:
     )
 
 
+def unusable(roots: Sequence[Root]) -> list[str]:
+    """Why the job could not be done, or not for every root."""
+    problems = [f"{root.path} cannot be read: {root.problem}" for root in roots if root.state == "UNREADABLE"]
+    if roots and all(root.state == "ABSENT" for root in roots):
+        looked = str(roots[0].path) if len(roots) == 1 else f"any of {len(roots)} places"
+        problems.append(f"no memory exists at {looked}; name a folder or file as ROOT")
+    return problems
+
+
 def state_of(root: Root) -> str:
     return f"EXISTS(n={root.entries})" if root.state == "EXISTS" else root.state
 
@@ -82,6 +91,9 @@ class Names:
             if folder in self._prefixes:
                 return Path(*self._prefixes[folder], *path.parts[len(folder.parts) :]).as_posix()
         return str(path)
+
+    def root(self, root: Root) -> str:
+        return self(root.path) if root.single_file else "/".join(self._prefixes[root.folder] or [root.path.name])
 
     def place(self, finding: Finding) -> str:
         return self(finding.path) + (f":{finding.line}" if finding.line else "")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import TypeVar
 
 from memory_hygiene.model import Finding, Report, Run
@@ -22,7 +23,8 @@ def render(report: Report, settings: Settings) -> str:
 
 
 def full(report: Report, verbose: bool) -> str:
-    sections = [_Sections(report, verbose).all()] if report.roots else []
+    checked = report.roots and (report.entries or not report.run or report.run.state in ("completed", "pending"))
+    sections = [_Sections(report, verbose).all()] if checked else []
     sections += [outcome(report.run)] if report.run else []
     return summary.printable("\n".join(line for section in sections for line in section).strip("\n")) + "\n"
 
@@ -39,7 +41,9 @@ def outcome(run: Run) -> Iterator[str]:
     yield from (f"Refused {refusal}" for refusal in run.refused)
     if run.log:
         yield f"Log: {run.log}"
-    if run.message:
+    if run.state == "failed":
+        yield "The run failed."
+    elif run.message:
         yield run.message
 
 
@@ -115,9 +119,19 @@ class _Sections:
         return "\n".join([head, *(line for line in details if line and line not in head)])
 
     def _roots(self) -> Iterator[str]:
+        absent = [root.path for root in self.report.roots if root.state == "ABSENT"]
+        folded = len(absent) > 3 and not self.verbose
         for root in sorted(self.report.roots, key=lambda root: root.state == "ABSENT"):
+            if folded and root.state == "ABSENT":
+                yield f"ABSENT {', '.join(map(_short, absent))}"
+                break
             about = f" ({root.layout}, project {root.project or 'unknown'})" if root.state == "EXISTS" else ""
             yield f"{summary.state_of(root)} {root.path}{about}{root.problem and ': ' + root.problem}"
+
+
+def _short(path: Path) -> str:
+    bases = (("./", Path.cwd()), ("~/", Path.home()))
+    return next((f"{mark}{path.relative_to(base)}" for mark, base in bases if path.is_relative_to(base)), str(path))
 
 
 def _more(labels: list[str]) -> Iterator[str]:

@@ -38,14 +38,16 @@ class Log:
         return self.date is not None and len(self.counts) == len(COUNTS)
 
 
-def create(settings: Settings, roots: Iterable[Path], counts: Mapping[str, int], body: str) -> Path:
+def free_name(settings: Settings) -> Path:
     """A later run on the same day gets a file of its own."""
     names = (f"memory_hygiene_{settings.as_of}{f'_{number}' if number > 1 else ''}.md" for number in count(1))
-    path = next(file for file in map(settings.state_dir.joinpath, names) if not os.path.lexists(file))
+    return next(file for file in map(settings.state_dir.joinpath, names) if not os.path.lexists(file))
+
+
+def create(path: Path, settings: Settings, roots: Iterable[Path], counts: Mapping[str, int], body: str) -> None:
     fields = {"date": settings.as_of} | {name: counts[name] for name in COUNTS}
     fields |= {"format": VERSION, "offline": json.dumps(settings.offline), "roots": _flow_list(roots)}
     disk.write(path, "---\n" + "".join(f"{name}: {value}\n" for name, value in fields.items()) + f"---\n\n{body}", None)
-    return path
 
 
 def update(path: Path, counts: Mapping[str, int], addition: str) -> None:

@@ -1,0 +1,69 @@
+"""Approval in Prefect's UI.
+
+Prefect runs a flow from the top both when it is resumed and when it is retried, and a retry would replay old answers
+or take the form's defaults. So answers count only in the attempt that directly follows the press of Resume.
+"""
+
+from __future__ import annotations
+
+import hashlib
+from typing import Any
+
+from prefect.client.orchestration import get_client
+from prefect.client.schemas.objects import FlowRun
+from prefect.flow_runs import suspend_flow_run
+from prefect.input import RunInput, read_flow_run_input
+from pydantic import Field, create_model
+
+from memory_hygiene.model import Proposal, Report
+from memory_hygiene.reports import markdown
+from memory_hygiene.reports.summary import Names, printable
+from memory_hygiene.settings import Settings
+from memory_hygiene.tasks.artifacts import publish
+
+BOXES = 50
+_FIELD = "approve_"
+
+
+def answers(run: FlowRun) -> list[str] | None:
+    """The ticked ids if this attempt is a resumption; None if it is a first attempt or a retry."""
+    if not run.deployment_id or run.run_count < 2:
+        return None
+    with get_client(sync_client=True) as client:
+        states = sorted(client.read_flow_run_states(run.id), key=lambda state: state.timestamp)
+    before = states[:-1]  # the last is this attempt's own Running
+    while before and (before[-1].is_pending() or before[-1].name in ("Late", "AwaitingConcurrencySlot")):
+        before.pop()
+    if len(before) < 2 or before[-1].name != "Resuming" or not (keys := before[-2].state_details.run_input_keyset):
+        return None
+    ticked: Any = read_flow_run_input(keys["response"], run.id) or {}
+    return [name.removeprefix(_FIELD) for name, value in ticked.items() if value is True]
+
+
+def show(report: Report) -> None:
+    publish("proposals", "Each proposal's diff and evidence", markdown.proposals(report, BOXES))
+
+
+def suspend(run: FlowRun, report: Report, settings: Settings) -> None:
+    """Ends this attempt and frees its slot. The server fails the run if nobody answers in time."""
+    shown, name = report.proposals[:BOXES], Names(report.roots)
+    boxes: dict[str, Any] = {f"{_FIELD}{each.id}": _box(number, each, name) for number, each in enumerate(shown, 1)}
+    form = create_model("Approval", __base__=RunInput, **boxes)
+    warnings = "".join(f"\n\n**{markdown.prose(line)}**" for line in report.remarks if line.startswith("This plan"))
+    description = (
+        "Tick what you approve. The **proposals** artifact of this run has each diff and its evidence, under the same "
+        f"numbers. What you leave unticked stays pending for `memory-hygiene review`.{warnings}"
+    )
+    digest = hashlib.sha256(" ".join(each.id for each in shown).encode()).hexdigest()[:12]
+    suspend_flow_run(
+        wait_for_input=form.with_initial_data(description=description),
+        timeout=int(settings.approval_timeout),
+        key=f"approval-{run.run_count}-{digest}",
+    )
+
+
+def _box(number: int, proposal: Proposal, name: Names) -> tuple[type, Any]:
+    title = printable(f"{number}. {proposal.action} {name(proposal.path)}")
+    return bool, Field(
+        False, title=title, description=markdown.prose(proposal.reason), json_schema_extra={"position": number}
+    )

@@ -1,0 +1,120 @@
+"""The hygiene flow, and the flow that applies a saved plan."""
+
+from dataclasses import replace
+from datetime import date
+
+from prefect import flow
+from prefect.client.schemas.objects import FlowRun, State
+from prefect.context import FlowRunContext
+from prefect.states import Completed
+
+from memory_hygiene import settings as configuration
+from memory_hygiene.changes import writer
+from memory_hygiene.errors import HygieneError
+from memory_hygiene.flows import approval
+from memory_hygiene.flows.change import change
+from memory_hygiene.flows.check import check
+from memory_hygiene.flows.notify import notify
+from memory_hygiene.flows.steps import Steps
+from memory_hygiene.model import Report, Run
+from memory_hygiene.reports.summary import plural, unusable
+from memory_hygiene.settings import Settings
+from memory_hygiene.state import runlog
+from memory_hygiene.tasks import gates
+from memory_hygiene.tasks.enumerate import enumerate_memory
+
+
+@flow(name="memory-hygiene", persist_result=False)
+def hygiene(
+    roots: list[str] = [],  # noqa: B006 (an optional list would be two tabs in the UI's form)
+    offline: bool = False,
+    dry_run: bool = False,
+    if_due: bool = False,
+    check_all: bool = False,
+    judge: bool = False,
+    as_of: date | None = None,
+    project: str = "",
+    state_dir: str = "",
+    allow_host: list[str] = [],  # noqa: B006
+) -> Report | State[Report]:
+    """Checks agents' memory, stamps what it can prove, and asks before it changes anything else.
+
+    Args:
+        roots: Memory folders or files. Leave empty to look in every usual place.
+        offline: Make no web request. Links stay unverified.
+        dry_run: Report only: write no stamp, plan or log.
+        if_due: Skip the run if these roots were checked in the last seven days.
+        check_all: Check the links of fresh pages too.
+        judge: Also ask the language model named in the settings.
+        as_of: Today's date for ages, stamps and the log. Leave empty for today.
+        project: The project that the memory is about. Leave empty to detect it.
+        state_dir: Where plans, logs and snapshots are kept. Leave empty for the usual place.
+        allow_host: Private hosts whose links may be checked.
+    """
+    given = {"offline": offline, "all": check_all, "judge": judge, "as_of": as_of, "project": project}
+    given |= {"state_dir": state_dir, "allow_host": allow_host}
+    # What is left empty falls to the variables and the settings files.
+    settings = configuration.load({name: value for name, value in given.items() if value})
+    context, step = FlowRunContext.get(), Steps()
+    assert context and context.flow_run
+    try:
+        if (ticked := approval.answers(context.flow_run)) is not None:
+            return Report(settings.as_of, run=change(step, ticked, settings))
+        report = _checked(step, roots, settings, context.flow_run, dry_run=dry_run, if_due=if_due)
+        assert report.run
+        if report.run.state == "skipped":
+            return Completed(name="Skipped", message=report.run.message, data=report)
+        if report.run.state == "pending":
+            report = _approved(step, report, settings, context.flow_run)
+    except Exception:
+        if said := notify(settings, "A memory-hygiene run failed."):
+            step.terminal.tell(said)
+        raise
+    return report
+
+
+@flow(name="memory-hygiene-apply", persist_result=False)
+def apply_plan(ids: list[str], state_dir: str = "", as_of: date | None = None) -> Report:
+    """Applies pending proposals that the owner has seen.
+
+    Args:
+        ids: The proposals to apply.
+        state_dir: Where the plans are kept. Leave empty for the usual place.
+        as_of: Today's date for confirmations and the log. Leave empty for today.
+    """
+    settings = configuration.load({"state_dir": state_dir or None, "as_of": as_of})
+    return Report(settings.as_of, run=change(Steps(), ids, settings))
+
+
+def _checked(step: Steps, paths: list[str], settings: Settings, run: FlowRun, *, dry_run: bool, if_due: bool) -> Report:
+    if not dry_run:
+        writer.recover(settings.state_dir)
+    roots = step(enumerate_memory, paths, settings)
+    step.terminal.report = Report(settings.as_of, roots)
+    step(gates.gate_roots, roots, settings)
+    existing = [root.path for root in roots if root.state == "EXISTS"]
+    if not existing:
+        raise HygieneError("; ".join(unusable(roots)))
+    if if_due and (log := runlog.holding_back(settings, existing)):
+        message = f"Skipped: checked on {log.date}, which is under {settings.cadence_days} days ago."
+        return Report(settings.as_of, roots, run=Run("skipped", log.path, counts=log.counts, message=message))
+    return check(step, roots, settings, "cron" if run.auto_scheduled or if_due else "on_demand", dry_run=dry_run)
+
+
+def _approved(step: Steps, report: Report, settings: Settings, flow_run: FlowRun) -> Report:
+    """The run is already recorded, so no answer, a timeout and a retry all mean no, and cost nothing."""
+    assert report.run
+    step.terminal.report = report
+    approval.show(report)
+    if step.terminal.ask is None:
+        waiting = f"{plural(len(report.proposals), 'proposal is', 'proposals are')} waiting for approval."
+        said = notify(settings, waiting)
+        if flow_run.deployment_id:
+            approval.suspend(flow_run, report, settings)
+        advice = "Settle with `memory-hygiene review`, or `memory-hygiene apply ID…`."
+        return replace(report, run=replace(report.run, message=f"{waiting} {advice} {said}".strip()))
+    if not (ids := step.terminal.ask(report)):
+        return replace(report, run=replace(report.run, state="completed", message="Nothing was approved."))
+    done = change(step, ids, settings)
+    done = replace(done, snapshot=done.snapshot or report.run.snapshot, counts=done.counts or report.run.counts)
+    return replace(report, run=replace(done, log=report.run.log, stamped=report.run.stamped))

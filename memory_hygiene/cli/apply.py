@@ -1,0 +1,27 @@
+"""Applies pending proposals, behind a snapshot. `restore` undoes it.
+
+An id stands for the bytes that were shown: if its page has changed since, that item is refused and the rest go ahead.
+
+example:
+  memory-hygiene review < /dev/null         list the pending proposals with their ids and diffs
+  memory-hygiene apply 3fa2c81b07 9d41e6a5c2
+"""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+
+from memory_hygiene import settings as configuration
+from memory_hygiene.cli import flowing, options, output
+from memory_hygiene.state import plans
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("ids", nargs="+", metavar="ID", help="a proposal's id, as `run` and `review` print it")
+    options.add_shared(parser)
+
+
+def execute(given: Namespace) -> int:
+    settings = configuration.load(vars(given))
+    chosen = plans.select(plans.pending(settings.state_dir), given.ids)
+    return output.finish(flowing.apply_ids([each.id for each in chosen], settings), settings)

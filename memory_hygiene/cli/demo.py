@@ -1,0 +1,63 @@
+"""Builds a small git project with drifted memory in a temporary folder, and runs the real flow on it.
+
+It answers yes to the sample's own proposals. Your memory is not read, and no web request is made.
+"""
+
+from __future__ import annotations
+
+import os
+import shlex
+import tempfile
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from rich.console import Console
+
+from memory_hygiene import sample
+from memory_hygiene import settings as configuration
+from memory_hygiene.cli import asking, flowing, output
+from memory_hygiene.cli.run import parameters
+from memory_hygiene.errors import HygieneError
+from memory_hygiene.model import Report
+from memory_hygiene.reports import text
+from memory_hygiene.reports.summary import Names
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--format", choices=configuration.CHOICES["format"], help="how to print the result")
+
+
+def execute(given: Namespace) -> int:
+    folder = Path(os.path.realpath(tempfile.mkdtemp(prefix="memory-hygiene-demo-")))
+    memory = sample.build(folder / "shop")
+    flags = {"offline": True, "state_dir": folder / "state", "project": folder / "shop", "format": given.format}
+    settings = configuration.load(flags, folder)
+    narrate = settings.format == "text"
+    output.say(f"Built a sample project in {folder / 'shop'}. Running the flow…")
+
+    def approve(report: Report) -> list[str]:
+        session.progress("")
+        changes = [each for each in report.proposals if each.edits]
+        if narrate:
+            print(f"\n{text.full(report, verbose=False)}\nThe demo answers yes to these; `run` would ask you:")
+            for number, proposal in enumerate(changes, 1):
+                asking.show(Console(highlight=False), proposal, f"{number}/{len(changes)}", Names(report.roots))
+        return [each.id for each in changes]
+
+    with flowing.prefect() as (flows, session):
+        session.ask = approve
+        asked = parameters([str(memory)], settings) | {"judge": False}
+        report = flowing.reported(session, settings, lambda: flows.hygiene(**asked))
+    run = report.run
+    if not run or not run.log or run.state == "failed" or run.refused:
+        raise HygieneError(f"the demo failed: {run and (run.message or run.refused)}")
+    if not narrate:
+        output.finish(report, settings)
+        return 0
+    print(f"\n{text.full(Report(report.as_of, run=run), verbose=False)}")
+    for page in sorted((memory.parent / ".archive").rglob("*.md")):
+        print(f"In the archive: {page}")
+    print(f"\nThe log opens with:\n---{run.log.read_text(encoding='utf-8').split('---')[1]}---")
+    print(f"\nTo undo the change: memory-hygiene restore --state-dir {shlex.quote(str(settings.state_dir))}")
+    print("To check your own memory, changing nothing: memory-hygiene scan")
+    return 0

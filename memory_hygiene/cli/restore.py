@@ -1,0 +1,84 @@
+"""Undoes the last change, or brings back a snapshot. What was written since is kept.
+
+examples:
+  memory-hygiene restore --preview          show what undoing the last change would do
+  memory-hygiene restore                    undo it; run again to undo the one before
+  memory-hygiene restore --list
+  memory-hygiene restore --page deploy.md   one page, from the newest snapshot that has it
+  memory-hygiene restore memory_snapshot_20260301-091500.tgz
+  memory-hygiene restore --prune 5          delete all but the newest five snapshots
+"""
+
+from __future__ import annotations
+
+import json
+import sys
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from memory_hygiene import disk
+from memory_hygiene import settings as configuration
+from memory_hygiene.changes import journal, restore, snapshot, writer
+from memory_hygiene.cli import options
+from memory_hygiene.reports import restoration
+from memory_hygiene.reports.as_json import SCHEMA
+from memory_hygiene.reports.summary import plural, printable
+from memory_hygiene.settings import Settings
+
+
+def arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("snapshot", nargs="?", default="", metavar="SNAPSHOT", help="a snapshot's name or path")
+    add("--page", action="append", default=[], metavar="PAGE", help="bring back only this page (repeatable)")
+    add("--preview", "--dry-run", action="store_true", help="show what would change, and write nothing")
+    add("--list", action="store_true", help="list the snapshots, newest first")
+    add("--prune", type=int, metavar="KEEP", help="delete all but the newest KEEP snapshots, with their journal")
+    options.add_shared(parser)
+
+
+def execute(given: Namespace) -> int:
+    settings = configuration.load(vars(given))
+    if given.list:
+        return _list(settings)
+    if given.prune is not None:
+        return _prune(settings, given.prune, given.preview)
+    done = restore.restore(settings, given.snapshot, given.page, preview=given.preview)
+    _print(settings, restoration.as_text(done, preview=given.preview), restoration.as_data(done, preview=given.preview))
+    return 2 if done.kept else 0
+
+
+def _list(settings: Settings) -> int:
+    changes = {each.snapshot: each for each in journal.history(settings.state_dir)}
+    lines, rows = [], []
+    for file in snapshot.listed(settings.state_dir):
+        change, size = changes.get(file), file.stat().st_size
+        roots = change.roots if change else ()
+        why = (
+            f"before the {change.kind} of {plural(len(change.steps), 'file')} in {', '.join(map(str, roots))}"
+            if change
+            else ""
+        )
+        lines.append(f"{file.name}  {size:>10,} bytes  {why}".rstrip())
+        rows.append({"path": file, "bytes": size, "before": change and change.kind, "roots": roots})
+    _print(
+        settings,
+        "\n".join([*lines, f"{plural(len(lines), 'snapshot')} in {settings.state_dir}\n"]),
+        {"snapshots": rows},
+    )
+    return 0
+
+
+def _prune(settings: Settings, keep: int, preview: bool) -> int:
+    with writer.locked(settings.state_dir):
+        files = restore.prunable(settings.state_dir, keep)
+        for file in [] if preview else files:
+            with disk.naming(file, "deleted"):
+                file.unlink(missing_ok=True)
+    lines = "".join(f"{'Would delete' if preview else 'Deleted'} {file}\n" for file in files)
+    _print(settings, lines or "Nothing to prune.\n", {"pruned": files, "preview": preview})
+    return 0
+
+
+def _print(settings: Settings, text: str, data: dict[str, Any]) -> None:
+    as_json = settings.format == "json"
+    sys.stdout.write(json.dumps({"schema": SCHEMA} | data, default=str) + "\n" if as_json else printable(text))

@@ -1,0 +1,48 @@
+"""Walks the pending proposals: evidence and diff, then yes, no, edit or dismiss.
+
+What you approve is applied at the end, behind one snapshot. A dismissed proposal stays away until its page or
+its evidence changes. Without a terminal, the proposals are only listed: approve them with `apply ID…`.
+"""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+
+from rich.console import Console
+
+from memory_hygiene import settings as configuration
+from memory_hygiene.changes.propose import sweeping
+from memory_hygiene.cli import asking, flowing, options, output
+from memory_hygiene.model import SEVERITIES, Report
+from memory_hygiene.reports.summary import Names
+from memory_hygiene.state import plans
+
+
+def arguments(parser: ArgumentParser) -> None:
+    options.add_shared(parser)
+
+
+def execute(given: Namespace) -> int:
+    settings = configuration.load(vars(given))
+    pending = plans.pending(settings.state_dir)
+    roots = tuple(plan.root for plan in pending)
+    proposals = sorted(
+        (each for plan in pending for each in plan.proposals), key=lambda each: SEVERITIES.index(each.severity)
+    )
+    warnings = sweeping(proposals, {root.path: root.entries or 0 for root in roots})
+    for warning in warnings:
+        output.say(warning)
+    if proposals and asking.is_interactive() and (ids := asking.walk(proposals, roots, settings)):
+        return output.finish(flowing.apply_ids(ids, settings), settings)
+    if settings.format != "text":
+        return output.finish(Report(settings.as_of, roots, proposals=tuple(proposals), remarks=warnings), settings)
+    if not proposals:
+        print("Nothing is pending. `memory-hygiene run` makes a plan.")
+    elif asking.is_interactive():
+        print("Nothing was approved.")
+    else:
+        console, name = Console(highlight=False), Names(roots)
+        for number, proposal in enumerate(proposals, 1):
+            asking.show(console, proposal, f"{number}/{len(proposals)}", name)
+        print("\nApprove with `memory-hygiene apply ID…`, or run `review` in a terminal.")
+    return 0

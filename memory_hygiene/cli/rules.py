@@ -1,0 +1,54 @@
+"""Explains the rules: when each fires, an example, and what is proposed.
+
+examples:
+  memory-hygiene rules
+  memory-hygiene rules path-gone
+"""
+
+from __future__ import annotations
+
+import json
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
+from textwrap import fill, shorten
+
+from memory_hygiene.errors import HygieneError
+from memory_hygiene.reports.as_json import SCHEMA
+from memory_hygiene.rules import RULES, Rule
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("name", nargs="?", metavar="NAME", help="one rule (default: a line for each)")
+    parser.add_argument("--format", choices=("text", "json", "markdown"), default="text")
+
+
+def execute(given: Namespace) -> int:
+    if given.name and given.name not in RULES:
+        raise HygieneError(f"there is no rule {given.name!r}; the rules are {', '.join(RULES)}")
+    chosen = [RULES[given.name]] if given.name else list(RULES.values())
+    if given.format == "json":
+        print(json.dumps({"schema": SCHEMA, "rules": [rule._asdict() for rule in chosen]}))
+    elif given.format == "markdown":
+        print(reference(chosen), end="")
+    elif given.name:
+        rule = chosen[0]
+        parts = (f"{rule.name} ({rule.severity})", rule.fires, f"Example: {rule.example}", f"Remedy: {rule.remedy}")
+        print(
+            "\n\n".join(
+                fill(part, 100) for part in (*parts, f"Silence it with <!-- memory-hygiene: ignore {rule.name} -->")
+            )
+        )
+    else:
+        for rule in chosen:
+            print(
+                f"{rule.name:19}{rule.severity:9}{shorten(rule.fires.partition('. ')[0].rstrip('.'), 90, placeholder='…')}"
+            )
+        print("\n`memory-hygiene rules NAME` gives an example and the remedy.")
+    return 0
+
+
+def reference(rules: Iterable[Rule]) -> str:
+    return "\n".join(
+        f"### {rule.name}\n\n*{rule.severity.capitalize()}.* {rule.fires}\n\n- Example: {rule.example}\n- Remedy: {rule.remedy}\n"
+        for rule in rules
+    )

@@ -1,0 +1,52 @@
+"""Starts Prefect's server and UI on this machine alone, registers the deployments and runs them until Ctrl-C.
+
+The UI asks for a password: PREFECT_SERVER_API_AUTH_STRING if it is set, else one that is made once and kept in a
+file that only you can read. ROOT and the options below become the deployments' defaults.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import signal
+from argparse import ArgumentParser, Namespace
+
+from memory_hygiene import settings as configuration
+from memory_hygiene.cli import options, output
+from memory_hygiene.cli.run import parameters
+from memory_hygiene.errors import HygieneError
+from memory_hygiene.server import launch
+
+
+def arguments(parser: ArgumentParser) -> None:
+    options.add_roots(parser)
+    parser.add_argument("--port", type=int, metavar="N", help="the port on 127.0.0.1 (default: 4200)")
+    options.add_checks(parser)
+    options.add_shared(parser)
+
+
+def execute(given: Namespace) -> int:
+    settings = configuration.load(vars(given))
+    # Unless it was asked for, the date must be each run's own, not the day that `serve` started.
+    defaults = parameters(given.roots, settings) | {"as_of": given.as_of and str(settings.as_of)}
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    os.environ["PYTHONSAFEPATH"] = "1"  # flow runs start in this folder, whose files must not shadow our modules
+    with launch.only_serve() as announce, launch.started(settings.port, ui=True) as server:
+        output.say("Starting Prefect…")
+        from memory_hygiene.server import deployments
+
+        server.wait_until_ready()
+
+        def ready() -> None:
+            announce(server)
+            own = "PREFECT_SERVER_API_AUTH_STRING" in os.environ
+            secret = (
+                "the value of PREFECT_SERVER_API_AUTH_STRING" if own else f"the whole line in {launch.password_file()}"
+            )
+            print(f"Prefect UI: {server.address}\nPassword: {secret}\nStop with Ctrl-C.", flush=True)
+
+        given_only = {name: value for name, value in defaults.items() if value}
+        asyncio.run(deployments.serve(given_only, ready, lambda: server.process.poll() is None))
+        if server.process.poll() is not None:
+            raise HygieneError(f"Prefect's server stopped; see {server.log}")
+    return 0

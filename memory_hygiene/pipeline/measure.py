@@ -1,0 +1,102 @@
+"""What the gates learn from the disk, independently of the tasks that they check."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from memory_hygiene.changes import archive, journal
+from memory_hygiene.changes.apply import Applied
+from memory_hygiene.errors import Unreadable
+from memory_hygiene.model import Append, Root
+from memory_hygiene.pages import page as pages
+from memory_hygiene.pages.encoding import read_bytes
+from memory_hygiene.pipeline.enumerate import relist
+from memory_hygiene.settings import Settings
+from memory_hygiene.state import records
+from memory_hygiene.stores import STORES
+
+_TICK = 0.02  # file times come from a coarser clock than time.time()
+
+
+@dataclass(frozen=True)
+class Recount:
+    """A fresh listing, less what provably happened since the root was listed."""
+
+    root: Root
+    set_aside: tuple[Path, ...] = ()  # pages that appeared or vanished meanwhile
+
+
+@dataclass(frozen=True)
+class Departure:
+    page: Path
+    digest: str
+    archived: bool  # whether the archive holds these very bytes
+
+
+def recount(roots: Sequence[Root], settings: Settings) -> list[Recount]:
+    fresh = {root.path: root for root in relist(roots, settings)}
+    return [_recount(root, fresh.get(root.path, root)) for root in roots]
+
+
+def changed_since(path: Path, when: float) -> bool:
+    """By the file system's own change time, which programs cannot set. For a missing path, its folder's."""
+    status = os.lstat(next(place for place in (path, *path.parents) if os.path.lexists(place)))
+    return max(status.st_ctime, status.st_mtime if os.name == "nt" else 0) >= when - _TICK
+
+
+def digest_now(path: Path) -> str:
+    try:
+        return pages.digest_of(read_bytes(path)[0])
+    except Unreadable:
+        return ""
+
+
+def departures(applied: Applied, roots: Iterable[Root], state_dir: Path) -> list[Departure]:
+    """The pages that the journal on disk says have left these roots."""
+    record = applied.record and records.load(journal.Record, journal.record_file(state_dir, applied.record))
+    found = []
+    for root in roots if record else ():
+        assert record
+        folder = archive.folder_of(root)
+        held = {digest_now(step.path) for step in record.steps if step.path.is_relative_to(folder)}
+        left = (step for step in record.steps if not step.after and root.holds(step.path))
+        found += [Departure(step.path, step.before, step.before in held) for step in left]
+    return found
+
+
+def changes(applied: Applied, roots: Collection[Root], left: Sequence[Departure]) -> dict[str, int]:
+    """The log's counts of changes, from the journal and the files."""
+    ours = [each for each in applied.accepted if each.root in {root.path for root in roots}]
+    merges = {each.id for each in ours if each.action == "merge"}
+    indexing = [each for each in ours if each.action == "index" and each.path not in applied.archived]
+    texts = {path: pages.read(path).text for path in {edit.path for each in indexing for edit in each.edits}}
+    return {
+        "demoted_to_archive": sum(each.archived for each in left),
+        "orphans_indexed": sum(
+            all(edit.text.strip() in texts[edit.path] for edit in each.edits if isinstance(edit, Append))
+            for each in indexing
+        ),
+        "merged": sum(applied.archived.get(each.page) in merges for each in left),
+        "hard_deleted": sum(not each.archived for each in left),
+    }
+
+
+def _recount(then: Root, now: Root) -> Recount:
+    if now.state != then.state:
+        return Recount(then, (then.path,)) if changed_since(then.path, then.listed_at) else Recount(now)
+    if now.pages == then.pages:
+        return Recount(now)
+    database = [file for file in STORES[now.layout].files(now) if file.suffix.lower() not in pages.SUFFIXES]
+    database_moved = any(changed_since(file, then.listed_at) for file in database)
+
+    def moved(page: Path) -> bool:
+        folders = (folder for folder in page.parents if now.path in folder.parents)
+        a_record = database_moved and not os.path.lexists(page)
+        return a_record or any(changed_since(place, then.listed_at) for place in (page, *folders))
+
+    set_aside = set(filter(moved, set(now.pages) ^ set(then.pages)))
+    listed = tuple(set(now.pages) ^ set_aside)
+    return Recount(replace(now, pages=listed, entries=len(listed)), tuple(sorted(set_aside)))

@@ -1,0 +1,111 @@
+"""Writes down a run, or what was applied from its plan. Needs the state lock."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from memory_hygiene import disk
+from memory_hygiene.changes.apply import Applied, tally
+from memory_hygiene.model import Report, Root, Run
+from memory_hygiene.reports import markdown
+from memory_hygiene.settings import Settings
+from memory_hygiene.state import ledger as ledgers
+from memory_hygiene.state import plans, runlog
+from memory_hygiene.state.plans import Plan
+
+_LOGGED_ROWS = 1000
+
+
+@dataclass(frozen=True)
+class Account:
+    """What one log will hold once a change is recorded."""
+
+    log: Path | None  # None: no run made these plans, or its log is gone
+    roots: tuple[Root, ...]
+    checked: Mapping[str, int]  # the run's own counts, as its plan kept them
+    before: Mapping[str, int | str]  # as the log has them; text where that is no integer
+    after: Mapping[str, int | str]
+
+
+def run_counts(report: Report) -> dict[str, int]:
+    drifted = sum(entry.verdict == "DRIFTED" for entry in report.entries)
+    return dict.fromkeys(runlog.COUNTS, 0) | {"entries_checked": len(report.entries), "drifted": drifted}
+
+
+def record_run(report: Report, run: Run, trigger: str, exports: Mapping[str, str], settings: Settings) -> Report:
+    """The log comes last: it arms the cadence guard, which a failed run must not."""
+    state_dir, log = settings.state_dir, runlog.free_name(settings)
+    roots = [root for root in report.roots if root.state == "EXISTS"]
+    report = replace(report, run=replace(run, log=log))
+    for name, text in exports.items():
+        disk.write(state_dir / name, text)
+    for root in roots:
+        own = tuple(each for each in report.proposals if each.root == root.path)
+        plans.save(state_dir, Plan(root, own, log, run.counts))
+        ledger = ledgers.load(state_dir, root.path)
+        ledger.seen = tuple(ledgers.finding_key(each) for each in report.findings if root.holds(each.path))
+        ledgers.save(state_dir, ledger)
+    written = "".join(f"- Wrote {markdown.code(state_dir / name)}\n" for name in exports)
+    head = f"# Memory hygiene, {settings.as_of}\n\n- Trigger: {trigger}\n{written}\n"
+    runlog.create(
+        log, settings, (root.path for root in roots), run.counts, f"{head}{markdown.full(report, _LOGGED_ROWS)}\n"
+    )
+    return report
+
+
+def accounts(affected: Sequence[Plan], applied: Applied) -> list[Account]:
+    found = []
+    for path in dict.fromkeys(plan.log for plan in affected):
+        own = [plan for plan in affected if plan.log == path]
+        log = runlog.read(path) if path else None
+        zeros = dict.fromkeys(runlog.COUNTS, 0)
+        before: dict[str, int | str] = {**log.written, **log.counts} if log else {**zeros}
+        roots = {plan.root.path for plan in own}
+        added = tally([each for each in applied.accepted if each.root in roots], applied.archived)
+        after = {
+            name: count + added.get(name, 0) if isinstance(count, int) else count for name, count in before.items()
+        }
+        found.append(
+            Account(log and log.path, (*(plan.root for plan in own),), own[0].counts if log else zeros, before, after)
+        )
+    return found
+
+
+def record_change(affected: Sequence[Plan], applied: Applied, books: Sequence[Account], settings: Settings) -> Run:
+    total: Counter[str] = Counter()
+    log = None
+    for plan in affected:
+        plans.save(settings.state_dir, replace(plan, proposals=applied.remaining(plan.proposals)))
+    for account in books:
+        counts = {name: int(count) for name, count in account.after.items()}
+        total.update(counts)
+        log = account.log or runlog.free_name(settings)
+        if account.log:
+            runlog.update(log, counts, _applied(affected, account, applied, settings))
+        else:  # it names no roots, so it holds back no run
+            runlog.create(log, settings, (), counts, _applied(affected, account, applied, settings))
+    return Run(
+        "completed",
+        log,
+        applied.record and applied.record.snapshot,
+        dict(total),
+        applied=tuple(each.id for each in applied.accepted),
+        refused=tuple(f"{name}: {why}" for name, why in applied.refused.items()),
+        message="`memory-hygiene restore` undoes this change." if applied.record else "",
+    )
+
+
+def _applied(affected: Sequence[Plan], account: Account, applied: Applied, settings: Settings) -> str:
+    accepted, lines = {each.id for each in applied.accepted}, []
+    for each in (each for plan in affected if plan.root in account.roots for each in plan.proposals):
+        what = f"{markdown.code(each.id)} {each.action} {markdown.code(each.path)}"
+        if each.id in accepted:
+            lines.append(f"- Applied {what}: {markdown.prose(each.reason)}\n")
+        elif each.id in applied.refused:
+            lines.append(f"- Refused {what}: {markdown.prose(applied.refused[each.id])}\n")
+    if applied.record and applied.record.snapshot:
+        lines.append(f"- Snapshot: {markdown.code(applied.record.snapshot)}\n")
+    return f"\n## Approved on {settings.as_of}\n\n{''.join(lines)}"

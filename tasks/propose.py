@@ -1,0 +1,27 @@
+from __future__ import annotations
+
+from dataclasses import replace
+
+from memory_hygiene.changes.apply import Applied
+from memory_hygiene.changes.stamp import after_stamps
+from memory_hygiene.memory import opened
+from memory_hygiene.model import Report, Results
+from memory_hygiene.pipeline.report import assemble
+from memory_hygiene.pipeline.verdicts import share_of
+from memory_hygiene.settings import Settings
+from memory_hygiene.state import plans
+from memory_hygiene.tasks.conclude import Concluded
+from memory_hygiene.tasks.stage import stage
+
+
+@stage("propose")
+def propose_changes(concluded: Concluded, stamped: Applied, settings: Settings) -> Report:
+    """The whole report. What agents have proposed comes first, and stays until it is settled."""
+    roots = concluded.report.roots
+    entries, results = after_stamps(concluded.report.entries, concluded.results, stamped)
+    late = tuple(f"not stamped: {why}" for why in stamped.refused.values())
+    with opened(roots, settings, entries) as memories:
+        shares = [(memory, [*memory.entries.values()], share_of(memory, results)) for memory in memories]
+        report = assemble(roots, shares, Results(skipped=results.skipped + late, remarks=results.remarks), settings)
+    waiting = (each for root in roots for each in plans.from_agents(settings.state_dir, root))
+    return replace(report, proposals=stamped.remaining(waiting) + report.proposals)

@@ -1,0 +1,37 @@
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from memory_hygiene.changes.apply import Applied, confirm
+from memory_hygiene.memory import opened
+from memory_hygiene.model import Report, Run
+from memory_hygiene.pipeline.verdicts import share_of
+from memory_hygiene.reports import markdown
+from memory_hygiene.settings import Settings
+from memory_hygiene.state import recording
+from memory_hygiene.state.plans import Plan
+from memory_hygiene.tasks.artifacts import publish
+from memory_hygiene.tasks.conclude import Concluded
+from memory_hygiene.tasks.stage import stage
+
+
+@stage("record")
+def record_run(report: Report, run: Run, concluded: Concluded, trigger: str, settings: Settings) -> Report:
+    """Saves the confirmations, the plans and the log."""
+    for due in concluded.due:
+        confirm(due.root, due.unstampable, settings)
+    exports: dict[str, str] = {}
+    with opened(report.roots, settings, report.entries) as memories:
+        for memory in memories:
+            exports |= memory.store.export(memory, share_of(memory, concluded.results), trigger)
+    return recording.record_run(report, run, trigger, exports, settings)
+
+
+@stage("record")
+def record_change(
+    plans: Sequence[Plan], applied: Applied, books: Sequence[recording.Account], settings: Settings
+) -> Run:
+    """Takes what was settled out of the plans, and adds it to their run's log."""
+    run = recording.record_change(plans, applied, books, settings)
+    publish("applied", "What was changed", markdown.outcome(run))
+    return run
