@@ -1,4 +1,4 @@
-"""The mapped checks: one task per root, one per web service. Their results are kept, so a retry reruns only failures."""
+"""The mapped checks: a task per root and per web service. Results are kept, so a retry reruns only the failures."""
 
 from __future__ import annotations
 

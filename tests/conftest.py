@@ -1,8 +1,59 @@
 import os
+import shutil
+import socket
+import tempfile
+from contextlib import ExitStack
+from unittest import mock
 
 import pytest
 
+from memory_hygiene.server import launch
 from tests.helpers import Project, isolated_environment
+
+# Prefect reads its settings once, on import, so they are fixed before any test module is collected.
+_reserved = socket.create_server((launch.HOST, 0))
+_PORT, _PREFECT_HOME = _reserved.getsockname()[1], tempfile.mkdtemp(prefix="memory-hygiene-tests-")
+for _name in [name for name in os.environ if name.startswith("PREFECT_")]:
+    del os.environ[_name]
+os.environ["PREFECT_HOME"] = _PREFECT_HOME
+os.environ.update(
+    launch.NO_TELEMETRY,
+    PREFECT_API_URL=f"http://{launch.HOST}:{_PORT}/api",
+    PREFECT_API_AUTH_STRING=launch.password(),
+    PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL="CRITICAL",
+)
+
+
+def pytest_unconfigure():
+    _reserved.close()
+    shutil.rmtree(_PREFECT_HOME, ignore_errors=True)
+
+
+@pytest.fixture(scope="session")
+def prefect_server():
+    """One real server, for flows that run in this process and for commands that it starts."""
+    _reserved.close()
+    with ExitStack() as stack:
+        with mock.patch.dict(os.environ):
+            server = stack.enter_context(launch.started(_PORT, ui=False))
+        server.wait_until_ready()
+        yield server
+        from memory_hygiene.cli.flowing import drain
+
+        drain()
+
+
+@pytest.fixture
+def cli(prefect_server, capsys):
+    """Runs the command line in this process, which saves importing Prefect again. Returns status, output, errors."""
+    from memory_hygiene.cli import main
+
+    def run(*arguments):
+        capsys.readouterr()
+        status = main([str(each) for each in arguments])
+        return status, *capsys.readouterr()
+
+    return run
 
 
 @pytest.fixture(autouse=True)

@@ -9,6 +9,7 @@ import os
 import shlex
 import tempfile
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from rich.console import Console
@@ -19,6 +20,7 @@ from memory_hygiene.cli import asking, flowing, output
 from memory_hygiene.cli.run import parameters
 from memory_hygiene.errors import HygieneError
 from memory_hygiene.model import Report
+from memory_hygiene.pages import page as pages
 from memory_hygiene.reports import text
 from memory_hygiene.reports.summary import Names
 
@@ -54,7 +56,9 @@ def execute(given: Namespace) -> int:
     if not narrate:
         output.finish(report, settings)
         return 0
-    print(f"\n{text.full(Report(report.as_of, run=run), verbose=False)}")
+    print(f"\n{text.full(Report(report.as_of, run=replace(run, stamped=())), verbose=False)}")
+    for page in run.stamped:
+        print(f"{page.name} now has verified_at: {pages.read(page).nested('verified_at')}")
     for page in sorted((memory.parent / ".archive").rglob("*.md")):
         print(f"In the archive: {page}")
     print(f"\nThe log opens with:\n---{run.log.read_text(encoding='utf-8').split('---')[1]}---")

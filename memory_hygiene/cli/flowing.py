@@ -44,7 +44,7 @@ def prefect(module: str = "hygiene") -> Iterator[tuple[Any, Terminal]]:
         finally:
             terminal.reset(token)
             progress("Saving the run's history")
-            _drain()
+            drain()
 
 
 def reported(session: Terminal, settings: Settings, run_flow: Callable[[], Report]) -> Report:
@@ -73,7 +73,7 @@ def _require_server() -> None:
             raise HygieneError(f"Prefect's server at {client.api_url} cannot be used: {reason}") from error
 
 
-def _drain() -> None:
+def drain() -> None:
     """Task runs and logs are sent in the background, and the embedded server is about to stop."""
     from prefect.events.worker import EventsWorker
     from prefect.logging.handlers import APILogWorker

@@ -40,15 +40,15 @@ def execute(given: Namespace) -> int:
         )
     else:
         for rule in chosen:
-            print(
-                f"{rule.name:19}{rule.severity:9}{shorten(rule.fires.partition('. ')[0].rstrip('.'), 90, placeholder='…')}"
-            )
+            gist = shorten(rule.fires.partition(". ")[0].rstrip("."), 90, placeholder="…")
+            print(f"{rule.name:19}{rule.severity:9}{gist}")
         print("\n`memory-hygiene rules NAME` gives an example and the remedy.")
     return 0
 
 
 def reference(rules: Iterable[Rule]) -> str:
     return "\n".join(
-        f"### {rule.name}\n\n*{rule.severity.capitalize()}.* {rule.fires}\n\n- Example: {rule.example}\n- Remedy: {rule.remedy}\n"
+        f"### {rule.name}\n\n*{rule.severity.capitalize()}.* {rule.fires}\n\n"
+        f"- Example: {rule.example}\n- Remedy: {rule.remedy}\n"
         for rule in rules
     )

@@ -1,0 +1,35 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALLED := $(VENV)/.installed
+
+.PHONY: install demo test lint serve lock
+
+install: $(INSTALLED)
+
+# uv installs in seconds. pip is the fall-back, for indexes that only pip is set up for.
+$(INSTALLED): pyproject.toml requirements.lock
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet uv \
+		&& $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -r requirements.lock -e . \
+		|| $(BIN)/python -m pip install --quiet -r requirements.lock -e .
+	touch $@
+
+demo: $(INSTALLED)
+	$(BIN)/memory-hygiene demo
+
+test: $(INSTALLED)
+	$(BIN)/pytest -n 2 --dist loadgroup
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy memory_hygiene
+	$(BIN)/lint-imports
+
+serve: $(INSTALLED)
+	$(BIN)/memory-hygiene serve
+
+lock: $(INSTALLED)
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --group dev \
+		--no-annotate --no-header -o requirements.lock pyproject.toml
