@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from memory_hygiene import limits, places
 from memory_hygiene.cache import Cache
@@ -33,6 +33,12 @@ class Listing:
     pages: tuple[Path, ...]
     index: Path | None = None
     unlisted: tuple[tuple[Path, str], ...] = ()
+
+
+class LoadLimit(NamedTuple):
+    most: int
+    unit: Literal["bytes", "characters"]
+    beyond: str  # what happens past it
 
 
 class Store:
@@ -125,11 +131,19 @@ class Store:
         """Whether the layout itself says that this page records the past."""
         return False
 
+    def load_limit(self, page: Page) -> LoadLimit | None:
+        """How much of a file that is loaded at every start its program will take."""
+        return None
+
+    def imports(self, page: Page) -> bool:
+        """Whether `@path` in this page pulls in another file."""
+        return False
+
     def check(self, memory: Memory) -> Results:
         """The layout's own limits, shape and upkeep."""
-        from memory_hygiene.stores import overlaps
+        from memory_hygiene.stores import loading, overlaps
 
-        return Results(tuple(overlaps.find(memory)))
+        return Results((*overlaps.find(memory), *loading.find(memory)))
 
     def export(self, memory: Memory, results: Results, trigger: str) -> dict[str, str]:
         """Files for the state folder (name -> text) that hand a run's results to a program that owns its store."""

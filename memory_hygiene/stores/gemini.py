@@ -11,6 +11,7 @@ from pathlib import Path
 
 from memory_hygiene.errors import Unreadable
 from memory_hygiene.pages.encoding import decode, read_bytes
+from memory_hygiene.pages.page import Page
 from memory_hygiene.settings import Settings
 from memory_hygiene.stores import projects
 from memory_hygiene.stores.base import Store, named, subfolders
@@ -46,6 +47,9 @@ class Gemini(Store):
         if folder := next(filter(_is_folder, (path, *path.parents)), None):
             return _project_of(folder.parent, projects.working(settings))
         return None if path.parent == _gemini_dir() else projects.owner(path)
+
+    def imports(self, page: Page) -> bool:
+        return page.path.stem == "GEMINI"
 
 
 def _gemini_dir() -> Path:

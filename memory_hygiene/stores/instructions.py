@@ -9,7 +9,7 @@ from memory_hygiene.model import Root
 from memory_hygiene.pages.page import Page
 from memory_hygiene.settings import Settings
 from memory_hygiene.stores import projects
-from memory_hygiene.stores.base import Store, is_instructions, named
+from memory_hygiene.stores.base import LoadLimit, Store, is_instructions, named
 from memory_hygiene.stores.codex import codex_dir
 
 _RULES = (
@@ -17,6 +17,10 @@ _RULES = (
     ".windsurfrules", ".github/copilot-instructions.md", ".github/instructions",
 )  # fmt: skip
 _ENDINGS = {tuple(name.split("/")) for name in (".cursor/rules", *_RULES)}
+_LIMITS = {
+    "AGENTS": LoadLimit(32 * 1024, "bytes", "Codex cuts off the rest"),
+    "CLAUDE": LoadLimit(40_000, "characters", "Claude Code warns that it costs performance"),
+}
 
 
 class Instructions(Store):
@@ -42,3 +46,9 @@ class Instructions(Store):
 
     def threshold(self, page: Page, kind: str, root: Root, settings: Settings) -> int | None:
         return None
+
+    def load_limit(self, page: Page) -> LoadLimit | None:
+        return _LIMITS.get(page.path.name.partition(".")[0])
+
+    def imports(self, page: Page) -> bool:
+        return page.path.name.startswith("CLAUDE.")

@@ -11,7 +11,7 @@ from pathlib import Path
 from memory_hygiene import dates
 from memory_hygiene.pages.page import Page
 from memory_hygiene.settings import Settings
-from memory_hygiene.stores.base import INDEX, Listing, Store, named, subfolders
+from memory_hygiene.stores.base import INDEX, Listing, LoadLimit, Store, named, subfolders
 
 _DAILY = r"(?i)\d{4}([-_.]?)[01]\d\1[0-3]\d(?!\d).*\.md"
 
@@ -54,6 +54,10 @@ class OpenClaw(Store):
     def stamp_of(self, page: Page) -> date | None:
         digits = re.sub(r"\D", "", page.path.name)[:8]
         return dates.parse_or_none(digits) if self.is_journal(page) else None
+
+    def load_limit(self, page: Page) -> LoadLimit | None:
+        curated = page.path.name.lower() == INDEX.lower()
+        return LoadLimit(20_000, "characters", "OpenClaw leaves out part of it") if curated else None
 
 
 def _workspaces(state: Path) -> list[Path]:

@@ -7,8 +7,11 @@ from pathlib import Path
 
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import Finding
+from memory_hygiene.pages import links
 from memory_hygiene.stores import STORES
 from memory_hygiene.stores.base import is_instructions
+
+_UNINDEXED = ("four-tier", "cline", "serena")
 
 
 def find(memory: Memory) -> Iterator[Finding]:
@@ -17,7 +20,9 @@ def find(memory: Memory) -> Iterator[Finding]:
         return
     for store in STORES.values():
         if store.name != ours and not root.single_file and store.certain(root.path):
-            yield _finding(root.index or root.path, ours, store.name)
+            yield _finding(root.path, ours, store.name)
+    if ours in _UNINDEXED and memory.index and any(links.find(memory.index)):
+        yield _finding(memory.index.path, ours, "claude-auto")
     if ours not in ("instructions", "gemini"):
         yield from (_finding(path, ours, "instructions") for path in memory.by_path if is_instructions(path))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import deque
+from collections.abc import Container, Iterator
 from pathlib import Path
 
 from memory_hygiene import places
@@ -34,20 +35,29 @@ def holds_code(folder: Path) -> bool:
 
 def parts(top: Path) -> list[Path]:
     """The folder itself, and in a repository the folders just below it that an agent has worked from."""
-    found = [top]
-    waiting = deque([(top, 0)] if os.path.lexists(top / ".git") and top != Path.home() else [])
+    if top == Path.home() or not os.path.lexists(top / ".git"):
+        return [top]
+    return [top, *(folder for folder, names in near_top(top) if folder != top and _MARKS.intersection(names))]
+
+
+def near_top(top: Path, dot_folders: Container[str] = ()) -> Iterator[tuple[Path, list[str]]]:
+    """The project's own folders, a few levels down, each with the names in it. Links are not followed."""
+    waiting = deque([(top, 0)])
     for _ in range(_FOLDERS):
         if not waiting:
-            break
+            return
         folder, depth = waiting.popleft()
-        inside = _folders(folder)
-        if depth and os.path.lexists(folder / ".git"):
+        try:
+            with os.scandir(folder) as items:
+                inside = dict(sorted((item.name, item.is_dir(follow_symlinks=False)) for item in items))
+        except OSError:
             continue
-        if depth and _MARKS.intersection(inside):
-            found.append(folder)
-        if depth < _DEPTH:
-            waiting += ((folder / name, depth + 1) for name in inside if name[0] != "." and name not in _FOREIGN)
-    return found
+        if depth and ".git" in inside:
+            continue
+        yield folder, list(inside)
+        for name in filter(inside.get, inside) if depth < _DEPTH else ():
+            if name in dot_folders or (name[0] != "." and name not in _FOREIGN):
+                waiting.append((folder / name, depth + 1))
 
 
 def owner(path: Path) -> Path | None:
@@ -60,11 +70,3 @@ def owner(path: Path) -> Path | None:
     if repository is None or repository == Path.home():
         return folder
     return folder if folder != path.parent or holds_code(folder) else repository
-
-
-def _folders(folder: Path) -> list[str]:
-    try:
-        with os.scandir(folder) as items:
-            return sorted(item.name for item in items if item.is_dir(follow_symlinks=False))
-    except OSError:
-        return []

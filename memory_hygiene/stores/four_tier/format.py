@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -63,6 +63,11 @@ def tier_of(path: Path) -> str:
 def files(folder: Path) -> dict[str, Path]:
     """The tiers that an agent's folder has, under whatever spelling."""
     return {tier: path for path in names_in(folder).values() if (tier := tier_of(path))}
+
+
+def size_of(text: str) -> int:
+    """What counts against a limit: the text as UTF-8, however the file was saved."""
+    return len(text.encode(errors="replace"))
 
 
 def sections(text: str) -> list[Section]:
@@ -138,6 +143,11 @@ def event(line: str) -> Event:
     elif len(text) >= EVENT_CHARS:
         problem = f"its text has {len(text)} characters, and must stay under {EVENT_CHARS}"
     return Event(day, verb, text, problem)
+
+
+def events(lines: Iterable[str]) -> Iterator[tuple[int, Event]]:
+    """Each with its line number. Blank lines and `#` comments are no events."""
+    return ((number, event(line)) for number, line in enumerate(lines, 1) if line.strip()[:1] not in ("", "#"))
 
 
 def _without_remarks(text: str) -> Iterator[str]:

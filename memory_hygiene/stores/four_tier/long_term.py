@@ -1,0 +1,53 @@
+"""long-term.md as a destination: what it already holds, and the edit that adds to one of its sections."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from datetime import date
+
+from memory_hygiene.memory import Memory
+from memory_hygiene.model import Append, Edit
+from memory_hygiene.stores.four_tier import format, items
+from memory_hygiene.stores.four_tier.items import Item
+from memory_hygiene.stores.four_tier.lessons import Lessons
+
+MILESTONES, LESSONS, DEFERRED = "Milestones", "Lessons", "Deferred"
+
+
+class LongTerm:
+    def __init__(self, memory: Memory) -> None:
+        folder = memory.root.folder
+        self.path = format.files(folder).get(format.LONG_TERM, folder / format.LONG_TERM)
+        self.page = memory.by_path.get(self.path)
+        whole = not memory.root.single_file and memory.only is None
+        self.is_open = whole and not (self.page and (self.page.problem or self.page.linked))
+        self.items = items.of(self.page) if self.page else []
+        self._recorded = [(item.day, _plain(item.text)) for item in self.items]
+        self.lessons: Lessons[Item] = Lessons(share=0.4)
+        for item in self.items:
+            self.lessons.add(item.words, item)
+
+    def records(self, words: str, day: date | None) -> bool:
+        """Whether an item has these very words, and no other day."""
+        wanted = _plain(words)
+        return any(when in (None, day) and wanted in text for when, text in self._recorded)
+
+    def adding(self, title: str, lines: Sequence[str]) -> tuple[Edit, ...]:
+        if not lines:
+            return ()
+        text, page = "".join(f"{line}\n" for line in lines), self.page
+        named = (
+            each for each in format.sections(page.text if page else "") if title.lower()[:-1] in each.title.lower()
+        )
+        section = next((each for each in named if each.level > 1), None)
+        if page is None or section is None:
+            return (Append(self.path, f"\n## {title}\n\n{text}" if page else f"## {title}\n\n{text}\n"),)
+        under = [item for item in self.items if section.body <= item.start < section.end]
+        # The end of the file is where new sections go, so there the lines open the section instead.
+        at = section.body if not under else under[0].start if under[-1].end == len(page.text) else under[-1].end
+        return (page.splice(at, at, text if page.text[at - 1] == "\n" else f"\n{text}"),)
+
+
+def _plain(text: str) -> str:
+    return " ".join(["", *re.findall(r"[^\W_]+", text.lower()), ""])
