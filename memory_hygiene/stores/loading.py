@@ -21,7 +21,9 @@ def find(memory: Memory) -> Iterator[Finding]:
             if size > limit.most:
                 message = f"{page.path.name} has {size:,} {limit.unit}; past {limit.most:,}, {limit.beyond}"
                 fix = "Move what is seldom needed to pages that are read on demand."
-                yield Finding("over-size", "warning", page.path, None, page.path.name, message, f"{size} > {limit.most}", fix)
+                yield Finding(
+                    "over-size", "warning", page.path, None, page.path.name, message, f"{size} > {limit.most}", fix
+                )
         if memory.store.imports(page):
             yield from _dead_imports(page, memory.root.project or memory.root.folder)
 

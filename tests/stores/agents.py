@@ -1,7 +1,7 @@
 """A four-tier agent to test with, and the way to approve its proposals."""
 
 from memory_hygiene.changes.apply import apply
-from memory_hygiene.changes.writer import writing
+from memory_hygiene.changes.writer import locked
 from tests.helpers import days_ago
 
 SCOUT = "data/agents/scout"
@@ -37,7 +37,7 @@ def upkeep(report):
 
 def approve(project, report, proposals=None):
     settings, roots = project.settings(), [root for root in report.roots if root.state == "EXISTS"]
-    with writing(settings.state_dir, [root.path for root in roots]) as writer:
+    with locked(settings.state_dir, [root.path for root in roots]) as writer:
         applied = apply(writer, upkeep(report) if proposals is None else proposals, roots, settings, None)
     assert applied.refused == {}
     return applied

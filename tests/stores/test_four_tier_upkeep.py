@@ -40,7 +40,7 @@ def overgrown(project):
             "# Long term\n\n## Lessons\n- Run the tests before deploying.\n- Always run tests before a deploy\n"
             f"- {days_ago(50)}: send outreach mail on weekday mornings\n"
         ),
-        events=f"[{at(95)}] lesson: cold calls fail on Fridays\n[{at(94)}] lesson: Cold calls fail on fridays.\n{events}",
+        events=f"[{at(95)}] lesson: calls fail on Fridays\n[{at(94)}] lesson: Calls fail on fridays.\n{events}",
     )
 
 
