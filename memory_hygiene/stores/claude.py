@@ -25,7 +25,8 @@ class ClaudeAuto(Store):
     def discover(self, settings: Settings) -> Iterator[Path]:
         here = projects.working(settings)
         yield own_folder(here)
-        yield from self.children(places.claude_dir() / "projects")
+        # With --project, other projects' memory would be checked against the wrong code.
+        yield from () if settings.project else self.children(places.claude_dir() / "projects")
         yield from super().discover(settings)
         yield from _moved(here)
 
@@ -113,5 +114,5 @@ def _moved(project: Path) -> Iterator[Path]:
             continue
         if "\0" in str(folder):
             continue
-        if file == own or Path(os.path.realpath(folder)).is_relative_to(project):
+        if folder != project and (file == own or project in Path(os.path.realpath(folder)).parents):
             yield folder

@@ -9,8 +9,9 @@ from pathlib import Path
 from memory_hygiene import places
 from memory_hygiene.settings import Settings
 from memory_hygiene.stores import projects
-from memory_hygiene.stores.base import INDEX, Store, is_instructions, named
+from memory_hygiene.stores.base import INDEX, Store, named
 from memory_hygiene.stores.claude import own_folder
+from memory_hygiene.stores.instructions import Instructions
 
 _DOT_FOLDERS = {".claude", ".serena", ".kilocode", ".roo", ".cursor", ".wrongstack"}
 
@@ -20,9 +21,7 @@ class Folder(Store):
         self._layouts = layouts
 
     def discover(self, settings: Settings) -> list[Path]:
-        place = settings.cwd / "memory"
-        # A source package that happens to have this name is no memory.
-        return [] if os.path.lexists(place / "__init__.py") else [place]
+        return _plain_memory(settings.cwd)
 
     def certain(self, path: Path) -> bool:
         return False
@@ -38,21 +37,15 @@ class Folder(Store):
         return self._of_project(path)
 
     def _of_project(self, top: Path) -> list[Path]:
-        certain = any(store.certain(top) for store in self._layouts)
-        code = projects.holds_code(top) and os.path.lexists(top / ".git")
-        if not code and (certain or (named(top / INDEX) and not os.path.isdir(top / "memory"))):
+        """Empty for a folder of notes, which may well have a CLAUDE.md or a repository of its own."""
+        if any(store.certain(top) for store in self._layouts):
             return []
         found = [place for part in projects.parts(top) for place in self._places(part)]
-        if certain:
-            found.append(top)
-        elif os.path.isdir(top / "memory") and (code or found or os.path.lexists(top / ".git")):
-            found.append(top / "memory")
-        if code:
-            found += filter(None, [named(top / INDEX)])
-        # A folder of notes may have a CLAUDE.md of its own, and is still a folder of notes.
-        elif all(map(is_instructions, found)):
+        kept_here = (place for place in found if place.is_relative_to(top))
+        has_memory = any(not Instructions().matches(place) for place in kept_here)
+        if not has_memory and not (projects.holds_code(top) and (found or os.path.lexists(top / ".git"))):
             return []
-        return self._roots(found) or [own_folder(top)]
+        return self._roots([*found, *_plain_memory(top), *filter(None, [named(top / INDEX)])]) or [own_folder(top)]
 
     def _places(self, project: Path) -> list[Path]:
         return [place for store in self._layouts for place in store.within(project)]
@@ -63,3 +56,8 @@ class Folder(Store):
             grouped = next(filter(None, (store.children(place) for store in self._layouts)), None)
             roots += grouped or ([] if place.name == "projects" else [place])
         return roots
+
+
+def _plain_memory(project: Path) -> list[Path]:
+    # A source package that happens to have this name is no memory.
+    return [] if os.path.lexists(project / "memory" / "__init__.py") else [project / "memory"]

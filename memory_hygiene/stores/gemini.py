@@ -25,7 +25,8 @@ class Gemini(Store):
     usual = (_FILE,)
 
     def discover(self, settings: Settings) -> list[Path]:
-        return [*super().discover(settings), *(self.children(_gemini_dir()) or [_gemini_dir() / "tmp"])]
+        every = [] if settings.project else self.children(_gemini_dir()) or [_gemini_dir() / "tmp"]
+        return [*super().discover(settings), *every]
 
     def within(self, project: Path) -> list[Path]:
         own = [folder for folder in _folders(_gemini_dir() / "tmp") if _project_of(folder.parent, project) == project]

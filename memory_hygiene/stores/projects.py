@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import deque
 from collections.abc import Container, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from memory_hygiene import places
@@ -19,7 +20,7 @@ _FOREIGN = {
 _MANIFESTS = {
     "package.json", "pyproject.toml", "setup.py", "requirements.txt", "Cargo.toml", "go.mod", "pom.xml", "Gemfile",
     "build.gradle", "build.gradle.kts", "composer.json", "mix.exs", "pubspec.yaml", "Package.swift", "CMakeLists.txt",
-    "src",
+    "Makefile", "src",
 }  # fmt: skip
 _DEPTH = 2
 _FOLDERS = 500
@@ -30,7 +31,11 @@ def working(settings: Settings) -> Path:
 
 
 def holds_code(folder: Path) -> bool:
-    return any(os.path.lexists(folder / name) for name in _MANIFESTS)
+    with suppress(OSError):
+        return any(
+            name in _MANIFESTS or name.endswith((".sln", ".csproj", ".xcodeproj")) for name in os.listdir(folder)
+        )
+    return False
 
 
 def parts(top: Path) -> list[Path]:

@@ -11,7 +11,14 @@ STORE = ".wrongstack/memories"
 
 def record(id, text="Prices are kept in cents.", **fields):
     when = f"{days_ago(1)}T12:00:00.000Z"
-    usual = {"revision": 1, "scope": "project", "kind": "fact", "status": "active", "createdAt": when, "updatedAt": when}
+    usual = {
+        "revision": 1,
+        "scope": "project",
+        "kind": "fact",
+        "status": "active",
+        "createdAt": when,
+        "updatedAt": when,
+    }
     scores = {"importance": 0.5, "confidence": 0.5, "freshness": 1, "tags": [], "anchors": [], "sources": []}
     return {"id": id, "text": text, **usual, **scores, **fields}
 

@@ -23,8 +23,8 @@ class Sample(NamedTuple):
 
 def _claim(body, day):
     return (
-        f"# {body}\n\n**Applies when:** always\n**Root cause:** habit\n**Occurrences:** 1\n**Last confirmed:** {day}\n\n"
-        f"{body}\n\n## Evidence\n\n- {DAY} seen once\n"
+        f"# {body}\n\n**Applies when:** always\n**Root cause:** habit\n**Occurrences:** 1\n"
+        f"**Last confirmed:** {day}\n\n{body}\n\n## Evidence\n\n- {DAY} seen once\n"
     )
 
 

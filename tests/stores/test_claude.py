@@ -31,7 +31,9 @@ def test_slugs(path, expected):
 def test_a_project_is_found_from_its_slug_alone_in_any_spelling(project, home, tmp_path, name):
     other = Project(tmp_path.resolve() / name)
     older = "_".join(map(slug, str(other.path).split("_")))
-    memory = auto_memory(project, home / ".claude/projects" / (older if len(older) < 200 else f"{slug(older)[:200]}-1a2b3c"))
+    memory = auto_memory(
+        project, home / ".claude/projects" / (older if len(older) < 200 else f"{slug(older)[:200]}-1a2b3c")
+    )
     assert [(root.path, root.project) for root in roots(project)] == [(memory, other.path)]
     assert [root.path for root in roots(project, other.path)] == [memory]
 
@@ -80,7 +82,10 @@ def test_a_setting_moves_the_memory_but_a_project_cannot_point_outside_itself(pr
     assert [(root.layout, root.project) for root in roots(project)] == [("claude-auto", project.path)] * followed
 
 
-@pytest.mark.parametrize("text", ["{", "[]", '{"autoMemoryDirectory": 3}', '{"autoMemoryDirectory": "a\\u0000"}', '{"autoMemoryDirectory": ""}'])
+@pytest.mark.parametrize(
+    "text",
+    ["{", "[]", '{"autoMemoryDirectory": 3}', '{"autoMemoryDirectory": "a\\u0000"}', '{"autoMemoryDirectory": ""}'],
+)
 def test_a_bad_setting_is_passed_over(project, text):
     project.write(".claude/settings.json", text)
     project.write("README.md")
@@ -97,3 +102,10 @@ def test_each_subagent_is_a_root_and_the_users_own_have_no_project(project, home
         ("one", "claude-subagent", 1, project.path),
         ("two", "claude-subagent", 1, project.path),
     ]
+
+
+def test_naming_a_project_leaves_other_projects_memory_out(project, home):
+    ours = auto_memory(project, home / ".claude/projects" / slug(project.path))
+    auto_memory(project, home / ".claude/projects/-some-other")
+    assert len(roots(project)) == 2
+    assert [root.path for root in enumerate_roots([], project.settings(project=project.path)) if root.entries] == [ours]

@@ -39,7 +39,9 @@ def scan(layout, project, *roots):
 
 def result(report):
     (root,) = report.roots
-    entries = sorted((each.type, each.age_days, each.age_source, each.freshness, each.verdict) for each in report.entries)
+    entries = sorted(
+        (each.type, each.age_days, each.age_source, each.freshness, each.verdict) for each in report.entries
+    )
     return root.layout, entries, sorted((each.rule, each.severity, each.line or 0) for each in report.findings)
 
 
@@ -60,7 +62,9 @@ def test_one_page_has_the_layout_type_and_project_of_its_root(layout, project, h
     root = build(layout, project, home, "Be brief.")
     whole, single = project.scan(root), project.scan(root / SAMPLES[layout].page)
     assert [(each.layout, each.project) for each in single.roots] == [(layout, whole.roots[0].project)]
-    assert single.entries[0].threshold == next(each.threshold for each in whole.entries if each.path == single.entries[0].path)
+    assert single.entries[0].threshold == next(
+        each.threshold for each in whole.entries if each.path == single.entries[0].path
+    )
     assert set(single.findings) <= set(whole.findings)
 
 

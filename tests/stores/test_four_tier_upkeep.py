@@ -23,7 +23,7 @@ def tidy(project, **flags):
 def overgrown(project):
     actions = "".join(
         f"- {days_ago(age)}: went through batch {age} of the inbox, sorted the leads and wrote to their owners\n"
-        for age in (1, 3, *range(8, 96))
+        for age in (1, 3, *range(8, 102))
     )
     events = "".join(
         f"[{at(age)}] milestone: signed customer {age}\n" if age % 20 == 0 else f"[{at(age)}] ran: batch {age}\n"
@@ -46,7 +46,7 @@ def overgrown(project):
 
 def test_an_overgrown_agent_comes_under_its_limits_and_loses_nothing(project, overgrown):
     before = lines(overgrown)
-    assert (overgrown / "working.md").stat().st_size > 9000
+    assert (overgrown / "working.md").stat().st_size > 9 * 1024
     assert found(project.scan(SCOUT), "over-size")
 
     after = tidy(project)

@@ -5,6 +5,7 @@ import pytest
 
 from memory_hygiene.model import Archive
 from memory_hygiene.pipeline.enumerate import enumerate_roots
+from memory_hygiene.stores.claude import own_folder
 from tests.helpers import entry, found
 from tests.stores.agents import SCOUT, agent
 
@@ -30,8 +31,16 @@ def test_a_projects_top_and_its_dot_folders_stand_for_their_memory(project):
         "tests/memory-bank/sample.md", "lib/other/.git", "lib/other/memory-bank/theirs.md", "memory/__init__.py",
     ):  # fmt: skip
         project.write(name)
-    claude = {".claude/memory": "claude-auto", ".claude/rules": "instructions", ".claude/agent-memory/scout": "claude-subagent"}
-    others = {"CLAUDE.md": "instructions", ".kilocode/rules/memory-bank": "cline", "apps/web/.serena/memories": "serena"}
+    claude = {
+        ".claude/memory": "claude-auto",
+        ".claude/rules": "instructions",
+        ".claude/agent-memory/scout": "claude-subagent",
+    }
+    others = {
+        "CLAUDE.md": "instructions",
+        ".kilocode/rules/memory-bank": "cline",
+        "apps/web/.serena/memories": "serena",
+    }
     assert existing(project, ".claude") == claude
     assert existing(project, ".") == existing(project) == claude | others
     assert existing(project, "docs") == {"docs": "folder"}
@@ -42,7 +51,9 @@ def test_code_without_memory_has_none_but_a_repository_of_notes_is_memory(projec
     project.memory.rmdir()
     for name in ("AGENTS.md", "tea.md", "recipes/soup.md"):
         project.write(name)
+    project.write(own_folder(project.path) / "elsewhere.md").unlink()
     assert existing(project, ".") == {".": "folder"}
+    own_folder(project.path).rmdir()
     project.write("Cargo.toml")
     assert existing(project, ".") == {"AGENTS.md": "instructions"}
     (project.path / "AGENTS.md").unlink()
@@ -67,8 +78,9 @@ def test_a_project_that_lies_in_a_folder_with_a_layouts_name_is_not_of_that_layo
 @pytest.mark.parametrize(
     ("root", "page"),
     [
-        ("CLAUDE.md", "CLAUDE.md"), ("AGENTS.MD", "AGENTS.MD"), ("GEMINI.md", "GEMINI.md"), ("notes", "notes/CLAUDE.md"),
-        (".cursor/rules", ".cursor/rules/user-interface.mdc"), (".clinerules", ".clinerules"),
+        ("CLAUDE.md", "CLAUDE.md"), ("AGENTS.MD", "AGENTS.MD"), ("GEMINI.md", "GEMINI.md"),
+        ("notes", "notes/CLAUDE.md"), (".cursor/rules", ".cursor/rules/user-interface.mdc"),
+        (".clinerules", ".clinerules"),
     ],
 )  # fmt: skip
 def test_instruction_files_are_never_aged_or_archived(project, root, page):
@@ -126,7 +138,10 @@ def test_links_are_each_layouts_own(project):
     project.write(".serena/memories/one.md", "Read `mem:topic/two` and mem:three.\n")
     project.write(".serena/memories/topic/two.md")
     report = project.scan("CLAUDE.md", ".serena")
-    assert sorted(each.subject.removeprefix("mem:") for each in found(report, "link-dangling")) == ["@docs/gone.md", "three"]
+    assert sorted(each.subject.removeprefix("mem:") for each in found(report, "link-dangling")) == [
+        "@docs/gone.md",
+        "three",
+    ]
 
 
 def test_gemini_names_a_project_in_its_registry_or_by_a_hash(project, home):

@@ -37,7 +37,11 @@ def exported(project, trigger="manual", **flags):
 
 
 def calls(whole, tool):
-    return {each["input"].get("id") or each["input"]["memory_id"]: each["input"] for each in whole["calls"] if each["tool"] == tool}
+    return {
+        each["input"].get("id") or each["input"]["memory_id"]: each["input"]
+        for each in whole["calls"]
+        if each["tool"] == tool
+    }
 
 
 def test_live_records_are_entries_with_their_own_age_and_type(project, save):
@@ -73,7 +77,9 @@ def test_a_broken_anchor_makes_the_record_stale(project, save, anchor, rule):
     report, whole = project.scan(STORE, all=True), exported(project)
     assert [each.rule for each in report.findings] == ([rule] if rule else [])
     assert (entry(report, "one").verdict == "VERIFIED") == (rule is None)
-    assert calls(whole, "memory_update") == ({"one": {"id": "one", "expectedRevision": 3, "status": "stale"}} if rule else {})
+    assert calls(whole, "memory_update") == (
+        {"one": {"id": "one", "expectedRevision": 3, "status": "stale"}} if rule else {}
+    )
     assert (whole["report"]["verified"], whole["report"]["staled"]) == ((0, 1) if rule else (1, 0))
 
 
@@ -90,7 +96,10 @@ def test_no_command_is_run_and_nothing_outside_is_read(project, save, tmp_path):
     outside = ("../outside.py", str(tmp_path / "outside.py"), "link.py")
     save(
         record("run", "Build it.", anchors=[{"type": "command", "command": "touch ran"}]),
-        *(record(f"out{n}", f"Note {n}.", anchors=[{"type": "file", "path": path, "contentHash": SHA256}]) for n, path in enumerate(outside)),
+        *(
+            record(f"out{n}", f"Note {n}.", anchors=[{"type": "file", "path": path, "contentHash": SHA256}])
+            for n, path in enumerate(outside)
+        ),
     )
     report = project.scan(STORE, all=True)
     assert not (project.path / "ran").exists()
@@ -124,7 +133,10 @@ def test_the_export_corrects_and_proposes_but_never_removes(project, save):
         **dict.fromkeys(("freeze", "forever", "waiting"), "stale"),
         **dict.fromkeys(("keep", "after")),
     }
-    assert (updates["keep"]["supersedes"], updates["after"]["supersedes"]) == (["long-gone", "copy", "rotten"], ["before"])
+    assert (updates["keep"]["supersedes"], updates["after"]["supersedes"]) == (
+        ["long-gone", "copy", "rotten"],
+        ["before"],
+    )
     actions = {id: each["suggested_action"] for id, each in candidates.items()}
     assert actions == {"alike": "investigate", "freeze": "archive", "forever": "investigate"}
     assert {(each["action"], *sorted(each)) for each in candidates.values()} == {
