@@ -3,11 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
+from memory_hygiene.checks import calendar, code
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import Results
 
-CHECKS: tuple[Callable[[Memory], Results], ...] = ()
+# Kind of claim -> the module whose `check(case, mentions)` answers it. A warm scan imports none of them.
+CLAIM_CHECKS = {
+    "path": "paths",
+    "symbol": "symbols",
+    "script": "scripts",
+    "version": "versions",
+    "commit": "refs",
+    "branch": "refs",
+    "tag": "refs",
+}
+CHECKS: tuple[Callable[[Memory], Results], ...] = (partial(code.check, checks=CLAIM_CHECKS), calendar.check)
 
 
 def run(memory: Memory) -> Results:

@@ -1,101 +1,188 @@
-"""The words that make a mention history, by language. Each entry is a regular expression in lower case.
+"""The words that the reader knows, by language and role. A final `*` stands for up to three more letters.
 
-removed   says that the token is gone, from either side: "deleted X", "X was deleted"
-moved     the same, but the token after `to` is the new name, and so is current
+removed   says that the token is gone, from either side: "deleted X", "X was renamed"
+moved     the same for a place: a moved path is gone, a moved function is not
+remove    an order to take the token away: "delete X"
 before    stands directly before a token that is not offered as current: "formerly X", "instead of X"
-to        introduces the new name or place
-filler    may stand between a cue and its token
-record    names a section or page that records the past
+was       the past tense
+earlier   hints that the sentence is about the past, without governing one token
+example   introduces an illustration
+made      brings something about: "X was added" leaves X current, and "added Y" ends the reach of "removed X"
+aux       may stand between a token and its verb
+filler    may stand between a verb and its token
+and       joins the tokens of a list
+place     a preposition: its object is where something happened, not what it happened to
+from      the preposition before an old name
+stop      begins another clause
+not       makes a verb after it unreal
+record    names a section that records the past
+updated   makes a date after it the day of a revision, not of an event
 open      a status that is not final
 """
 
 from __future__ import annotations
 
+UNSPACED = ("zh", "ja", "ko")  # their cues are found inside runs of letters
+
 CUES: dict[str, dict[str, str]] = {
     "en": {
-        "removed": r"removed|deleted|dropped|retired|eliminated|gone|purged|killed|ripped out|no longer exists?"
-        r"|(?:does|do|did) ?n[o']t exist|never existed|reverted|obsolete|discontinued|decommissioned|abolished",
-        "moved": r"renamed|moved|replaced|superseded|migrated|merged into|folded|relocated|split|inlined|became",
-        "before": r"formerly|previously|originally|former|old|legacy|was|were|used to(?: \w+){1,2}|instead of"
-        r"|rather than|no longer(?: \w+)?|no more|there is no|replaces|replacing|supersedes|ex",
-        "to": r"to|into|by|with|as",
-        "filler": r"the|a|an|all|both|and|or|its|their|is|are|was|were|has|have|had|been|now|since|also|already"
-        r"|entirely|completely|fully|later|then|got|from|unused|dead|files?|functions?|class|module|directory|folder",
-        "record": r"history|historical|change ?log|archived?|superseded|removed|deleted|deprecated|obsolete"
-        r"|post-?mortem|retrospective|session (?:log|notes|summary)|work ?log|journal|diary",
-        "open": r"in[ -]progress|pending|wip|todo|not yet \w+|unmerged|awaiting|waiting (?:for|on)|blocked (?:on|by)"
-        r"|still open|under review|in review|underway|uncommitted",
+        "removed": "removed, deleted, dropped, retired, eliminated, gone, purged, killed, ripped out, reverted, obsolete,"
+        "no longer exist, no longer exists, no longer used, no longer needed, no longer present, does not exist,"
+        "doesn't exist, do not exist, don't exist, never existed, discontinued, decommissioned, abolished, scrapped,"
+        "renamed, replaced, superseded, folded, collapsed, inlined, became, merged into, absorbed, consolidated,"
+        "removal of, deletion of, got rid of, went away, archived",
+        "moved": "moved, migrated, relocated, split, promoted",
+        "remove": "remove, removes, removing, delete, deleting, drop, rename, renames, renaming, replace, replaces,"
+        "replacing, supersedes, retire, migrate",
+        "before": "formerly, previously, originally, former, previous, old, defunct, dead, stale, instead of, rather than,"
+        "no longer, no more, not, no, never use, don't use, do not use, used to, used to be, used to live in, lived in,"
+        "was, were, was in, was at, was called, was named, née",
+        "was": "was, were, had, did, didn't, wasn't, weren't, used to, broke, threw, took, held, ran, wrote, gave, lost,"
+        "kept, sent, went, came, hid, drove, fell",
+        "earlier": "legacy, original, earlier, deprecated, until, ago, historical, historically, anymore, prior, unused",
+        "example": "e.g, for example, for instance, such as, example, examples, seen in, observed in, found in, caught in,"
+        "end with, ends with, suffix, prefix",
+        "made": "added, created, introduced, implemented, written, built, updated, modified, fixed, changed, extracted,"
+        "refactored, extended, enhanced, rewritten, rewrote, designed, chosen, wired, verified, merged, made, shipped",
+        "aux": "is, are, was, were, has, have, had, been, being, got, now, since, also, already, all, both, then, later,"
+        "entirely, completely, fully, finally, itself, long, eventually, recently, deliberately, intentionally",
+        "filler": "the, a, an, its, their, our, all, both, entire, whole, unused, dead, old, legacy, redundant, duplicate",
+        "and": "and, or, plus",
+        "place": "in, into, to, by, with, at, on, of, for, from, via, under, inside, within, through, as, near, across",
+        "from": "from",
+        "stop": "but, so, because, which, that, when, while, where, if, unless, after, before, use, uses, using, see, new,"
+        "keep, keeps, call, calls, add, adds, now, only, still, it, they, we",
+        "not": "not, never, don't, cannot, can't, no, be, if, when, once, unless, until, without, gets, get, isn't, aren't",
+        "record": "changelog, change log, change history, fix history, version history, revision history, review history,"
+        "review log, session log, session notes, session summary, session history, work log, worklog, diary, historical,"
+        "postmortem, post-mortem, retrospective, files modified, files changed, files reviewed, files touched,"
+        "files created, modified files, changed files, changes made, recent changes, recently completed, resolved,"
+        "superseded, obsolete, archived, removed, deleted, retired",
+        "updated": "updated, update, as of, verified, since, revised, current, confirmed, checked, status",
+        "open": "in progress, in-progress, pending, wip, todo, not yet, unmerged, awaiting, waiting for, waiting on,"
+        "blocked on, blocked by, still open, under review, in review, underway, uncommitted, tbd, ongoing, in flight",
     },
     "de": {
-        "removed": r"entfernt|gelöscht|entfallen|abgeschafft|existiert nicht mehr|gibt es nicht mehr",
-        "moved": r"umbenannt|verschoben|ersetzt|abgelöst",
-        "before": r"früher|ehemals|vorher|zuvor|alten?|statt|anstelle von|war",
-        "to": r"nach|zu|in|durch",
-        "filler": r"der|die|das|und|wurden?|ist|sind|inzwischen|bereits|datei|funktion",
-        "record": r"verlauf|historie|änderungsprotokoll|archiv|veraltet",
-        "open": r"in arbeit|ausstehend|noch offen",
+        "removed": "entfernt*, gelöscht*, entfallen, abgeschafft, existiert nicht mehr, gibt es nicht mehr, umbenannt,"
+        "ersetzt, abgelöst",
+        "moved": "verschoben, umgezogen",
+        "before": "früher*, ehemals, ehemalig*, vorher, zuvor, alte*, statt, anstelle von, kein*",
+        "was": "war, waren, hatte, hatten, lag",
+        "example": "z.b, beispiel, beispielsweise",
+        "aux": "wurde, wurden, ist, sind, inzwischen, bereits, komplett",
+        "filler": "der, die, das, den",
+        "and": "und, oder",
+        "place": "nach, zu, durch, aus, im, mit, von",
+        "not": "nicht, nie",
+        "record": "historie, änderungsprotokoll, veraltet",
+        "updated": "stand, aktualisiert",
+        "open": "in arbeit, ausstehend, noch offen",
     },
     "fr": {
-        "removed": r"supprimée?s?|retirée?s?|n'existe plus|a disparu",
-        "moved": r"renommée?s?|déplacée?s?|remplacée?s?",
-        "before": r"anciennement|auparavant|ancien(?:ne)?|au lieu de|était|remplace",
-        "to": r"vers|en|par|dans",
-        "filler": r"le|la|les|et|a|ont|été|est|sont|fichier|fonction",
-        "record": r"historique|obsolète",
-        "open": r"en cours|en attente",
+        "removed": "supprimé*, retiré*, n'existe plus, n'existent plus, disparu, renommé*, remplacé*, suppression de",
+        "moved": "déplacé*, migré*",
+        "remove": "supprimer, remplace",
+        "before": "anciennement, auparavant, ancien*, l'ancien*, au lieu de",
+        "was": "était, étaient, avait",
+        "example": "exemple",
+        "aux": "a été, ont été, est, sont, déjà",
+        "filler": "le, la, les",
+        "and": "et, ou",
+        "place": "vers, en, par, dans, de, du",
+        "not": "pas, jamais",
+        "record": "historique, obsolète",
+        "updated": "mis à jour, mise à jour",
+        "open": "en cours, en attente",
     },
     "es": {
-        "removed": r"eliminad[oa]s?|borrad[oa]s?|eliminó|eliminaron|ya no existen?",
-        "moved": r"renombrad[oa]s?|movid[oa]s?|reemplazad[oa]s?|sustituid[oa]s?|renombró|movió",
-        "before": r"antes|anteriormente|antigu[oa]|en lugar de|en vez de|era|reemplaza a",
-        "to": r"a|por",
-        "filler": r"el|los|las|y|se|fue|fueron|ha|sido|archivo|función",
-        "record": r"historial|registro de cambios|obsoleto",
-        "open": r"en curso|en progreso|pendientes?",
+        "removed": "eliminad*, borrad*, eliminó, eliminaron, ya no existe, ya no existen, renombrad*, reemplazad*,"
+        "sustituid*, renombró, reemplazó, retirad*",
+        "moved": "movid*, movió, trasladad*",
+        "remove": "eliminar, reemplaza, reemplaza a",
+        "before": "antes, anteriormente, antigu*, en lugar de, en vez de",
+        "was": "era, eran, estaba, tenía",
+        "example": "ejemplo, p.ej",
+        "aux": "se, fue, fueron, ha, han, sido, ya",
+        "filler": "el, los, las",
+        "and": "y",
+        "place": "por, con, del, al, desde",
+        "record": "historial, registro de cambios, obsoleto, archivos modificados",
+        "updated": "actualizado, actualización",
+        "open": "en curso, en progreso, pendiente*",
     },
     "pt": {
-        "removed": r"removid[oa]s?|excluíd[oa]s?|apagad[oa]s?|deletad[oa]s?|não existe mais|remoção d[eoa]s?",
-        "moved": r"renomead[oa]s?|substituíd[oa]s?|migrad[oa]s?",
-        "before": r"antigamente|antig[oa]|em vez de|ao invés de|substitui",
-        "to": r"para|pel[oa]",
-        "filler": r"o|os|e|foi|foram|arquivo|função",
-        "record": r"histórico",
-        "open": r"em andamento|pendentes?",
+        "removed": "removid*, excluíd*, apagad*, deletad*, não existe mais, remoção de, remoção do, renomead*, substituíd*",
+        "moved": "migrad*",
+        "remove": "remover, substitui",
+        "before": "antigamente, antigo, antiga, em vez de, ao invés de",
+        "was": "estava, tinha",
+        "example": "exemplo",
+        "made": "corrigid*, criad*, adicionad*",
+        "aux": "foi, foram, já",
+        "filler": "o, os",
+        "and": "e",
+        "place": "para, pelo, pela, em, na, da",
+        "not": "não",
+        "record": "histórico, arquivos modificados",
+        "updated": "atualizado, atualização",
+        "open": "em andamento, pendente*",
     },
     "ru": {
-        "removed": r"удал[её]н[аоы]?|удалили?|убран[аоы]?|убрали?|выпилен[аоы]?|больше не существует|больше нет",
-        "moved": r"переименован[аоы]?|перенес[её]н[аоы]?|перемещ[её]н[аоы]?|замен[её]н[аоы]?",
-        "before": r"раньше|ранее|бывш\w+|стар(?:ый|ая|ое|ые)|вместо|был[аои]?",
-        "to": r"в|на",
-        "filler": r"и|был[аои]?|уже|файл|функция",
-        "record": r"история|архив|устарело|журнал",
-        "open": r"в работе|в процессе|ожидает",
+        "removed": "удален*, удалён*, удалил*, убран*, убрал*, выпилен*, больше не существует, больше нет,"
+        "переименован*, заменен*, заменён*",
+        "moved": "перенесен*, перенесён*, перемещен*, перемещён*",
+        "remove": "удалить, заменяет",
+        "before": "раньше, ранее, бывш*, старый, старая, старое, старые, старого, вместо",
+        "was": "был, была, было, были",
+        "example": "например",
+        "aux": "был, была, было, были, уже, полностью",
+        "and": "и, или",
+        "place": "в, на, из, с",
+        "not": "не",
+        "record": "история изменений, архив, устарело",
+        "updated": "обновлено",
+        "open": "в работе, в процессе, ожидает",
     },
     "zh": {
-        "removed": r"删除|刪除|移除|删掉|已删|废弃|退役|下线|不再存在|不存在|去掉",
-        "moved": r"重命名|改名|更名|迁移|移动|替换|取代|合并",
-        "before": r"原来的?|原先|以前|之前的?|旧的?|舊|原|曾经?",
-        "to": r"为|為|到|至|成",
-        "filler": r"已经?|被|了|的|和|与|均|都|也|文件|函数",
-        "record": r"历史|歷史|变更记录|更新日志|归档",
-        "open": r"进行中|待办|待定|未完成",
+        "removed": "删除, 刪除, 移除, 删掉, 已删, 废弃, 廢棄, 退役, 下线, 不再存在, 不存在, 去掉, 重命名, 改名, 更名, 替换, 取代",
+        "moved": "迁移, 遷移, 移动, 移到, 移至",
+        "before": "原来, 原先, 以前, 之前, 旧, 舊, 曾经, 不再, 而非",
+        "earlier": "当时, 历史",
+        "example": "例如, 比如",
+        "made": "新增, 添加",
+        "aux": "已经, 已, 被, 均, 都, 全部",
+        "filler": "了, 的",
+        "and": "和, 与, 及, 、",
+        "place": "为, 為, 到, 至, 从, 在, 中",
+        "not": "不要, 不能, 不可, 勿",
+        "record": "变更记录, 更新日志, 历史记录, 归档",
+        "updated": "更新, 截至",
+        "open": "进行中, 待办, 待定, 未完成",
     },
     "ja": {
-        "removed": r"削除|廃止|撤去|存在しない",
-        "moved": r"リネーム|改名|移動|置き換え|置換|移行",
-        "before": r"以前は|かつて|旧",
-        "to": r"に|へ",
-        "filler": r"は|を|が|も|と|既に|すでに|ファイル|関数",
-        "record": r"履歴|経緯|アーカイブ",
-        "open": r"進行中|作業中|対応中|保留|未対応",
+        "removed": "削除, 廃止, 撤去, 存在しない, リネーム, 置き換え, 置換",
+        "moved": "移動, 移行",
+        "before": "以前は, かつて",
+        "was": "だった, でした",
+        "example": "例えば",
+        "made": "追加",
+        "aux": "は, を, が, も, 既に, すでに",
+        "and": "と",
+        "place": "に, へ, から, で",
+        "record": "履歴, 経緯",
+        "open": "進行中, 作業中, 対応中, 保留, 未対応",
     },
     "ko": {
-        "removed": r"삭제|제거|폐기|없어짐",
-        "moved": r"이름 변경|이동|대체|교체",
-        "before": r"이전의?|예전|기존의?",
-        "to": r"으로|로",
-        "filler": r"은|는|을|를|이|가|와|과|이미|파일|함수",
-        "record": r"이력|히스토리|변경 내역",
-        "open": r"진행 ?중|대기 ?중|보류",
+        "removed": "삭제, 제거, 폐기, 없어짐, 없음, 이름 변경, 대체, 교체",
+        "before": "이전, 예전",
+        "earlier": "기존",
+        "example": "예시, 예를 들어",
+        "made": "추가",
+        "aux": "은, 는, 을, 를, 이미",
+        "and": "와, 과, 및",
+        "place": "으로, 로, 에서",
+        "record": "이력, 히스토리, 변경 내역, 변경 사항",
+        "updated": "업데이트, 기준",
+        "open": "진행 중, 진행중, 대기 중, 보류",
     },
 }

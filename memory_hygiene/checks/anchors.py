@@ -1,0 +1,78 @@
+"""`anchor-changed`: a cited file still exists, but is not what it was on the page's date."""
+
+from __future__ import annotations
+
+import re
+import shlex
+
+from memory_hygiene import dates
+from memory_hygiene.checks.case import Answer, Case
+from memory_hygiene.git import names
+from memory_hygiene.git.history import Change
+from memory_hygiene.model import Claim
+
+
+def check(case: Case, mentions: list[Claim], found: list[str]) -> Answer:
+    """`found` are the files or folders that the path can mean."""
+    project, dated = case.project, case.dated
+    current = [each for each in mentions if not each.past]
+    claim, paths = current[0], [path for path in found if path in project.now.files]
+    if not paths or not case.due:
+        return Answer("holds", "exists")
+    if dated is None:
+        return Answer("unchecked", f"`{claim.subject}` exists, but the page has no date to compare it with")
+    for path in paths:
+        changes = project.history.changes(path)
+        later = [each for each in changes if (dates.of_timestamp(each.commit.time) or dated) > dated]
+        # The commit that first adds a file changes nothing: pages are often written before their work is committed.
+        if later and later[0] is changes[0] and not project.tree.shallow:
+            later = later[1:]
+        if later:
+            return _changed(case, current, path, later, certain=len(paths) == 1)
+        if _edited(case, path):
+            return Answer("unchecked", f"`{claim.subject}` has changes since {dated} that no commit holds")
+    return Answer("holds", f"is unchanged since {dated}")
+
+
+def _changed(case: Case, mentions: list[Claim], path: str, later: list[Change], certain: bool) -> Answer:
+    project, last = case.project, later[-1].commit
+    answer = Answer("unchecked", f"`{mentions[0].subject}` changed after the page's date, {case.dated}")
+    then = project.history.before(path, later[0].commit)
+    if then is None:
+        return Answer("unchecked", f"the clone's history of `{mentions[0].subject}` does not reach the page's date")
+    if then.blob == later[-1].blob and not _edited(case, path):
+        return Answer("holds", f"is as it was on {case.dated}")
+    if not certain or not case.entry or case.entry.freshness != "STALE":
+        return answer
+    ranged = [each for each in mentions if each.stated]
+    claim = next((each for each in ranged if _lines_differ(case, each, path, then)), None) if ranged else mentions[0]
+    if claim is None:
+        return answer
+    count = "1 commit" if len(later) == 1 else f"{len(later)} commits"
+    where = shlex.quote(f":/{path}" if project.prefix else path)
+    evidence = f"{count} since, last {last}; check: git diff {then.commit.sha[:10]} HEAD -- {where}"
+    message = f"`{claim.subject}` changed after the page's date, {case.dated}"
+    fix = "Reread the page against the change, then confirm or rewrite it."
+    return answer._replace(finding=case.finding("anchor-changed", "warning", claim, message, evidence, fix, last))
+
+
+def _lines_differ(case: Case, claim: Claim, path: str, then: Change) -> bool:
+    old, new = case.project.objects.read(then.blob), names.read(case.project.top, path)
+    if old is None or new is None:
+        return True
+    before, after = old.splitlines(), new.splitlines()
+    ranges = re.findall(r"(\d{1,9})(?:[-–]L?(\d{1,9}))?", re.sub(r":\d+", "", claim.stated))
+    spans = (slice(max(0, int(first) - 1), int(last or first)) for first, last in ranges)
+    return any(before[span] != after[span] for span in spans)
+
+
+def _edited(case: Case, path: str) -> bool:
+    """Whether the file on disk differs from HEAD's, or, where git does not hold it, is newer than the page."""
+    project = case.project
+    if not (stat := project.tree.stats[path]):
+        return False
+    if blob := project.in_head.get(path):
+        data = names.read(project.top, path)
+        return data is not None and not names.is_blob(data, blob)
+    day = dates.of_timestamp(int(stat.split()[1]) / 1e9)
+    return path not in project.in_head and bool(day and case.dated and day > case.dated)

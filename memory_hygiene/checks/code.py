@@ -1,0 +1,132 @@
+"""Checks each page's claims against its project. A page is worked out again only when it or the project changed."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Mapping
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
+
+from memory_hygiene import claims, places
+from memory_hygiene.cache import Cache
+from memory_hygiene.claims.files import is_memory
+from memory_hygiene.git.worktree import Worktree
+from memory_hygiene.memory import Memory
+from memory_hygiene.model import Finding, Outcome, Repair, Results, Splice
+from memory_hygiene.pages.page import Page
+
+if TYPE_CHECKING:
+    from memory_hygiene.checks.project import Project
+
+
+class _Shared:
+    """One look at a project, which the roots of one scan share."""
+
+    def __init__(self, folder: Path) -> None:
+        self.taken_at = time.time()
+        self.tree = Worktree(folder)
+
+    @cached_property
+    def project(self) -> Project:
+        from memory_hygiene.checks.project import Project
+
+        return Project(self.tree)
+
+
+_LATEST: WeakKeyDictionary[Cache, _Shared] = WeakKeyDictionary()
+
+
+def check(memory: Memory, checks: Mapping[str, str]) -> Results:
+    """`checks` names, for each kind of claim, the module of this package that checks it."""
+    if not memory.texts:
+        return Results()
+    shared = _shared(memory)
+    apart = _apart(memory, shared.tree) if shared else ()
+    state = shared.tree.mark(apart) if shared else ""
+    parts = []
+    project: Project | None = None
+    with ExitStack() as stack:
+        for page in memory.texts:
+            entry = memory.entries.get(page.path)
+            age = entry and (entry.dated, entry.age_source, entry.freshness)
+            asked = memory.is_due(page), memory.store.is_journal(page), memory.settings.offline
+            mark = f"{state} {page.digest} {page.mtime} {age} {asked}"
+            row = memory.cache.get("drift", str(page.path), mark)
+            # Ignored files are no part of the project's mark, so those that mattered are looked at again.
+            if row is None or any(os.path.lexists(path) != existed for path, existed in row[3]):
+                from memory_hygiene.checks.case import examine
+
+                if shared and not project:
+                    project = stack.enter_context(shared.project.opened(memory.cache, apart))
+                row = _row(*examine(memory, page, project, checks))
+                memory.cache.put("drift", str(page.path), mark, row)
+            parts.append(_results(page, row))
+    return Results.join(parts)
+
+
+def cited_files(memory: Memory, page: Page) -> list[Path]:
+    """The project's files that the page cites as current and that exist now. None is a symlink or lies behind one."""
+    shared = _shared(memory)
+    if shared is None:
+        return []
+    cited = (claim for claim in claims.of_page(memory, page) if claim.kind == "path" and not claim.past)
+    found = (shared.project.locate(claim.target, page.path) for claim in cited)
+    files = dict.fromkeys(shared.tree.top / paths[0] for paths in found if len(paths) == 1)
+    return [file for file in files if os.path.isfile(file) and os.path.realpath(file) == str(file)]
+
+
+def _shared(memory: Memory) -> _Shared | None:
+    folder, known = memory.root.project, _LATEST.get(memory.cache)
+    if folder is None or not os.path.isdir(folder):
+        return None
+    if known is None or known.tree.project != folder or not 0 < memory.root.listed_at <= known.taken_at:
+        known = _LATEST[memory.cache] = _Shared(folder)
+    return known
+
+
+def _apart(memory: Memory, tree: Worktree) -> tuple[str, ...]:
+    """Memory and our own files are not code, wherever they lie."""
+    own = (memory.root.path, memory.settings.state_dir, places.cache_dir())
+    ends = ("" if memory.root.single_file else "/", "/", "/")
+    inside = (
+        f"{name}{end}"
+        for path, end in zip(own, ends, strict=True)
+        if not tree.project.is_relative_to(path) and (name := tree.relative(path))
+    )
+    return tuple(path for path in inside if not is_memory(path))
+
+
+def _row(results: Results, probes: dict[str, bool]) -> list[Any]:
+    findings = []
+    for each in results.findings:
+        splices = [
+            [edit.start, edit.end, edit.text]
+            for edit in (each.repair.edits if each.repair else ())
+            if isinstance(edit, Splice)
+        ]
+        findings.append(
+            [
+                each.rule,
+                each.severity,
+                splices,
+                each.line,
+                each.subject,
+                each.message,
+                each.evidence,
+                each.fix,
+                each.commit,
+            ]
+        )
+    return [findings, [[each.status, each.detail] for each in results.outcomes], [*results.skipped], [*probes.items()]]
+
+
+def _results(page: Page, row: list[Any]) -> Results:
+    findings = []
+    for rule, severity, splices, line, subject, message, evidence, fix, commit in row[0]:
+        repair = Repair("update", tuple(page.splice(*each) for each in splices)) if splices else None
+        findings.append(Finding(rule, severity, page.path, line, subject, message, evidence, fix, commit, repair))
+    return Results(tuple(findings), tuple(Outcome(page.path, *each) for each in row[1]), tuple(row[2]))

@@ -1,0 +1,181 @@
+"""`path-gone`: a file or folder that the page offers as current has left the repository."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from collections.abc import Iterator
+
+from memory_hygiene.checks import anchors
+from memory_hygiene.checks.blame import blame
+from memory_hygiene.checks.case import Answer, Case
+from memory_hygiene.claims import files
+from memory_hygiene.git.history import Commit
+from memory_hygiene.model import Claim, Splice
+
+
+def check(case: Case, mentions: list[Claim]) -> Answer | None:
+    project, page = case.project, case.page.path
+    claim = next(each for each in mentions if not each.past)
+    target = claim.target
+    if found := [path for path in project.locate(target, page) if not project.is_memory(path)]:
+        return _nested(case, mentions, found) or anchors.check(case, mentions, found)
+    if "/" not in target and case.on_disk(str(page.parent / target)):
+        return None
+    if any(map(case.on_disk, project.spellings(target, page))):
+        return None if project.is_memory(target) else Answer("unchecked", f"git does not track `{claim.subject}`")
+    once = project.locate(target, page, project.ever)
+    if once and all(map(project.is_memory, once)):
+        return None
+    if once := [path for path in once if not project.is_memory(f"{path}/")]:
+        return _missing(case, mentions, once)
+    return _never_here(case, claim)
+
+
+def _missing(case: Case, mentions: list[Claim], once: list[str]) -> Answer:
+    project = case.project
+    claim = next(each for each in mentions if not each.past)
+    unproven = Answer("unchecked", f"`{claim.subject}` is not in the repository now")
+    if any(map(case.on_disk, once)) or _in_submodule(case, once):
+        return unproven
+    if any(path in project.in_head or any(map(project.in_head.__contains__, _below(case, path))) for path in once):
+        evidence = "its removal is uncommitted; check: git status"
+        message = f"`{claim.subject}` is gone from the work tree"
+        finding = case.finding("path-gone", "warning", claim, message, evidence, "Restore it, or rewrite the line.")
+        return unproven._replace(finding=finding)
+    removals = [(commit, path) for path in once if (commit := _removal(case, path))]
+    if not removals or _still_meant(case, claim, once):
+        return unproven
+    commit, path = max(removals)
+    if (verdict := blame(case, mentions, commit)) is None:
+        return unproven
+    # A name that several files had does not say which of them is meant.
+    moved = {_moved(case, each) for _, each in removals}
+    new = moved.pop() if len(moved) == 1 else ""
+    finding = case.finding(
+        "path-gone",
+        verdict.severity,
+        verdict.claim,
+        f"`{verdict.claim.subject}` " + (f"has moved to `{_from_project(case, new)}`" if new else "no longer exists"),
+        case.proof("moved" if new else "deleted", commit, path) + verdict.doubt,
+        f"Write `{_from_project(case, new)}`." if new else "Read the commit, then rewrite the line.",
+        commit,
+        _rewrites(case, mentions, new) if new else (),
+    )
+    if finding.severity != "error":
+        return unproven._replace(finding=finding)
+    return Answer("moved" if new else "gone", finding=finding)
+
+
+def _nested(case: Case, mentions: list[Claim], found: list[str]) -> Answer | None:
+    """`src/a.py` was moved to `app/src/a.py`: the page's path still reads as a suffix, but no longer opens."""
+    project = case.project
+    claim = next(each for each in mentions if not each.past)
+    spellings = project.spellings(claim.target, case.page.path)
+    if "/" not in claim.target.rstrip("/") or found[0] in spellings or found[0] not in project.now.files:
+        return None
+    for path in spellings:
+        if (removal := project.history.removal(path)) and (new := _moved(case, path)) in found:
+            if (verdict := blame(case, mentions, removal.commit)) and verdict.severity == "error":
+                written = _from_project(case, new)
+                message, proof = (
+                    f"`{claim.subject}` has moved to `{written}`",
+                    case.proof("moved", removal.commit, path),
+                )
+                edits = _rewrites(case, mentions, new)
+                finding = case.finding(
+                    "path-gone", "warning", claim, message, proof, f"Write `{written}`.", removal.commit, edits
+                )
+                return Answer("unchecked", message, finding)
+    return None
+
+
+def _never_here(case: Case, claim: Claim) -> Answer | None:
+    """Routes, branches and "A/B" are no claims about files. Without history, a file in a known folder is missed."""
+    project, target = case.project, claim.target
+    if files.extension(target) not in files.KNOWN and not target.endswith("/") and not target.startswith(("~", ".")):
+        return None
+    answer = Answer("unchecked", f"`{claim.subject}` is not in the project")
+    if not project.limit or "/" not in target or target.startswith(("/", "~")):
+        return answer
+    spellings = project.spellings(target, case.page.path)
+    ours = any(path.removeprefix(f"{project.prefix}/").partition("/")[0] in _top_folders(case) for path in spellings)
+    if (
+        not ours
+        or _in_submodule(case, spellings)
+        or (project.tree.is_git and any(map(project.objects.is_ignored, spellings)))
+    ):
+        return answer
+    evidence = f"{project.tree.project} {project.limit}, so nothing shows whether it was ever there"
+    return answer._replace(
+        finding=case.finding("path-gone", "warning", claim, answer.detail, evidence, "Check the path.")
+    )
+
+
+def _top_folders(case: Case) -> set[str]:
+    project = case.project
+    return {path.rpartition("/")[2] for path in project.now.folders if path.rpartition("/")[0] in ("", project.prefix)}
+
+
+def _still_meant(case: Case, claim: Claim, once: list[str]) -> bool:
+    """What left git may live on: as an ignored file, as data that the code opens, or as a module's name."""
+    project, name = case.project, claim.target.rstrip("/").rpartition("/")[2]
+    if any(project.objects.is_ignored(path if path in project.ever.files else f"{path}/") for path in once):
+        return True
+    ending = files.extension(name)
+    if once[0] not in project.ever.files:
+        return not claim.target.endswith("/") and any(
+            project.now.ending(f"{claim.target}.{each}") for each in files.SOURCE
+        )
+    return ending not in files.SOURCE | files.PROSE and name in project.names()[0]
+
+
+def _in_submodule(case: Case, paths: list[str]) -> bool:
+    modules = case.project.submodules
+    return any(path.startswith(f"{module}/") for path in paths for module in modules)
+
+
+def _below(case: Case, folder: str) -> list[str]:
+    ever = case.project.ever
+    return sorted(path for path in ever.files if path.startswith(f"{folder}/")) if folder in ever.folders else []
+
+
+def _removal(case: Case, path: str) -> Commit | None:
+    """For a folder, the commit that took its last file."""
+    removals = map(case.project.history.removal, [path, *_below(case, path)])
+    return max((each.commit for each in removals if each), default=None)
+
+
+def _moved(case: Case, path: str) -> str:
+    project = case.project
+    if path in project.ever.files:
+        return project.moves.of_file(path, project.cache)
+    last = _removal(case, path)
+    inside = [each for each in _below(case, path) if (gone := project.history.removal(each)) and gone.commit == last]
+    return project.moves.of_folder(path, inside, project.now.folders, project.cache)
+
+
+def _from_project(case: Case, path: str) -> str:
+    return path.removeprefix(f"{case.project.prefix}/")
+
+
+def _rewrites(case: Case, mentions: list[Claim], new: str) -> Iterator[Splice]:
+    """Each current mention keeps its own style: a bare name, a relative link, a line range, a final slash."""
+    project = case.project
+    for claim in mentions:
+        old = claim.target.rstrip("/")
+        at = claim.subject.find(old)
+        if claim.past or at < 0:
+            continue
+        name = new.rpartition("/")[2]
+        if old.startswith("../"):
+            text = posixpath.relpath(project.top / new, case.page.path.parent)
+        elif old.startswith(("/", "~")):
+            text = str(project.top / new) if os.path.expanduser(old).startswith(f"{project.top}/") else f"/{new}"
+        elif "/" not in old and name != old and project.now.ending(name) == [new] and at == 0:
+            text = name
+        else:
+            text = new if project.prefix and old.startswith(f"{project.prefix}/") else _from_project(case, new)
+        # An alias such as "@/" does not fit a path from the project's top.
+        begin = 0 if claim.subject.startswith("@/") else at
+        yield case.page.splice(claim.start + begin, claim.start + at + len(old), text)

@@ -1,0 +1,196 @@
+"""A project as the checks see it. Each question is put to git when it first arises, and only once."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import threading
+import unicodedata
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from memory_hygiene.cache import Cache
+from memory_hygiene.claims import files
+from memory_hygiene.git import history, names
+from memory_hygiene.git.history import History
+from memory_hygiene.git.moves import Moves
+from memory_hygiene.git.objects import Objects
+from memory_hygiene.git.run import GitError, git
+from memory_hygiene.git.worktree import Worktree
+
+if TYPE_CHECKING:
+    from memory_hygiene.checks.manifests import Manifests
+    from memory_hygiene.git.definitions import Definitions
+
+
+class Paths:
+    """Files and their folders, found by the end of their path."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self.files = set(paths)
+        self.folders: set[str] = set()
+        for folder in {path.rpartition("/")[0] for path in self.files}:
+            while folder and folder not in self.folders:
+                self.folders.add(folder)
+                folder = folder.rpartition("/")[0]
+        self._by_name: dict[str, list[str]] = {}
+        for path in sorted(self.files | self.folders):
+            self._by_name.setdefault(_composed(path.rpartition("/")[2]), []).append(path)
+
+    @cached_property
+    def stems(self) -> set[str]:
+        """The names without their extensions: a component or module is often known by its file's."""
+        return {name.partition(".")[0] for name in self._by_name}
+
+    def ending(self, tail: str) -> list[str]:
+        tail = _composed(f"/{tail}")
+        return [path for path in self._by_name.get(tail.rpartition("/")[2], ()) if _composed(f"/{path}").endswith(tail)]
+
+
+class Project:
+    cache: Cache  # while it is `opened`
+
+    def __init__(self, tree: Worktree) -> None:
+        self.tree, self.top = tree, tree.top
+        self.prefix = tree.relative(tree.project) or ""  # where the project lies in its repository
+        self.objects = Objects(tree.top)
+        self._apart: tuple[str, ...] = ()
+        self._names: dict[tuple[str, ...], list[names.Names]] = {}
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def opened(self, cache: Cache, apart: tuple[str, ...]) -> Iterator[Self]:
+        """For one root. `apart` are the beginnings of paths that hold its memory or our own files."""
+        with self._lock:
+            self.cache, self._apart = cache, apart
+            try:
+                yield self
+            finally:
+                self.objects.close()
+                del self.cache
+
+    @cached_property
+    def now(self) -> Paths:
+        return Paths(path for path, stat in self.tree.stats.items() if stat or path in self.tree.sparse)
+
+    @cached_property
+    def ever(self) -> Paths:
+        return Paths(self.history.paths)
+
+    @cached_property
+    def history(self) -> History:
+        """Empty where there is none, or where it cannot be read."""
+        if self.tree.head:
+            with suppress(GitError):
+                return history.load(self.top, self.tree.head, self.tree.shallow, self.cache)
+        return History([], {})
+
+    @cached_property
+    def limit(self) -> str:
+        """Why nothing can be proven here, or an empty string."""
+        if not self.tree.is_git:
+            return "is not a git repository"
+        if not self.tree.head:
+            return "has no commit yet"
+        if self.tree.shallow:
+            return "is a shallow clone"
+        return "" if self.history else "has a history that git cannot read"
+
+    @cached_property
+    def in_head(self) -> dict[str, str]:
+        """Path -> blob; an empty string for a submodule."""
+        if not self.tree.head:
+            return {}
+        try:
+            rows = os.fsdecode(git(self.top, "ls-tree", "-r", "-z", self.tree.head)).split("\0")[:-1]
+        except GitError:
+            return {}
+        pairs = (row.partition("\t") for row in rows)
+        return {path: "" if facts.startswith("16") else facts.rpartition(" ")[2] for facts, _, path in pairs}
+
+    @cached_property
+    def submodules(self) -> list[str]:
+        return [path for path, blob in self.in_head.items() if not blob]
+
+    @cached_property
+    def moves(self) -> Moves:
+        return Moves(self.top, self.history, self.now.files)
+
+    @cached_property
+    def definitions(self) -> Definitions:
+        from memory_hygiene.git.definitions import Definitions
+
+        return Definitions(self.top)
+
+    @cached_property
+    def manifests(self) -> Manifests:
+        from memory_hygiene.checks.manifests import Manifests
+
+        return Manifests(self)
+
+    def names(self) -> list[names.Names]:
+        """The names in the code now, and those that only uncommitted edits have taken out of it."""
+        if self._apart not in self._names:
+            packed = self.cache.memo("names", f"{self.top} {self._apart}", self.tree.mark(self._apart), self._index)
+            self._names[self._apart] = [*map(names.Names, packed)]
+        return self._names[self._apart]
+
+    def is_memory(self, path: str) -> bool:
+        return path.startswith(self._apart) or files.is_memory(path)
+
+    def spellings(self, target: str, page: Path) -> list[str]:
+        """The paths from the repository's top that the target means if it is no mere suffix. None leads outside."""
+        if target.startswith("~"):
+            target = os.path.expanduser(target) if target.startswith("~/") else "/"
+        if target.startswith("/") and Path(target).is_relative_to(self.top):
+            return [posixpath.normpath(os.path.relpath(target, self.top))] if ".." not in target else []
+        if target.startswith("../"):
+            beside = self.tree.relative(Path(os.path.normpath(page.parent / target)))
+            return [beside] if beside else []
+        joined = (posixpath.normpath(posixpath.join(base, target.lstrip("/"))) for base in (self.prefix, ""))
+        return [path for path in dict.fromkeys(joined) if not path.startswith("..") and path != "."]
+
+    def locate(self, target: str, page: Path, among: Paths | None = None) -> list[str]:
+        """The files or folders that the target can mean: the one it spells out, else all that end with it."""
+        among = among or self.now
+        for path in self.spellings(target, page):
+            if exact := [each for each in among.ending(path) if each.count("/") == path.count("/")]:
+                return exact
+        return [] if target.startswith(("/", "~", "../")) else among.ending(target.rstrip("/"))
+
+    def _index(self) -> list[str]:
+        marks = {}
+        for path, stat in self.tree.stats.items():
+            ending = files.extension(path)
+            # An untracked data file may well be one of our own reports, which quotes the memory.
+            is_code = ending in files.SOURCE - {"html"} if path in self.tree.untracked else ending not in _NOT_CODE
+            if is_code and not self.is_memory(path):
+                marks[path] = f"{stat} {self.in_head.get(path, '')}"
+        for module in self.submodules:
+            if os.path.lexists(self.top / module / ".git") and not os.path.islink(self.top / module):
+                inner = Worktree(self.top / module).stats
+                marks |= {
+                    f"{module}/{path}": stat for path, stat in inner.items() if files.extension(path) in files.SOURCE
+                }
+        # A file whose removal is staged is no longer listed.
+        unlisted = self.in_head.keys() - self.tree.stats.keys()
+        marks |= {
+            path: self.in_head[path]
+            for path in unlisted
+            if files.extension(path) in files.SOURCE and not self.is_memory(path)
+        }
+        return names.index(self.top, marks, self._committed, self.tree.sparse, self.cache)
+
+    def _committed(self, path: str, data: bytes | None) -> bytes | None:
+        blob = self.in_head.get(path)
+        return self.objects.read(blob) if blob and (data is None or not names.is_blob(data, blob)) else None
+
+
+_NOT_CODE = files.PROSE | files.OPAQUE
+
+
+def _composed(path: str) -> str:
+    return path if path.isascii() else unicodedata.normalize("NFC", path)

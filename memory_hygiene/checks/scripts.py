@@ -1,0 +1,46 @@
+"""`script-gone`: `npm run X`, `make X` or their kin name a target that was removed."""
+
+from __future__ import annotations
+
+import re
+
+from memory_hygiene.checks.blame import blame
+from memory_hygiene.checks.case import Answer, Case
+from memory_hygiene.model import Claim
+
+
+def check(case: Case, mentions: list[Claim]) -> Answer | None:
+    manifests = case.project.manifests
+    claim = next(each for each in mentions if not each.past)
+    target, paths = claim.target, [path for path, form in manifests.ever.items() if form.runner == claim.stated]
+    now = {path: manifests.now[path] for path in paths if path in manifests.now}
+    if where := next((path for path, facts in now.items() if facts and target in facts.scripts), None):
+        return Answer("holds", f"is in {where}")
+    unproven = Answer("unchecked", f"no build file has the target of `{claim.subject}`")
+    if any(facts is None or facts.dynamic for facts in now.values()):
+        return unproven
+    # Without `run`, these also start a dependency's program: `pnpm tsc`.
+    if claim.stated == "npm" and not claim.subject.startswith("npm"):
+        if any(target == name for facts in now.values() if facts for name, _ in facts.versions):
+            return None
+    if where := next((path for path in paths if target in manifests.in_head(path).scripts), None):
+        message, evidence = (
+            f"`{claim.subject}` is gone from {where}",
+            "its removal is uncommitted; check: git diff HEAD",
+        )
+        fix = "Restore it, or rewrite the line."
+        return unproven._replace(finding=case.finding("script-gone", "warning", claim, message, evidence, fix))
+    hint = re.escape(target.encode())
+    ends = (
+        (manifests.ended(path, f"script {target}", hint, lambda facts: target in facts.scripts), path) for path in paths
+    )
+    removals = [(commit, path) for commit, path in ends if commit]
+    if not removals:
+        return unproven
+    commit, path = max(removals)
+    if (verdict := blame(case, mentions, commit)) is None:
+        return unproven
+    message = f"`{verdict.claim.subject}` names a target that {path} no longer has"
+    evidence = case.proof("removed", commit, path) + verdict.doubt
+    finding = case.finding("script-gone", verdict.severity, verdict.claim, message, evidence, commit=commit)
+    return Answer("gone", finding=finding) if finding.severity == "error" else unproven._replace(finding=finding)

@@ -1,0 +1,76 @@
+"""`symbol-gone`: a name that the repository once defined is nowhere in its code now."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+
+from memory_hygiene.checks.blame import blame, page_time, versions
+from memory_hygiene.checks.case import Answer, Case
+from memory_hygiene.git.history import Commit
+from memory_hygiene.model import Claim
+
+_DAY = 86_400
+# How far before a page was begun a removal is looked for. Outside git only its last edit has a date.
+_BEFORE_FIRST_COMMIT, _BEFORE_LAST_EDIT = 30 * _DAY, 365 * _DAY
+_ALWAYS, _AT_MOST = 300, 5000  # commits
+
+
+def check(case: Case, mentions: list[Claim]) -> Answer | None:
+    project = case.project
+    claim = next(each for each in mentions if not each.past)
+    *owners, name = claim.target.split(".")
+    now, only_in_head = project.names()
+    # "Router" or "DONE" may be any word: finding it in the code confirms nothing, and missing it is no loss.
+    distinct = bool(claim.stated or owners or re.search(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]|_|^--", name))
+    if any(form in now for form in _forms(name)):
+        lost = [owner for owner in owners if owner[0].isupper() and len(owner) > 2 and owner not in now]
+        if lost:
+            return Answer("unchecked", f"`{lost[0]}` is not in the project's code")
+        return Answer("holds", "is in the code") if distinct or not name.isupper() else None
+    unproven = Answer("unchecked", f"`{claim.subject}` is not in the project's code")
+    if name in project.now.stems:
+        return unproven
+    if name in only_in_head:
+        evidence = f"its removal is uncommitted; check: git grep -w -e {name} HEAD"
+        message, fix = f"`{claim.subject}` is gone from the work tree", "Restore it, or rewrite the line."
+        return unproven._replace(finding=case.finding("symbol-gone", "warning", claim, message, evidence, fix))
+    removal = _removal(case, name)
+    if removal is None:
+        return unproven if distinct else None
+    commit, path = removal
+    if project.objects.is_ignored(path) or any(path.startswith(f"{module}/") for module in project.submodules):
+        return unproven
+    if (verdict := blame(case, mentions, commit)) is None:
+        return unproven
+    message = f"`{verdict.claim.subject}` is no longer in the code"
+    evidence = case.proof(f"removed from {path}", commit, path) + verdict.doubt
+    finding = case.finding("symbol-gone", verdict.severity, verdict.claim, message, evidence, commit=commit)
+    return Answer("gone", finding=finding) if finding.severity == "error" else unproven._replace(finding=finding)
+
+
+def _forms(name: str) -> list[str]:
+    """Code often declares `--dry-run` as `dry_run` or `dryRun`, and a getter's field without `get`."""
+    if name.startswith("--"):
+        first, *rest = name[2:].split("-")
+        return [name, "_".join([first, *rest]), first + "".join(map(str.title, rest))]
+    return [name]
+
+
+def _removal(case: Case, name: str) -> tuple[Commit, str] | None:
+    project = case.project
+    commits, own = project.history.commits, versions(case)
+    since = own[0].commit.time - _BEFORE_FIRST_COMMIT if own else page_time(case) - _BEFORE_LAST_EDIT
+    wanted = max(_ALWAYS, len(commits) - bisect_left(commits, since, key=lambda commit: commit.order))
+    window = commits[-min(wanted, _AT_MOST) :]
+    if not window:
+        return None
+    if wanted > _AT_MOST:
+        case.skipped.append(f"{project.top}: removed symbols were looked for in the last {_AT_MOST:,} commits only")
+    project.definitions.cover(window, project.cache)
+    if project.definitions.unread and any(each.sha in project.definitions.unread for each in window):
+        case.skipped.append(
+            f"{project.top} lacks some old files, as a partial clone does: symbols removed from those are missed"
+        )
+    found = project.definitions.removal(name)
+    return found if found and found[0] >= window[0] else None

@@ -1,0 +1,119 @@
+"""`version-changed`: the page states a version that the manifest once had and has no longer."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from memory_hygiene.checks.blame import blame
+from memory_hygiene.checks.case import Answer, Case
+from memory_hygiene.checks.manifest_formats import OWN, Facts
+from memory_hygiene.model import Claim
+
+_OWN_WORDS = {"version", "currentversion", "projectversion", "appversion", "packageversion"}
+# A version after or before these is a bound, a step of an upgrade, or where some behaviour was seen.
+_BOUND = r"(?i)(?:\b(?:since|from|before|after|until|least|requires?|needs?|minimum|min|upgrad\w+|bump\w*|migrat\w+|(?:added|fixed|introduced|bug|removed|new|broken) in)|[<>≥≤]=?)(?: \w+)?[\s`*:(]*$"
+_STEP = r"(?i)[`*]* ?(?:→|->|=>|to v?\d|or (?:later|newer|higher|above)|and (?:later|up|above))"
+_IN_USE = r"(?i)\b(?:we use|we're on|we are on|(?:project|app|repo) (?:uses|is on|is at)|uses|using|pinned|pins|built (?:on|with)|depends on|runs on|stack|dependenc|deps\b|current(?:ly)?|versions?\b|framework|librar|technolog)|技術|技术|기술|依存|依赖|стек"
+
+
+def check(case: Case, mentions: list[Claim]) -> Answer | None:
+    manifests = case.project.manifests
+    mentions = [each for each in mentions if not each.past and not _is_bound(case.page.text, each)]
+    if not mentions:
+        return None
+    claim, stated = mentions[0], mentions[0].stated
+    listed = {name for facts in manifests.now.values() if facts for name, _ in facts.versions}
+    name = _dependency(claim.target, frozenset(listed))
+    if name is None:
+        return None
+    now = {
+        path: version
+        for path, facts in manifests.now.items()
+        if facts
+        for each, version in facts.versions
+        if each == name
+    }
+
+    def has_it(facts: Facts) -> bool:
+        return any(each == name and _agree(stated, version) for each, version in facts.versions)
+
+    if where := next((path for path, facts in manifests.now.items() if facts and has_it(facts)), None):
+        return Answer("holds", f"agrees with {where}")
+    unproven = Answer("unchecked", f"`{claim.subject}` is not the version in {next(iter(now))}")
+    if where := next((path for path in now if has_it(manifests.in_head(path))), None):
+        message, evidence = (
+            f"`{claim.subject}`: {where} now has {now[where]}",
+            "the change is uncommitted; check: git diff HEAD",
+        )
+        return unproven._replace(
+            finding=case.finding("version-changed", "warning", claim, message, evidence, f"Write {now[where]}.")
+        )
+    hint = rb"%b[^\n]{0,80}(?<![\d.])%b" % (
+        re.escape((name or "version").encode()),
+        re.escape(stated.removesuffix(".0").encode()),
+    )
+    hint = hint if name and "." not in stated else re.escape(stated.removesuffix(".0").encode())
+    ends = [(commit, path) for path in now if (commit := manifests.ended(path, f"{name} {stated}", hint, has_it))]
+    if not ends:
+        return unproven if name else None
+    commit, path = max(ends)
+    if (verdict := blame(case, mentions, commit)) is None:
+        return unproven
+    claim, in_use = verdict.claim, [each for each in mentions if _says_in_use(case, each)]
+    # A loose range such as ">=1.2" says nothing of the digits after it.
+    new = ".".join(now[path].split(".")[: stated.count(".") + 1])
+    finding = case.finding(
+        "version-changed",
+        verdict.severity if in_use else "warning",
+        claim,
+        f"the page says {stated}, but {path} now has {name or 'version'} {now[path]}",
+        case.proof("changed", commit, path) + verdict.doubt,
+        f"Write {new}." if in_use else f"Check that this still holds for {new}.",
+        commit,
+        (case.page.splice(each.end - len(stated), each.end, new) for each in in_use if verdict.severity == "error"),
+    )
+    return unproven._replace(finding=finding)
+
+
+def _agree(stated: str, version: str) -> bool:
+    return all(int(one) == int(other) for one, other in zip(stated.split("."), version.split("."), strict=False))
+
+
+def _is_bound(text: str, claim: Claim) -> bool:
+    return bool(
+        re.search(_BOUND, text[max(0, claim.start - 40) : claim.start])
+        or re.match(_STEP, text[claim.end : claim.end + 20])
+    )
+
+
+def _says_in_use(case: Case, claim: Claim) -> bool:
+    """ "We use X 1.2" and a list of the stack go wrong with an upgrade; "X 1.2 has a bug" stays true."""
+    outline = case.reader.outline
+    block = outline.block_at(claim.start)
+    if block is None or len(claim.sentence) < len(claim.subject) + 12:
+        return True
+    above = [outline.text_of(each)[:100] for each in (*outline.headings(block), *outline.lead_ins(block))]
+    opening = outline.text[max(outline.sentence_at(claim.start)[0], claim.start - 100) : claim.end]
+    return any(re.search(_IN_USE, text) for text in (opening, *(above if block.kind != "text" else ())))
+
+
+def _dependency(written: str, listed: frozenset[str]) -> str | None:
+    """The manifests' name for "Next.js", "Tailwind CSS" or "Uses React"."""
+    keys, last = _keys(listed), written.rpartition(" ")[2]
+    for form in (written, last):
+        if (key := _key(form)) in _OWN_WORDS:
+            return OWN if OWN in listed and (form == written or _key(written) in _OWN_WORDS) else None
+        if name := keys.get(key) or keys.get(key.removesuffix("js")) or keys.get(f"{key}css"):
+            return name
+    return None
+
+
+@lru_cache(maxsize=4)
+def _keys(listed: frozenset[str]) -> dict[str, str]:
+    keys = {_key(name.partition("/")[0]): name for name in sorted(listed) if name.endswith(("/core", "/framework"))}
+    return keys | {_key(name): name for name in sorted(listed) if name}
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[^a-z0-9]", "", name.lower())

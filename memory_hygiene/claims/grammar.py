@@ -1,0 +1,117 @@
+"""Finds the cue that governs one token, by walking outwards from it until its clause ends."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from memory_hygiene.claims.wording import Word
+
+_GONE = frozenset({"removed", "moved"})
+_UNKNOWN_WORDS = 3  # how many may stand between a cue and its token
+_NOTHING = Word("", frozenset({"stop"}), 0, 0)
+
+
+def governing(left: list[Word], right: list[Word]) -> Word | None:
+    """`left` runs backwards from the token, `right` forwards."""
+    return _before(left, right) or _after(left, right) or _tense(left, right)
+
+
+def _before(left: list[Word], right: list[Word]) -> Word | None:
+    """As in "removed the `a` and `b` helpers", "formerly `a`" and "moved from `a`"."""
+    unknown, apart = 0.0, False
+    for at, word in _outside_brackets(left, ")", "("):
+        roles, further = word.roles, _at(left, at + 1)
+        if roles & _GONE or "remove" in roles:
+            # In "`a` was removed, `b` stays" the verb belongs to what came before it.
+            taken = apart and further.roles & {"aux", "code"} and "label" not in _at(left, at - 1).roles
+            return None if taken or "not" in further.roles else word
+        if "before" in roles and not apart and unknown <= (0 if roles & {"not", "was"} else 2):
+            return word
+        if "from" in roles:
+            verbs = (each for each in left[at + 1 : at + 2] if each.roles & _GONE or each.text.startswith("migrat"))
+            verb = next((each for each in verbs if each.text not in ("removed", "deleted", "dropped")), None)
+            return verb or (word if further.text in ("changed", "switched") else None)
+        if "comma" in roles and (not further.roles & {"code", ")"} or "aux" in _at(right, 0).roles):
+            return None
+        if "label" in roles:
+            # Only a label that is itself the cue reaches across: "Deleted: `a`".
+            named = [each for each in left[at + 1 : at + 3] if "removed" in each.roles]
+            return named[0] if named and word.text in ":：|" and not _has(left[at + 1 : at + 4], "code") else None
+        if roles & {"place", "stop", "arrow", "made"} or ("aux" in roles and "filler" not in roles):
+            return None
+        apart = apart or bool(roles & {"comma", "("})
+        unknown += _weight(word)
+        if unknown > _UNKNOWN_WORDS:
+            return None
+    return None
+
+
+def _after(left: list[Word], right: list[Word]) -> Word | None:
+    """As in "`a` and `b` were removed", "`a` (deleted)" and "`a` → `b`"."""
+    if "(" in _at(right, 0).roles and (inner := _after([], right[1:6])) and "arrow" not in inner.roles:
+        return inner
+    if "arrow" in _at(right, 0).roles:
+        chain = "arrow" in _at(left, 0).roles or _has(right[2:4], "arrow")
+        return right[0] if "code" in _at(right, 1).roles and not chain else None
+    if "place" in _at(left, 0).roles and "label" not in _at(right, 0).roles:
+        return None
+    unknown, passive = 0.0, False
+    for at, word in _outside_brackets(right, "(", ")"):
+        roles, further = word.roles, _at(right, at + 1)
+        if roles & _GONE:
+            # In "`a` removed the cache" the token acts.
+            acts = "code" in further.roles or (word.text.isascii() and further.roles <= {"filler"})
+            return word if passive or not acts or word.text in ("became", "merged into") else None
+        if "aux" in roles:
+            passive = True
+        elif "place" in roles:
+            if "code" not in further.roles and not ("code" in _at(right, at - 1).roles and at):
+                return None
+        elif "comma" in roles:
+            if not further.roles & {"code", "and", "aux"}:
+                return None
+        elif (
+            roles & {"stop", "not", "arrow", "made"}
+            or (passive and roles & {"and", "label"})
+            or ("label" in roles and (at > 1 or "code" in further.roles))
+        ):
+            return None
+        unknown += _weight(word) * (2 if passive and word.text.isascii() else 1)
+        if unknown > _UNKNOWN_WORDS:
+            return None
+    return None
+
+
+def _tense(left: list[Word], right: list[Word]) -> Word | None:
+    """As in "`a` was slow" and "`a` blocked the restart", but not "`a` was added" or "`a` called from `b`"."""
+    words = [word for _, word in _outside_brackets(right[:12], "(", ")")]
+    verb, then = _at(words, 0), _at(words, 1)
+    if "place" in _at(left, 0).roles or "made" in verb.roles or _has(words[1:3], "made"):
+        return None
+    regular = verb.text.endswith("ed") and len(verb.text) > 4 and not verb.text.endswith("eed") and not verb.roles
+    acts = "code" in then.roles or "filler" in then.roles or then.text.endswith("ing")
+    return verb if "was" in verb.roles or (regular and acts) else None
+
+
+def _outside_brackets(words: list[Word], opens: str, closes: str) -> Iterator[tuple[int, Word]]:
+    depth = 0
+    for at, word in enumerate(words):
+        if opens in word.roles:
+            depth += 1
+        elif depth:
+            depth -= closes in word.roles
+        else:
+            yield at, word
+
+
+def _weight(word: Word) -> float:
+    """Scripts without spaces come one character at a time."""
+    return 0 if word.roles - {"earlier", "example", "record", "updated"} else 0.4 if word.text > "\u3000" else 1
+
+
+def _has(words: list[Word], role: str) -> bool:
+    return any(role in word.roles for word in words)
+
+
+def _at(words: list[Word], at: int) -> Word:
+    return words[at] if 0 <= at < len(words) else _NOTHING

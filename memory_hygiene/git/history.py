@@ -1,0 +1,119 @@
+"""Every change to every path in HEAD's history, from one `git log` that reads no file's content."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from memory_hygiene import dates
+from memory_hygiene.cache import Cache
+from memory_hygiene.git.run import GitError, git
+from memory_hygiene.pages import secrets
+
+BLOB = 16  # hex digits kept of a blob's id
+
+
+class Commit(NamedTuple):
+    order: int  # its time, raised where needed to be later than its parents'; commits sort by it
+    sha: str
+    time: int
+    subject: str  # masked
+
+    def __str__(self) -> str:
+        return f'{self.sha[:7]} ({dates.of_timestamp(self.time)}, "{self.subject}")'
+
+
+class Change(NamedTuple):
+    commit: Commit
+    status: str  # A, M or D
+    blob: str  # the content after the change; for D, the last content
+
+
+class History:
+    def __init__(self, rows: list[Any], paths: dict[str, str]) -> None:
+        self._rows = rows
+        self.paths = paths  # path -> its changes, packed: most are never looked at
+        self._changes: dict[str, list[Change]] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._rows)
+
+    @cached_property
+    def commits(self) -> list[Commit]:
+        """Oldest first."""
+        return sorted(map(Commit._make, self._rows))
+
+    def changes(self, path: str) -> list[Change]:
+        """Oldest first."""
+        if path not in self._changes:
+            self._changes[path] = sorted(
+                Change(Commit._make(self._rows[int(each[BLOB + 1 :])]), each[0], each[1 : BLOB + 1])
+                for each in self.paths.get(path, "").split()
+            )
+        return self._changes[path]
+
+    def removal(self, path: str) -> Change | None:
+        """The last deletion of the path."""
+        return next((each for each in reversed(self.changes(path)) if each.status == "D"), None)
+
+    def before(self, path: str, commit: Commit) -> Change | None:
+        """The last change that is earlier than the commit."""
+        return next((each for each in reversed(self.changes(path)) if each.commit < commit), None)
+
+
+def load(top: Path, head: str, shallow: bool, cache: Cache) -> History:
+    """Asks git only for the commits that the cache lacks. Raises GitError where trees are missing."""
+    known = None if shallow else cache.get("history", str(top))
+    if known and known[0] == head:
+        return History(*known[1:])
+    rows: list[Any] = []
+    paths: dict[str, str] = {}
+    new = []
+    if known:
+        with suppress(GitError):
+            new = list(_log(top, f"{known[0]}..{head}"))
+        if any(known[0] in parents for _, parents, *_ in new):
+            _, rows, paths = known
+    orders = {sha: order for order, sha, *_ in rows}
+    added: dict[str, list[str]] = {}
+    for sha, parents, time, subject, changes in new if rows else _log(top, head):
+        orders[sha] = max([time, *(orders.get(parent, 0) + 1 for parent in parents)])
+        for path, change in changes:
+            added.setdefault(path, []).append(f"{change}{len(rows)} ")
+        rows.append([orders[sha], sha, time, secrets.mask(subject)[:120]])
+    paths |= {path: paths.get(path, "") + "".join(changes) for path, changes in added.items()}
+    if not shallow:
+        cache.put("history", str(top), "", [head, rows, paths])
+    return History(rows, paths)
+
+
+def _log(top: Path, revisions: str) -> Iterator[tuple[str, list[str], int, str, list[tuple[str, str]]]]:
+    """Parents come before their children. A merge shows only what differs from every parent."""
+    shape = (
+        "-c",
+        "--raw",
+        "--no-renames",
+        "--no-abbrev",
+        "-z",
+        "--topo-order",
+        "--reverse",
+        "--ignore-submodules=none",
+    )
+    output = os.fsdecode(git(top, "log", *shape, "--no-notes", "--format=%x00%x01%H %ct %P%x01%s", revisions, "--"))
+    for record in output.split("\0\1")[1:]:
+        header, *rest = record.split("\0")
+        ids, _, subject = header.partition("\1")
+        sha, time, *parents = ids.split(" ")
+        fields = [field for field in rest if field.strip()]
+        changes = []
+        for raw, path in zip(fields[::2], fields[1::2], strict=False):
+            *_, old, new, letters = raw.split()
+            status = "D" if not new.strip("0") else "A" if not letters.strip("A") else "M"
+            if status != "M" or old != new:
+                changes.append((path, status + (old if status == "D" else new)[:BLOB]))
+        readable = subject.encode(errors="replace").decode()
+        yield sha, parents, int(time or 0), "".join(filter(str.isprintable, readable)), changes

@@ -1,0 +1,80 @@
+"""The project's files as they are now, and a mark that changes whenever they, HEAD or the refs do.
+
+Nothing here lets git read a file's content, which would run the repository's clean filters.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from memory_hygiene.claims import files as names
+from memory_hygiene.git.run import GitError, checkout_of, git, start
+from memory_hygiene.stores.base import walk
+
+_MOST_WITHOUT_GIT = 50_000
+
+
+class Worktree:
+    """Paths are relative to `top`, with forward slashes."""
+
+    def __init__(self, project: Path) -> None:
+        self.project = self.top = project
+        self.head, self.shallow, self.is_git = "", False, False
+        self.refs: list[str] = []
+        self.untracked: set[str] = set()
+        self.sparse: set[str] = set()  # tracked, and left out of this checkout on purpose
+        listed: list[str] = []
+        if checkout := checkout_of(project):
+            with suppress(GitError):
+                listed = self._ask_git(checkout.top)
+                inside = "" if project == checkout.top else f"{os.path.relpath(project, checkout.top)}/"
+                # A project that an outer repository ignores is not that repository's.
+                if not inside or any(path.startswith(inside) for path in listed):
+                    self.top, self.head, self.shallow, self.is_git = *checkout, True
+        if not self.is_git:
+            listed = _walk(project)
+            self.refs, self.untracked = [], set(listed)
+        self.stats = _stats(self.top, listed)  # an empty value: listed, but not on disk
+
+    def relative(self, path: Path) -> str | None:
+        """None for a path outside the work tree; empty for its top."""
+        return "/".join(path.relative_to(self.top).parts) if path.is_relative_to(self.top) else None
+
+    def mark(self, apart: tuple[str, ...]) -> str:
+        """`apart` are the beginnings of paths that do not count."""
+        rows = (f"{path} {stat}" for path, stat in self.stats.items() if not path.startswith(apart))
+        state = "\0".join((str(self.project), self.head, str(self.shallow), *self.refs, *rows, *sorted(self.sparse)))
+        return hashlib.sha1(os.fsencode(state), usedforsecurity=False).hexdigest()
+
+    def _ask_git(self, top: Path) -> list[str]:
+        with start(top, "for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes", "refs/tags") as refs:
+            rows = os.fsdecode(git(top, "ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"))
+            self.refs = os.fsdecode(refs.communicate()[0]).split()
+        tagged = [(row[0], row[2:].rstrip("/")) for row in rows.split("\0") if row]
+        self.untracked = {path for tag, path in tagged if tag == "?"}
+        self.sparse = {path for tag, path in tagged if tag == "S"}
+        return [path for _, path in tagged]
+
+
+def _walk(project: Path) -> list[str]:
+    try:
+        found = islice(walk(project, []), _MOST_WITHOUT_GIT)
+        return sorted(os.path.relpath(file, project).replace(os.sep, "/") for file in found)
+    except OSError:
+        return []
+
+
+def _stats(top: Path, listed: list[str]) -> dict[str, str]:
+    stats, base = {}, f"{top}/"
+    for path in listed:
+        if not names.is_memory(path):
+            try:
+                status = os.lstat(base + path)
+                stats[path] = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+            except OSError:
+                stats[path] = ""
+    return stats
