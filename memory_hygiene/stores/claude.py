@@ -85,10 +85,6 @@ def own_folder(project: Path, *, underscores: bool = False) -> Path:
     return claude_projects.folder_for(places.claude_dir() / "projects", slug) / "memory"
 
 
-def working_project(settings: Settings) -> Path:
-    return projects.working(settings)
-
-
 def _is_projects(path: Path) -> bool:
     return path.name == "projects" and (path.parent.name == ".claude" or path.parent == places.claude_dir())
 

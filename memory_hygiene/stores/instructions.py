@@ -9,7 +9,7 @@ from memory_hygiene.model import Root
 from memory_hygiene.pages.page import Page
 from memory_hygiene.settings import Settings
 from memory_hygiene.stores import projects
-from memory_hygiene.stores.base import LoadLimit, Store, is_instructions, named
+from memory_hygiene.stores.base import LoadLimit, Store, is_instructions, named, names_in
 from memory_hygiene.stores.codex import codex_dir
 
 _RULES = (
@@ -36,6 +36,12 @@ class Instructions(Store):
     def matches(self, path: Path) -> bool:
         in_place = not _ENDINGS.isdisjoint((path.parts[-1:], path.parts[-2:]))
         return in_place or is_instructions(path) or path == places.claude_dir() / "rules"
+
+    def children(self, path: Path) -> list[Path]:
+        """Kilo Code keeps its memory bank among its rules, and that is memory."""
+        inside = names_in(path) if self.matches(path) else {}
+        bank = inside.pop("memory-bank", None)
+        return [bank, *([path] if inside else [])] if bank else []
 
     def project(self, path: Path, settings: Settings) -> Path | None:
         return None if path.is_relative_to(codex_dir()) else projects.owner(self.home(path))

@@ -1,5 +1,6 @@
 """A four-tier agent to test with, and the way to approve its proposals."""
 
+from memory_hygiene.changes import snapshot
 from memory_hygiene.changes.apply import apply
 from memory_hygiene.changes.writer import locked
 from tests.helpers import days_ago
@@ -38,7 +39,8 @@ def upkeep(report):
 def approve(project, report, proposals=None):
     settings, roots = project.settings(), [root for root in report.roots if root.state == "EXISTS"]
     with locked(settings.state_dir, [root.path for root in roots]) as writer:
-        applied = apply(writer, upkeep(report) if proposals is None else proposals, roots, settings, None)
+        saved = snapshot.take(roots, settings.state_dir).path
+        applied = apply(writer, upkeep(report) if proposals is None else proposals, roots, settings, saved)
     assert applied.refused == {}
     return applied
 
