@@ -27,8 +27,8 @@ class Record:
 
     @staticmethod
     def of(root: Path, id: str, data: Any) -> Record:
-        name = quote(secrets.mask(id), safe="*", errors="replace").replace(".", "%2E")
-        return Record(id, root / (name or "%"), data if isinstance(data, dict) else {})
+        name = quote(secrets.mask(id), safe="*", errors="replace")
+        return Record(id, root / (name if name.strip(".") else f"%{name}"), data if isinstance(data, dict) else {})
 
     @property
     def name(self) -> str:
