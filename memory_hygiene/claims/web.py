@@ -15,12 +15,13 @@ from memory_hygiene.claims.web_names import VERSION, VERSION_END, Mention
 from memory_hygiene.model import Claim
 from memory_hygiene.pages.page import Page
 
-_URL = re.compile(r"(?i)\bhttps?://(?:\[[0-9a-f:.]+\])?[^\s\"`<>\[\]|\\“”‘’—\u3000-\u303f（），；：！？]*")
+_URL = re.compile(r"(?i)\bhttps?://(?:\[[0-9a-f:.]+\])?[^\s\x00-\x1f\x7f\"`<>\[\]|\\“”‘’—\u3000-\u303f（），；：！？]*")
 _NUMBER = re.compile(rf"(?<![\w/#&.-])({web_addresses.REPOSITORY}|PR)?#([1-9][0-9]{{0,6}})(?![\w-]|\.\d)")
 _IS_API = re.compile(
     r"(?i)\b(?:endpoints?|base[ _-]?(?:url|address)|namespaces?|xmlns|origins?|prefix|scopes?|redirect ur[il]s?"
     r"|webhooks?|proxy|(?-i:POST|PUT|PATCH|DELETE))\b"
 )
+_POINTS = re.compile(r"(?i)(?:[:：(|]|^|\n|[-*→—]|\b(?:at|see|is|are|in|on|from|open|visit|read))[* ]*`$")
 _KNOWN_GONE = re.compile(
     r"(?i)\b(?:(?:is|was|now|been|got|are|were|went|later|since) (?:now )?(?:dead|gone|offline|archived|deprecated"
     r"|unpublished|taken down|shut down|retired)|retract(?:ed|ion)|withdrawn|yanked|dead link|404s"
@@ -117,6 +118,12 @@ def _claim(reader: Reader, mention: Mention) -> Iterator[Found]:
             unclear = not noun and len(target) < 4
             doubt = _SEVERAL if _ELSEWHERE.fullmatch(word) else "the number may not be GitHub's" if unclear else ""
         kind = noun or "issue"
+    if (
+        kind == "url"
+        and page.text[start - 1 : start] == "`"
+        and not _POINTS.search(page.text[max(0, start - 30) : start])
+    ):
+        doubt = "it stands in code, and may be a name rather than a link"
     reading = reader.read(start, end)
     past = reading.past
     if not status and (aware := _KNOWN_GONE.search(reading.sentence)):
@@ -137,7 +144,7 @@ def _placed(page: Page, found: list[Found]) -> list[Found]:
             repository, _, number = claim.target.partition("#")
             homes[number] |= {repository} - {""}
             merged |= {number} if claim.stated == "merged" else set()
-    placed = []
+    placed, foreign = [], any(re.match(r"[\w-]+/[\w.-]+#", each.claim.subject) for each in found)
     for each in found:
         claim = each.claim
         if claim.kind in ("pull", "issue"):
@@ -148,6 +155,8 @@ def _placed(page: Page, found: list[Found]) -> list[Found]:
             if not repository and homes[number]:
                 claim = replace(claim, target=f"{min(homes[number])}#{number}")
                 each = Found(claim, each.stated_at, _SEVERAL if len(homes[number]) > 1 else "")
+            elif not repository and foreign and not web_status.noun_before(page.text, claim.start)[0]:
+                each = each._replace(doubt=each.doubt or _SEVERAL)
         placed.append(each)
     return placed
 

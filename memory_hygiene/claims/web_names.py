@@ -60,7 +60,11 @@ def mentions(text: str) -> Iterator[Mention]:
         named = rf"(?i:\bgithub(?: repo| repository)?):? `({REPOSITORY})`|`({REPOSITORY})` (?:repo\w* )?on GitHub"
         for found in re.finditer(rf"{named}|(?<![\w/.@-])github\.com/({REPOSITORY})(?<!\.)(?![\w/-]|\.\w)", text):
             group = found.lastindex or 0
-            if not re.search(r"^(?:owner|org|user)/|\.(?:ya?ml|md)$", found[group]):
+            # A Go module keeps its path when its repository is renamed.
+            module = re.search(
+                r"\b(?:go (?:get|install)|import|require|module)\b", text[max(0, found.start() - 16) : found.start()]
+            )
+            if not module and not re.search(r"^(?:owner|org|user)/|\.(?:ya?ml|md)$", found[group]):
                 yield Mention("repository", *found.span(group), found[group].removesuffix(".git"))
     if "hugging" in lower or "from_pretrained" in text or "HF " in text:
         hub = r"(?:(?i:hugging ?face)|\bHF)(?: Hub)?"

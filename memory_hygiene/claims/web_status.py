@@ -34,6 +34,9 @@ _BEFORE = re.compile(
     rf"|(?P<merged>merged)(?: (?:as|in|via))?(?: {_NOUN})?)[*_:]{{0,3}} (?:{_NUMBER}{_AND}){{0,20}}{_OPENING}",
     re.I,
 )
+_WORD = re.compile(r"(?i)still|open|draft|unmerged|merged")  # far quicker to rule out than the whole phrase
+_LISTED = re.compile(rf"#\d+{_AND}$")
+_OWN = re.compile(r"\b(?:is|are|remains?)\b|\(")
 _CELL = re.compile(rf"\|\s*[*_`]{{0,2}}(?:{_STATES})[*_`]{{0,2}}\s*(?=\||$)", re.I)
 _NOT_A_STATEMENT = re.compile(
     r"\b(?:if|when|whenever|while|until|unless|once|whether|keep|keeps|kept|leave|left|not|no|never|e\.g\.|like|said)"
@@ -52,15 +55,20 @@ def stated(text: str, start: int, end: int, sentence: tuple[int, int], *, row: b
     """`start` and `end` are those of the number or its link."""
     first, last = max(sentence[0], start - 200), min(sentence[1], end + 300)
     before, after = text[first:start].replace("\n", " "), text[end:last].replace("\n", " ")
-    if _NOT_A_STATEMENT.search(before):
-        return None
     if found := _AFTER.match(after):
+        # In "we left (#1, #2) open", the word may speak of the last number, of all, or of the past.
+        if _NOT_A_STATEMENT.search(before) or (_LISTED.search(before) and not _OWN.search(found[0])):
+            return None
         shared = "#" in found[0] or re.search(r"\b(?:are|remains?|stays)\b", found[0])
         return _status(found, None if shared else end)
-    if (found := _BEFORE.search(before)) and not _NOT_A_STATEMENT.search(before[: found.start()]):
-        listed = re.search(r"(?i)(?:PR|request|issue)s\b", found[0])
+    word = _WORD.search(before)
+    if word and (found := _BEFORE.search(before, word.start())):
+        if _NOT_A_STATEMENT.search(before[: found.start()]):
+            return None
+        if re.search(r"(?i)(?:PR|request|issue)s\b", found[0]):
+            return _status(found, None)
         # "Merged #1, #2 is next": only a plural noun reaches along a list.
-        return _status(found, None if listed else first) if listed or not re.search(r"#\d+[^\]]*$", found[0]) else None
+        return None if _LISTED.search(found[0]) else _status(found, first)
     line = text[sentence[0] : sentence[1]]
     if row and len(set(re.findall(r"(?:#|/pull/|/issues/)(\d+)", line))) == 1:
         opens_cell = re.search(rf"(?:^|\|)\s*(?:{_NOUN} )?{_OPENING}", before, re.I)

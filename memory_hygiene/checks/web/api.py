@@ -117,8 +117,8 @@ class Api:
         return self._understand(reply, lambda data: distil(json.loads(data)))
 
     async def probe(self, url: str) -> Reply:
-        """Where an address leads, without its body."""
-        return await self._fetch(url, {"Accept": "*/*"}, 0)
+        """The first answer, even if it is a redirect, and without its body."""
+        return await self.client.fetch(url, {}, Home(self._url, self._lane), limit=0, follow=False, retries=0)
 
     def outage(self) -> ServiceDown | None:
         """One address that keeps failing while the others answer is not an outage."""
@@ -164,7 +164,7 @@ class Api:
         home = Home(self._url, self._lane, self.token)
         try:
             reply = await self.client.fetch(
-                url, self._headers | headers, home, limit=limit, post=post, retries=self._retries
+                url, self._headers | headers, home, limit=limit, post=post, follow=post is None, retries=self._retries
             )
         except UnknownHost as error:
             self._failure = Exhausted(str(error))

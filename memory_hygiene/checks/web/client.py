@@ -70,6 +70,7 @@ class Client:
         *,
         limit: int = limits.RESPONSE_BYTES,
         post: object = None,
+        follow: bool = True,
         retries: int | None = None,
     ) -> Reply:
         """Raises Unanswered."""
@@ -88,7 +89,7 @@ class Client:
                     extensions={"timeout": wait},
                 )
                 reply = await self._persist(request, own, limit, retries)
-                if reply.status not in _REDIRECTS or "location" not in reply.headers or post is not None:
+                if reply.status not in _REDIRECTS or "location" not in reply.headers or not follow:
                     return reply._replace(hops=tuple(hops))
                 url = url.join(reply.headers["location"])
                 hops.append((reply.status, url))
@@ -121,6 +122,8 @@ class Client:
             if own or reply is None or reply.is_throttled:
                 lane.strikes, lane.problem = lane.strikes + 1, problem
             told = reply.retry_after if reply else None
+            if told is None and reply and reply.status == 403:
+                break  # GitHub's secondary limit, which asks for at least a minute
             if attempt == retries or (told or 0) > LONGEST_WAIT:
                 break
             lane.not_before = max(lane.not_before, time.monotonic() + (told or 0))

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from datetime import date
 from zlib import crc32
 
+import httpx
+
 from memory_hygiene.cache import Cache
 from memory_hygiene.checks.web.question import Question
 from memory_hygiene.checks.web.replies import Reply
@@ -17,20 +19,23 @@ _KIND = "web-content-1"
 _SAMPLE = 256
 _FEWEST_WORDS = 20  # less is a shell that a script fills in
 _MATERIAL = 0.5  # the share of three-word runs that the two texts do not have in common
-_WORD = re.compile(r"[぀-ヿ㐀-鿿]|[^\W぀-ヿ㐀-鿿]+")
+_UNSPACED = r"\u3040-\u30ff\u3400-\u9fff"  # Chinese and Japanese: each character counts as a word
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
 _PARSER = threading.Lock()  # trafilatura shares one lxml parser
 
 
 def sketch(reply: Reply) -> list[int]:
     """The smallest hashes of the main text's three-word runs: a fair sample, of a fixed size."""
     kind = reply.headers.get("content-type", "").lower()
+    if not ("html" in kind or kind.startswith(("text/plain", "text/markdown"))):
+        return []
+    # Given bytes, trafilatura would also inflate them, without a limit.
+    text = httpx.Response(200, headers={"content-type": kind.encode()}, content=reply.body).text
     if "html" in kind:
-        import trafilatura
-
         with _PARSER:
-            text = trafilatura.extract(reply.body, include_comments=False, fast=True) or ""
-    else:
-        text = reply.body.decode(errors="replace") if kind.startswith(("text/plain", "text/markdown")) else ""
+            import trafilatura
+
+            text = trafilatura.extract(text, include_comments=False, fast=True) or ""
     words = _WORD.findall(text.casefold())
     if len(words) < _FEWEST_WORDS:
         return []

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import timedelta
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from memory_hygiene.model import Claim
 from memory_hygiene.pages.page import Page
 
 GITHUB_KINDS = ("pull", "issue", "repository", "release", "commit", "file")
+_LAG = timedelta(days=90)
 _REMOTE = (
     r"(?im)^remote\.(\S+)\.url \S*?(?<![\w.-])(?:ssh\.|www\.)?github\.com(?:-[\w-]+)?(?::\d+)?"
     r"[:/]([\w-]+/[\w.-]+?)(?:\.git)?/?$"
@@ -31,7 +33,8 @@ def of(memory: Memory) -> Iterator[Question]:
         entry = memory.entries.get(page.path)
         for fields, span, doubt in memory.cache.memo("web-claims", str(page.path), page.digest, partial(_rows, page)):
             stated_at, dated = (span[0], span[1]) if span else None, entry.dated if entry else None
-            question = Question(page.path, page.digest, Claim(*fields), stated_at, doubt, dated)
+            words = page.text[span[0] : span[1]] if span else ""
+            question = Question(page.path, page.digest, Claim(*fields), stated_at, words, doubt, dated)
             if question.claim.kind in GITHUB_KINDS:
                 question = project.place(question)
             # A merge is final, so it is not worth a request. The log may still confirm it.
@@ -64,8 +67,11 @@ class _Project:
             if self._remotes.get("origin", home).lower() != home.lower():
                 doubt = doubt or f"the page may mean {self._remotes['origin']}"
         proof = self._merges.get(number) if repository.lower() in ("", home.lower()) and not question.doubt else None
+        # A history that was forked or imported holds another repository's numbers, from long before the page.
+        if proof and claim.stated != "merged" and question.dated and proof[1] < str(question.dated - _LAG):
+            proof = None
         merged_by = (proof[0], proof[1]) if proof else None
-        return Question(question.path, question.digest, claim, question.stated_at, doubt, question.dated, merged_by)
+        return replace(question, claim=claim, doubt=doubt, merged_by=merged_by)
 
     @cached_property
     def _remotes(self) -> dict[str, str]:

@@ -40,6 +40,7 @@ _HIDES_PRIVATE = re.compile(
     r"|sharepoint|dev\.azure|(?:docs|drive|console\.cloud)\.google)\.com|bitbucket\.org|codeberg\.org|notion\.so"
     r"|atlassian\.net|linear\.app|huggingface\.co|wandb\.ai|sentry\.io)$|^(?:gitlab|gitea|git|github)\."
 )
+_INTERNAL = re.compile(r"^[^.]*$|\.(?:local|lan|internal|intranet|corp|home|arpa|svc|ts\.net)$")
 _HOME = re.compile(r"(?i)(?:/[a-z]{2}(?:[-_][a-z]{2})?)?/?(?:index\.\w+|home/?)?")
 
 
@@ -97,7 +98,8 @@ class Links(Checker):
     async def _unresolved(self, question: Question, error: UnknownHost) -> Results:
         """An archived copy of the site shows both that this machine is online and that the name was public."""
         url = httpx.URL(question.claim.target)
-        if not (str(error).startswith(f"{url.host} ") and await self.wayback.copy_of(f"{url.scheme}://{url.host}/")):
+        own = str(error).startswith(f"{url.host} ") and not _INTERNAL.search(url.host)
+        if not (own and await self.wayback.copy_of(f"{url.scheme}://{url.host}/")):
             raise error
         return await self.dead(question, "seems to be gone", str(error), "its name no longer resolves")
 

@@ -17,7 +17,8 @@ class Question:
     digest: str
     claim: Claim
     stated_at: tuple[int, int] | None = None  # where the page states the status or version, for a repair
-    doubt: str = ""  # why the claim may be about something else; its findings are then warnings
+    stated_as: str = ""  # and in which words
+    doubt: str = ""  # why the claim may be about something else; it then gets warnings and no repair
     dated: date | None = None  # when the page was last written or confirmed
     merged_by: tuple[str, str] | None = None  # the commit that proves a merge: its hash, then its date and subject
 
@@ -35,7 +36,7 @@ class Question:
     def finding(
         self, rule: str, message: str, evidence: str, *, edit: Splice | None = None, doubt: str = ""
     ) -> Results:
-        doubt = doubt or self.doubt
+        doubt, edit = doubt or self.doubt, None if self.doubt else edit
         finding = Finding(
             rule,
             "warning" if doubt else RULES[rule].severity,
@@ -52,8 +53,8 @@ class Question:
 
     def outdated(self, state: str, evidence: str, doubt: str = "") -> Results:
         """A pull request or issue is now in another state than the page says."""
-        shouts = self.claim.stated.upper() in self.claim.sentence
-        edit = self.restate(state.upper() if shouts else state)
+        words = self.stated_as
+        edit = self.restate(state.upper() if words.isupper() else state.title() if words[:1].isupper() else state)
         message = f"{self.claim.subject} is {state}, but the page calls it {self.claim.stated}"
         return self.finding("status-changed", message, evidence, edit=edit, doubt=doubt)
 
