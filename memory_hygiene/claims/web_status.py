@@ -23,7 +23,7 @@ _ENDS = (
 _AFTER = re.compile(
     r"[*_`>]{0,3}\)?[*_]{0,2}"
     rf"(?:(?:{_AND}{_NUMBER}){{1,20}} (?:are|remain)(?: both| all)?"
-    r"|(?: \([^()#]{1,120}\)| \"[^\"#]{1,120}\")? (?:is|remains|stays)"
+    r"|(?: \([^()#]{1,120}\)| \"[^\"#]{1,120}\")? (?:is|remains?|stays|are(?: both| all)?)"
     rf"|,(?= {_STILL} )| ?[:=—–]| -)?"
     rf" ?\(?[*_]{{0,2}}(?:(?:status|state):[*_]{{0,2}} )?(?<![a-z0-9])(?:{_STATES}){_ENDS}",
     re.I,
