@@ -1,0 +1,50 @@
+"""Claude Code's hook. It runs on every file that the agent opens, so it decides with almost no imports whether
+that file can be memory at all."""
+
+import json
+import os
+import sys
+
+TOOLS = ("Read", "Write", "Edit", "MultiEdit")
+_SUFFIXES = (".md", ".markdown", ".mdc", "rules")
+_FOLDER_WORDS = ("memor", "rules", "instructions", "cline_docs")
+_FILE_STARTS = ("claude.", "agents.", "gemini.", "memory.", "copilot-instructions.", ".")
+_TIERS = ("core.md", "working.md", "long-term.md")
+
+
+def answer() -> int:
+    """Always 0: whatever goes wrong, the agent is not blocked."""
+    try:
+        event = json.loads(sys.stdin.buffer.read())
+        name = event["hook_event_name"]
+        cwd = os.environ.get("CLAUDE_PROJECT_DIR") or event.get("cwd") or os.getcwd()
+        tool, file = "", ""
+        if name == "PostToolUse" and (tool := event.get("tool_name", "Read")) in TOOLS:
+            file = os.path.join(event.get("cwd") or cwd, os.path.expanduser(event["tool_input"]["file_path"]))
+        if name == "SessionStart" or (file and _may_be_memory(file)):
+            from memory_hygiene.agent import deadline
+
+            deadline.respond(name, cwd, file, tool != "Read", str(event.get("session_id") or ""))
+    except Exception as error:
+        # Only the kind of error: its text could quote what the agent was writing.
+        print(
+            f"memory-hygiene hook: the event on standard input is not usable ({type(error).__name__})", file=sys.stderr
+        )
+    return 0
+
+
+def _may_be_memory(file: str) -> bool:
+    """Errs towards yes; the layouts have the last word."""
+    if not file.lower().endswith(_SUFFIXES):
+        return False
+    for path in (file, os.path.realpath(file)):
+        *folders, name = os.path.abspath(path).lower().split(os.sep)
+        if name.startswith(_FILE_STARTS) or name in _TIERS or folders[-3:-1] == ["data", "agents"]:
+            return True
+        if any(word in folder for folder in folders[-4:] for word in _FOLDER_WORDS):
+            return True
+        for _ in range(3):  # a setting can move memory to a folder of any name
+            path = os.path.dirname(path)
+            if os.path.exists(os.path.join(path, "MEMORY.md")):
+                return True
+    return False

@@ -1,0 +1,155 @@
+"""Writes a note into a root, in that root's own layout."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from memory_hygiene.agent import note as notes
+from memory_hygiene.agent import tiers
+from memory_hygiene.agent.draft import Draft, Receipt, transact
+from memory_hygiene.agent.filing import ClaimFiling, Filing, free_path
+from memory_hygiene.agent.note import Note
+from memory_hygiene.agent.successors import Successors
+from memory_hygiene.agent.view import View, locate
+from memory_hygiene.cache import Cache
+from memory_hygiene.errors import HygieneError, Refused
+from memory_hygiene.model import Root
+from memory_hygiene.pages.page import SUFFIXES, Page
+from memory_hygiene.pipeline.enumerate import relist
+from memory_hygiene.settings import Settings
+from memory_hygiene.stores import STORES
+
+_ARTICLES = {"a", "an", "the"}
+
+
+def remember(root: Root, note: Note, settings: Settings) -> Receipt:
+    note = notes.accepted(note)
+    if problem := unwritable(root):
+        raise Refused(f"{root.path} {problem}; nothing was written")
+    if root.state == "ABSENT" and (project := settings.project or STORES[root.layout].project(root.path, settings)):
+        root = replace(root, project=Path(os.path.realpath(project)))
+    if note.kind == "state" and root.layout != "four-tier":
+        if not note.corrects:
+            raise Refused(
+                "this is working state, which is false by tomorrow, and this layout has no working.md for it; "
+                "if it will last, give its class (fact, decision or summary)"
+            )
+        note = replace(note, kind="fact")
+    with Cache() as cache:
+
+        def write(draft: Draft) -> Receipt:
+            view = View.of(relist([root], settings)[0], settings, cache)
+            if root.layout != "four-tier":
+                return _file((ClaimFiling if root.layout == "claim-pages" else Filing)(view, draft, note))
+            if view.scope != view.default_scope:
+                raise Refused(f"{root.path} is one agent's own, and holds no other scope; give that scope an agent")
+            return tiers.file_note(draft, root, note, settings)
+
+        return transact("remember", root, settings, write)
+
+
+def unwritable(root: Root) -> str:
+    """Why no note can go there, or an empty string."""
+    if root.state == "UNREADABLE":
+        return f"cannot be read: {root.problem}"
+    if not STORES[root.layout].writable and root.layout != "claim-pages":
+        return f"is written only by its own program ({root.layout})"
+    if root.single_file or (root.state == "ABSENT" and root.path.suffix.lower() in SUFFIXES):
+        return "is a single file, and a page needs a folder"
+    if root.layout == "instructions":
+        return "holds instructions, which a person keeps"
+    if root.state == "ABSENT" and root.layout == "folder" and not os.path.isdir(root.path.parent):
+        return "does not exist, and nor does the folder above it"
+    return ""
+
+
+def destination(roots: Sequence[Root]) -> Root:
+    """The one root that a note is meant for. A subagent's memory is chosen only where there is no other."""
+    fit = [root for root in roots if not unwritable(root)]
+    fit = [root for root in fit if root.layout != "claude-subagent"] or fit
+    if len(fit) > 1:
+        raise HygieneError(f"name the root to write to: {', '.join(str(root.path) for root in fit)}")
+    return (fit or roots)[0]
+
+
+def _file(filing: Filing) -> Receipt:
+    view, note = filing.view, filing.note
+    successors = Successors(view)
+    old, remarks = None, []
+    if note.supersedes:
+        named = locate([view], note.supersedes)[1]
+        if named.path not in view.pages:
+            raise Refused(f"{named.path} is the index; supersede one of its pages")
+        if (old := successors.latest(named)) is not named:
+            remarks.append(f"{named.path.name} had already given way to {old.path.name}.")
+    else:
+        for page in view.pages.values():
+            if _repeats(view, note, page) and successors.current(page) is page and (done := filing.repeat(page)):
+                return done
+    path = free_path(view, note.text)
+    filing.write(path, old)
+    remarks += _retire(filing, old, path) if old else _alike(view, note, successors)
+    remarks += _test(filing, path)
+    return Receipt("written", path, tuple(remarks))
+
+
+def _repeats(view: View, note: Note, page: Page) -> bool:
+    """Only the same words in the same order: one changed number or "not" makes it another claim."""
+    if page.problem or any(
+        value and value.strip("`") != view.field(page, key).strip("`")
+        for key, value in (("expires", note.expires), ("false_if", note.false_if))
+    ):
+        return False
+    if note.readers != Note.readers and note.readers != view.field(page, "readers"):
+        return False
+    body = page.body.strip()
+    heading, _, rest = body.partition("\n") if body.startswith("# ") else ("", "", body)
+    stated = (heading[2:], rest, rest.strip().partition("\n\n")[0], page.get("description"))
+    wanted = _gist(note.text)
+    return any(
+        len(text) <= 2 * len(note.text) + 20 and not text.endswith("…") and _gist(text) == wanted for text in stated
+    )
+
+
+def _gist(text: str) -> list[str]:
+    # Signs stay, for "x < 5" is not "x > 5"; only the sentence's own punctuation goes.
+    tokens = re.sub(r"[`*\"“”]|[.,;:!。](?=\s|$)", "", text).split()
+    return [token.casefold() for token in tokens if token.lower() not in _ARTICLES or token == "A" != tokens[0]]
+
+
+def _retire(filing: Filing, old: Page, path: Path) -> Iterator[str]:
+    view, name = filing.view, old.path.name
+    readers = view.field(old, "readers") or Note.readers
+    narrower = readers not in (Note.readers, filing.note.readers) and filing.note.readers != "everyone"
+    if narrower and view.owner(old) != view.scope:
+        yield f"It takes the place of {name} in this scope. That page is another's, and was left as it is."
+    elif old.problem or old.linked or not filing.retire(old, path):
+        yield f"It supersedes {name}, which cannot be edited and so does not link back."
+    else:
+        filing.draft.keep_time(old.path)
+        yield f"It supersedes {name}, which is kept."
+        if narrower:
+            yield f"The old page had the readers `{readers}`; they do not see this one."
+
+
+def _alike(view: View, note: Note, successors: Successors) -> Iterator[str]:
+    page = None
+    if page and (page := successors.current(page)):
+        yield f"{page.path} is on the same subject. If that page is now wrong, supersede it."
+
+
+def _test(filing: Filing, path: Path) -> Iterator[str]:
+    """Records the page's anchors, and says what would retire it."""
+    note, cited = filing.note, []
+    if cited:
+        filing.anchor(path, cited)
+    tests = [f"{note.expires} has passed"] * bool(note.expires) + [f"`{note.false_if}` holds"] * bool(note.false_if)
+    tests += [f"{' or '.join(cited[:5])} changes or goes"] * bool(cited)
+    if tests:
+        yield f"It is flagged when {', or when '.join(tests)}."
+    else:
+        yield "It cites no file and has no expiry or false-if condition, so only its age will question it."

@@ -1,0 +1,89 @@
+"""Whose a page is, and who may read it."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from memory_hygiene import places
+from memory_hygiene.errors import HygieneError
+from memory_hygiene.model import Root
+from memory_hygiene.pages.page import Page
+from memory_hygiene.settings import Settings
+
+READERS = ("scope", "user", "project", "everyone")  # the first is the narrowest
+HERE = "."  # the project that the memory lies in, wherever that is cloned to
+# Other programs use `scope` for a page's breadth. These words name nobody.
+_BREADTHS = {"", "project", "repo", "repository", "workspace", "local", "user", "personal", "team", "shared", "global"}
+
+
+class Scope(NamedTuple):
+    user: str
+    project: str
+
+    def __str__(self) -> str:
+        return f"user:{self.user},project:{self.project}"
+
+    def reads(self, owner: Scope, readers: str) -> bool:
+        """Readers that are not understood count as the narrowest."""
+        user, project = self.user == owner.user, self.project == owner.project
+        return {"everyone": True, "user": user, "project": project}.get(readers.lower(), user and project)
+
+
+def parse(text: str, default: Scope, root: Root) -> Scope:
+    """`user:NAME,project:NAME`, either half, or a bare user's name. What is left out is the default's."""
+    named = {}
+    for part in re.split(r"(?i),\s*(?=(?:user|project)[:=])", text.strip()):
+        found = re.fullmatch(r"(?is)(user|project)[:=](.*)", part)
+        named[found[1].lower() if found else "user"] = (found[2] if found else part).strip()
+    project = named.get("project", default.project)
+    if os.path.isabs(project) and "\0" not in project:
+        project = _name_of(Path(os.path.realpath(project)), root)
+    return Scope(named.get("user", default.user), project)
+
+
+def of_root(root: Root, settings: Settings) -> Scope:
+    """This user in the root's project. A store that serves many projects takes the one being worked in."""
+    project = root.project or places.repository_of(settings.cwd)
+    return Scope(_login(), _name_of(project, root) if project else "none")
+
+
+def of_caller(root: Root, settings: Settings) -> Scope:
+    default = of_root(root, settings)
+    scope = parse(settings.scope, default, root) if settings.scope else default
+    if not all(scope) or not str(scope).isprintable():
+        raise HygieneError(f"{settings.scope!r} is not a scope; write user:NAME,project:NAME, or either half")
+    return scope
+
+
+def of_page(page: Page, default: Scope, root: Root) -> Scope:
+    written = field(page, "scope", root)
+    return default if written.lower() in _BREADTHS else parse(written, default, root)
+
+
+def field(page: Page, key: str, root: Root) -> str:
+    """A field that `remember` writes: under `metadata`, or on a claim page a `Label: value` line."""
+    if root.layout != "claim-pages" or page.nested(key):
+        return page.nested(key)
+    lines = re.findall(rf"(?m)^{label(key)}: (.*)", page.body)
+    return str(lines[-1]).strip() if lines else ""
+
+
+def label(key: str) -> str:
+    # On an older claim page, a bare "Source" is the evidence and "Scope" may be prose.
+    return {"source": "First source", "scope": "Belongs to"}.get(key, key.replace("_", " ").capitalize())
+
+
+def _name_of(project: Path, root: Root) -> str:
+    return HERE if root.path.is_relative_to(project) else str(project)
+
+
+def _login() -> str:
+    import getpass
+
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return str(os.getuid())

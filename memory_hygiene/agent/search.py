@@ -1,0 +1,58 @@
+"""Finds pages by their words."""
+
+from __future__ import annotations
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+
+from memory_hygiene.pages.page import Page
+
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_WORD = rf"(?=([{_UNSPACED}]{{2}}))|([^\W_{_UNSPACED}]+|(?<![{_UNSPACED}])[{_UNSPACED}](?![{_UNSPACED}]))"
+_COMMON = frozenset(
+    "a about an and any are as at be by can did do does for from has have how i in is it its me my of on or our "  # noqa: SIM905
+    "should that the their there this to us was we were what when where which who why with you".split()
+)
+_HEAD_WEIGHT = 3
+_RUNNER_UP = 0.5  # of the best score
+
+
+def words(text: str) -> list[str]:
+    """Stems, in order. Scripts without spaces give pairs of characters."""
+    found = re.findall(_WORD, unicodedata.normalize("NFKC", text).casefold())
+    return [pair or _stem(word) for pair, word in found]
+
+
+def ranked(pages: Sequence[Page], query: str) -> list[Page]:
+    """Best first, by BM25 with the name and description counting most. Pages far behind the best are left out."""
+    asked = set(words(query))
+    terms = asked - set(map(_stem, _COMMON)) or asked
+    counts = [_counts(page, terms) for page in pages]
+    holding = Counter(term for each in counts for term in each)
+    usual = sum(len(page.text) for page in pages) / max(len(pages), 1)
+
+    def score(page: Page, found: Counter[str]) -> float:
+        damping = 1.2 * (0.5 + 0.5 * len(page.text) / max(usual, 1))
+        return sum(math.log(1 + len(pages) / holding[term]) * n / (n + damping) for term, n in found.items())
+
+    scored = [(score(page, found), page) for page, found in zip(pages, counts, strict=True) if found]
+    scored.sort(key=lambda pair: -pair[0])
+    return [page for points, page in scored if points >= _RUNNER_UP * scored[0][0]]
+
+
+def _counts(page: Page, terms: set[str]) -> Counter[str]:
+    head = f"{page.path.stem} {page.get('name')} {page.get('description')}\n"
+    lines = unicodedata.normalize("NFKC", head * _HEAD_WEIGHT + page.body).casefold().split("\n")
+    # Splitting into words is the slow part, so only lines that may hold a term are split.
+    likely = "\n".join(line for line in lines if any(map(line.__contains__, terms)))
+    return Counter(word for word in words(likely) if word in terms)
+
+
+@lru_cache(maxsize=50_000)
+def _stem(word: str) -> str:
+    """Always a prefix of the word."""
+    return re.sub(r"(?<=\w{3})(?:i?es|i?ed|ings?|ments?|(?<!s)s|e|y)$", "", word) if word.isalpha() else word

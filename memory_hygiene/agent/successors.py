@@ -1,0 +1,56 @@
+"""Which page has taken another's place."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from pathlib import Path
+
+from memory_hygiene.agent.view import View
+from memory_hygiene.pages.page import Page
+from memory_hygiene.review.graph import Graph
+from memory_hygiene.review.succession import _names as names
+from memory_hygiene.stores.claim_pages_text import ClaimPage
+
+
+class Successors:
+    """Follows links of either direction, among the pages that one scope sees."""
+
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._graph = Graph(view.memory)
+
+    def latest(self, page: Page) -> Page:
+        """The end of the chain. In a cycle no page is later than another, so it is the page itself."""
+        seen, last = {page.path}, page
+        while following := self._after(last):
+            if following in seen:
+                return page
+            seen.add(following)
+            last = self._view.pages[following]
+        return last
+
+    def current(self, page: Page) -> Page | None:
+        """None where the chain ends in a page that was retired, or replaced by one that is gone or out of scope."""
+        page = self.latest(page)
+        ended = self._named(page) or (self._claims and ClaimPage(page.body).status == "retired")
+        return None if ended and not self._after(page) else page
+
+    def _after(self, page: Page) -> Path | None:
+        named = (self._graph.named(page, name) for name in self._named(page))
+        return next((path for path in named if path in self._view.pages), None) or self._replaced.get(page.path)
+
+    def _named(self, page: Page) -> list[str]:
+        own = [ClaimPage(page.body).successor] if self._claims else []
+        return list(filter(None, (*names(page, "superseded_by"), *own)))
+
+    @property
+    def _claims(self) -> bool:
+        return self._view.whole.root.layout == "claim-pages"
+
+    @cached_property
+    def _replaced(self) -> dict[Path | None, Path]:
+        return {
+            self._graph.named(page, name): page.path
+            for page in self._view.pages.values()
+            for name in names(page, "supersedes") or filter(None, [self._view.field(page, "supersedes")])
+        }

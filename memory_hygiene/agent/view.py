@@ -1,0 +1,137 @@
+"""A root as one scope sees it. Other scopes' pages are left out before any check runs, so no finding can name one."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from memory_hygiene.agent import scope as scopes
+from memory_hygiene.cache import Cache
+from memory_hygiene.errors import HygieneError
+from memory_hygiene.memory import Memory
+from memory_hygiene.model import Entry, Finding, Results, Root
+from memory_hygiene.pages import links
+from memory_hygiene.pages.page import Page
+from memory_hygiene.pipeline.classify import classify
+from memory_hygiene.pipeline.enumerate import enumerate_roots
+from memory_hygiene.pipeline.verdicts import conclude
+from memory_hygiene.pipeline.verify import verify_local
+from memory_hygiene.settings import Settings
+from memory_hygiene.stores import STORES, claude, projects
+
+
+def roots_for(paths: Iterable[Path | str], settings: Settings) -> list[Root]:
+    """With no paths, the memory of the project being worked in, and no other project's."""
+    here = projects.working(settings)
+    if not (paths := list(paths)):
+        parts = dict.fromkeys((settings.cwd, *projects.parts(here)))
+        paths = [place for part in parts for store in STORES.values() for place in store.within(part)]
+        paths += [place for place in STORES["folder"].discover(settings) if os.path.isdir(place)]
+    own = Path(os.path.realpath(claude.own_folder(here)))
+    # Two projects can share one slug, and the store then answers for the one being worked in.
+    return [
+        replace(root, project=here) if root.path == own else root for root in enumerate_roots(paths or [own], settings)
+    ]
+
+
+def existing(roots: Sequence[Root]) -> list[Root]:
+    """Raises unless there is memory to read: a missing store is not an empty one."""
+    for root in roots:
+        if root.state == "UNREADABLE":
+            raise HygieneError(f"{root.path} cannot be read: {root.problem}")
+    if not (found := [root for root in roots if root.state == "EXISTS"]):
+        raise HygieneError(f"no memory exists at {', '.join(str(root.path) for root in roots)}")
+    return found
+
+
+@dataclass
+class View:
+    whole: Memory  # every scope's pages: for writing, never for an answer
+
+    @staticmethod
+    def of(root: Root, settings: Settings, cache: Cache) -> View:
+        return View(Memory(root, settings, cache))
+
+    @cached_property
+    def scope(self) -> scopes.Scope:
+        return scopes.of_caller(self.whole.root, self.whole.settings)
+
+    @cached_property
+    def default_scope(self) -> scopes.Scope:
+        return scopes.of_root(self.whole.root, self.whole.settings)
+
+    def field(self, page: Page, key: str) -> str:
+        return scopes.field(page, key, self.whole.root)
+
+    def owner(self, page: Page) -> scopes.Scope:
+        return scopes.of_page(page, self.default_scope, self.whole.root)
+
+    def sees(self, page: Page) -> bool:
+        return self.scope.reads(self.owner(page), self.field(page, "readers"))
+
+    @cached_property
+    def pages(self) -> dict[Path, Page]:
+        return {page.path: page for page in self.whole.pages if self.sees(page)}
+
+    @cached_property
+    def memory(self) -> Memory:
+        """The root with this scope's pages alone. The index stays whole: see `hidden_lines`."""
+        if len(self.pages) == len(self.whole.pages):
+            return self.whole
+        root = replace(self.whole.root, pages=tuple(self.pages), entries=len(self.pages))
+        return Memory(root, self.whole.settings, self.whole.cache)
+
+    @cached_property
+    def hidden_lines(self) -> frozenset[int]:
+        """The lines of the index that are other scopes'. A line that links no page is the root's own."""
+        index = self.whole.index
+        if index is None or (self.memory is self.whole and self.scope == self.default_scope):
+            return frozenset()
+        resolver = links.Resolver(self.whole.pages)
+        linked = [(index.line_of(link.start), resolver.resolve(index.path, link)) for link in links.find(index)]
+        hidden = {line for line, page in linked if page and page not in self.pages}
+        if self.scope != self.default_scope:
+            hidden |= set(range(1, len(index.lines) + 1)) - {line for line, page in linked if page}
+        return frozenset(hidden)
+
+    def shows(self, finding: Finding) -> bool:
+        if finding.path != self.whole.root.index or not self.hidden_lines:
+            return True
+        return finding.line is not None and finding.line not in self.hidden_lines
+
+    def find(self, name: str) -> Page | None:
+        """By path, file name or frontmatter name. Another scope's page is as absent as one that does not exist."""
+        if "\0" in name:
+            return None
+        root, name = self.whole.root, name.strip()
+        for base in filter(None, (root.folder, self.whole.settings.cwd, root.project)):
+            given = Path(os.path.normpath(base / os.path.expanduser(name)))
+            path = Path(os.path.realpath(given.parent), given.name)
+            if path in self.pages or (path == root.index and not self.hidden_lines):
+                return self.whole.by_path[path]
+        named = [page for page in self.pages.values() if name in (page.path.name, page.path.stem, page.get("name"))]
+        return named[0] if len(named) == 1 else None
+
+    def checked(self, only: Collection[Path] | None = None) -> tuple[Memory, tuple[Entry, ...], Results]:
+        """Verdicts from the local checks. With `only`, for those files, and with the conflicts they are in."""
+        memory = self.memory if only is None else replace(self.memory, only=frozenset(only))
+        classify(memory)
+        found = verify_local(memory)
+        findings = [*found.findings, *(each for path in only or () for each in self.beside_others(path))]
+        kept = tuple(filter(self.shows, dict.fromkeys(findings)))
+        return memory, *conclude(memory, replace(found, findings=kept))
+
+    def beside_others(self, path: Path) -> list[Finding]:
+        return []
+
+
+def locate(views: Iterable[View], name: str) -> tuple[View, Page]:
+    found = [(view, page) for view in views if (page := view.find(name))]
+    if len(found) > 1:
+        raise HygieneError(f"{name} could be {' or '.join(str(page.path) for _, page in found)}; give the whole path")
+    if not found:
+        raise HygieneError(f"{name[:200]}: there is no such page in this scope; `recall` finds pages")
+    return found[0]

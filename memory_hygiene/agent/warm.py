@@ -1,0 +1,29 @@
+"""Runs the local checks to the end, with nobody waiting, so that the hook's next answer comes from the cache."""
+
+from __future__ import annotations
+
+import sys
+from contextlib import suppress
+
+from filelock import FileLock, Timeout
+
+from memory_hygiene import places
+from memory_hygiene.agent import notices
+from memory_hygiene.agent.view import View, roots_for
+from memory_hygiene.cache import Cache
+from memory_hygiene.state.records import key_of
+
+
+def warm(cwd: str, file: str) -> None:
+    settings = notices.settings_in(cwd)
+    for root in filter(None, [notices.root_of(file, settings)] if file else roots_for((), settings)):
+        # One process a root is enough, however many hooks were late.
+        lock = FileLock(places.cache_dir() / f"warming-{key_of(root.path)}.lock", timeout=0)
+        with suppress(Timeout), Cache() as cache, lock:
+            if root.state == "EXISTS":
+                View.of(root, settings, cache).checked()
+                cache.flush()
+
+
+if __name__ == "__main__":
+    warm(*sys.argv[1:])

@@ -1,0 +1,36 @@
+"""Claude Code's hook: tells the agent when a page that it opens is no longer true, or when one that it writes holds a
+secret, repeats another or overflows the index. With no action it answers one event from standard input, and exits 0.
+
+examples:
+  memory-hygiene hook install                                        for all your projects
+  memory-hygiene hook install --settings .claude/settings.local.json
+  memory-hygiene hook uninstall
+"""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from memory_hygiene import places
+from memory_hygiene.agent import install
+from memory_hygiene.reports.summary import printable
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("action", choices=("install", "uninstall"))
+    parser.add_argument("--settings", metavar="FILE", help="the file to change (default: ~/.claude/settings.json)")
+    parser.add_argument("--dry-run", action="store_true", help="show the change, and do not make it")
+
+
+def execute(given: Namespace) -> int:
+    file = Path(given.settings).expanduser().absolute() if given.settings else places.claude_dir() / "settings.json"
+    adding = given.action == "install"
+    diff = install.change(file, install.installed if adding else install.uninstalled, dry_run=given.dry_run)
+    if not diff:
+        print(f"The hook is {'already' if adding else 'not'} in {file}; nothing was changed.")
+    elif given.dry_run:
+        print(f"{printable(diff)}\nNothing was changed.")
+    else:
+        print(f"{printable(diff)}\nThe hook was {'added to' if adding else 'taken out of'} {file}.")
+    return 0

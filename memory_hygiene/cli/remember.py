@@ -1,0 +1,50 @@
+"""Writes a page that can later be retired: with its source, its scope, and a test that would show it false.
+
+The command is the yes; `memory-hygiene restore` undoes it.
+
+examples:
+  memory-hygiene remember 'Login lives in `src/auth.py`.' --root .claude/memory --source 'code review of #12'
+  memory-hygiene remember 'Merges are frozen.' --source 'release plan' --class decision --expires 2027-03-01
+  memory-hygiene remember 'Login lives in `src/auth/login.py`.' --source 4f2a91c \\
+      --supersedes login-lives-in-src-auth-py.md --because 'the module was split'
+"""
+
+from __future__ import annotations
+
+import sys
+from argparse import ArgumentParser, Namespace
+from dataclasses import fields
+
+from memory_hygiene import settings as configuration
+from memory_hygiene.agent.note import CLASSES, TRIGGERS, Note
+from memory_hygiene.agent.remember import destination, remember
+from memory_hygiene.agent.scope import READERS
+from memory_hygiene.agent.view import roots_for
+from memory_hygiene.cli import agent_options, options
+from memory_hygiene.stores.base import TYPES
+
+
+def arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("text", metavar="TEXT", help="the claim; - reads it from standard input")
+    add("--root", help="the memory folder (default: this project's)")
+    add("--source", required=True, help="where it comes from: a file, commit, URL or run, or who said it")
+    add("--class", dest="kind", choices=CLASSES, help="default: fact; state goes to working.md, or is refused")
+    add("--trigger", choices=TRIGGERS, help="why it is written now (default: asked)")
+    add("--type", choices=TYPES, help="sets how soon it is stale (default: project)")
+    agent_options.add_scope(parser)
+    add("--readers", choices=READERS, help="widen to this user anywhere, anyone in the project, or everyone")
+    add("--expires", metavar="DATE", help="the last day on which it holds")
+    add("--false-if", metavar="TEST", help="a file test, grep or git query that succeeds once it is false")
+    add("--supersedes", metavar="PAGE", help="the page that this one replaces; it is kept")
+    add("--because", metavar="WHY", help="why that page no longer holds")
+    options.add_shared(parser)
+
+
+def execute(given: Namespace) -> int:
+    settings = configuration.load(vars(given))
+    if given.text == "-":
+        given.text = sys.stdin.buffer.read().decode("utf-8-sig", "surrogateescape")
+    note = Note(**{each.name: value for each in fields(Note) if (value := getattr(given, each.name)) is not None})
+    root = destination(roots_for([given.root] if given.root else [], settings))
+    return agent_options.acknowledge(remember(root, note, settings), settings)
