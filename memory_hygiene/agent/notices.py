@@ -13,6 +13,7 @@ from memory_hygiene.agent.view import View, roots_for
 from memory_hygiene.cache import Cache
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import Finding, Results, Root
+from memory_hygiene.pages.page import Page
 from memory_hygiene.pipeline.classify import classify
 from memory_hygiene.pipeline.verdicts import conclude, refutes
 from memory_hygiene.reports.summary import plural
@@ -60,7 +61,7 @@ def of_file(cwd: str, file: str, wrote: bool, conversation: str) -> Iterator[str
             return
         if not wrote and path != root.index:
             reads.record(settings.state_dir, root.path, path, conversation)
-        ended = "" if wrote or path == root.index else _ended(view, path, page.text)
+        ended = "" if wrote or path == root.index else _ended(view, page)
         yield ended
         classify(memory)
         found, rules = Results(), _ON_WRITE if wrote else _ON_READ
@@ -95,9 +96,11 @@ def _matters(finding: Finding, rules: set[str]) -> bool:
     return refutes(finding) or (finding.rule in rules and finding.severity != "note")
 
 
-def _ended(view: View, path: Path, text: str) -> str:
-    if "superseded" not in text.lower() and "retired" not in text.lower():
+def _ended(view: View, page: Page) -> str:
+    # Following the chain reads every page, so it waits for a sign that there is one.
+    if "superseded_by" not in page.text[: page.body_start].lower() and view.whole.root.layout != "claim-pages":
         return ""
+    path = page.path
     from memory_hygiene.agent.successors import Successors
 
     if (current := Successors(view).current(view.pages[path])) is view.pages[path]:
@@ -123,7 +126,7 @@ def _overview(view: View) -> Iterator[str]:
             yield f"In {wording.quoted(str(path), 1000)}, which is loaded at the start:"
             yield from wording.finding_lines(told, _LINES)
     drifted = [each.path for each in entries if each.verdict == "DRIFTED" and each.path not in loaded]
-    if drifted := [path for path in drifted if not _ended(view, path, view.pages[path].text)]:
+    if drifted := [path for path in drifted if not _ended(view, view.pages[path])]:
         names = ", ".join(wording.quoted(path.name, 100) for path in drifted[:_NAMES])
         more = f" and {len(drifted) - _NAMES} more" * (len(drifted) > _NAMES)
         where = wording.quoted(str(root.path), 1000)

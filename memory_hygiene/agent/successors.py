@@ -6,8 +6,8 @@ from functools import cached_property
 from pathlib import Path
 
 from memory_hygiene.agent.view import View
+from memory_hygiene.pages import links
 from memory_hygiene.pages.page import Page
-from memory_hygiene.review.graph import Graph
 from memory_hygiene.review.succession import _names as names
 from memory_hygiene.stores.claim_pages_text import ClaimPage
 
@@ -17,7 +17,7 @@ class Successors:
 
     def __init__(self, view: View) -> None:
         self._view = view
-        self._graph = Graph(view.memory)
+        self._resolver = links.Resolver(view.pages.values())
 
     def latest(self, page: Page) -> Page:
         """The end of the chain. In a cycle no page is later than another, so it is the page itself."""
@@ -32,12 +32,15 @@ class Successors:
     def current(self, page: Page) -> Page | None:
         """None where the chain ends in a page that was retired, or replaced by one that is gone or out of scope."""
         page = self.latest(page)
-        ended = self._named(page) or (self._claims and ClaimPage(page.body).status == "retired")
+        ended = self._named(page) or (self._claims and ClaimPage(page.body).status in ("retired", "superseded"))
         return None if ended and not self._after(page) else page
 
     def _after(self, page: Page) -> Path | None:
-        named = (self._graph.named(page, name) for name in self._named(page))
-        return next((path for path in named if path in self._view.pages), None) or self._replaced.get(page.path)
+        named = (self._resolve(page, name) for name in self._named(page))
+        return next(filter(None, named), None) or self._replaced.get(page.path)
+
+    def _resolve(self, source: Page, name: str) -> Path | None:
+        return self._resolver.resolve(source.path, links.Link("wiki", name.strip("[] "), 0, 0, 0, 0))
 
     def _named(self, page: Page) -> list[str]:
         own = [ClaimPage(page.body).successor] if self._claims else []
@@ -50,7 +53,7 @@ class Successors:
     @cached_property
     def _replaced(self) -> dict[Path | None, Path]:
         return {
-            self._graph.named(page, name): page.path
+            self._resolve(page, name): page.path
             for page in self._view.pages.values()
             for name in names(page, "supersedes") or filter(None, [self._view.field(page, "supersedes")])
         }
