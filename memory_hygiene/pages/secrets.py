@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from memory_hygiene.pages.hints import fold, hinted_lines
+
 MASK = "•"
 MASKED = MASK * 4  # a token that contains this holds a secret
 _SHORTEST_REPEAT = 6
-_FOLD = bytes.maketrans(b"ABCDEFGHIJKLMNOPQRSTUVWXYZ123456789", b"abcdefghijklmnopqrstuvwxyz000000000")
 
 
 class Secret(NamedTuple):
@@ -22,7 +23,7 @@ def find(text: str) -> list[Secret]:
     """Every secret in the text, in order and without overlaps. Earlier shapes win."""
     from memory_hygiene.pages.secret_shapes import SHAPES  # a warm cache never needs them
 
-    folded, found = _folded(text), list[Secret]()
+    folded, found = fold(text), list[Secret]()
     taken = bytearray(len(text))
 
     def take(kind: str, start: int, end: int) -> None:
@@ -31,7 +32,7 @@ def find(text: str) -> list[Secret]:
             found.append(Secret(kind, start, end))
 
     for shape in SHAPES:
-        for first, last in _hinted_lines(text, folded, shape.hints):
+        for first, last in hinted_lines(text, folded, shape.hints):
             for match in re.compile(shape.pattern).finditer(text, first, len(text) if shape.spans_lines else last):
                 start, end = match.span(match.lastindex or 0)
                 if shape.plausible(text[start:end]) and not shape.excused(text, start):
@@ -42,23 +43,6 @@ def find(text: str) -> list[Secret]:
         for repeat in _repeats(text, {text[start:end]: kind for kind, start, end in found}):
             take(*repeat)
     return sorted(found, key=lambda secret: secret.start)
-
-
-def _folded(text: str) -> str:
-    """Lower-case ASCII of the same length with every digit as 0, which is quick to search."""
-    return text.encode("ascii", "replace").translate(_FOLD).decode()
-
-
-def _hinted_lines(text: str, folded: str, hints: Iterable[str]) -> list[tuple[int, int]]:
-    lines = set()
-    for hint in hints:
-        searched = folded if hint.isascii() else text
-        at = searched.find(hint)
-        while at >= 0:
-            end = text.find("\n", at) + 1 or len(text)
-            lines.add((text.rfind("\n", 0, at) + 1, end))
-            at = searched.find(hint, end)
-    return sorted(lines)
 
 
 def _repeats(text: str, kinds: dict[str, str]) -> Iterator[Secret]:

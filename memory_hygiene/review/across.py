@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import Results
-from memory_hygiene.review import frontmatter, linkage, overflow, succession
+from memory_hygiene.review import conflicts, duplicates, frontmatter, linkage, merging, overflow, succession
 from memory_hygiene.review.graph import Graph
 from memory_hygiene.review.probes import Probes
 
@@ -13,11 +13,15 @@ def check(memory: Memory, probes: Probes) -> Results:
     if memory.root.layout == "sage":  # its records are not pages, and the layout reviews them itself
         return Results()
     graph = Graph(memory)
+    finder = duplicates.Finder([page for page in memory.pages if duplicates.comparable(memory, page)])
+    readings = conflicts.readings(memory)
     return Results(
         (
             *frontmatter.check(memory),
             *overflow.check(memory, graph),
             *linkage.check(graph, probes),
             *succession.check(graph),
+            *merging.check(graph, finder),
+            *conflicts.check(memory, readings, probes),
         )
     )

@@ -1,0 +1,55 @@
+"""The plain rules that a page lays down: never do this, always do that. A rule with a condition is left out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from memory_hygiene.pages.page import Page
+
+_CODE = r"`[^`\n]{1,60}`"
+_VERB = r"(?:use|using|run|running|call|calling)"
+_OBJECT = rf"(?:{_CODE}|[\w+/-]+(?:\.\w+)?)(?: (?:{_CODE}|[\w+/-]+(?:\.\w+)?)){{0,7}}?"
+# What may follow a rule without narrowing it.
+_END = (
+    r"(?: (?:here|anywhere|again|anymore|at all|ever|in (?:this|the|our) (?:repo|repository|project|codebase)))?"
+    r"(?=\**(?:[.;:!](?:\s|$|\*)|\s*$| [—–(-]|,? (?:because|since)|, (?:use|always|never|not|it|they)\b))"
+)
+_OPENS = r"(?:(?<![^\n])[\s>*-]{0,9}|[.;:!—,]\** \**| and | but |\b(?:should|must) )"
+_RULE = (
+    rf"(?im){_OPENS}(?:(?P<never>never|do not|don['’]t|avoid|stop)|always)\** (?P<what>{_OBJECT}){_END}"
+    rf"|{_OPENS}(?:always )?(?:use|prefer|run) (?P<good>{_CODE}|[\w+-]+)(?: (?:for|to|in) [\w -]{{1,40}}?)?,? \(?"
+    rf"(?:not|never|instead of|rather than|over) (?P<bad>{_CODE}|[\w+-]+)\)?(?: for [\w -]{{1,40}}?)?{_END}"
+)
+_CONDITION = (
+    r"(?i)\b(?:if|when|whenever|unless|except|without|until|while|only|during|but|it|this|that|them|these|those)\b"
+)
+_HINTS = ("never", "not ", "n't", "n’t", "avoid", "stop ", "always", "instead of", "rather than", "prefer")
+
+
+class Directive(NamedTuple):
+    banned: bool  # else required
+    action: str  # without backticks, and without a leading "use" or "run"
+    is_tool: bool  # the action names a thing that is used or run, rather than a deed
+    offset: int
+
+
+def of(page: Page) -> Iterator[Directive]:
+    """From the description and the start of the body, where a page states its rule; the rest explains it."""
+    head = re.split(r"(?im)^\W*(?:why|how to apply|exceptions?)\W*:|^\s*```", page.text[: page.body_start + 1500])[0]
+    if not any(map(head.lower().__contains__, _HINTS)):
+        return
+    for rule in re.finditer(_RULE, head):
+        start = rule.start("what" if rule["what"] else "good")
+        line = head[head.rfind("\n", 0, start) + 1 : start]
+        sentence = re.split(r"[.!?]\s", line)[-1] + re.split(r"[.!?]\s|\n", head[start:], maxsplit=1)[0]
+        if re.search(r"(?i)\b(?:if|when|whenever|unless|except|until|while|during)\b|^\W*(?:for|in|on) ", sentence):
+            continue
+        if rule["good"]:
+            yield Directive(False, rule["good"].strip("`"), True, start)
+            yield Directive(True, rule["bad"].strip("`"), True, start)
+        elif not re.search(_CONDITION, re.sub(_CODE, "", rule["what"])):
+            thing = re.sub(rf"(?i)^{_VERB} ", "", rule["what"])
+            is_tool = bool(re.fullmatch(_CODE, thing)) or (thing != rule["what"] and len(thing.split()) <= 2)
+            yield Directive(bool(rule["never"]), thing.replace("`", ""), is_tool, start)

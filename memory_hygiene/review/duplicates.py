@@ -1,0 +1,146 @@
+"""`duplicate`: two pages that teach the same thing. Each page is compared with a few others, never with all."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from memory_hygiene.memory import Memory
+from memory_hygiene.model import Finding, Repair
+from memory_hygiene.pages.page import Page
+from memory_hygiene.review import likeness, roles
+from memory_hygiene.review.likeness import Vector, Weights, cosine
+from memory_hygiene.review.quoting import clip, name_of, opening
+
+# Files of these layouts each have a set part to play, and repeat each other by design.
+_EXEMPT = ("instructions", "gemini", "four-tier", "codex")
+_FEWEST_TERMS = 4
+_PER_KEY = 12  # earlier pages remembered for each key term
+_CANDIDATES = 3
+_HELD = 3000  # pages whose terms stay in memory
+_STENCIL = 5  # one body under more descriptions than this is a template
+_NEGATIONS = {"not", "never", "no", "don't", "dont", "avoid", "without"}
+
+
+class Pair(NamedTuple):
+    one: Page
+    other: Page
+    score: float  # 1 for the same body, word for word
+    sure: bool = True
+
+
+def comparable(memory: Memory, page: Page) -> bool:
+    blank = re.search(r"(?i)(?:^|[/_-])templates?(?:/|$)|/readme$", f"{page.path.parent.name}/{page.path.stem}")
+    return memory.root.layout not in _EXEMPT and roles.speaks_now(memory, page) and not blank and not roles.is_hub(page)
+
+
+class Finder:
+    def __init__(self, pages: Sequence[Page]) -> None:
+        self.pages = pages
+        self._counts = lru_cache(_HELD)(lambda at: Counter(likeness.terms(likeness.whole(pages[at]))))
+        spread = Counter[str]()
+        for at in range(len(pages)):
+            spread.update(self._counts(at).keys())
+        self.weights = Weights(len(pages), {term: count for term, count in spread.items() if count > 1})
+        self._vector = lru_cache(_HELD)(lambda at: self.weights.vector(self._counts(at)))
+        self.keys = [self.weights.keys(self._vector(at)) for at in range(len(pages))]
+
+    def groups(self) -> list[list[Page]]:
+        """Pages with the same body."""
+        bodies: dict[tuple[int, str], list[Page]] = defaultdict(list)
+        for page in self.pages:
+            bodies[hash(_plain(page)), roles.audience(page)].append(page)
+        return [
+            group
+            for first, *rest in bodies.values()
+            if len(group := [first, *(page for page in rest if same(first, page))]) > 1
+            and len({page.get("description") for page in group}) <= _STENCIL
+        ]
+
+    def pairs(self, left_out: set[Path]) -> Iterator[Pair]:
+        holders: dict[str, deque[int]] = defaultdict(lambda: deque(maxlen=_PER_KEY))
+        for at, page in enumerate(self.pages):
+            if page.path in left_out:
+                continue
+            shared = Counter(other for key in self.keys[at] for other in holders[key])
+            for other, count in shared.most_common(_CANDIDATES):
+                if count >= 3 and (
+                    pair := near(self.pages[other], page, self._vector(other), self._vector(at), self.weights)
+                ):
+                    yield pair
+            for key in self.keys[at]:
+                holders[key].append(at)
+
+
+def same(one: Page, other: Page) -> bool:
+    """Masked secrets look alike, whatever they hide."""
+    equal = _plain(one) == _plain(other) and roles.audience(one) == roles.audience(other)
+    return equal and not one.secrets and not other.secrets and len(likeness.terms(one.body[:500])) >= _FEWEST_TERMS
+
+
+def near(one: Page, other: Page, ones: Vector, others: Vector, weights: Weights) -> Pair | None:
+    """Alike as a whole and in what they open with; sharing a topic gives only the first."""
+    whole = cosine(ones, others)
+    if whole < 0.33 or roles.audience(one) != roles.audience(other):
+        return None
+    if min(len(likeness.terms(page.body[:500])) for page in (one, other)) < _FEWEST_TERMS:
+        return None
+    lead = cosine(weights.of(likeness.lead(one)), weights.of(likeness.lead(other)))
+    sure = lead >= 0.5 or whole >= 0.8
+    if not (sure or min(whole, lead) >= 0.4) or _one_form(one, other):
+        return None
+    return Pair(one, other, min(whole, 0.99), sure)
+
+
+def _plain(page: Page) -> str:
+    return " ".join(page.body.split())
+
+
+def _one_form(one: Page, other: Page) -> bool:
+    """The same wording with another name or number filled in, or turned into its opposite, teaches something else."""
+    from rapidfuzz.distance import Levenshtein
+
+    undated = (re.sub(r"\b20\d\d-\d\d-\d\d\S*", "", page.body[:4000]) for page in (one, other))
+    ones, others = (re.findall(r"`[^`\n]+`|[\w•](?:[\w'./•-]*[\w•])?", text) for text in undated)
+    names = [set(re.split(r"[\W_]+", page.path.stem.lower())) for page in (one, other)]
+    folded = [[word.lower().strip("`") for word in words] for words in (ones, others)]
+    if Levenshtein.normalized_similarity(*folded) < 0.6:
+        return False
+    known = [set(words) for words in folded]
+    for step in Levenshtein.opcodes(*folded):
+        before, after = ones[step.src_start : step.src_end], others[step.dest_start : step.dest_end]
+        if step.tag == "equal" or max(len(before), len(after)) > 4:
+            continue
+        if _NEGATIONS.isdisjoint(map(str.lower, before)) != _NEGATIONS.isdisjoint(map(str.lower, after)):
+            return True
+        if _fills_in(before, names[0], known[1]) and _fills_in(after, names[1], known[0]):
+            return True
+    return "•" in "".join(ones)
+
+
+def _fills_in(words: list[str], name: set[str], elsewhere: set[str]) -> bool:
+    own = (word for word in words if word.lower().strip("`") not in elsewhere)
+    return any(word.lower() in name or re.search(r"[`\d_./A-Z]", word) for word in own)
+
+
+def finding(memory: Memory, extra: Page, kept: Page, pair: Pair, repair: Repair | None = None) -> Finding:
+    name = name_of(kept.path, memory.root)
+    quotes = [f"{page.path.name}: {clip(page.get('description') or opening(page), 140)}" for page in (extra, kept)]
+    exact = pair.score == 1
+    return Finding(
+        "duplicate",
+        "warning" if pair.sure else "note",
+        extra.path,
+        None,
+        name,
+        f"it repeats {name} word for word"
+        if exact
+        else f"it {'teaches' if pair.sure else 'may teach'} the same as {name}",
+        f"{extra.path.name} and {name} have the same body" if exact else "\n".join(quotes),
+        f"Keep {name}, and move into it what only this page says.",
+        repair=repair,
+    )

@@ -1,0 +1,138 @@
+"""The facts on a page that another page could state differently, each as a key and a value."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from memory_hygiene.pages.hints import fold, hinted_lines
+from memory_hygiene.pages.page import Page
+from memory_hygiene.review import directives
+
+if TYPE_CHECKING:
+    from memory_hygiene.claims.reader import Reader
+
+Kind = Literal["presence", "constant", "setting", "status", "rule"]
+
+_TOKEN = r"`([\w@.][\w./@-]{3,200})(?:\(\))?`"
+_PATH = r"[\w@./-]*\w(?:\.[a-z]{1,5}|/[\w-]+/)"
+_SYMBOL = r"\w*(?:[a-z][A-Z]|[A-Za-z]_[A-Za-z])\w*"
+_ELSEWHERE = r"(?! (?:from|in|on|by|at|when|if|after|before|during|once) (?!(?:the )?(?:repo|codebase|commit|PR|#|v?\d|`?[0-9a-f]{7})))"
+_GONE = (
+    rf"{_TOKEN}\**(?: (?:file|module|script|helper|function|class))? (?:(?:was|were|has been|have been|got)"
+    rf"(?: (?:since|now|already|also))? \**(?i:deleted|removed)\b\**{_ELSEWHERE}|no longer exists|is (?:now )?gone)"
+    rf"|(?:^[\s*-]*|[.;:] |\b[Ww]e |\bI )(?i:deleted|removed)\**(?: the)? {_TOKEN}(?=[.,;]|$| \(| in (?:commit|PR|#|v?\d)| on \d)"
+)
+_NUMBER = r"\d[\d_]*(?:[.,]\d+)*"
+_CONSTANT = (
+    rf"\b([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+)(?:`? ?= ?`?|`? is (?:set to )?[`*]*)({_NUMBER})(?![\w.]*\w| ?[-*/+→%]| to )"
+)
+_UNIT = r"(?: ?(ms|s|sec|seconds?|min|minutes?|h|hours?|days?|[KMG]i?B)\b)?"
+_SETTING = (
+    r"(?im)(?:^[\s*-]*|^description: \"?|[.;] )(?:the |our )?(?:"
+    r"(?P<service>[\w-]+(?: [\w-]+){0,3}) (?:runs|listens|is served|serves) (?:locally )?on port [`*]*(?P<port>\d{2,5})"
+    r"|(?P<setting>[\w-]+(?: [\w-]+){0,3} (?:port|timeout|limit|ttl|interval|retention|version)) is (?:set to )?[`*]*"
+    rf"(?P<amount>{_NUMBER}){_UNIT}"
+    r"|(?:we|(?:this |the )?(?:project|repo|app|codebase)) (?:uses?|runs? on|is on|are on|targets?|is pinned to) [`*]*"
+    r"(?P<tool>[a-z][\w.-]{1,30})[`*]* v?(?P<version>\d+(?:\.\d+)*))(?![\w+]|\.\w| (?:or|and|to) )"
+)
+_STATUS = r"(?i)\b(?:PR|pull request) ?#(\d{1,7})\W{1,4}(?:is |was |has been )?(?:still |now )?\**(open|unmerged|merged)\b(?! ?/)"
+_HEDGED = r"(?i)\b(?:if|when|once|unless|until|would|should|could|might|will|e\.g|example|try|upstream|not)\b"
+
+
+class Statement(NamedTuple):
+    kind: Kind
+    subject: str
+    value: str
+    offset: int
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind} {self.subject if self.kind in ('presence', 'constant') else self.subject.lower()}"
+
+
+class Statements:
+    def __init__(self, page: Page) -> None:
+        self.page = page
+
+    @cached_property
+    def made(self) -> list[Statement]:
+        """All but the mere use of a path or symbol, which matters only once some page calls it gone."""
+        rules = (
+            Statement("rule", rule.action, "never" if rule.banned else "always", rule.offset)
+            for rule in directives.of(self.page)
+            if rule.is_tool
+        )
+        return [*self._gone(), *filter(self._is_plain_fact, self._values()), *rules]
+
+    def tokens(self) -> set[str]:
+        return set(re.findall(_TOKEN, self.page.text))
+
+    def use_of(self, token: str) -> Statement | None:
+        """Where the page offers the token as current, provided that it nowhere tells it as past."""
+        text = self.page.text
+        places = [found.start() + 1 for found in re.finditer(rf"`{re.escape(token)}(?:\(\))?`", text)][:20]
+        prose = [at for at in places if self._reader.outline.is_prose(at)]
+        if not prose or any(self._reader.read(at, at + len(token)).past for at in prose):
+            return None
+        return Statement("presence", token, "in use", prose[0])
+
+    @cached_property
+    def _reader(self) -> Reader:
+        from memory_hygiene.claims.reader import Reader
+
+        return Reader(self.page)
+
+    def _gone(self) -> Iterator[Statement]:
+        for found in self._matches(f"(?m){_GONE}", "deleted", "removed", "no longer exists", " gone"):
+            token, at = found[found.lastindex or 0], found.start(found.lastindex or 0)
+            if (is_path(token) or re.fullmatch(_SYMBOL, token)) and self._is_asserted(at):
+                yield Statement("presence", token, "gone", at)
+
+    def _values(self) -> Iterator[Statement]:
+        for found in self._matches(_CONSTANT, "= ", "=", " is ") if "_" in self.page.text else ():
+            if found[2] not in ("0", "1"):  # a switch is set either way, as the case needs
+                yield Statement("constant", found[1], plain_number(found[2]), found.start())
+        nouns = ("port ", "timeout is", "limit is", "ttl is", "interval is", "retention is", "version is")
+        for found in self._matches(_SETTING, *nouns, "we ", "project ", "repo ", "app ", "codebase "):
+            if found["port"]:
+                yield Statement("setting", f"{found['service']} port", found["port"], found.start("service"))
+            elif found["tool"]:
+                yield Statement("setting", f"{found['tool']} version", found["version"], found.start("tool"))
+            else:
+                unit = (found[5] or "").lower()
+                unit = unit if unit in ("ms", "") or unit.endswith("b") else unit[0].replace("m", "min")
+                value = f"{plain_number(found['amount'])} {unit}".strip()
+                yield Statement("setting", found["setting"], value, found.start("setting"))
+        for found in self._matches(_STATUS, "pr #", "pr#", "request #"):
+            yield Statement(
+                "status", f"PR #{found[1]}", "merged" if found[2].lower() == "merged" else "open", found.start()
+            )
+
+    def _matches(self, pattern: str, *hints: str) -> Iterator[re.Match[str]]:
+        for start, end in hinted_lines(self.page.text, self._folded, hints):
+            yield from re.compile(pattern).finditer(self.page.text, start, end)
+
+    @cached_property
+    def _folded(self) -> str:
+        return fold(self.page.text)
+
+    def _is_plain_fact(self, statement: Statement) -> bool:
+        if not self._is_asserted(statement.offset):
+            return False
+        return statement.value == "merged" or not self._reader.read(statement.offset, statement.offset + 1).past
+
+    def _is_asserted(self, offset: int) -> bool:
+        outline = self._reader.outline
+        start, _ = outline.sentence_at(offset)
+        return outline.is_prose(offset) and not re.search(_HEDGED, outline.plain[start:offset])
+
+
+def is_path(token: str) -> bool:
+    return bool(re.fullmatch(_PATH, token))
+
+
+def plain_number(text: str) -> str:
+    return re.sub(r"_|,(?=\d{3}\b)|\.0$", "", text)
