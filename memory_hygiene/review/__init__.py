@@ -8,7 +8,7 @@ from collections.abc import Callable
 from memory_hygiene import codec
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import Results
-from memory_hygiene.review import stored_secrets
+from memory_hygiene.review import feedback, scope, stored_secrets, usefulness
 from memory_hygiene.review.probes import Probes
 
 
@@ -28,7 +28,13 @@ def _across(memory: Memory) -> Results:
     return results
 
 
-CHECKS: tuple[Callable[[Memory], Results], ...] = (stored_secrets.check, _across)
+CHECKS: tuple[Callable[[Memory], Results], ...] = (
+    stored_secrets.check,
+    _across,
+    scope.check,
+    feedback.check,
+    usefulness.check,
+)
 
 
 def run(memory: Memory) -> Results:

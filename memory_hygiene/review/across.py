@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import Results
-from memory_hygiene.review import conflicts, duplicates, frontmatter, linkage, merging, overflow, succession
+from memory_hygiene.review import catalog, conflicts, duplicates, frontmatter, linkage, merging, overflow, succession
 from memory_hygiene.review.graph import Graph
 from memory_hygiene.review.probes import Probes
 
@@ -13,8 +13,9 @@ def check(memory: Memory, probes: Probes) -> Results:
     if memory.root.layout == "sage":  # its records are not pages, and the layout reviews them itself
         return Results()
     graph = Graph(memory)
-    finder = duplicates.Finder([page for page in memory.pages if duplicates.comparable(memory, page)])
+    finder = duplicates.Finder.of(memory)
     readings = conflicts.readings(memory)
+    catalog.save(memory, finder, readings)
     return Results(
         (
             *frontmatter.check(memory),

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memory_hygiene.memory import Memory
-from memory_hygiene.model import Finding, Severity
+from memory_hygiene.model import Finding
 from memory_hygiene.pages.page import Page
 from memory_hygiene.review import roles
 from memory_hygiene.review.arbiter import Arbiter
@@ -86,21 +86,21 @@ def _finding(memory: Memory, voice: Voice, other: Voice, proof: str) -> Finding:
     there = name_of(other.page.path, memory.root)
     if other.page is page:
         there = "its description" if other.in_description else "its body"
-    quotes = [
-        f"{name_of(each.page.path, memory.root)}:{each.page.line_of(each.says.offset)}: {excerpt(each.page, each.says.offset)}"
-        for each in (voice, other)
-    ]
-    severity: Severity = "warning"
     return Finding(
         "conflict",
-        severity,
+        "warning",
         page.path,
         page.line_of(says.offset),
         says.subject,
         f"{here} {_telling(says)}, but {there} {_telling(other.says)}" + (f"; {proof}" if proof else ""),
-        "\n".join(quotes),
+        f"{_quoted(memory, voice)}\n{_quoted(memory, other)}",
         "Correct this line." if proof else "Find out which is right, and correct the other.",
     )
+
+
+def _quoted(memory: Memory, voice: Voice) -> str:
+    page, offset = voice.page, voice.says.offset
+    return f"{name_of(page.path, memory.root)}:{page.line_of(offset)}: {excerpt(page, offset)}"
 
 
 def _telling(says: Statement) -> str:

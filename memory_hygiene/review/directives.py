@@ -10,7 +10,7 @@ from memory_hygiene.pages.page import Page
 
 _CODE = r"`[^`\n]{1,60}`"
 _VERB = r"(?:use|using|run|running|call|calling)"
-_OBJECT = rf"(?:{_CODE}|[\w+/-]+(?:\.\w+)?)(?: (?:{_CODE}|[\w+/-]+(?:\.\w+)?)){{0,7}}?"
+_OBJECT = rf"(?:{_CODE}|[\w+/-]+(?:\.\w+)?)(?: +(?:{_CODE}|[\w+/-]+(?:\.\w+)?)){{0,7}}?"
 # What may follow a rule without narrowing it.
 _END = (
     r"(?: (?:here|anywhere|again|anymore|at all|ever|in (?:this|the|our) (?:repo|repository|project|codebase)))?"
@@ -30,7 +30,7 @@ _HINTS = ("never", "not ", "n't", "n’t", "avoid", "stop ", "always", "instead 
 
 class Directive(NamedTuple):
     banned: bool  # else required
-    action: str  # without backticks, and without a leading "use" or "run"
+    action: str  # without backticks, and a tool without its "use" or "run"
     is_tool: bool  # the action names a thing that is used or run, rather than a deed
     offset: int
 
@@ -40,6 +40,8 @@ def of(page: Page) -> Iterator[Directive]:
     head = re.split(r"(?im)^\W*(?:why|how to apply|exceptions?)\W*:|^\s*```", page.text[: page.body_start + 1500])[0]
     if not any(map(head.lower().__contains__, _HINTS)):
         return
+    # A wrapped line goes on with its sentence.
+    head = head[: page.body_start] + re.sub(r"(?<=[\w,`])\n(?=[ \t]*[a-z`(])", " ", head[page.body_start :])
     for rule in re.finditer(_RULE, head):
         start = rule.start("what" if rule["what"] else "good")
         line = head[head.rfind("\n", 0, start) + 1 : start]
@@ -52,4 +54,6 @@ def of(page: Page) -> Iterator[Directive]:
         elif not re.search(_CONDITION, re.sub(_CODE, "", rule["what"])):
             thing = re.sub(rf"(?i)^{_VERB} ", "", rule["what"])
             is_tool = bool(re.fullmatch(_CODE, thing)) or (thing != rule["what"] and len(thing.split()) <= 2)
-            yield Directive(bool(rule["never"]), thing.replace("`", ""), is_tool, start)
+            action = " ".join((thing if is_tool else rule["what"]).replace("`", "").split())
+            if is_tool or " " in action:
+                yield Directive(bool(rule["never"]), action, is_tool, start)

@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,6 +39,11 @@ def comparable(memory: Memory, page: Page) -> bool:
     return memory.root.layout not in _EXEMPT and roles.speaks_now(memory, page) and not blank and not roles.is_hub(page)
 
 
+def by_design(memory: Memory, pair: Pair) -> bool:
+    """Two files that the agent looks for by name overlap, as a brief and a product page do."""
+    return pair.score < 1 and memory.store.archives and not any(map(memory.store.may_archive, pair[:2]))
+
+
 class Finder:
     def __init__(self, pages: Sequence[Page]) -> None:
         self.pages = pages
@@ -47,7 +53,11 @@ class Finder:
             spread.update(self._counts(at).keys())
         self.weights = Weights(len(pages), {term: count for term, count in spread.items() if count > 1})
         self._vector = lru_cache(_HELD)(lambda at: self.weights.vector(self._counts(at)))
-        self.keys = [self.weights.keys(self._vector(at)) for at in range(len(pages))]
+        self.keys = [tuple(map(" ".join, self.weights.keys(self._vector(at)))) for at in range(len(pages))]
+
+    @classmethod
+    def of(cls, memory: Memory) -> Finder:
+        return cls([page for page in memory.pages if comparable(memory, page)])
 
     def groups(self) -> list[list[Page]]:
         """Pages with the same body."""
@@ -66,13 +76,14 @@ class Finder:
         for at, page in enumerate(self.pages):
             if page.path in left_out:
                 continue
-            shared = Counter(other for key in self.keys[at] for other in holders[key])
+            keys = self.keys[at][0].split()
+            shared = Counter(chain.from_iterable(map(holders.__getitem__, keys)))
             for other, count in shared.most_common(_CANDIDATES):
                 if count >= 3 and (
                     pair := near(self.pages[other], page, self._vector(other), self._vector(at), self.weights)
                 ):
                     yield pair
-            for key in self.keys[at]:
+            for key in keys:
                 holders[key].append(at)
 
 
@@ -104,8 +115,7 @@ def _one_form(one: Page, other: Page) -> bool:
     """The same wording with another name or number filled in, or turned into its opposite, teaches something else."""
     from rapidfuzz.distance import Levenshtein
 
-    undated = (re.sub(r"\b20\d\d-\d\d-\d\d\S*", "", page.body[:4000]) for page in (one, other))
-    ones, others = (re.findall(r"`[^`\n]+`|[\w•](?:[\w'./•-]*[\w•])?", text) for text in undated)
+    ones, others = _words(one), _words(other)
     names = [set(re.split(r"[\W_]+", page.path.stem.lower())) for page in (one, other)]
     folded = [[word.lower().strip("`") for word in words] for words in (ones, others)]
     if Levenshtein.normalized_similarity(*folded) < 0.6:
@@ -120,6 +130,13 @@ def _one_form(one: Page, other: Page) -> bool:
         if _fills_in(before, names[0], known[1]) and _fills_in(after, names[1], known[0]):
             return True
     return "•" in "".join(ones)
+
+
+def _words(page: Page) -> list[str]:
+    """Without dates, and with capitals only where they mark a name."""
+    text = re.sub(r"\b20\d\d-\d\d-\d\d\S*", "", page.text[page.body_start : page.body_start + 4000])
+    text = re.sub(r"(?m)(?:^[ #>*-]{0,9}|[.!?:] )[A-Z](?=[a-z ])", lambda opening: opening[0].lower(), text)
+    return re.findall(r"`[^`\n]{1,200}`|[\w•]++(?:['./-][\w•]++)*", text)
 
 
 def _fills_in(words: list[str], name: set[str], elsewhere: set[str]) -> bool:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import heapq
 import math
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping
+from itertools import islice
 
 from memory_hygiene.pages.page import Page
 
@@ -65,9 +65,10 @@ class Weights:
     def of(self, text: str) -> Vector:
         return self.vector(Counter(terms(text)))
 
-    def keys(self, vector: Vector) -> list[str]:
-        """The weightiest terms that another page has too. Pages that are alike share several."""
-        return heapq.nlargest(_KEYS, (term for term in vector if term in self.spread), key=vector.__getitem__)
+    def keys(self, vector: Vector) -> tuple[list[str], list[str]]:
+        """The weightiest terms that another page has too, and of all. Texts that are alike share several."""
+        ranked = sorted(vector, key=vector.__getitem__, reverse=True)
+        return list(islice(filter(self.spread.__contains__, ranked), _KEYS)), ranked[:_KEYS]
 
 
 def cosine(one: Vector, other: Vector) -> float:

@@ -11,7 +11,7 @@ from memory_hygiene.model import Archive, Finding, Repair, Splice
 from memory_hygiene.pages import links
 from memory_hygiene.pages.page import Page
 from memory_hygiene.review import likeness, roles
-from memory_hygiene.review.duplicates import Finder, Pair, finding
+from memory_hygiene.review.duplicates import Finder, Pair, by_design, finding
 from memory_hygiene.review.graph import Graph
 from memory_hygiene.review.quoting import name_of
 
@@ -37,8 +37,7 @@ def check(graph: Graph, finder: Finder) -> Iterator[Finding]:
             yield finding(memory, extra, kept, Pair(kept, extra, 1), _repair(graph, extra, kept, exact=True))
     for pair in sorted(finder.pairs(set(leaving)), key=lambda pair: (not pair.sure, -pair.score)):
         kept, extra = sorted(pair[:2], key=standing, reverse=True)
-        by_design = not any(map(memory.store.may_archive, (kept, extra))) and memory.store.archives
-        if leaving.isdisjoint((kept.path, extra.path)) and extra.path not in staying and not by_design:
+        if leaving.isdisjoint((kept.path, extra.path)) and extra.path not in staying and not by_design(memory, pair):
             leaving.add(extra.path)
             staying.add(kept.path)
             yield finding(memory, extra, kept, pair, _repair(graph, extra, kept, exact=False) if pair.sure else None)

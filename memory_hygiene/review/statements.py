@@ -19,11 +19,15 @@ Kind = Literal["presence", "constant", "setting", "status", "rule"]
 _TOKEN = r"`([\w@.][\w./@-]{3,200})(?:\(\))?`"
 _PATH = r"[\w@./-]*\w(?:\.[a-z]{1,5}|/[\w-]+/)"
 _SYMBOL = r"\w*(?:[a-z][A-Z]|[A-Za-z]_[A-Za-z])\w*"
-_ELSEWHERE = r"(?! (?:from|in|on|by|at|when|if|after|before|during|once) (?!(?:the )?(?:repo|codebase|commit|PR|#|v?\d|`?[0-9a-f]{7})))"
+_ELSEWHERE = (
+    r"(?! (?:from|in|on|by|at|when|if|after|before|during|once) "
+    r"(?!(?:the )?(?:repo|codebase|commit|PR|#|v?\d|`?[0-9a-f]{7}|(?:[\w-]+ ){0,2}(?:refactor|clean-?up|rewrite))))"
+)
 _GONE = (
     rf"{_TOKEN}\**(?: (?:file|module|script|helper|function|class))? (?:(?:was|were|has been|have been|got)"
     rf"(?: (?:since|now|already|also))? \**(?i:deleted|removed)\b\**{_ELSEWHERE}|no longer exists|is (?:now )?gone)"
-    rf"|(?:^[\s*-]*|[.;:] |\b[Ww]e |\bI )(?i:deleted|removed)\**(?: the)? {_TOKEN}(?=[.,;]|$| \(| in (?:commit|PR|#|v?\d)| on \d)"
+    rf"|(?:^[\s*-]*|[.;:] |\b[Ww]e |\bI )(?i:deleted|removed)\**(?: the)? {_TOKEN}"
+    r"(?=[.,;]|$| \(| in (?:commit|PR|#|v?\d)| on \d)"
 )
 _NUMBER = r"\d[\d_]*(?:[.,]\d+)*"
 _CONSTANT = (
@@ -38,7 +42,10 @@ _SETTING = (
     r"|(?:we|(?:this |the )?(?:project|repo|app|codebase)) (?:uses?|runs? on|is on|are on|targets?|is pinned to) [`*]*"
     r"(?P<tool>[a-z][\w.-]{1,30})[`*]* v?(?P<version>\d+(?:\.\d+)*))(?![\w+]|\.\w| (?:or|and|to) )"
 )
-_STATUS = r"(?i)\b(?:PR|pull request) ?#(\d{1,7})\W{1,4}(?:is |was |has been )?(?:still |now )?\**(open|unmerged|merged)\b(?! ?/)"
+_STATUS = (
+    r"(?i)\b(?:PR|pull request) ?#(\d{1,7})\W{1,4}(?:is |was |has been )?(?:still |now )?"
+    r"\**(open|unmerged|merged)\b(?! ?/)"
+)
 _HEDGED = r"(?i)\b(?:if|when|once|unless|until|would|should|could|might|will|e\.g|example|try|upstream|not)\b"
 
 
@@ -92,7 +99,7 @@ class Statements:
                 yield Statement("presence", token, "gone", at)
 
     def _values(self) -> Iterator[Statement]:
-        for found in self._matches(_CONSTANT, "= ", "=", " is ") if "_" in self.page.text else ():
+        for found in self._matches(_CONSTANT, "=", " is ") if "_" in self.page.text else ():
             if found[2] not in ("0", "1"):  # a switch is set either way, as the case needs
                 yield Statement("constant", found[1], plain_number(found[2]), found.start())
         nouns = ("port ", "timeout is", "limit is", "ttl is", "interval is", "retention is", "version is")

@@ -18,9 +18,9 @@ def check(graph: Graph) -> Iterator[Finding]:
     successors: dict[Path, list[Path]] = {}
     for page in memory.pages:
         # A page that was superseded may well be in the archive by now, so only a successor can be missing.
-        for older in filter(None, (graph.named(page, name) for name in _names(page, "supersedes"))):
+        for older in filter(None, (graph.named(page, name) for name in names_in(page, "supersedes"))):
             successors.setdefault(older, []).append(page.path)
-        for name in _names(page, "superseded_by"):
+        for name in names_in(page, "superseded_by"):
             if newer := graph.named(page, name):
                 successors.setdefault(page.path, []).append(newer)
             elif not memory.root.single_file:
@@ -39,7 +39,7 @@ def _malformed(page: Page, subject: str, message: str, evidence: str, fix: str) 
     return Finding("malformed", "warning", page.path, line, subject, message, evidence, fix)
 
 
-def _names(page: Page, key: str) -> list[str]:
+def names_in(page: Page, key: str) -> list[str]:
     nested = page.meta.get("metadata")
     waiting = [(nested.get(key) if isinstance(nested, dict) else None) or page.meta.get(key)]
     names = []
