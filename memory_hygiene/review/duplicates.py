@@ -16,6 +16,7 @@ from memory_hygiene.pages.page import Page
 from memory_hygiene.review import likeness, roles
 from memory_hygiene.review.likeness import Vector, Weights, cosine
 from memory_hygiene.review.quoting import clip, name_of, opening
+from memory_hygiene.review.statements import Statements
 
 # Files of these layouts each have a set part to play, and repeat each other by design.
 _EXEMPT = ("instructions", "gemini", "four-tier", "codex")
@@ -102,9 +103,20 @@ def near(one: Page, other: Page, ones: Vector, others: Vector, weights: Weights)
         return None
     lead = cosine(weights.of(likeness.lead(one)), weights.of(likeness.lead(other)))
     sure = lead >= 0.5 or whole >= 0.8
-    if not (sure or min(whole, lead) >= 0.4) or _one_form(one, other):
+    if not (sure or min(whole, lead) >= 0.4) or _one_form(one, other) or _at_odds(one, other):
         return None
     return Pair(one, other, min(whole, 0.99), sure)
+
+
+def _at_odds(one: Page, other: Page) -> bool:
+    """Pages that disagree are a `conflict`; a merge would put both sides on one page."""
+    ones, others = Statements(one), Statements(other)
+    for own, theirs in ((ones, others), (others, ones)):
+        values = {(each.key, each.value) for each in theirs.made}
+        keys = {key for key, _ in values} | {f"presence {token}" for token in theirs.tokens()}
+        if any(each.key in keys and (each.key, each.value) not in values for each in own.made):
+            return True
+    return False
 
 
 def _plain(page: Page) -> str:
