@@ -30,7 +30,7 @@ def blame(case: Case, mentions: list[Claim], commit: Commit) -> Blame | None:
     when = _written(case, claim, commit)
     if when != "before" and (doubt.nearby or len(current) < len(mentions)):
         return None
-    if when.startswith("after"):
+    if when == "after":
         return Blame(claim, "warning", "; the line was written after that, so it may be meant as history")
     if doubt.aside:
         return Blame(claim, "warning", f'; the line may be meant as history ("{doubt.aside}")')
@@ -70,5 +70,4 @@ def _written(case: Case, claim: Claim, commit: Commit) -> Written:
         return "before"
     if not says_it(own[-1]):
         return "unknown"
-    first = next(each for each in own[len(earlier) :] or own[-1:] if says_it(each))
-    return "after-" + ("edit" if first != own[0] else "born") + ("-same" if first.commit == commit else "")
+    return "after"

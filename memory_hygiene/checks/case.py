@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from memory_hygiene.checks.project import Project
     from memory_hygiene.claims.reader import Reader
 
+REWRITE = "Read the commit, then rewrite the line."
 _NAMED = 5  # subjects listed in an outcome
 
 
@@ -61,6 +62,11 @@ class Case:
         where = shlex.quote(f":/{path}" if self.project.prefix else path)
         return f"{what} in {commit}; check: git show {commit.sha[:10]} -- {where}"
 
+    def uncommitted(self, rule: str, claim: Claim, message: str) -> Answer:
+        """HEAD has what the page says and the work tree does not. It may yet come back, so this is no error."""
+        evidence, fix = "the change is uncommitted; check: git diff HEAD", "If the change stays, rewrite the line."
+        return Answer("unchecked", message, self.finding(rule, "warning", claim, message, evidence, fix))
+
     def finding(
         self,
         rule: str,
@@ -68,7 +74,7 @@ class Case:
         claim: Claim,
         message: str,
         evidence: str,
-        fix: str = "Read the commit, then rewrite the line.",
+        fix: str = REWRITE,
         commit: Commit | None = None,
         edits: Iterable[Splice] = (),
     ) -> Finding:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 import posixpath
 from collections.abc import Iterator
+from pathlib import Path
 
-from memory_hygiene.checks import anchors
+from memory_hygiene.checks import anchors, routes
 from memory_hygiene.checks.blame import blame
-from memory_hygiene.checks.case import Answer, Case
+from memory_hygiene.checks.case import REWRITE, Answer, Case
 from memory_hygiene.claims import files
 from memory_hygiene.git.history import Commit
 from memory_hygiene.model import Claim, Splice
@@ -17,32 +18,45 @@ from memory_hygiene.model import Claim, Splice
 def check(case: Case, mentions: list[Claim]) -> Answer | None:
     project, page = case.project, case.page.path
     claim = next(each for each in mentions if not each.past)
-    target = claim.target
+    target, spellings = claim.target, project.spellings(claim.target, page)
     if found := [path for path in project.locate(target, page) if not project.is_memory(path)]:
-        return _nested(case, mentions, found) or anchors.check(case, mentions, found)
+        # `src/a.py` that was moved to `app/src/a.py` still reads as a suffix, but no longer opens.
+        if "/" in target.strip("/") and found[0] not in spellings:
+            nested = [path for path in spellings if _removal(case, path) and _moved(case, path) in found]
+            if nested:
+                return _missing(case, mentions, nested)
+        return anchors.check(case, mentions, found)
     if "/" not in target and case.on_disk(str(page.parent / target)):
         return None
-    if any(map(case.on_disk, project.spellings(target, page))):
+    if any(map(case.on_disk, spellings)):
         return None if project.is_memory(target) else Answer("unchecked", f"git does not track `{claim.subject}`")
+    if target.startswith("/") and "." not in target and not Path(target).is_relative_to(project.top):
+        return _route(case, mentions, target.rstrip("/"))
     once = project.locate(target, page, project.ever)
-    if once and all(map(project.is_memory, once)):
+    if once and all(project.is_memory(f"{path}/") for path in once):
         return None
-    if once := [path for path in once if not project.is_memory(f"{path}/")]:
-        return _missing(case, mentions, once)
-    return _never_here(case, claim)
+    return _missing(case, mentions, once) if once else _never_here(case, claim)
 
 
-def _missing(case: Case, mentions: list[Claim], once: list[str]) -> Answer:
+def _route(case: Case, mentions: list[Claim], route: str) -> Answer | None:
+    project = case.project
+    if route in project.now.routes:
+        return Answer("holds", "is a route")
+    once = project.ever.routes.get(route)
+    if not once or routes.is_served(route, project.now.routes):
+        return None
+    return _missing(case, mentions, once, follow=False)
+
+
+def _missing(case: Case, mentions: list[Claim], once: list[str], *, follow: bool = True) -> Answer:
+    """`once` are the files or folders in history that the path can mean."""
     project = case.project
     claim = next(each for each in mentions if not each.past)
     unproven = Answer("unchecked", f"`{claim.subject}` is not in the repository now")
     if any(map(case.on_disk, once)) or _in_submodule(case, once):
         return unproven
-    if any(path in project.in_head or any(map(project.in_head.__contains__, _below(case, path))) for path in once):
-        evidence = "its removal is uncommitted; check: git status"
-        message = f"`{claim.subject}` is gone from the work tree"
-        finding = case.finding("path-gone", "warning", claim, message, evidence, "Restore it, or rewrite the line.")
-        return unproven._replace(finding=finding)
+    if any(each in project.in_head for path in once for each in (path, *_below(case, path))):
+        return case.uncommitted("path-gone", claim, f"`{claim.subject}` is gone from the work tree")
     removals = [(commit, path) for path in once if (commit := _removal(case, path))]
     if not removals or _still_meant(case, claim, once):
         return unproven
@@ -50,7 +64,7 @@ def _missing(case: Case, mentions: list[Claim], once: list[str]) -> Answer:
     if (verdict := blame(case, mentions, commit)) is None:
         return unproven
     # A name that several files had does not say which of them is meant.
-    moved = {_moved(case, each) for _, each in removals}
+    moved = {_moved(case, each) for _, each in removals if follow}
     new = moved.pop() if len(moved) == 1 else ""
     finding = case.finding(
         "path-gone",
@@ -58,36 +72,13 @@ def _missing(case: Case, mentions: list[Claim], once: list[str]) -> Answer:
         verdict.claim,
         f"`{verdict.claim.subject}` " + (f"has moved to `{_from_project(case, new)}`" if new else "no longer exists"),
         case.proof("moved" if new else "deleted", commit, path) + verdict.doubt,
-        f"Write `{_from_project(case, new)}`." if new else "Read the commit, then rewrite the line.",
+        f"Write `{_from_project(case, new)}`." if new else REWRITE,
         commit,
-        _rewrites(case, mentions, new) if new else (),
+        _rewrites(case, mentions, new) if new and not verdict.doubt else (),
     )
     if finding.severity != "error":
         return unproven._replace(finding=finding)
     return Answer("moved" if new else "gone", finding=finding)
-
-
-def _nested(case: Case, mentions: list[Claim], found: list[str]) -> Answer | None:
-    """`src/a.py` was moved to `app/src/a.py`: the page's path still reads as a suffix, but no longer opens."""
-    project = case.project
-    claim = next(each for each in mentions if not each.past)
-    spellings = project.spellings(claim.target, case.page.path)
-    if "/" not in claim.target.rstrip("/") or found[0] in spellings or found[0] not in project.now.files:
-        return None
-    for path in spellings:
-        if (removal := project.history.removal(path)) and (new := _moved(case, path)) in found:
-            if (verdict := blame(case, mentions, removal.commit)) and verdict.severity == "error":
-                written = _from_project(case, new)
-                message, proof = (
-                    f"`{claim.subject}` has moved to `{written}`",
-                    case.proof("moved", removal.commit, path),
-                )
-                edits = _rewrites(case, mentions, new)
-                finding = case.finding(
-                    "path-gone", "warning", claim, message, proof, f"Write `{written}`.", removal.commit, edits
-                )
-                return Answer("unchecked", message, finding)
-    return None
 
 
 def _never_here(case: Case, claim: Claim) -> Answer | None:
@@ -137,7 +128,7 @@ def _in_submodule(case: Case, paths: list[str]) -> bool:
 
 def _below(case: Case, folder: str) -> list[str]:
     ever = case.project.ever
-    return sorted(path for path in ever.files if path.startswith(f"{folder}/")) if folder in ever.folders else []
+    return ever.below(folder) if folder in ever.folders else []
 
 
 def _removal(case: Case, path: str) -> Commit | None:

@@ -6,6 +6,7 @@ import os
 import posixpath
 import threading
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -13,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from memory_hygiene.cache import Cache
+from memory_hygiene.checks import routes
 from memory_hygiene.claims import files
 from memory_hygiene.git import history, names
 from memory_hygiene.git.history import History
@@ -31,19 +33,28 @@ class Paths:
 
     def __init__(self, paths: Iterable[str]) -> None:
         self.files = set(paths)
+        self._sorted = sorted(self.files)
         self.folders: set[str] = set()
         for folder in {path.rpartition("/")[0] for path in self.files}:
             while folder and folder not in self.folders:
                 self.folders.add(folder)
                 folder = folder.rpartition("/")[0]
         self._by_name: dict[str, list[str]] = {}
-        for path in sorted(self.files | self.folders):
+        for path in (*self._sorted, *sorted(self.folders - self.files)):
             self._by_name.setdefault(_composed(path.rpartition("/")[2]), []).append(path)
 
     @cached_property
     def stems(self) -> set[str]:
         """The names without their extensions: a component or module is often known by its file's."""
         return {name.partition(".")[0] for name in self._by_name}
+
+    @cached_property
+    def routes(self) -> dict[str, list[str]]:
+        return routes.of_files(self.files)
+
+    def below(self, folder: str) -> list[str]:
+        # "0" is the character after "/".
+        return self._sorted[bisect_left(self._sorted, f"{folder}/") : bisect_left(self._sorted, f"{folder}0")]
 
     def ending(self, tail: str) -> list[str]:
         tail = _composed(f"/{tail}")

@@ -20,16 +20,11 @@ def check(case: Case, mentions: list[Claim]) -> Answer | None:
     if any(facts is None or facts.dynamic for facts in now.values()):
         return unproven
     # Without `run`, these also start a dependency's program: `pnpm tsc`.
-    if claim.stated == "npm" and not claim.subject.startswith("npm"):
-        if any(target == name for facts in now.values() if facts for name, _ in facts.versions):
-            return None
+    programs = (name for facts in now.values() if facts for name, _ in facts.versions)
+    if not claim.subject.startswith("npm") and claim.stated == "npm" and target in programs:
+        return None
     if where := next((path for path in paths if target in manifests.in_head(path).scripts), None):
-        message, evidence = (
-            f"`{claim.subject}` is gone from {where}",
-            "its removal is uncommitted; check: git diff HEAD",
-        )
-        fix = "Restore it, or rewrite the line."
-        return unproven._replace(finding=case.finding("script-gone", "warning", claim, message, evidence, fix))
+        return case.uncommitted("script-gone", claim, f"`{claim.subject}` is gone from {where}")
     hint = re.escape(target.encode())
     ends = (
         (manifests.ended(path, f"script {target}", hint, lambda facts: target in facts.scripts), path) for path in paths

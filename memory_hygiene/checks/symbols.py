@@ -32,9 +32,7 @@ def check(case: Case, mentions: list[Claim]) -> Answer | None:
     if name in project.now.stems:
         return unproven
     if name in only_in_head:
-        evidence = f"its removal is uncommitted; check: git grep -w -e {name} HEAD"
-        message, fix = f"`{claim.subject}` is gone from the work tree", "Restore it, or rewrite the line."
-        return unproven._replace(finding=case.finding("symbol-gone", "warning", claim, message, evidence, fix))
+        return case.uncommitted("symbol-gone", claim, f"`{claim.subject}` is gone from the work tree")
     removal = _removal(case, name)
     if removal is None:
         return unproven if distinct else None
@@ -50,7 +48,7 @@ def check(case: Case, mentions: list[Claim]) -> Answer | None:
 
 
 def _forms(name: str) -> list[str]:
-    """Code often declares `--dry-run` as `dry_run` or `dryRun`, and a getter's field without `get`."""
+    """Code often declares `--dry-run` as `dry_run` or `dryRun`."""
     if name.startswith("--"):
         first, *rest = name[2:].split("-")
         return [name, "_".join([first, *rest]), first + "".join(map(str.title, rest))]

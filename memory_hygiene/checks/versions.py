@@ -42,13 +42,7 @@ def check(case: Case, mentions: list[Claim]) -> Answer | None:
         return Answer("holds", f"agrees with {where}")
     unproven = Answer("unchecked", f"`{claim.subject}` is not the version in {next(iter(now))}")
     if where := next((path for path in now if has_it(manifests.in_head(path))), None):
-        message, evidence = (
-            f"`{claim.subject}`: {where} now has {now[where]}",
-            "the change is uncommitted; check: git diff HEAD",
-        )
-        return unproven._replace(
-            finding=case.finding("version-changed", "warning", claim, message, evidence, f"Write {now[where]}.")
-        )
+        return case.uncommitted("version-changed", claim, f"the page says {stated}, but {where} now has {now[where]}")
     hint = rb"%b[^\n]{0,80}(?<![\d.])%b" % (
         re.escape((name or "version").encode()),
         re.escape(stated.removesuffix(".0").encode()),

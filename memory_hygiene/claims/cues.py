@@ -16,6 +16,7 @@ from      the preposition before an old name
 stop      begins another clause
 not       makes a verb after it unreal
 record    names a section that records the past
+event     makes a dated heading the record of an occasion, not a topic as of that date
 updated   makes a date after it the day of a revision, not of an event
 open      a status that is not final
 """
@@ -33,7 +34,7 @@ CUES: dict[str, dict[str, str]] = {
         "removal of, deletion of, got rid of, went away, archived",
         "moved": "moved, migrated, relocated, split, promoted",
         "remove": "remove, removes, removing, delete, deleting, drop, rename, renames, renaming, replace, replaces,"
-        "replacing, supersedes, retire, migrate",
+        "replacing, supersedes, retire, migrate, moves",
         "before": "formerly, previously, originally, former, previous, old, defunct, dead, stale, instead of, rather than,"
         "no longer, no more, not, no, never use, don't use, do not use, used to, used to be, used to live in, lived in,"
         "was, were, was in, was at, was called, was named, née",
@@ -55,9 +56,11 @@ CUES: dict[str, dict[str, str]] = {
         "not": "not, never, don't, cannot, can't, no, be, if, when, once, unless, until, without, gets, get, isn't, aren't",
         "record": "changelog, change log, change history, fix history, version history, revision history, review history,"
         "review log, session log, session notes, session summary, session history, work log, worklog, diary, historical,"
-        "postmortem, post-mortem, retrospective, files modified, files changed, files reviewed, files touched,"
-        "files created, modified files, changed files, changes made, recent changes, recently completed, resolved,"
+        "postmortem, post-mortem, retrospective, files reviewed, recently completed, resolved,"
         "superseded, obsolete, archived, removed, deleted, retired",
+        "event": "change, changes, completed, complete, done, finished, session, sprint, round, wave, review, audit, scan,"
+        "fix, fixes, fixed, progress, recent, recently, log, incident, cleanup, removal, migration, release, pr, work,"
+        "accomplishments, achievements, findings, run, refactor, refactoring, investigation, snapshot, baseline",
         "updated": "updated, update, as of, verified, since, revised, current, confirmed, checked, status",
         "open": "in progress, in-progress, pending, wip, todo, not yet, unmerged, awaiting, waiting for, waiting on,"
         "blocked on, blocked by, still open, under review, in review, underway, uncommitted, tbd, ongoing, in flight",
@@ -106,7 +109,7 @@ CUES: dict[str, dict[str, str]] = {
         "filler": "el, los, las",
         "and": "y",
         "place": "por, con, del, al, desde",
-        "record": "historial, registro de cambios, obsoleto, archivos modificados",
+        "record": "historial, registro de cambios, obsoleto",
         "updated": "actualizado, actualización",
         "open": "en curso, en progreso, pendiente*",
     },
@@ -123,7 +126,7 @@ CUES: dict[str, dict[str, str]] = {
         "and": "e",
         "place": "para, pelo, pela, em, na, da",
         "not": "não",
-        "record": "histórico, arquivos modificados",
+        "record": "histórico",
         "updated": "atualizado, atualização",
         "open": "em andamento, pendente*",
     },

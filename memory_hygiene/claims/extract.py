@@ -55,7 +55,7 @@ def claims(reader: Reader) -> list[Claim]:
                     reading.sentence,
                     token.target,
                     token.stated,
-                    reading.past,
+                    "" if reading.as_of else reading.past,
                 )
             )
     return [*found, *_open_statuses(reader)]

@@ -13,7 +13,7 @@ _NOTHING = Word("", frozenset({"stop"}), 0, 0)
 
 def governing(left: list[Word], right: list[Word]) -> Word | None:
     """`left` runs backwards from the token, `right` forwards."""
-    return _before(left, right) or _after(left, right) or _tense(left, right)
+    return _before(left, right) or _after(left, right) or _past_brackets(left, right) or _tense(left, right)
 
 
 def _before(left: list[Word], right: list[Word]) -> Word | None:
@@ -35,7 +35,7 @@ def _before(left: list[Word], right: list[Word]) -> Word | None:
             return None
         if "label" in roles:
             # Only a label that is itself the cue reaches across: "Deleted: `a`".
-            named = [each for each in left[at + 1 : at + 3] if "removed" in each.roles]
+            named = [each for each in left[at + 1 : at + 3] if each.roles & {"removed", "remove"}]
             return named[0] if named and word.text in ":：|" and not _has(left[at + 1 : at + 4], "code") else None
         if roles & {"place", "stop", "arrow", "made"} or ("aux" in roles and "filler" not in roles):
             return None
@@ -60,7 +60,9 @@ def _after(left: list[Word], right: list[Word]) -> Word | None:
         roles, further = word.roles, _at(right, at + 1)
         if roles & _GONE:
             # In "`a` removed the cache" the token acts.
-            acts = "code" in further.roles or (word.text.isascii() and further.roles <= {"filler"})
+            acts = (
+                "code" in further.roles or further.text == "的" or (word.text.isascii() and further.roles <= {"filler"})
+            )
             return word if passive or not acts or word.text in ("became", "merged into") else None
         if "aux" in roles:
             passive = True
@@ -80,6 +82,16 @@ def _after(left: list[Word], right: list[Word]) -> Word | None:
         if unknown > _UNKNOWN_WORDS:
             return None
     return None
+
+
+def _past_brackets(left: list[Word], right: list[Word]) -> Word | None:
+    """As in "the cache (`a` and its tests) was removed"."""
+    opens = next((at for at, word in _outside_brackets(left, ")", "(") if "(" in word.roles), None)
+    closes = next((at for at, word in _outside_brackets(right, "(", ")") if ")" in word.roles), None)
+    if opens is None or closes is None or _has(left[:opens], "place") or _has(left[:opens], "stop"):
+        return None
+    cue = _after([], right[closes + 1 :])
+    return cue if cue and "removed" in cue.roles else None
 
 
 def _tense(left: list[Word], right: list[Word]) -> Word | None:

@@ -21,6 +21,7 @@ _DATE = re.compile(
 _DATED_NAME = r"(?<!\d)20\d\d[-_.]?(?:0[1-9]|1[0-2])[-_.]?[0-3]\d(?!\d)"
 _JOURNALS = r"(?i)journals?|sessions?|session[-_]logs?|logs|daily|diary|archived?|archives|history|changelogs?"
 _REPORT = r"(?i)\b(?:review|audit|scan|analysis|report|session|investigation|retro|summary|findings)\b"
+_TOPIC_THEN_DATE = re.compile(r"[^(（]*[A-Za-z]{3}[^(（]*[(（][^()]*20\d\d")
 _REACH = 40  # words on each side of a token
 
 
@@ -29,6 +30,7 @@ class Reading(NamedTuple):
     past: str = ""  # the cue that makes the token history; empty for a current claim
     removed: bool = False  # the page says that the token was removed, renamed or moved away
     scope: str = ""  # where the cue stands: "token" (it governs this token), "section" (a heading or lead-in), "page"
+    as_of: bool = False  # the cue is only a date on a topic's heading, and the sentence describes how things are
 
 
 class Doubt(NamedTuple):
@@ -76,7 +78,8 @@ class Reader:
             return Reading(sentence, "struck through", False, "token")
         block = self.outline.block_at(start)
         section = self.section(block) if block else ""
-        return Reading(sentence, section, False, "section" if section else "")
+        as_of = bool(block and section) and self._is_description(block, span)
+        return Reading(sentence, section, False, "section" if section else "", as_of)
 
     def doubt(self, start: int, end: int) -> Doubt:
         block = self.outline.block_at(start)
@@ -104,6 +107,27 @@ class Reader:
                 inherited = self._sections[above] or self._lead_cue(above) if above else ""
                 self._sections[each] = inherited or (self._heading_cue(each) if each.kind == "heading" else "")
         return self._sections[block]
+
+    def _is_description(self, block: Block, sentence: Span) -> bool:
+        """ "Layout (March 2026)" dates a description. "2026-03-01: fixes" opens a record."""
+        if wording.first(self.words(sentence), "was", "removed", "moved") or wording.first(
+            self.words(sentence)[:2], "made"
+        ):
+            return False
+        if any(map(self._lead_cue, self.outline.lead_ins(block))):
+            return False
+        for heading in (block, *self.outline.headings(block))[block.kind != "heading" :]:
+            words = self.words((heading.start, min(heading.end, heading.start + 300)))
+            if any(word.text == "current" for word in words[:2]):
+                break
+            cue = self._heading_cue(heading)
+            if cue and (
+                not _DATE.match(cue)
+                or not _TOPIC_THEN_DATE.match(self.outline.text_of(heading)[:300])
+                or wording.first(words, "event", "record")
+            ):
+                return False
+        return True
 
     def _around(self, start: int, end: int) -> tuple[list[Word], list[Word]]:
         words = self.words(self.outline.sentence_at(start))

@@ -125,4 +125,10 @@ def _symbol(code: str) -> Token | None:
     last = name.rpartition(".")[2]
     if len(last) < 3 or (last.isalnum() and last.islower() and not call):
         return None
-    return Token("symbol", 0, len(code), name, "call" if call else "")
+    return Token(
+        "symbol",
+        found.start("name") if " " in code[: found.start("name")] else 0,
+        len(code),
+        name,
+        "call" if call else "",
+    )

@@ -1,0 +1,33 @@
+"""Web routes such as `/settings`, in frameworks where a route is a file."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+_FILE = re.compile(
+    r"(?:^|/)app((?:/[^/]+)*)/(?:page|route)\.[jt]sx?$"
+    r"|(?:^|/)routes((?:/[^/]+)*)/\+(?:page\.svelte|server\.[jt]s)$"
+    r"|(?:^|/)pages((?:/[a-z0-9\[][^/.A-Z]*)+?)(?:/index)?\.(?:[jt]sx?|vue|astro)$"
+)
+
+
+def of_files(paths: Iterable[str]) -> dict[str, list[str]]:
+    """Route -> the files that serve it. A group in brackets and a locale are no part of a route."""
+    routes: dict[str, list[str]] = {}
+    for path in sorted(paths):
+        if found := _FILE.search(path):
+            route = re.sub(r"/\([^/]*\)|/\[(?:locale|lang)\]", "", found[found.lastindex or 0])
+            routes.setdefault(route, []).append(path)
+    return routes
+
+
+def is_served(route: str, routes: Iterable[str]) -> bool:
+    """Whether a route with a parameter matches, or the route is the stem of others."""
+    wanted = route.split("/")
+    for other in routes:
+        parts = other.split("/")
+        same = all(part == name or part.startswith("[") for part, name in zip(parts, wanted, strict=False))
+        if same and (len(parts) >= len(wanted) or "..." in parts[-1]):
+            return True
+    return False
