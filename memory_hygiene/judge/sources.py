@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-from collections import defaultdict
 from functools import lru_cache
 from pathlib import Path
 
+from memory_hygiene.checks.code import cited_files
 from memory_hygiene.errors import Unreadable
 from memory_hygiene.git.run import GitError, git
 from memory_hygiene.judge.excerpts import excerpt, words
@@ -19,8 +19,7 @@ from memory_hygiene.pages.secrets import mask
 
 _FILES = 3
 _BYTES = 512 * 1024
-_PATH = re.compile(r"([\w@.+/\[\]-]+)(?:(?::|#L)(\d{1,7}))?|`([^`\n:]* [^`\n:]*\.\w+)`")
-_CREDENTIALS = re.compile(r"(?i)^\.?env\b|\.(?:env|pem|key|tfvars|tfstate)$|^\.(?:npm|net|pypi)rc$|^id_[a-z\d]+$")
+_CREDENTIALS = re.compile(r"(?i)^\.env|\.(?:env|pem|key|tfvars|tfstate)$|^\.(?:npm|net|pypi)rc$|^id_[a-z\d]+$")
 
 
 class CitedSources:
@@ -31,43 +30,31 @@ class CitedSources:
         self._tracked, self._text = lru_cache(4)(_tracked), lru_cache(64)(_text)
 
     def __call__(self, memory: Memory, page: Page) -> list[Document]:
-        project = memory.root.project
-        if project is None:
-            return []
-        cited: dict[str, list[int]] = {}
-        for found in _PATH.finditer(page.text):
-            name = self._resolve(project, (found[1] or found[3]).rstrip(".").removeprefix("./"))
-            wanted = name and (name in cited or len(cited) < _FILES) and not memory.root.holds(project / name)
-            if wanted and self._text(project / name):
-                cited.setdefault(name, []).extend([int(found[2])] if found[2] else [])
-        about, size = words(page.text), self._size // max(1, len(cited))
-        texts = {name: self._text(project / name) for name in cited}
-        return [Document(name, text, excerpt(text, about, size, cited[name])) for name, text in texts.items()]
-
-    def _resolve(self, project: Path, token: str) -> str:
-        """The one tracked file that the token names, in full or by its tail."""
-        files = self._tracked(project).get(token.rpartition("/")[2], [])
-        if token in files:
-            return token
-        tails = [file for file in files if f"{project.as_posix()}/{file}".endswith(f"/{token.lstrip('/')}")]
-        return tails[0] if len(tails) == 1 and ("." in token or "/" in token) else ""
+        project, texts = memory.root.project, dict[str, str]()
+        for file in cited_files(memory, page):
+            if project and len(texts) < _FILES and file.is_relative_to(project) and not memory.root.holds(file):
+                name = file.relative_to(project).as_posix()
+                if name in self._tracked(project) and (text := self._text(file)):
+                    texts[name] = text
+        about, size = words(page.text), self._size // max(1, len(texts))
+        return [Document(name, text, excerpt(text, about, size, _lines(name, page))) for name, text in texts.items()]
 
 
-def _tracked(project: Path) -> dict[str, list[str]]:
-    """By file name."""
+def _lines(name: str, page: Page) -> list[int]:
+    cited = re.findall(rf"{re.escape(name.rpartition('/')[2])}(?::|#L)([0-9]{{1,7}})", page.text)
+    return [*map(int, cited)]
+
+
+def _tracked(project: Path) -> set[str]:
     try:
-        listed = os.fsdecode(git(project, "ls-files", "-z", "--deduplicate")).split("\0")[:-1]
+        return set(os.fsdecode(git(project, "ls-files", "-z")).split("\0"))
     except GitError:
-        return {}
-    files = defaultdict(list)
-    for file in listed:
-        files[file.rpartition("/")[2]].append(file)
-    return files
+        return set()
 
 
 def _text(file: Path) -> str:
-    """Empty for a file that must not or cannot be read. No symlink is followed."""
-    if _CREDENTIALS.search(file.name) or os.path.realpath(file) != str(file):
+    """Empty for a file that must not or cannot be read."""
+    if _CREDENTIALS.search(file.name):
         return ""
     try:
         return mask(decode(read_bytes(file, _BYTES)[0]).text)
