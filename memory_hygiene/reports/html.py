@@ -100,6 +100,7 @@ def _rows(report: Report) -> dict[str, Any]:
             text=each.reason,
             proof=each.evidence,
             diff=each.diff,
+            commit=each.commit[:10],
             applied=each.id in applied,
         )
         for each in report.proposals

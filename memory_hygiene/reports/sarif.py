@@ -55,7 +55,6 @@ def _base(report: Report, settings: Settings) -> Path:
 def _rule(rule: Rule) -> dict[str, Any]:
     return {
         "id": rule.name,
-        "name": rule.name.title().replace("-", ""),
         "shortDescription": {"text": rule.fires.partition(". ")[0].removesuffix(".") + "."},
         "fullDescription": {"text": rule.fires},
         "help": {"text": f"{rule.fires}\n\nExample: {rule.example}\n\nRemedy: {rule.remedy}"},

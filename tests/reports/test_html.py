@@ -63,7 +63,7 @@ def test_ten_thousand_pages_are_filtered_without_being_drawn(large, project, bro
 def test_keyboard_narrow_screen_and_dark(hostile, project, browse):
     source = html.render(hostile, project.settings())
     tab = browse(source, viewport={"width": 340, "height": 700}, color_scheme="dark")
-    tab.focus("#proposals select")
+    tab.focus("#proposals [name=kind]")
     tab.keyboard.press("Tab")
     tab.keyboard.press("Enter")
     assert "+new" in tab.inner_text("#proposals .diff")
@@ -71,6 +71,20 @@ def test_keyboard_narrow_screen_and_dark(hostile, project, browse):
     dark = tab.evaluate("getComputedStyle(document.body).backgroundColor")
     tab.emulate_media(color_scheme="light")
     assert tab.evaluate("getComputedStyle(document.body).backgroundColor") != dark
+
+
+def test_one_changed_word_stands_out_in_a_long_line(hostile, project, browse):
+    old, new = (f"{'word ' * 500}#41 is {state} {'word ' * 500}" for state in ("OPEN", "MERGED"))
+    diff = f"--- a/x\n+++ b/x\n@@ -1 +1 @@\n-{old}\n+{new}\n"
+    diff += "@@ -9 +9 @@\n----\n-gone\n--- a/y\n+++ b/y\n@@ -1 +1 @@\n+more\n"
+    tab = browse(
+        html.render(replace(hostile, proposals=(replace(hostile.proposals[0], diff=diff),)), project.settings())
+    )
+    tab.wait_for_selector("#findings .diff")
+    assert tab.locator("#findings mark").all_inner_texts() == ["OPEN", "MERGED"]
+    assert tab.locator("#findings .removed").all_text_contents()[1:] == ["----\n", "-gone\n"]
+    assert tab.locator("#findings .added").all_text_contents()[1:] == ["+more\n"]
+    assert len(tab.inner_text("#findings .diff")) < 600
 
 
 def test_a_page_at_its_threshold_is_on_the_fresh_side():
@@ -91,7 +105,8 @@ def test_the_trend_has_earlier_runs_of_the_same_roots(project):
     assert charts.trend(report, project.settings()) == []
     for age, drifted, roots in ((14, 5, [ROOT.path]), (7, 3, [ROOT.path]), (3, 99, [ROOT.path, Path("/other")])):
         counts = dict.fromkeys(runlog.COUNTS, 0) | {"drifted": drifted}
-        runlog.create(project.settings(as_of=days_ago(age)), roots, counts, "")
+        settings = project.settings(as_of=days_ago(age))
+        runlog.create(settings.state_dir / f"memory_hygiene_{settings.as_of}.md", settings, roots, counts, "")
     assert "Jun 1: 5. Jun 8: 3. now: 1." in html.render(report, project.settings())
 
 

@@ -3,6 +3,8 @@
 const data = JSON.parse(document.getElementById("data").textContent);
 const FIRST = 15;
 const MORE = 100;
+const NEAR = 90;
+const OPTIONS = 50;
 
 function make(tag, classes, ...children) {
   const element = document.createElement(tag);
@@ -16,9 +18,35 @@ function sentence(text = "") {
   return make("span", "text", ...parts);
 }
 
+// Memory lines run to whole paragraphs, so the words that change are marked and far-off text is cut.
+function marked(line, other) {
+  const [own, theirs] = [line, other].map((text) => text.slice(1).match(/[\p{L}\p{N}_]+|[^]/gu) || []);
+  let [start, end] = [0, 0];
+  const most = Math.min(own.length, theirs.length);
+  while (start < most && own[start] === theirs[start]) start++;
+  while (end < most - start && own.at(-1 - end) === theirs.at(-1 - end)) end++;
+  const [before, change, after] = [[0, start], [start, own.length - end], [own.length - end]].map((range) =>
+    own.slice(...range).join(""),
+  );
+  const lead = before.length > NEAR ? "…" + before.slice(-NEAR) : before;
+  return [line[0] + lead, change && make("mark", "", change), cut(after)];
+}
+
+const cut = (text) => (text.length > NEAR ? text.slice(0, NEAR) + "…" : text);
+
 function diff(text) {
-  const kind = (line) => (/^(--- a\/|\+\+\+ |@@ )/.test(line) ? "quiet" : { "+": "added", "-": "removed" }[line[0]]);
-  return make("pre", "diff", ...text.trimEnd().split("\n").map((line) => make("span", kind(line), line + "\n")));
+  const shown = make("pre", "diff");
+  const add = (kind, ...parts) => shown.append(make("span", kind, ...parts, "\n"));
+  const pattern = /^(--- a\/.*\n\+\+\+ .*\n|@@ .*\n)|^(?=[-+])((?:-(?!-- a\/.*\n\+\+\+ ).*\n)*)((?:\+.*\n)*)|^(.*)\n/gm;
+  for (const [, header, removed, added, context] of text.matchAll(pattern)) {
+    const [olds, news] = [removed, added].map((block = "") => block.split("\n").slice(0, -1));
+    const paired = olds.length === news.length;
+    if (header) add("quiet", header.trimEnd());
+    if (context?.trim()) add("", cut(context));
+    olds.forEach((line, at) => add("removed", ...(paired ? marked(line, news[at]) : [line])));
+    news.forEach((line, at) => add("added", ...(paired ? marked(line, olds[at]) : [line])));
+  }
+  return shown;
 }
 
 function labelled(label, content) {
@@ -70,7 +98,10 @@ function wire(id) {
   for (const select of selects) {
     const counts = new Map();
     for (const row of rows) counts.set(row[select.name], (counts.get(row[select.name]) || 0) + 1);
-    for (const [value, count] of counts) select.append(new Option(`${value} (${count})`, value));
+    counts.delete(undefined);
+    const options = select.name === "kind" ? [...counts] : [...counts].sort((one, other) => other[1] - one[1]);
+    for (const [value, count] of options.slice(0, OPTIONS)) select.append(new Option(`${value} (${count})`, value));
+    select.hidden = !counts.size;
   }
 
   function show(count) {
