@@ -103,6 +103,7 @@ def test_approving_one_at_a_time_ends_in_the_same_place(project, overgrown, tmp_
         ("actions", f"**{days_ago(30)}:**\n- mailed\n- called\n", True),
         ("actions", f"- {days_ago(30)} ran\n  ```\n  - {days_ago(40)} output\n  ```\n", True),
         ("actions", f"```\n- {days_ago(30)} a sample\n```\n", False),
+        ("actions", f"- {days_ago(30)} ran\n  ```\n  never closed\n", False),
         ("actions", f"<!--\n- {days_ago(30)} a template\n-->\n", False),
     ],
 )

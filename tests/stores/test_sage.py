@@ -83,6 +83,16 @@ def test_a_broken_anchor_makes_the_record_stale(project, save, anchor, rule):
     assert (whole["report"]["verified"], whole["report"]["staled"]) == ((0, 1) if rule else (1, 0))
 
 
+def test_a_deleted_anchor_names_its_commit(project, save):
+    project.commit(age=9)
+    project.git("rm", "-q", "src/cart.py")
+    commit = project.commit("Drop the cart", age=5)
+    save(record("one", anchors=[{"type": "file", "path": "src/cart.py"}]))
+    assert [(each.commit, "Drop the cart" in each.evidence) for each in project.scan(STORE).findings] == [
+        (commit, True)
+    ]
+
+
 def test_hashes_agree_with_git_and_survive_converted_line_ends(project, save):
     blob = project.git("hash-object", "src/cart.py").strip()
     save(record("one", anchors=[{"type": "git", "path": "src/cart.py", "gitBlobHash": blob, "contentHash": SHA256}]))

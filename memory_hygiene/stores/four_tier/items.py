@@ -101,6 +101,8 @@ def _item(page: Page, outline: Outline, head: Block, blocks: list[Block]) -> Ite
     ):
         return None
     first, last = page.line_of(head.start), page.line_of(blocks[-1].end)
+    if blocks[-1].kind in ("code", "comment") and blocks[-1].end >= len(page.text) - 1:
+        return None  # never closed, it has swallowed the rest of the page
     if blocks[-1].kind == "code":
         # The closing fence, which the block leaves out.
         last = min(last + (blocks[-1].end > blocks[-1].start), len(page.lines))
@@ -108,7 +110,7 @@ def _item(page: Page, outline: Outline, head: Block, blocks: list[Block]) -> Ite
         last += 1
     start, end = page.line_span(first, last)
     wording = re.sub(r"\S{0,20}://\S+", "", outline.plain[start:end])
-    if re.search(r"(?i)last[ _-]updated", wording):
+    if format.stamp(page.text[start:end]):
         return None
     days = [dates.parse_or_none(" ".join(found[0].split())) for found in ANY_DATE.finditer(wording)]
     day = max(filter(None, days)) if days and all(days) else None

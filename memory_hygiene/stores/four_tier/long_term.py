@@ -9,7 +9,6 @@ from datetime import date
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import Append, Edit
 from memory_hygiene.stores.four_tier import format, items
-from memory_hygiene.stores.four_tier.items import Item
 from memory_hygiene.stores.four_tier.lessons import Lessons
 
 MILESTONES, LESSONS, DEFERRED = "Milestones", "Lessons", "Deferred"
@@ -23,15 +22,18 @@ class LongTerm:
         whole = not memory.root.single_file and memory.only is None
         self.is_open = whole and not (self.page and (self.page.problem or self.page.linked))
         self.items = items.of(self.page) if self.page else []
-        self._recorded = [(item.day, _plain(item.text)) for item in self.items]
-        self.lessons: Lessons[Item] = Lessons(share=0.4)
-        for item in self.items:
-            self.lessons.add(item.words, item)
+        # By lines as well as by items: after a fence that is never closed, what was added is no item.
+        texts = [(item.day, item.text) for item in self.items]
+        texts += ((date.max, line) for line in (self.page.lines if self.page else ()))
+        self._recorded = [(day, _plain(text)) for day, text in texts]
+        self.lessons: Lessons[str] = Lessons(share=0.4)
+        for _, text in texts:
+            self.lessons.add(text, text)
 
     def records(self, words: str, day: date | None) -> bool:
-        """Whether an item has these very words, and no other day."""
-        wanted = _plain(words)
-        return any(when in (None, day) and wanted in text for when, text in self._recorded)
+        """Whether it has these very words, for that day or for none."""
+        wanted, dated = _plain(words), _plain(str(day))
+        return any(wanted in text and (when in (None, day) or dated in text) for when, text in self._recorded)
 
     def adding(self, title: str, lines: Sequence[str]) -> tuple[Edit, ...]:
         if not lines:

@@ -7,11 +7,15 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterator
-from functools import lru_cache
+from contextlib import suppress
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
+from memory_hygiene.cache import Cache
 from memory_hygiene.errors import Unreadable, cause
+from memory_hygiene.git import history
+from memory_hygiene.git.run import GitError, checkout_of
 from memory_hygiene.model import Finding, Outcome
 from memory_hygiene.pages import secrets
 from memory_hygiene.pages.encoding import decode, read_bytes
@@ -24,12 +28,13 @@ _SOURCE_BYTES = 32 * 1024 * 1024
 
 
 class _Broken(Exception):
-    def __init__(self, rule: str, subject: str, message: str, evidence: str) -> None:
-        self.rule, self.words = rule, (subject, message, evidence)
+    def __init__(self, rule: str, subject: str, message: str, evidence: str, commit: str = "") -> None:
+        self.rule, self.words, self.commit = rule, (subject, message, evidence), commit
 
 
 class Anchors:
-    def __init__(self, project: Path | None) -> None:
+    def __init__(self, project: Path | None, cache: Cache) -> None:
+        self._cache = cache
         self._project = project if project and os.path.isdir(project) else None
         self._read = lru_cache(8)(lambda file: read_bytes(file, _SOURCE_BYTES)[0])
 
@@ -43,7 +48,9 @@ class Anchors:
                 # A record that SAGE already holds stale misleads nobody.
                 severity = "note" if record.status == "stale" else RULES[broken.rule].severity
                 subject, message, evidence = map(secrets.mask, broken.words)
-                yield Finding(broken.rule, severity, record.path, None, subject, message, evidence)
+                yield Finding(
+                    broken.rule, severity, record.path, None, subject, message, evidence, commit=broken.commit
+                )
                 yield Outcome(record.path, "unchecked", message)
             except (Unreadable, OSError) as error:
                 why = cause(error) if isinstance(error, OSError) else error
@@ -91,7 +98,24 @@ class Anchors:
             except (FileNotFoundError, NotADirectoryError):
                 continue
             return file
-        raise _Broken("path-gone", written, f"its anchor `{written}` no longer exists", f"it is not in {self._project}")
+        proof = self._removal(file) or (f"it is not in {self._project}", "")
+        raise _Broken("path-gone", written, f"its anchor `{written}` no longer exists", *proof)
+
+    def _removal(self, file: Path) -> tuple[str, str] | None:
+        """The evidence, and the commit that deleted the file."""
+        if self._history is None:
+            return None
+        top, past = self._history
+        change = past.removal(unicodedata.normalize("NFC", Path(os.path.relpath(file, top)).as_posix()))
+        return (f"deleted in {change.commit}", change.commit.sha) if change else None
+
+    @cached_property
+    def _history(self) -> tuple[Path, history.History] | None:
+        checkout = checkout_of(self._project) if self._project else None
+        if checkout and checkout.head:
+            with suppress(GitError):
+                return checkout.top, history.load(*checkout, self._cache)
+        return None
 
 
 def is_broken(finding: Finding) -> bool:

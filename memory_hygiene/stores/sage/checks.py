@@ -29,7 +29,7 @@ _HAND_BACK = "`memory-hygiene run` writes the call for SAGE to the state folder.
 
 def run(memory: Memory, contents: Contents) -> Results:
     records = [record for record in contents.live if record.path in memory.by_path]
-    checker = anchors.Anchors(memory.root.project)
+    checker = anchors.Anchors(memory.root.project, memory.cache)
     learned = [each for record in records for each in checker.check(record)]
     findings = [each for each in learned if isinstance(each, Finding)]
     outcomes = [each for each in learned if isinstance(each, Outcome)]

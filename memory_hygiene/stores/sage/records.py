@@ -79,7 +79,9 @@ class Record:
         fields = {"status": "status", "kind": "kind", "modified": "updatedAt", "verified_at": "lastVerifiedAt"}
         metadata = {ours: secrets.mask(self.text(theirs)[:80]) for ours, theirs in fields.items()}
         meta = {"metadata": {**metadata, "type": self.type}}
-        return replace(page, meta=meta, front=None, body_start=0, front_problem="")
+        # The revision covers the anchors and the other fields too.
+        digest = pages.digest_of(f"{page.digest} {self.number('revision')}".encode())
+        return replace(page, digest=digest, meta=meta, front=None, body_start=0, front_problem="")
 
     def _list(self, key: str) -> list[Any]:
         value = self.data.get(key)
