@@ -1,0 +1,90 @@
+"""Times the hook as Claude Code runs it: one process for each event, from its start to its exit.
+
+    python benchmarks/hook.py PATH/TO/readest/apps/readest-app/.claude/memory
+
+Memory is only read; the cache and the state go to a temporary folder. Exits 1 if a median misses its target.
+"""
+
+import argparse
+import json
+import os
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from filelock import FileLock
+
+from memory_hygiene import settings
+from memory_hygiene.pipeline.enumerate import enumerate_roots
+
+COMMAND = [str(Path(sys.executable).with_name("memory-hygiene")), "hook"]
+
+
+def call(project, file=None, tool="Read"):
+    """Wall and CPU milliseconds, and whether the hook said anything."""
+    used = {"hook_event_name": "PostToolUse", "tool_name": tool, "tool_input": {"file_path": str(file)}}
+    event = {"session_id": "benchmark", "cwd": str(project), **(used if file else {"hook_event_name": "SessionStart"})}
+    cpu, start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.perf_counter()
+    done = subprocess.run(COMMAND, input=json.dumps(event), capture_output=True, text=True, check=True)
+    wall = time.perf_counter() - start
+    if done.stderr:
+        sys.exit(done.stderr)
+    return wall * 1000, (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - cpu) * 1000, bool(done.stdout)
+
+
+def row(name, target, calls):
+    walls, cpus, spoke = zip(*calls, strict=True)
+    median = statistics.median(walls)
+    figures = f"{median:7.0f} {max(walls):7.0f} {statistics.median(cpus):7.0f} {sum(spoke):4}/{len(spoke):<3}"
+    print(f"{name:<34} {target:6} {figures} {'' if median <= target else 'MISSED'}", flush=True)
+    return median <= target
+
+
+def wait_for_warming(cache):
+    time.sleep(3)  # for it to start
+    while locks := [lock for lock in cache.glob("*/warming-*.lock") if is_held(lock)]:
+        with FileLock(locks[0]):
+            time.sleep(1)
+
+
+def is_held(file):
+    try:
+        with FileLock(file, timeout=0):
+            return False
+    except TimeoutError:
+        return True
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("root", type=Path)
+    parser.add_argument("--calls", type=int, default=20)
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.pop("CLAUDE_PROJECT_DIR", None)
+        os.environ |= {f"XDG_{kind}_HOME": f"{folder}/{kind.lower()}" for kind in ("CACHE", "STATE", "CONFIG")}
+        (root,) = enumerate_roots([given.root], settings.load())
+        project, cache = root.project, Path(folder, "cache")
+        pages = root.pages[:: max(1, len(root.pages) // given.calls)][: given.calls]
+        print(f"{len(root.pages)} pages; milliseconds\n{'':<34} target  median   worst     cpu   spoke")
+        met = [row("read a page, cold cache", 1000, [call(project, pages[0])])]
+        wait_for_warming(cache)
+        # Each page is read for the first time, so only the warming can have prepared its answer.
+        met.append(row("read a page, warm", 150, [call(project, page) for page in pages]))
+        met.append(row("write a page, warm", 150, [call(project, page, "Edit") for page in pages]))
+        for name in ("src/main.ts", "README.md"):
+            met.append(row(f"not memory: {name}", 50, [call(project, project / name) for _ in pages]))
+        os.environ["XDG_CACHE_HOME"] = str(cache := Path(folder, "second-cache"))
+        met.append(row("session start, cold cache", 1000, [call(project)]))
+        wait_for_warming(cache)
+        met.append(row("session start, warm", 1000, [call(project) for _ in range(5)]))
+        wait_for_warming(cache)
+    return int(not all(met))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
