@@ -24,8 +24,9 @@ from memory_hygiene.reports.summary import plural
 from memory_hygiene.rules import RULES
 from memory_hygiene.settings import Settings
 
+NARROWED = "Only what the changes since"  # begins the remark by which a narrowed report is known
 _OF_A_WHOLE_FILE = {"unreadable", "index-overflow", "over-size"}
-_OF_THE_CODE = {"path-gone", "symbol-gone", "script-gone", "version-changed", "anchor-changed"}
+_OF_THE_CODE = {"path-gone", "symbol-gone", "script-gone", "version-changed"}
 _OF_A_LINK = {"index-dead-link", "link-dangling"}
 _DEEPEN = "; this clone is shallow, so run `git fetch --unshallow` (in CI, check out with fetch-depth: 0)"
 
@@ -53,7 +54,7 @@ def scan_since(paths: Sequence[str], ref: str, settings: Settings, progress: Cal
     left_out = len([each for each in report.findings if each.severity != "note"])
     left_out -= len([each for each in narrowed.findings if each.severity != "note"])
     remark = (
-        f"Only what the changes since {ref} cause is shown. {plural(len(report.entries), 'page was', 'pages were')} "
+        f"{NARROWED} {ref} cause is shown. {plural(len(report.entries), 'page was', 'pages were')} "
         f"checked; {plural(left_out, 'other finding is', 'other findings are')} left out."
     )
     # Confirming or archiving a page for its age has no finding behind it, and so no cause in the change.

@@ -12,6 +12,7 @@ from jinja2 import Environment, StrictUndefined
 
 from memory_hygiene import __version__
 from memory_hygiene.model import SEVERITIES, Report
+from memory_hygiene.pipeline.since import NARROWED
 from memory_hygiene.reports import charts, summary, text
 from memory_hygiene.reports.summary import Names, plural, printable
 from memory_hygiene.rules import RULES
@@ -32,6 +33,7 @@ def render(report: Report, settings: Settings) -> str:
     environment.filters |= {"printable": lambda value: printable(str(value)), "plural": plural}
     verdicts = Counter(entry.verdict for entry in report.entries)
     existing = [root for root in report.roots if root.state == "EXISTS"]
+    narrowed = next((remark for remark in report.remarks if remark.startswith(NARROWED)), "")
     return environment.from_string(_template("report.html")).render(
         report=report,
         version=__version__,
@@ -45,6 +47,7 @@ def render(report: Report, settings: Settings) -> str:
         counts=summary.counts(report),
         severities=Counter(finding.severity for finding in report.findings),
         ages=charts.ages(report.entries),
+        narrowed=narrowed,
         trend=charts.trend(report, settings),
         outcome=list(filter(None, text.outcome(report.run))) if report.run else [],
         state_of=summary.state_of,

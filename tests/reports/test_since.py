@@ -92,6 +92,12 @@ def test_a_branch_is_compared_from_where_it_parted(project, base):
     assert errors(since(project, "ahead")) == []
 
 
+def test_the_html_report_says_that_it_is_narrowed_and_shows_no_trend(project, base):
+    page = command("scan", "--offline", "--since", "HEAD", "--format", "html").stdout
+    assert "Only what the changes since HEAD cause" in page.partition("</header>")[0]
+    assert "Drift over past runs" not in page
+
+
 def test_the_first_commit_can_be_checked(project):
     project.page("freeze.md", "No merges.", expires="2026-01-01")
     project.git("add", "-A")

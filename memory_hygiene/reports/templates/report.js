@@ -41,7 +41,7 @@ function diff(text) {
   for (const [, header, removed, added, context] of text.matchAll(pattern)) {
     const [olds, news] = [removed, added].map((block = "") => block.split("\n").slice(0, -1));
     const paired = olds.length === news.length;
-    if (header) add("quiet", header.trimEnd());
+    if (header) for (const line of header.trimEnd().split("\n")) add("quiet", line);
     if (context?.trim()) add("", cut(context));
     olds.forEach((line, at) => add("removed", ...(paired ? marked(line, news[at]) : [line])));
     news.forEach((line, at) => add("added", ...(paired ? marked(line, olds[at]) : [line])));
