@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain, islice
 from typing import NamedTuple
 
 from memory_hygiene.claims import web_addresses, web_names, web_status
@@ -15,13 +16,16 @@ from memory_hygiene.claims.web_names import VERSION, VERSION_END, Mention
 from memory_hygiene.model import Claim
 from memory_hygiene.pages.page import Page
 
+MOST_MENTIONS = 3000  # on one page
 _URL = re.compile(r"(?i)\bhttps?://(?:\[[0-9a-f:.]+\])?[^\s\x00-\x1f\x7f\"`<>\[\]|\\“”‘’—\u3000-\u303f（），；：！？]*")
-_NUMBER = re.compile(rf"(?<![\w/#&.-])({web_addresses.REPOSITORY}|PR)?#([1-9][0-9]{{0,6}})(?![\w-]|\.\d)")
+_NUMBER = re.compile(r"#([1-9][0-9]{0,6})(?![\w-]|\.\d)")
+_QUALIFIER = re.compile(rf"(?<![\w/#&.-])(?:({web_addresses.REPOSITORY})|PR)?\Z")
+_LINK_TEXT = re.compile(r"[^\[\]\n]{0,120}\]\(https?:")
 _IS_API = re.compile(
     r"(?i)\b(?:endpoints?|base[ _-]?(?:url|address)|namespaces?|xmlns|origins?|prefix|scopes?|redirect ur[il]s?"
     r"|webhooks?|proxy|(?-i:POST|PUT|PATCH|DELETE))\b"
 )
-_POINTS = re.compile(r"(?i)(?:[:：(|]|^|\n|[-*→—]|\b(?:at|see|is|are|in|on|from|open|visit|read))[* ]*`$")
+_POINTS = re.compile(r"(?i)(?:[:：(|]|(?:^|\n) *[-*]?|[→—]|\b(?:at|see|is|are|in|on|from|open|visit|read))[* ]*`$")
 _KNOWN_GONE = re.compile(
     r"(?i)\b(?:(?:is|was|now|been|got|are|were|went|later|since) (?:now )?(?:dead|gone|offline|archived|deprecated"
     r"|unpublished|taken down|shut down|retired)|retract(?:ed|ion)|withdrawn|yanked|dead link|404s"
@@ -51,23 +55,31 @@ class Found(NamedTuple):
 
 def find(page: Page) -> list[Found]:
     """The current claims, in page order. A bare number's target is `#N`, and the project's own release has none."""
-    reader = Reader(page)
-    if reader.journal:
-        return []
-    taken, found = bytearray(len(page.text)), list[Found]()
-    for mention in _addresses(reader, taken):
+    reader, taken, found = Reader(page), bytearray(len(page.text)), list[Found]()
+    others = _untaken(page.text, chain(web_names.mentions(page.text), _numbers(reader)), taken)
+    mentions = chain(_addresses(reader, taken), others)
+    for mention in islice(mentions, MOST_MENTIONS):
         found += _claim(reader, mention)
-    for mention in (*web_names.mentions(page.text), *_numbers(reader)):
-        if not any(taken[mention.start : mention.end]):
-            taken[mention.start : mention.end] = b"\1" * (mention.end - mention.start)
-            found += _claim(reader, mention)
-    found = _with_releases(reader, _placed(page, found))
-    return sorted((each for each in found if _is_worth_asking(each.claim)), key=lambda each: each.claim.start)
+    found = [each for each in _with_releases(reader, _placed(page, found)) if _is_worth_asking(each.claim)]
+    if rest := next(mentions, None):
+        subject = f"everything past the limit of {MOST_MENTIONS:,} web references"
+        found.append(Found(Claim("excess", subject, rest.start, rest.end, page.line_of(rest.start))))
+    return sorted(found, key=lambda each: each.claim.start)
+
+
+def _untaken(text: str, mentions: Iterable[Mention], taken: bytearray) -> Iterator[Mention]:
+    for mention in mentions:
+        start, end = mention.start, mention.end
+        # In a link's text, the address says what is meant.
+        linked = mention.kind in ("number", "repository") and _LINK_TEXT.match(text, end)
+        if not linked and not any(taken[start:end]):
+            taken[start:end] = b"\1" * (end - start)
+            yield mention
 
 
 def _addresses(reader: Reader, taken: bytearray) -> Iterator[Mention]:
     text = reader.page.text
-    for match in _URL.finditer(text):
+    for match in _URL.finditer(text) if "://" in text else ():
         start = match.start()
         taken[start : match.end()] = b"\1" * len(match[0])
         opener = text[start - 1 : start]
@@ -92,13 +104,16 @@ def _addresses(reader: Reader, taken: bytearray) -> Iterator[Mention]:
 
 def _numbers(reader: Reader) -> Iterator[Mention]:
     text = reader.page.text
-    for match in _NUMBER.finditer(text):
-        # In a link's text, the address says which repository is meant.
-        if re.match(r"[^\[\]\n]{0,120}\]\(https?:", text[match.end() : match.end() + 130]):
-            continue
-        start, repository = (match.start() + 2, "") if match[1] == "PR" else (match.start(), match[1] or "")
-        if reader.outline.is_prose(start):
-            yield Mention("number", start, match.end(), f"{repository}#{match[2]}")
+    numbers = list(_NUMBER.finditer(text))
+    # Most numbers are only cited. One that is called open somewhere is read everywhere, for a later word on it.
+    wanted = {each[1] for each in numbers if web_status.may_be_open(text, each.start())}
+    for match in numbers if wanted else ():
+        before = _QUALIFIER.search(text, max(0, match.start() - 140), match.start())
+        repository = before[1] or "" if before else None
+        if repository is not None and (repository or match[1] in wanted):
+            start = match.start() - len(repository)
+            if reader.outline.is_prose(start):
+                yield Mention("number", start, match.end(), f"{repository}#{match[1]}")
 
 
 def _claim(reader: Reader, mention: Mention) -> Iterator[Found]:
@@ -162,9 +177,9 @@ def _placed(page: Page, found: list[Found]) -> list[Found]:
 
 
 def _with_releases(reader: Reader, found: list[Found]) -> list[Found]:
-    """ "The latest is N" belongs to the one package or repository in its sentence."""
+    """A stated latest version belongs to the one package or repository in its sentence."""
     page = reader.page
-    if not re.search(r"(?i)latest|newest", page.text):
+    if "latest" not in (lower := page.text.lower()) and "newest" not in lower:
         return found
     outline = reader.outline
     owners: dict[Span, list[int]] = defaultdict(list)
@@ -191,6 +206,6 @@ def _with_releases(reader: Reader, found: list[Found]) -> list[Found]:
 
 
 def _is_worth_asking(claim: Claim) -> bool:
-    """A number that is only cited says nothing that could have changed."""
-    cited = claim.kind in ("pull", "issue") and not claim.stated and "://" not in claim.subject
+    """A number that is only cited, or is called merged, says nothing that could have changed."""
+    cited = claim.kind in ("pull", "issue") and claim.stated in ("", "merged") and "://" not in claim.subject
     return not (claim.past or cited)

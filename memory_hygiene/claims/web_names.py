@@ -45,7 +45,7 @@ _ON_REGISTRY = (
 def mentions(text: str) -> Iterator[Mention]:
     """Earlier mentions win where two overlap."""
     lower = text.lower()
-    if "10." in text:
+    if re.search(r"10\.[0-9]{4}", text):
         for found in re.finditer(_DOI, text):
             doi = trimmed(found[0])
             if not re.search(r"(?i)xxx|\.\.\.|…|•|^10\.(?:1234|5555|0+)/", found[0]) and not doi.endswith("/"):
@@ -88,7 +88,8 @@ def trimmed(token: str) -> str:
 
 
 def _packages(text: str, lower: str) -> Iterator[Mention]:
-    for command in re.finditer(_INSTALL, text):
+    installs = any(words in text for words in (" install ", " add ", "npm i "))
+    for command in re.finditer(_INSTALL, text) if installs else ():
         # Only code shows where a command ends and the sentence goes on.
         line = text[max(0, command.start() - 200) : command.start()].rpartition("\n")[2]
         whole = line.count("`") % 2 or not line.strip(" \t$")
@@ -101,15 +102,16 @@ def _packages(text: str, lower: str) -> Iterator[Mention]:
             if found and (whole or found["version"]) and not re.search(_FILE, found["name"]):
                 target = f"{found['name']} {found['version'] or ''}".strip()
                 yield Mention(kind, start + word.start(), start + word.end(), target)
-    if "==" in text:
+    if re.search(r"==[0-9]+\.", text):
         for found in re.finditer(rf"(?<![\w.$-])([a-z][a-z0-9_-]{{1,60}})==({VERSION}){VERSION_END}", text):
             if found[2].count(".") > 1 or "pypi" in lower:
                 yield Mention("pypi", *found.span(), f"{found[1]} {found[2]}")
-    if "npm" in lower:
+    npm = lower.count("npm") > lower.count("pnpm")
+    if npm:
         for found in re.finditer(rf"(?<![\w.@/-])({NPM})@([0-9]+\.[0-9]+\.[0-9]+){VERSION_END}", text):
             if re.search(r"\bnpm\b", lower[max(0, found.start() - 60) : found.end() + 60]):
                 yield Mention("npm", *found.span(), f"{found[1]} {found[2]}")
-    if "npm" in lower or "pypi" in lower:
+    if npm or "pypi" in lower:
         for pattern in _ON_REGISTRY:
             for found in re.finditer(pattern, text):
                 yield Mention(found["registry"].lower(), *found.span("name"), found["name"])

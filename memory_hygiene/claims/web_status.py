@@ -35,6 +35,8 @@ _BEFORE = re.compile(
     re.I,
 )
 _WORD = re.compile(r"(?i)still|open|draft|unmerged|merged")  # far quicker to rule out than the whole phrase
+_HINTS = ("open", "draft", "unmerged", "not merged", "yet merged", " review", "ing merge", "for merge", "on merge")
+_ANOTHER = re.compile(r"(?i)[^#]{0,80}?\b(?:not (?:yet )?merged|unmerged|draft|awaiting|waiting|(?:in|for) review)\b")
 _LISTED = re.compile(rf"#\d+{_AND}$")
 _OWN = re.compile(r"\b(?:is|are|remains?)\b|\(")
 _CELL = re.compile(rf"\|\s*[*_`]{{0,2}}(?:{_STATES})[*_`]{{0,2}}\s*(?=\||$)", re.I)
@@ -51,6 +53,12 @@ class Status(NamedTuple):
     span: tuple[int, int] | None  # the words, where they speak of this number alone
 
 
+def may_be_open(text: str, at: int) -> bool:
+    """A quick look around a number, which rules out nearly all of them."""
+    near = text[max(0, at - 200) : at + 300].lower().replace("\n", " ")
+    return any(word in near for word in _HINTS)
+
+
 def stated(text: str, start: int, end: int, sentence: tuple[int, int], *, row: bool = False) -> Status | None:
     """`start` and `end` are those of the number or its link."""
     first, last = max(sentence[0], start - 200), min(sentence[1], end + 300)
@@ -59,8 +67,9 @@ def stated(text: str, start: int, end: int, sentence: tuple[int, int], *, row: b
         # In "we left (#1, #2) open", the word may speak of the last number, of all, or of the past.
         if _NOT_A_STATEMENT.search(before) or (_LISTED.search(before) and not _OWN.search(found[0])):
             return None
+        # One new word would not mend "#1 and #2 are open", nor "#1 is open, not merged".
         shared = "#" in found[0] or re.search(r"\b(?:are|remains?|stays)\b", found[0])
-        return _status(found, None if shared else end)
+        return _status(found, None if shared or _ANOTHER.match(after, found.end()) else end)
     word = _WORD.search(before)
     if word and (found := _BEFORE.search(before, word.start())):
         if _NOT_A_STATEMENT.search(before[: found.start()]):

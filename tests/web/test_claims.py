@@ -77,10 +77,10 @@ def test_addresses_that_claim_nothing(text):
         ("See acme/app#41. I think #41 is open.", ["issue acme/app#41 open"]),
         ("[#41](https://github.com/acme/app/pull/41) is awaiting review.", ["pull acme/app#41 open"]),
         ("Draft PR [#41](https://github.com/acme/app/pull/41) has it.", ["pull acme/app#41 draft"]),
-        ("MERGED #4996; open: the icon is wrong", ["issue #4996 merged"]),
-        ("MERGED #5753, device check pending", ["issue #5753 merged"]),
-        ("PR #41 open.\n\nLater: MERGED #41.", ["issue #41 merged"]),
-        ('---\ndescription: "PR #41 open"\n---\nMERGED #41.', ["pull #41 open", "issue #41 merged"]),
+        ("MERGED #4996; open: the icon is wrong", []),
+        ("MERGED #5753, device check pending", []),
+        ("PR #41 open.\n\nLater: MERGED #41.", []),
+        ('---\ndescription: "PR #41 open"\n---\nMERGED #41.', ["pull #41 open"]),
         ("#4521 open book from Telegram fails, as does #4600 open-with.", []),
         ("Do not hide it when the sidebar is open (#3488).", []),
         ("While PR #41 is open, wait. Keep #420 open.", []),
@@ -111,6 +111,7 @@ def test_a_claim_that_may_be_about_something_else_is_doubted(text):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
+        ("[github.com/acme/app](https://github.com/acme/app)", "repository acme/app"),
         ("https://github.com/acme/app.git", "repository acme/app"),
         ("Use github.com/acme/app.js, which is maintained.", "repository acme/app.js active"),
         ("https://github.com/acme/app/releases/tag/v1.2", "release acme/app@v1.2"),
@@ -161,3 +162,8 @@ def test_look_alikes(text):
 def test_a_claim_has_its_line_and_sentence():
     (found,) = claims("# Title\n\nFirst. PR #41 is open. Last.\n")
     assert (found.claim.line, found.claim.sentence) == (3, "PR #41 is open.")
+
+
+@pytest.mark.parametrize("text", ["PR #41 is OPEN, NOT merged.", "PRs #41 and #42 are open.", "Open PRs: #41"])
+def test_no_word_is_offered_for_repair_where_one_word_would_not_mend_it(text):
+    assert {each.stated_at for each in claims(text)} == {None}

@@ -135,7 +135,7 @@ def test_the_log_proves_a_merge_without_a_network(project, web, check, subject):
     commit = merge(project, subject)
     report = check("PR #41 is open.", offline=True)
     assert (alarms(report), only(report).commit, repaired(report)) == (ERROR, commit, "PR #41 is merged.")
-    assert verdict(check("PR #41 was merged.")) == "VERIFIED"
+    assert verdict(check(f"{APP}/pull/41 was merged.")) == "VERIFIED"
     assert web.github.count() == 0
 
 

@@ -116,3 +116,10 @@ def test_only_due_pages_are_asked_about(project, web, check):
     assert web.site.count() == 0
     check(all=True)
     assert sorted(request.path for request in web.site.requests) == ["/fresh", "/index"]
+
+
+def test_a_page_past_the_limit_says_so_and_is_not_verified(web, check, monkeypatch):
+    monkeypatch.setattr("memory_hygiene.claims.web.MOST_MENTIONS", 2)
+    report = check(" ".join(web.site.on(f"/{number}") for number in range(3)))
+    assert (web.site.count(), verdict(report)) == (2, "UNVERIFIABLE")
+    assert any("note.md" in line and "limit of 2" in line for line in report.skipped)

@@ -13,7 +13,8 @@ from memory_hygiene.settings import Settings
 
 __all__ = ["Question", "ask", "ask_all", "questions"]
 
-_SERVICES = {"url": "links", "model": "huggingface"} | dict.fromkeys(gather.GITHUB_KINDS, "github")
+_GITHUB = ("pull", "issue", "repository", "release", "commit", "file")
+_SERVICES = {"url": "links", "excess": "links", "model": "huggingface"} | dict.fromkeys(_GITHUB, "github")
 
 
 def questions(memories: Iterable[Memory]) -> dict[str, tuple[Question, ...]]:
@@ -42,6 +43,9 @@ def _ask(batches: Mapping[str, tuple[Question, ...]], settings: Settings, *, tol
         for question in batch:
             if question.merged_by:
                 parts.append(merges.settle(question))
+            elif question.claim.kind == "excess":
+                outcome = question.unchecked("the page is too long")
+                parts += (outcome, Results(skipped=(f"{question.path}: {outcome.outcomes[0].detail}",)))
             elif question.claim.target[:1] in ("", "#"):
                 parts.append(question.unchecked("the project has no GitHub remote"))
             elif settings.offline:

@@ -6,6 +6,7 @@ import asyncio
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from packaging.version import InvalidVersion, Version
 
@@ -14,7 +15,8 @@ from memory_hygiene.checks.web.client import Client
 from memory_hygiene.checks.web.question import Question
 from memory_hygiene.checks.web.replies import Unanswered
 from memory_hygiene.checks.web.wayback import Wayback
-from memory_hygiene.model import Results
+from memory_hygiene.model import Results, Splice
+from memory_hygiene.pages import secrets
 
 
 class Checker(ABC):
@@ -51,9 +53,9 @@ class Checker(ABC):
 
     async def _settle(self, question: Question) -> Results:
         try:
-            return await self.judge(question)
+            return _masked(await self.judge(question))
         except Unanswered as error:
-            return question.unchecked(str(error))
+            return _masked(question.unchecked(str(error)))
 
 
 def latest(question: Question, name: str, newest: str, proof: str) -> Results:
@@ -81,3 +83,18 @@ def renamed(question: Question, old: str, new: str, proof: str) -> Results:
     subject, count = re.subn(rf"(?i)(?<![\w.-]){re.escape(old)}", lambda _: new, question.claim.subject, count=1)
     edit = question.rewrite(subject) if count else None
     return question.finding("link-moved", f"{old} is now {new}", f"{proof} answers as {new}", edit=edit)
+
+
+def _masked(results: Results) -> Results:
+    """What a server said is put on one line and masked, and is never written to a page if it holds a secret."""
+
+    def plain(text: str) -> str:
+        return " ".join(secrets.mask(text).split())
+
+    findings = []
+    for each in results.findings:
+        edits = each.repair.edits if each.repair else ()
+        clean = not any(isinstance(edit, Splice) and secrets.MASK in secrets.mask(edit.text) for edit in edits)
+        shown = replace(each, message=plain(each.message), evidence=plain(each.evidence), fix=plain(each.fix))
+        findings.append(shown if clean else replace(shown, fix="", repair=None))
+    return Results(tuple(findings), tuple(replace(each, detail=plain(each.detail)) for each in results.outcomes))

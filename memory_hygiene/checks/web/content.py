@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import threading
+import warnings
 from collections.abc import Sequence
 from datetime import date
 from zlib import crc32
@@ -33,6 +34,7 @@ def sketch(reply: Reply) -> list[int]:
     text = httpx.Response(200, headers={"content-type": kind.encode()}, content=reply.body).text
     if "html" in kind:
         with _PARSER:
+            warnings.filterwarnings("ignore", "SOCKS support in urllib3")  # for downloads, which we do not use
             import trafilatura
 
             text = trafilatura.extract(text, include_comments=False, fast=True) or ""

@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from memory_hygiene.cache import Cache
 from memory_hygiene.checks.web import merges
 from memory_hygiene.checks.web.question import Question
 from memory_hygiene.git.run import GitError, git
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import Claim
-from memory_hygiene.pages.page import Page
+from memory_hygiene.pages.page import Page, digest_of
 
-GITHUB_KINDS = ("pull", "issue", "repository", "release", "commit", "file")
 _LAG = timedelta(days=90)
 _REMOTE = (
     r"(?im)^remote\.(\S+)\.url \S*?(?<![\w.-])(?:ssh\.|www\.)?github\.com(?:-[\w-]+)?(?::\d+)?"
@@ -25,62 +25,62 @@ _REMOTE = (
 )
 
 
-def of(memory: Memory) -> Iterator[Question]:
-    project = _Project(memory)
-    for page in memory.texts:
-        if not memory.is_due(page) or memory.store.is_journal(page):
-            continue
-        entry = memory.entries.get(page.path)
-        for fields, span, doubt in memory.cache.memo("web-claims", str(page.path), page.digest, partial(_rows, page)):
-            stated_at, dated = (span[0], span[1]) if span else None, entry.dated if entry else None
-            words = page.text[span[0] : span[1]] if span else ""
-            question = Question(page.path, page.digest, Claim(*fields), stated_at, words, doubt, dated)
-            if question.claim.kind in GITHUB_KINDS:
-                question = project.place(question)
-            # A merge is final, so it is not worth a request. The log may still confirm it.
-            if question.claim.stated != "merged" or question.merged_by or question.is_link:
-                yield question
+def of(memory: Memory) -> list[Question]:
+    pages = [page for page in memory.texts if memory.is_due(page) and not memory.store.is_journal(page)]
+    if not pages:
+        return []
+    # Few pages make a web claim, so one look-up for the root saves one for each page.
+    mark = digest_of(ascii([(str(page.path), page.digest) for page in pages]).encode())
+    rows = memory.cache.memo("web-root", str(memory.root.path), mark, lambda: _rows(pages, memory.cache))
+    questions = []
+    for position, fields, span, doubt in rows:
+        page = pages[position]
+        stated_at, words = ((span[0], span[1]), page.text[span[0] : span[1]]) if span else (None, "")
+        dated = entry.dated if (entry := memory.entries.get(page.path)) else None
+        questions.append(Question(page.path, page.digest, Claim(*fields), stated_at, words, doubt, dated))
+    project = memory.root.project
+    if project is None or not any(map(_needs_project, questions)):
+        return questions
+    numbers = {each.claim.target.partition("#")[2] for each in questions if _needs_project(each)} - {""}
+    remotes, merged = _remotes(project), merges.in_log(project, numbers, memory.cache, str(memory.root.path))
+    return [_placed(each, remotes, merged) if _needs_project(each) else each for each in questions]
 
 
-def _rows(page: Page) -> list[Any]:
+def _rows(pages: Sequence[Page], cache: Cache) -> list[Any]:
     from memory_hygiene.claims import web  # its patterns are slow to compile, and a warm cache never needs them
 
-    return [[list(vars(claim).values()), span, doubt] for claim, span, doubt in web.find(page)]
+    def extract(page: Page) -> list[Any]:
+        return [[list(vars(claim).values()), span, doubt] for claim, span, doubt in web.find(page)]
+
+    each = (cache.memo("web-claims", str(page.path), page.digest, partial(extract, page)) for page in pages)
+    return [[position, *row] for position, rows in enumerate(each) for row in rows]
 
 
-class _Project:
-    """Git is asked only when a claim needs it."""
+def _needs_project(question: Question) -> bool:
+    claim = question.claim
+    return bool(claim.stated) if claim.kind in ("pull", "issue") else claim.kind == "repository" and not claim.target
 
-    def __init__(self, memory: Memory) -> None:
-        self._folder: Path | None = memory.root.project
-        self._cache = memory.cache
 
-    def place(self, question: Question) -> Question:
-        claim, doubt = question.claim, question.doubt
-        repository, mark, number = claim.target.partition("#")
-        if repository and not (number and claim.stated):
-            return question
-        # In a fork, numbers are nearly always those of the repository that it was forked from.
-        home = self._remotes.get("upstream") or self._remotes.get("origin") or min(self._remotes.values(), default="")
-        if not repository and home:
-            claim = replace(claim, target=f"{home}{mark}{number}")
-            if self._remotes.get("origin", home).lower() != home.lower():
-                doubt = doubt or f"the page may mean {self._remotes['origin']}"
-        proof = self._merges.get(number) if repository.lower() in ("", home.lower()) and not question.doubt else None
-        # A history that was forked or imported holds another repository's numbers, from long before the page.
-        if proof and claim.stated != "merged" and question.dated and proof[1] < str(question.dated - _LAG):
-            proof = None
-        merged_by = (proof[0], proof[1]) if proof else None
-        return replace(question, claim=claim, doubt=doubt, merged_by=merged_by)
+def _placed(question: Question, remotes: Mapping[str, str], merged: Mapping[str, list[str]]) -> Question:
+    """Resolves a bare number through the project's remote, and attaches the log's proof of a merge."""
+    claim, doubt = question.claim, question.doubt
+    repository, mark, number = claim.target.partition("#")
+    # In a fork, numbers are nearly always those of the repository that it was forked from.
+    home = remotes.get("upstream") or remotes.get("origin") or min(remotes.values(), default="")
+    if not repository and home:
+        claim = replace(claim, target=f"{home}{mark}{number}")
+        if remotes.get("origin", home).lower() != home.lower():
+            doubt = doubt or f"the page may mean {remotes['origin']}"
+    proof = merged.get(number) if repository.lower() in ("", home.lower()) and not question.doubt else None
+    # A history that was forked or imported holds another repository's numbers, from long before the page.
+    if proof and question.dated and proof[1] < str(question.dated - _LAG):
+        proof = None
+    return replace(question, claim=claim, doubt=doubt, merged_by=(proof[0], proof[1]) if proof else None)
 
-    @cached_property
-    def _remotes(self) -> dict[str, str]:
-        try:
-            listed = self._folder and git(self._folder, "config", "--get-regexp", r"^remote\..*\.url$", ok=(0, 1))
-        except GitError:
-            return {}
-        return dict(re.findall(_REMOTE, listed.decode(errors="replace"))) if listed else {}
 
-    @cached_property
-    def _merges(self) -> dict[str, list[str]]:
-        return merges.in_log(self._folder, self._cache) if self._folder else {}
+def _remotes(project: Path) -> dict[str, str]:
+    try:
+        listed = git(project, "config", "--get-regexp", r"^remote\..*\.url$", ok=(0, 1)).decode(errors="replace")
+    except GitError:
+        return {}
+    return dict(re.findall(_REMOTE, listed)) if "github.com" in listed.lower() else {}

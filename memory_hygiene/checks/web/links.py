@@ -41,6 +41,11 @@ _HIDES_PRIVATE = re.compile(
     r"|atlassian\.net|linear\.app|huggingface\.co|wandb\.ai|sentry\.io)$|^(?:gitlab|gitea|git|github)\."
 )
 _INTERNAL = re.compile(r"^[^.]*$|\.(?:local|lan|internal|intranet|corp|home|arpa|svc|ts\.net)$")
+# Redirecting is what these are for.
+_SHORTENS = re.compile(
+    r"(?:bit|ow|buff)\.ly|(?:t|a|g)\.co|youtu\.be|discord\.gg|tinyurl\.com|aka\.ms|amzn\.to|lnkd\.in|git\.io"
+    r"|(?:\w+\.)*goo\.gl|forms\.gle|purl\.org|w3id\.org|hdl\.handle\.net|go\..+"
+)
 _HOME = re.compile(r"(?i)(?:/[a-z]{2}(?:[-_][a-z]{2})?)?/?(?:index\.\w+|home/?)?")
 
 
@@ -53,6 +58,7 @@ class Visit(NamedTuple):
 class Links(Checker):
     async def prepare(self, batch: Sequence[Question]) -> Sequence[Question]:
         targets = dict.fromkeys(question.claim.target for question in batch)
+        self._parsing = asyncio.Lock()
         self._visits = {target: asyncio.create_task(self._visit(target)) for target in targets}
         return batch
 
@@ -89,7 +95,8 @@ class Links(Checker):
             return Visit(reply._replace(status=200), stored["title"], stored["sketch"])
         if not 200 <= reply.status < 300:
             return Visit(reply._replace(body=b""))
-        title, sketch = _title(reply), await asyncio.to_thread(content.sketch, reply)
+        async with self._parsing:  # name look-ups need the other threads
+            title, sketch = _title(reply), await asyncio.to_thread(content.sketch, reply)
         cache.put(
             _KIND, address, "", {"validators": validators_of(reply), "title": title, "sketch": sketch}, lasting=True
         )
@@ -111,7 +118,7 @@ def _moved(question: Question, asked: httpx.URL, reply: Reply) -> Results:
         if status not in (301, 308):
             break
         new = url
-    if _place(new) == _place(asked):
+    if _place(new) == _place(asked) or _SHORTENS.fullmatch(asked.host):
         return Results()
     fragment = urldefrag(question.claim.subject).fragment
     address = f"{new}#{fragment}" if fragment and not new.fragment else str(new)

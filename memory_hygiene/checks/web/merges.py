@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Set
 from pathlib import Path
 
 from memory_hygiene.cache import Cache
@@ -12,14 +13,14 @@ from memory_hygiene.model import Results
 from memory_hygiene.pages import secrets
 
 
-def in_log(project: Path, cache: Cache) -> dict[str, list[str]]:
+def in_log(project: Path, numbers: Set[str], cache: Cache, slot: str) -> dict[str, list[str]]:
     """Pull request number -> the hash of the commit that merged it, and its date and subject."""
-    checkout = checkout_of(project)
+    checkout = checkout_of(project) if numbers else None
     if not checkout or not checkout.head:
         return {}
-    mark = f"{checkout.head} {checkout.shallow}"
+    mark = f"{checkout.head} {checkout.shallow} {sorted(numbers)}"
     try:
-        merged: dict[str, list[str]] = cache.memo("web-merges", str(checkout.top), mark, lambda: _read(checkout.top))
+        merged: dict[str, list[str]] = cache.memo("web-merges", slot, mark, lambda: _read(checkout.top, numbers))
     except GitError:
         return {}
     return merged
@@ -34,13 +35,14 @@ def settle(question: Question) -> Results:
     return question.outdated("merged", evidence)
 
 
-def _read(top: Path) -> dict[str, list[str]]:
+def _read(top: Path, numbers: Set[str]) -> dict[str, list[str]]:
     """Anyone can end a subject with "(#12)" and mean an issue, so only commits that GitHub made itself count."""
     log = git(top, "log", "--fixed-strings", "--committer=<noreply@github.com>", "--format=%H %cs %s", "HEAD", "--")
     merged: dict[str, list[str]] = {}
-    for line in secrets.mask(log.decode(errors="replace")).split("\n"):
+    for line in log.decode(errors="replace").split("\n"):
         commit, _, rest = line.partition(" ")
         day, _, subject = rest.partition(" ")
-        if found := re.match(r"Merge pull request #(\d+) from ", subject) or re.search(r" \(#(\d+)\)$", subject):
-            merged.setdefault(found[1], [commit, f"{day}, {subject[:200]}"])
+        found = re.match(r"Merge pull request #(\d+) from ", subject) or re.search(r" \(#(\d+)\)$", subject)
+        if found and found[1] in numbers:
+            merged.setdefault(found[1], [commit, f"{day}, {secrets.mask(subject)[:200]}"])
     return merged

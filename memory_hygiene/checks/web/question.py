@@ -7,7 +7,6 @@ from datetime import date
 from pathlib import Path
 
 from memory_hygiene.model import Claim, Finding, Outcome, Repair, Results, Splice
-from memory_hygiene.pages import secrets
 from memory_hygiene.rules import RULES
 
 
@@ -27,10 +26,10 @@ class Question:
         return "://" in self.claim.subject
 
     def holds(self, evidence: str) -> Results:
-        return Results(outcomes=(Outcome(self.path, "holds", _plain(evidence)),))
+        return Results(outcomes=(Outcome(self.path, "holds", evidence),))
 
     def unchecked(self, reason: str) -> Results:
-        detail = f"{self.claim.subject} was not checked: {_plain(reason)}"
+        detail = f"{self.claim.subject} was not checked: {reason}"
         return Results(outcomes=(Outcome(self.path, "unchecked", detail),))
 
     def finding(
@@ -43,8 +42,8 @@ class Question:
             self.path,
             self.claim.line,
             self.claim.subject,
-            _plain(f"{message} ({doubt})" if doubt else message),
-            _plain(evidence),
+            f"{message} ({doubt})" if doubt else message,
+            evidence,
             f"write {edit.text}" if edit else "open the link, then rewrite the line",
             self.merged_by[0] if self.merged_by else "",
             Repair("update", (edit,)) if edit else None,
@@ -67,10 +66,6 @@ class Question:
     def _splice(self, start: int, end: int, text: str) -> Splice | None:
         """The text comes from the web, so it is one word that cannot close a link, a code span or a YAML string."""
         word = 0 < len(text) <= 2000 and text.isprintable() and not any(each in text for each in " `<>\"'\\|[]")
-        if not word or text.count("(") != text.count(")") or secrets.MASK in secrets.mask(text):
+        if not word or text.count("(") != text.count(")"):
             return None
         return Splice(self.path, self.digest, start, end, text)
-
-
-def _plain(text: str) -> str:
-    return " ".join(secrets.mask(text).split())
