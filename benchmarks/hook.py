@@ -6,6 +6,7 @@ Memory is only read; the cache and the state go to a temporary folder. Exits 1 i
 """
 
 import argparse
+import compileall
 import json
 import os
 import resource
@@ -64,6 +65,7 @@ def main():
     parser.add_argument("root", type=Path)
     parser.add_argument("--calls", type=int, default=20)
     given = parser.parse_args()
+    compileall.compile_dir(Path(settings.__file__).parent, quiet=1)  # as installing does
     with tempfile.TemporaryDirectory() as folder:
         os.environ.pop("CLAUDE_PROJECT_DIR", None)
         os.environ |= {f"XDG_{kind}_HOME": f"{folder}/{kind.lower()}" for kind in ("CACHE", "STATE", "CONFIG")}

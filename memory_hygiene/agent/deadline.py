@@ -4,25 +4,25 @@ from __future__ import annotations
 
 import json
 import os
+import subprocess
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
+
+from memory_hygiene.agent import prepared
 
 SECONDS = 0.75
 CHARS = 10_000  # Claude Code takes no more
 
 
 def respond(event: str, cwd: str, file: str, wrote: bool, conversation: str) -> None:
-    said: list[str] = []
+    said = [""]
 
     def work() -> None:
         try:
-            from memory_hygiene.agent import notices
-
-            found = notices.of_file(cwd, file, wrote, conversation) if file else notices.at_start(cwd, conversation)
-            for text in found:
-                said.append(text)  # each is kept as it comes, in case the next is late
+            for text in _answers(cwd, file, wrote, conversation):
+                said[0] = text
         except Exception as error:
             from memory_hygiene.pages.secrets import mask
 
@@ -33,12 +33,31 @@ def respond(event: str, cwd: str, file: str, wrote: bool, conversation: str) -> 
     worker.join(SECONDS)
     late = worker.is_alive()
     with suppress(OSError):
-        if said and said[-1]:
-            context = {"hookEventName": event, "additionalContext": "\n".join(_fitting(said[-1]))}
+        if text := said[0]:
+            context = {"hookEventName": event, "additionalContext": "\n".join(_fitting(text))}
             print(json.dumps({"hookSpecificOutput": context}), flush=True)
     if late:
         _warm(cwd, file)
         os._exit(0)  # a normal exit would run clean-ups under the worker's feet
+
+
+def _answers(cwd: str, file: str, wrote: bool, conversation: str) -> Iterator[str]:
+    """Each is better than the one before."""
+    known = prepared.on_read(cwd, file, conversation) if file and not wrote else None
+    if known:
+        yield known.text
+        if known.certain:
+            return
+    from memory_hygiene.agent import notices
+
+    settings = notices.settings_in(cwd)
+    if not file:
+        yield from notices.at_start(cwd, settings, conversation)
+    elif root := notices.root_of(file, settings):
+        found = notices.on_write(root, file, settings) if wrote else notices.on_read(root, file, settings, conversation)
+        yield from [*found][-1:] if known and known.text else found
+        if (known is None or known.text) and len(root.pages) > notices.FEW:
+            _warm(cwd, file)
 
 
 def _fitting(text: str) -> Iterator[str]:
@@ -51,8 +70,6 @@ def _fitting(text: str) -> Iterator[str]:
 
 
 def _warm(cwd: str, file: str) -> None:
-    import subprocess
-
     # -P keeps the project's own files off the import path.
     argv, nowhere = [sys.executable, "-P", "-m", "memory_hygiene.agent.warm", cwd, file], subprocess.DEVNULL
     with suppress(OSError):

@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from memory_hygiene import checks, review, stores
+from memory_hygiene import places, stores
 from memory_hygiene import settings as configuration
-from memory_hygiene.agent import wording
+from memory_hygiene.agent import prepared, wording
 from memory_hygiene.agent.view import View, roots_for
 from memory_hygiene.cache import Cache
 from memory_hygiene.memory import Memory
-from memory_hygiene.model import Finding, Results, Root
+from memory_hygiene.model import Entry, Finding, Results, Root
 from memory_hygiene.pages.page import Page
-from memory_hygiene.pipeline.classify import classify
 from memory_hygiene.pipeline.verdicts import conclude, refutes
 from memory_hygiene.reports.summary import plural
+from memory_hygiene.review import stored_secrets
 from memory_hygiene.settings import Settings
 from memory_hygiene.state import reads
 
+FEW = 40  # pages; a root of so few is checked in time without help
 _ON_READ = {"conflict", "rule-contradicted"}
 _ON_WRITE = {"conflict", "secret", "duplicate", "index-overflow"}
 _AT_START = {"index-overflow"}
@@ -50,46 +52,82 @@ def root_of(file: str, settings: Settings) -> Root | None:
     return None
 
 
-def of_file(cwd: str, file: str, wrote: bool, conversation: str) -> Iterator[str]:
-    settings, path = settings_in(cwd), Path(os.path.realpath(file))
-    if not (root := root_of(file, settings)):
-        return
+def on_read(root: Root, file: str, settings: Settings, conversation: str) -> Iterator[str]:
+    from memory_hygiene.checks import calendar
+    from memory_hygiene.pipeline.classify import classify
+    from memory_hygiene.pipeline.verify import verify_local
+
+    path = Path(os.path.realpath(file))
     with Cache() as cache:
         view, memory = View.of(root, settings, cache), Memory(root, settings, cache, only=frozenset([path]))
-        page = memory.by_path[path]
-        if path != root.index and not view.sees(page):
-            return
-        if not wrote and path != root.index:
+        if path != root.index:
+            if not view.sees(memory.by_path[path]):
+                return
             reads.record(settings.state_dir, root.path, path, conversation)
-        ended = "" if wrote or path == root.index else _ended(view, page)
-        yield ended
+            if ended := _ended(view, memory.by_path[path]):
+                yield ended
+                return
         classify(memory)
-        found, rules = Results(), _ON_WRITE if wrote else _ON_READ
-        for part in _stages(view, memory, path, wrote):
-            found = Results.join([found, part])
-            told = [each for each in conclude(memory, found)[1].findings if _matters(each, rules) and view.shows(each)]
-            yield ended or _about(path, told, "was just written" if wrote else "was just read")
+        yield _told(view, memory, path, calendar.check(memory).findings, _ON_READ)  # this needs no history
+        findings = verify_local(memory).findings
+        yield _told(view, memory, path, findings, _ON_READ)
+        yield _told(view, memory, path, [*findings, *view.beside_others(path)], _ON_READ)
 
 
-def at_start(cwd: str, conversation: str) -> Iterator[str]:
+def on_write(root: Root, file: str, settings: Settings) -> Iterator[str]:
+    path = Path(os.path.realpath(file))
+    with Cache() as cache:
+        view, memory = View.of(root, settings, cache), Memory(root, settings, cache, only=frozenset([path]))
+        if path == root.index or view.sees(memory.by_path[path]):
+            yield _told(view, memory, path, stored_secrets.of_page(memory.by_path[path]), _ON_WRITE)
+            yield _told(view, memory, path, view.beside_others(path), _ON_WRITE)
+
+
+def at_start(cwd: str, settings: Settings, conversation: str) -> Iterator[str]:
     """What is false in the files that are loaded unasked, and which other pages to distrust."""
-    settings = settings_in(cwd)
     roots = [root for root in roots_for((), settings) if root.state == "EXISTS"]
     for root in roots:
         reads.record(settings.state_dir, root.path, None, conversation)
     lines: list[str] = []
     with Cache() as cache:
         for root in sorted(roots, key=lambda root: len(root.pages)):
-            lines += _overview(View.of(root, settings, cache))
+            view = View.of(root, settings, cache)
+            lines += _overview(view, *prepare(view, cwd))
             yield "\n".join([f"memory-hygiene checked this project's memory. {wording.DATA}", *lines]) if lines else ""
 
 
-def _stages(view: View, memory: Memory, path: Path, wrote: bool) -> Iterator[Results]:
-    """The quickest first."""
-    if wrote:
-        yield review.run(memory)
-    yield checks.run(memory)
-    yield Results(tuple(view.beside_others(path)))
+def prepare(view: View, cwd: str) -> tuple[tuple[Entry, ...], Results]:
+    """Checks a whole root, and keeps the answer to a read of each of its files."""
+    from memory_hygiene.git.worktree import Worktree
+
+    root, settings = view.whole.root, view.whole.settings
+    near = {settings.cwd, places.repository_of(settings.cwd) or settings.cwd, places.config_dir()}
+    files = [str(folder / name) for folder in near for name in (configuration.FILE, "pyproject.toml")]
+    files += [*prepared.with_folders(root.path, map(str, root.pages)), str(root.index or root.path)]
+    # The marks come first, so that a change during the checks voids the answers.
+    basis = prepared.Basis.taken(str(root.path), str(settings.state_dir), str(root.project or ""), files)
+    tree = Worktree(root.project) if root.project and root.project.is_dir() else None
+    code = prepared.with_folders(tree.top, tree.stats) if tree else []
+    code_mark = prepared.mark_of(code)
+    _, entries, results = view.checked()
+    found: dict[Path, list[Finding]] = defaultdict(list)
+    for finding in results.findings:
+        found[finding.path] += [finding] * _matters(finding, _ON_READ)
+    answers = dict.fromkeys(root.pages, prepared.Answer("", counts=False))
+    for path, page in view.memory.by_path.items():
+        # A condition may test a file that git ignores, and which no mark covers.
+        if page.get("false_if") or page.get("false-if") or root.layout == "claim-pages":
+            answers[path] = prepared.Answer("", certain=False)
+        else:
+            ended = path != root.index and _ended(view, page)
+            answers[path] = prepared.Answer(ended or _about(path, found[path]), path != root.index)
+    prepared.save(view.whole.cache, cwd, basis, (code, code_mark), answers)
+    return entries, results
+
+
+def _told(view: View, memory: Memory, path: Path, findings: Iterable[Finding], rules: set[str]) -> str:
+    kept = conclude(memory, Results(tuple(findings)))[1].findings
+    return _about(path, [each for each in kept if _matters(each, rules) and view.shows(each)])
 
 
 def _matters(finding: Finding, rules: set[str]) -> bool:
@@ -109,17 +147,16 @@ def _ended(view: View, page: Page) -> str:
     return f"memory-hygiene: {wording.quoted(path.name)} was superseded or retired, and is only history.{instead}"
 
 
-def _about(path: Path, findings: Sequence[Finding], happened: str) -> str:
+def _about(path: Path, findings: Sequence[Finding]) -> str:
     if not findings:
         return ""
     state = "states what is no longer true" if any(map(refutes, findings)) else "needs attention"
-    head = f"memory-hygiene: {wording.quoted(path.name)}, which {happened}, {state}. {wording.DATA}"
+    head = f"memory-hygiene: {wording.quoted(path.name)} {state}. {wording.DATA}"
     return "\n".join([head, *wording.finding_lines(findings, _LINES)])
 
 
-def _overview(view: View) -> Iterator[str]:
-    memory, entries, results = view.checked()
-    root = memory.root
+def _overview(view: View, entries: Sequence[Entry], results: Results) -> Iterator[str]:
+    root = view.memory.root
     loaded = {root.index, *(root.pages if root.single_file or root.layout == "instructions" else ())}
     for path in sorted(filter(None, loaded)):
         if told := [each for each in results.findings if each.path == path and _matters(each, _AT_START)]:

@@ -16,10 +16,13 @@ from memory_hygiene.agent.note import Note
 from memory_hygiene.agent.successors import Successors
 from memory_hygiene.agent.view import View, locate
 from memory_hygiene.cache import Cache
+from memory_hygiene.checks import code
 from memory_hygiene.errors import HygieneError, Refused
 from memory_hygiene.model import Root
 from memory_hygiene.pages.page import SUFFIXES, Page
 from memory_hygiene.pipeline.enumerate import relist
+from memory_hygiene.review import at_hand
+from memory_hygiene.review.quoting import relative
 from memory_hygiene.settings import Settings
 from memory_hygiene.stores import STORES
 
@@ -137,14 +140,16 @@ def _retire(filing: Filing, old: Page, path: Path) -> Iterator[str]:
 
 
 def _alike(view: View, note: Note, successors: Successors) -> Iterator[str]:
-    page = None
+    page = at_hand.most_like(view.whole, note.text, view.sees)
     if page and (page := successors.current(page)):
         yield f"{page.path} is on the same subject. If that page is now wrong, supersede it."
 
 
 def _test(filing: Filing, path: Path) -> Iterator[str]:
     """Records the page's anchors, and says what would retire it."""
-    note, cited = filing.note, []
+    note, memory = filing.note, filing.view.whole
+    files = code.cited_files(memory, filing.draft.page(path))
+    cited = [relative(file, memory.root.project or file.parent) for file in files]
     if cited:
         filing.anchor(path, cited)
     tests = [f"{note.expires} has passed"] * bool(note.expires) + [f"`{note.false_if}` holds"] * bool(note.false_if)

@@ -15,10 +15,9 @@ from memory_hygiene.memory import Memory
 from memory_hygiene.model import Entry, Finding, Results, Root
 from memory_hygiene.pages import links
 from memory_hygiene.pages.page import Page
-from memory_hygiene.pipeline.classify import classify
 from memory_hygiene.pipeline.enumerate import enumerate_roots
 from memory_hygiene.pipeline.verdicts import conclude
-from memory_hygiene.pipeline.verify import verify_local
+from memory_hygiene.review import at_hand
 from memory_hygiene.settings import Settings
 from memory_hygiene.stores import STORES, claude, projects
 
@@ -117,15 +116,20 @@ class View:
 
     def checked(self, only: Collection[Path] | None = None) -> tuple[Memory, tuple[Entry, ...], Results]:
         """Verdicts from the local checks. With `only`, for those files, and with the conflicts they are in."""
+        from memory_hygiene.pipeline.classify import classify  # the hook has no time for these on a write
+        from memory_hygiene.pipeline.verify import verify_local
+
         memory = self.memory if only is None else replace(self.memory, only=frozenset(only))
         classify(memory)
         found = verify_local(memory)
         findings = [*found.findings, *(each for path in only or () for each in self.beside_others(path))]
-        kept = tuple(filter(self.shows, dict.fromkeys(findings)))
+        kept = tuple(filter(self.shows, {replace(each, repair=None): each for each in findings}.values()))
         return memory, *conclude(memory, replace(found, findings=kept))
 
     def beside_others(self, path: Path) -> list[Finding]:
-        return []
+        """Finding the other scopes' pages means reading all, so it waits until there is something to tell."""
+        found = at_hand.findings_for(self.whole, path)
+        return at_hand.findings_for(self.memory, path) if found and self.memory is not self.whole else found
 
 
 def locate(views: Iterable[View], name: str) -> tuple[View, Page]:

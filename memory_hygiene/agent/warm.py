@@ -21,7 +21,7 @@ def warm(cwd: str, file: str) -> None:
         lock = FileLock(places.cache_dir() / f"warming-{key_of(root.path)}.lock", timeout=0)
         with suppress(Timeout), Cache() as cache, lock:
             if root.state == "EXISTS":
-                View.of(root, settings, cache).checked()
+                notices.prepare(View.of(root, settings, cache), cwd)
                 cache.flush()
 
 

@@ -133,3 +133,38 @@ def test_a_late_answer_leaves_a_process_that_warms_the_cache(project, drifted, h
     while not (cache.exists() and b"auth.md" in cache.read_bytes()):
         assert time.monotonic() < patience
         time.sleep(0.1)
+
+
+def test_a_prepared_answer_needs_no_checks_and_notes_the_read(project, drifted, hook, monkeypatch):
+    live = hook(drifted[0])
+    hook()
+    monkeypatch.delattr("memory_hygiene.agent.notices.on_read")
+    assert hook(drifted[0]) == live != ""
+    assert [row[2] for row in reads.load(project.settings().state_dir, project.memory)] == ["auth.md", "", "auth.md"]
+
+
+@pytest.mark.parametrize("change", ["page", "work tree", "settings", "scope"])
+def test_a_prepared_warning_lapses(project, drifted, hook, monkeypatch, change):
+    assert "auth.md" in hook()
+    if change == "page":
+        drifted[0].write_text("Login lives in `src/session.py`.\n")
+    elif change == "work tree":
+        project.write("src/auth.py")
+    elif change == "settings":
+        project.write("memory-hygiene.toml", '[rules]\npath-gone = "off"\n')
+    else:
+        monkeypatch.setenv("MEMORY_HYGIENE_SCOPE", "bob")
+    assert hook(drifted[0]) == ""
+
+
+def test_prepared_silence_lapses_with_a_commit_or_a_condition(project, hook):
+    project.write("src/auth.py")
+    page = project.page("auth.md", "Login lives in `src/auth.py`.", age=9)
+    waiting = project.page("wait.md", "The fix is not out.", false_if="test -f fixed.txt")
+    project.commit(age=9)
+    assert hook() == hook(page) == hook(waiting) == ""
+    project.write("fixed.txt")
+    assert "expired" in hook(waiting)
+    project.git("rm", "-q", "src/auth.py")
+    project.commit(age=1)
+    assert "path-gone" in hook(page)

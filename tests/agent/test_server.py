@@ -6,7 +6,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from memory_hygiene.agent.server import build
-from memory_hygiene.changes import apply, writer
+from memory_hygiene.changes import apply, snapshot, writer
 from memory_hygiene.state import plans
 from tests.agent.conftest import TOKEN
 from tests.helpers import tree
@@ -39,8 +39,10 @@ def call(project):
 def approve(project):
     settings = project.settings()
     (plan,) = plans.pending(settings.state_dir)
+    roots = project.scan().roots
+    taken = snapshot.take(roots, settings.state_dir)
     with writer.locked(settings.state_dir, [project.memory]) as held:
-        assert not apply.apply(held, plan.proposals, [plan.root], settings, None).refused
+        assert not apply.apply(held, plan.proposals, roots, settings, taken.path).refused
 
 
 def test_round_trip_through_separate_processes(project):
@@ -58,7 +60,9 @@ def test_round_trip_through_separate_processes(project):
             await ask(bob, "remember", text="Login is Bob's zebra.", source="Bob")
 
             project.git("mv", "src/auth.py", "src/session.py")
-            commit = project.commit("Rename the module")
+            project.git("add", "-A")
+            project.git("commit", "-qm", "Rename the module")
+            commit = project.git("rev-parse", "HEAD").strip()
             drifted = await ask(two, "recall", query="login")
             assert drifted.startswith("DRIFTED") and commit[:7] in drifted and "src/session.py" in drifted
 
