@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from memory_hygiene.memory import Memory
 
 _AGENTS = ("data", "agents")
+_EVENTS = "events.log"
 _SIGNS = ("working.md", "working.MD", "Working.md", "WORKING.md", "WORKING.MD")
 
 
@@ -57,9 +58,7 @@ class FourTier(Store):
         return super().project(path, settings)
 
     def listing(self, path: Path) -> Listing:
-        from memory_hygiene.stores.four_tier import format
-
-        listing, log = super().listing(path), format.files(path).get(format.EVENTS)
+        listing, log = super().listing(path), names_in(path).get(_EVENTS)
         return replace(listing, pages=tuple(sorted([*listing.pages, log]))) if log else listing
 
     def type_of(self, page: Page) -> str:
@@ -89,7 +88,7 @@ class FourTier(Store):
         return stamp.day if stamp else None
 
     def is_journal(self, page: Page) -> bool:
-        return page.path.name.lower() == "events.log"
+        return page.path.name.lower() == _EVENTS
 
     def check(self, memory: Memory) -> Results:
         from memory_hygiene.stores.four_tier import shape, upkeep

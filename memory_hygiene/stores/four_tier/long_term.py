@@ -26,6 +26,7 @@ class LongTerm:
         texts = [(item.day, item.text) for item in self.items]
         texts += ((date.max, line) for line in (self.page.lines if self.page else ()))
         self._recorded = [(day, _plain(text)) for day, text in texts]
+        self._whole = _plain(self.page.text if self.page else "")
         self.lessons: Lessons[str] = Lessons(share=0.4)
         for _, text in texts:
             self.lessons.add(text, text)
@@ -33,7 +34,8 @@ class LongTerm:
     def records(self, words: str, day: date | None) -> bool:
         """Whether it has these very words, for that day or for none."""
         wanted, dated = _plain(words), _plain(str(day))
-        return any(wanted in text and (when in (None, day) or dated in text) for when, text in self._recorded)
+        days = ((when, text) for when, text in self._recorded if wanted in text)
+        return wanted in self._whole and any(when in (None, day) or dated in text for when, text in days)
 
     def adding(self, title: str, lines: Sequence[str]) -> tuple[Edit, ...]:
         if not lines:

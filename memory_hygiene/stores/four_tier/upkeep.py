@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
@@ -182,7 +183,8 @@ class _Upkeep:
         return [item for item in listed if item not in self.taken]
 
     def _in(self, item: Item) -> list[Claim]:
-        return [claim for claim in self.claims if item.start <= claim.start < item.end and not claim.past]
+        first, last = (bisect_left(self.claims, at, key=lambda claim: claim.start) for at in (item.start, item.end))
+        return [claim for claim in self.claims[first:last] if not claim.past]
 
     def _is_spent(self, item: Item) -> bool:
         if item.page is self.page:

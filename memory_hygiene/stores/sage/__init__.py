@@ -45,6 +45,7 @@ class Sage(Store):
         return projects.owner(path) if ".wrongstack" in path.parts[-3:] else super().project(path, settings)
 
     def listing(self, path: Path) -> Listing:
+        os.stat(path)  # an absent store should cost no import
         from memory_hygiene.stores.sage import storage
 
         contents = self._listed[path] = storage.load(path)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -69,7 +70,7 @@ class Record:
             found.append("`anchors` is not a list of objects")
         for key in filter(self.text, _DATES):
             try:
-                dates.parse(secrets.mask(self.text(key)))
+                dates.parse(self._label(key))
             except ValueError as error:
                 found.append(f"`{key}`: {error}")
         return found
@@ -77,11 +78,16 @@ class Record:
     def page(self, cache: Cache) -> Page:
         page = pages.parse(self.path, self.text("text").encode(errors="replace"), cache)
         fields = {"status": "status", "kind": "kind", "modified": "updatedAt", "verified_at": "lastVerifiedAt"}
-        metadata = {ours: secrets.mask(self.text(theirs)[:80]) for ours, theirs in fields.items()}
+        metadata = {ours: self._label(theirs) for ours, theirs in fields.items()}
         meta = {"metadata": {**metadata, "type": self.type}}
         # The revision covers the anchors and the other fields too.
         digest = pages.digest_of(f"{page.digest} {self.number('revision')}".encode())
         return replace(page, digest=digest, meta=meta, front=None, body_start=0, front_problem="")
+
+    def _label(self, key: str) -> str:
+        """A time or a keyword. Only what is neither can hide a secret."""
+        value = self.text(key)
+        return value if re.fullmatch(r"\d{4}-[\d:.TZ+-]{5,28}|[a-z_]{0,19}", value) else secrets.mask(value)[:80]
 
     def _list(self, key: str) -> list[Any]:
         value = self.data.get(key)
