@@ -7,12 +7,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
-from typing import NamedTuple
 
 from memory_hygiene.claims import web_addresses, web_names, web_status
-from memory_hygiene.claims.blocks import Span
-from memory_hygiene.claims.reader import Reader
-from memory_hygiene.claims.web_names import VERSION, VERSION_END, Mention
+from memory_hygiene.claims.web_names import Mention
+from memory_hygiene.claims.web_reader import Found, WebReader
+from memory_hygiene.claims.web_releases import with_releases
 from memory_hygiene.model import Claim
 from memory_hygiene.pages.page import Page
 
@@ -20,6 +19,7 @@ MOST_MENTIONS = 3000  # on one page
 _URL = re.compile(r"(?i)\bhttps?://(?:\[[0-9a-f:.]+\])?[^\s\x00-\x1f\x7f\"`<>\[\]|\\“”‘’—\u3000-\u303f（），；：！？]*")
 _NUMBER = re.compile(r"#([1-9][0-9]{0,6})(?![\w-]|\.\d)")
 _QUALIFIER = re.compile(rf"(?<![\w/#&.-])(?:({web_addresses.REPOSITORY})|PR)?\Z")
+_IN_REPOSITORY = re.compile(rf"[\w ]{{1,24}} in `?({web_addresses.REPOSITORY})(?<!\.)(?![\w/-])")
 _LINK_TEXT = re.compile(r"[^\[\]\n]{0,120}\]\(https?:")
 _IS_API = re.compile(
     r"(?i)\b(?:endpoints?|base[ _-]?(?:url|address)|namespaces?|xmlns|origins?|prefix|scopes?|redirect ur[il]s?"
@@ -32,14 +32,7 @@ _KNOWN_GONE = re.compile(
     r"|(?:returns?|gives?|answers?) (?:an? )?(?:404|410)|no longer (?:exists|works|loads|resolves))\b"
     r"|\((?:dead|gone|archived|deprecated|404)\)"
 )
-_LATEST = re.compile(
-    rf"(?i)(?<![\w/@:-])(?:latest|newest)\b(?:(?!\b(?:was|than|not|from|before|tested|we|that|which)\b)[^;,()]){{0,80}}?"
-    rf"(?:\bis|:|=|\bversion|\brelease|(?<=latest)) \(?[*`]{{0,2}}v?(?P<after>{VERSION}){VERSION_END}"
-    rf"|(?<![\d.])(?P<before>{VERSION})[*`]{{0,2}} (?:is (?:still )?the (?:latest|newest)"
-    r"(?= (?:release|version|stable|on)\b|\s*[.,;)]|\s*$)|\(latest\))"
-)
 _ACTIVE = re.compile(r"(?i)(?<!not )(?<!longer )\b(?:(?:is|actively|still) maintained|(?:is|still|under) active)\b")
-_OWN_RELEASE = re.compile(r"(?i)^[*_]{0,2}(?:the |our )?(latest (?:github )?release)\b(?! of| on (?!github))")
 _COUNTS = re.compile(
     r"(?i)item|step|fix|bug|finding|question|task|phase|point|option|rule|case|comment|gap|risk|blocker|decision"
 )
@@ -47,20 +40,14 @@ _ELSEWHERE = re.compile(r"(?i)upstream|submodule|fork|their|.*['’]s|`.*|[\w.]+
 _SEVERAL = "the page may mean another repository"
 
 
-class Found(NamedTuple):
-    claim: Claim
-    stated_at: Span | None = None
-    doubt: str = ""
-
-
 def find(page: Page) -> list[Found]:
     """The current claims, in page order. A bare number's target is `#N`, and the project's own release has none."""
-    reader, taken, found = Reader(page), bytearray(len(page.text)), list[Found]()
+    reader, taken, found = WebReader(page), bytearray(len(page.text)), list[Found]()
     others = _untaken(page.text, chain(web_names.mentions(page.text), _numbers(reader)), taken)
     mentions = chain(_addresses(reader, taken), others)
     for mention in islice(mentions, MOST_MENTIONS):
         found += _claim(reader, mention)
-    found = [each for each in _with_releases(reader, _placed(page, found)) if _is_worth_asking(each.claim)]
+    found = [each for each in with_releases(reader, _placed(page, found)) if _is_worth_asking(each.claim)]
     if rest := next(mentions, None):
         subject = f"everything past the limit of {MOST_MENTIONS:,} web references"
         found.append(Found(Claim("excess", subject, rest.start, rest.end, page.line_of(rest.start))))
@@ -77,7 +64,7 @@ def _untaken(text: str, mentions: Iterable[Mention], taken: bytearray) -> Iterat
             yield mention
 
 
-def _addresses(reader: Reader, taken: bytearray) -> Iterator[Mention]:
+def _addresses(reader: WebReader, taken: bytearray) -> Iterator[Mention]:
     text = reader.page.text
     for match in _URL.finditer(text) if "://" in text else ():
         start = match.start()
@@ -90,7 +77,7 @@ def _addresses(reader: Reader, taken: bytearray) -> Iterator[Mention]:
         if unfinished or not (known := web_addresses.classify(address)):
             continue
         outline = reader.outline
-        in_code = outline.plain[start] != text[start]
+        in_code = outline.in_code(start)
         if known[0] == "url":
             first, last = outline.sentence_at(start)
             wording = f"{outline.plain[max(first, start - 40) : start]} {outline.plain[end : min(last, end + 15)]}"
@@ -102,7 +89,7 @@ def _addresses(reader: Reader, taken: bytearray) -> Iterator[Mention]:
         yield Mention(known[0], start, end, known[1])
 
 
-def _numbers(reader: Reader) -> Iterator[Mention]:
+def _numbers(reader: WebReader) -> Iterator[Mention]:
     text = reader.page.text
     numbers = list(_NUMBER.finditer(text))
     # Most numbers are only cited. One that is called open somewhere is read everywhere, for a later word on it.
@@ -116,7 +103,7 @@ def _numbers(reader: Reader) -> Iterator[Mention]:
                 yield Mention("number", start, match.end(), f"{repository}#{match[1]}")
 
 
-def _claim(reader: Reader, mention: Mention) -> Iterator[Found]:
+def _claim(reader: WebReader, mention: Mention) -> Iterator[Found]:
     page, (kind, start, end, target) = reader.page, mention
     block, doubt, status = reader.outline.block_at(start), "", None
     if block is None or block.kind == "comment":
@@ -126,6 +113,8 @@ def _claim(reader: Reader, mention: Mention) -> Iterator[Found]:
     if kind == "number":
         if status is None and target.startswith("#"):
             return
+        if target.startswith("#") and (home := _IN_REPOSITORY.match(page.text, end)):
+            target = home[1] + target
         noun, word = web_status.noun_before(page.text, start)
         if target.startswith("#"):
             if not noun and _COUNTS.fullmatch(word.removesuffix("s")):
@@ -140,8 +129,10 @@ def _claim(reader: Reader, mention: Mention) -> Iterator[Found]:
     ):
         doubt = "it stands in code, and may be a name rather than a link"
     reading = reader.read(start, end)
-    past = reading.past
-    if not status and (aware := _KNOWN_GONE.search(reading.sentence)):
+    # A stated status outranks a cue that merely stands near the number.
+    past = "" if status and reading.scope == "token" and "~~" not in reading.sentence else reading.past
+    past = past or reader.journal or reader.section(block)
+    if not status and (aware := _KNOWN_GONE.search(reader.outline.plain, *reader.outline.sentence_at(start))):
         past = past or aware[0]
     stated = status.state if status else "active" if kind == "repository" and _ACTIVE.search(reading.sentence) else ""
     if kind == "zenodo" and re.search(r"(?i)\b(?:latest|newest)\b", reading.sentence):
@@ -174,35 +165,6 @@ def _placed(page: Page, found: list[Found]) -> list[Found]:
                 each = each._replace(doubt=each.doubt or _SEVERAL)
         placed.append(each)
     return placed
-
-
-def _with_releases(reader: Reader, found: list[Found]) -> list[Found]:
-    """A stated latest version belongs to the one package or repository in its sentence."""
-    page = reader.page
-    if "latest" not in (lower := page.text.lower()) and "newest" not in lower:
-        return found
-    outline = reader.outline
-    owners: dict[Span, list[int]] = defaultdict(list)
-    for position, (claim, _, _) in enumerate(found):
-        if claim.kind in ("pypi", "npm", "repository", "release"):
-            owners[outline.sentence_at(claim.start)].append(position)
-    sentences = (outline.sentence_at(word.start()) for word in re.finditer(r"(?i)latest|newest", page.text))
-    for first, last in dict.fromkeys(sentences):
-        said = list(_LATEST.finditer(page.text, first, last))
-        if len(said) != 1 or not outline.is_prose(first):
-            continue
-        stated, span = f"latest {said[0]['after'] or said[0]['before']}", said[0].span(said[0].lastgroup or 0)
-        near = owners.get((first, last), [])
-        if len({re.split(r" |(?<=\w)@", found[at].claim.target)[0] for at in near}) == 1:
-            claim = found[near[0]].claim
-            # A version inside the subject is a pin or an address as well, so it is not ours to rewrite.
-            found[near[0]] = Found(replace(claim, stated=stated), None if claim.start <= span[0] < claim.end else span)
-        elif not near and (own := _OWN_RELEASE.match(page.text[first:last])):
-            start, end = first + own.start(1), first + own.end(1)
-            reading = reader.read(start, end)
-            claim = Claim("repository", own[1], start, end, page.line_of(start), reading.sentence, "", stated)
-            found.append(Found(replace(claim, past=reading.past), span, _SEVERAL if owners else ""))
-    return found
 
 
 def _is_worth_asking(claim: Claim) -> bool:

@@ -34,6 +34,7 @@ _REGISTRY = r"(?i:(?P<registry>pypi|npm))"
 _NAME = rf"(?P<name>{NPM}|{PYPI})"
 _ON_REGISTRY = (
     rf"\b{_REGISTRY} (?:package|project):? [`*]{{1,2}}{_NAME}[`*]",
+    rf"\b{_REGISTRY} package {_NAME}(?=[:,]? \(?(?:latest|v?[0-9]+\.))",
     rf"`{_NAME}`(?: v?{VERSION})?(?: package| version| release)?(?: is)?"
     rf"(?: published| the latest(?: version| release)?)? (?:(?:on|from) |\(){_REGISTRY}\b",
     rf"(?i:latest|newest) (?:(?:version|release) of )?(?!(?:version|release|stable|one)\b){_NAME}"
@@ -66,9 +67,12 @@ def mentions(text: str) -> Iterator[Mention]:
             )
             if not module and not re.search(r"^(?:owner|org|user)/|\.(?:ya?ml|md)$", found[group]):
                 yield Mention("repository", *found.span(group), found[group].removesuffix(".git"))
+    if " release of " in lower:
+        for found in re.finditer(rf"(?i:latest|newest)(?: GitHub)? release of `?({REPOSITORY})(?<!\.)(?![\w/-])", text):
+            yield Mention("repository", *found.span(1), found[1])
     if "hugging" in lower or "from_pretrained" in text or "HF " in text:
         hub = r"(?:(?i:hugging ?face)|\bHF)(?: Hub)?"
-        named = rf"{hub} (?P<what>model|dataset):? `(?P<a>{MODEL})`"
+        named = rf"{hub} (?P<what>model|dataset):? `?(?P<a>{MODEL})(?<!\.)(?![\w/-])"
         named += rf"|`(?P<b>{MODEL})`(?: model)? (?:(?:on|from) (?:the )?|\(){hub}"
         for found in re.finditer(rf"{named}|from_pretrained\([\"'](?P<c>{MODEL})[\"']", text):
             name = found.lastgroup or ""

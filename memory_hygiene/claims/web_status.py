@@ -18,13 +18,14 @@ _STATES = (
 # "#12 open, needs review" is a status. In "#12 open books slowly" and "#12; open: the icon", it is not.
 _ENDS = (
     r"(?=[*_]*(?:\s*(?:$|[.,;!()\]|\"—–·+]|- )"
-    r"|\s+(?:since|as|on|at|and|but|against|pending|awaiting|waiting|upstream|until|because|so|for|into|to|20\d\d)\b))"
+    r"|\s+(?:since|as|on|at|and|but|against|pending|awaiting|waiting"
+    r"|upstream|until|because|so|for|into|to|in `?[\w-]+/\w+|20\d\d)\b))"
 )
 _AFTER = re.compile(
     r"[*_`>]{0,3}\)?[*_]{0,2}"
     rf"(?:(?:{_AND}{_NUMBER}){{1,20}} (?:are|remain)(?: both| all)?"
     r"|(?: \([^()#]{1,120}\)| \"[^\"#]{1,120}\")? (?:is|remains?|stays|are(?: both| all)?)"
-    rf"|,(?= {_STILL} )| ?[:=—–]| -)?"
+    rf"|,? which is|,(?= {_STILL} )| ?[:=—–]| -)?"
     rf" ?\(?[*_]{{0,2}}(?:(?:status|state):[*_]{{0,2}} )?(?<![a-z0-9])(?:{_STATES}){_ENDS}",
     re.I,
 )

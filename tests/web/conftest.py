@@ -27,7 +27,11 @@ def names(monkeypatch):
 
 
 @pytest.fixture
-def web(monkeypatch):
+def web(monkeypatch, home):
+    # A developer's own gh may hold a token in the system's keyring.
+    (home / "gh").write_text("#!/bin/sh\nexit 1\n")
+    (home / "gh").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{home}{os.pathsep}{os.environ['PATH']}")
     for name, service in api.SERVICES.items():
         monkeypatch.setitem(api.SERVICES, name, service._replace(burst=1000, seconds=1))
     with Web() as servers:

@@ -25,6 +25,7 @@ def told(text):
         ('See [it](https://a.test/x "Title").', "https://a.test/x"),
         ("See <https://a.test/x?q=1>.", "https://a.test/x?q=1"),
         ("(See https://a.test/wiki/Go_(game))", "https://a.test/wiki/Go_(game)"),
+        ("[Why the flag was removed](https://a.test/retraction)", "https://a.test/retraction"),
         ("**https://a.test/x**", "https://a.test/x"),
         ("| a | https://a.test/x|", "https://a.test/x"),
         ("Terms: `https://a.test/terms`", "https://a.test/terms"),
@@ -69,6 +70,10 @@ def test_addresses_that_claim_nothing(text):
         ("PR #41 (fix the login) is a draft.", ["pull #41 draft"]),
         ("PR #41 is\nnot merged yet.", ["pull #41 open"]),
         ("Draft PR #41 has the fix.", ["pull #41 draft"]),
+        ("The fix is in PR #41, which is still open.", ["pull #41 open"]),
+        ("PR #41 is open in acme/app.", ["pull acme/app#41 open"]),
+        ("- [Invert is dead](invert.md) PR #41 open", ["pull #41 open"]),
+        ("~~PR #41 is open~~", []),
         ("Open PRs: #41, #42", ["pull #41 open", "pull #42 open"]),
         ("PRs #41 and #42 are still open.", ["pull #41 open", "pull #42 open"]),
         ("For #40, PR #41 open; #42 has the rest.", ["pull #41 open"]),
@@ -123,6 +128,10 @@ def test_a_claim_that_may_be_about_something_else_is_doubted(text):
             "url https://github.com/acme/app/blob/m/../../../../user",
         ),
         ("The latest release of https://github.com/acme/app is v1.2.0.", "repository acme/app latest 1.2.0"),
+        ("The latest release of acme/app is v1.2.0.", "repository acme/app latest 1.2.0"),
+        ("See https://pypi.org/project/foo/. The latest version is 1.0.", "pypi foo latest 1.0"),
+        ("The PyPI package requests: latest is 2.31.0", "pypi requests latest 2.31.0"),
+        ("We use the Hugging Face model acme/bert.", "model models/acme/bert"),
         ("The latest release is v1.2.", "repository latest 1.2"),
         ("See doi:10.1016/S0140-6736(97)11096-0.", "doi 10.1016/S0140-6736(97)11096-0"),
         ("(https://doi.org/10.1038/nature14539)", "doi 10.1038/nature14539"),
@@ -167,3 +176,10 @@ def test_a_claim_has_its_line_and_sentence():
 @pytest.mark.parametrize("text", ["PR #41 is OPEN, NOT merged.", "PRs #41 and #42 are open.", "Open PRs: #41"])
 def test_no_word_is_offered_for_repair_where_one_word_would_not_mend_it(text):
     assert {each.stated_at for each in claims(text)} == {None}
+
+
+def test_words_inside_an_address_are_no_cue():
+    assert told("See https://a.test/removed and https://a.test/b") == [
+        "url https://a.test/removed",
+        "url https://a.test/b",
+    ]

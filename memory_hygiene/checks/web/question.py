@@ -44,7 +44,7 @@ class Question:
             self.claim.subject,
             f"{message} ({doubt})" if doubt else message,
             evidence,
-            f"write {edit.text}" if edit else "open the link, then rewrite the line",
+            f'change it to "{edit.text}"' if edit else "open the link, then rewrite the line",
             self.merged_by[0] if self.merged_by else "",
             Repair("update", (edit,)) if edit else None,
         )
