@@ -49,7 +49,7 @@ class Gate:
         return [self._checked(each, results.get(each.description)) for each in self.expectations]
 
     def _checked(self, expectation: Expectation, outcome: Any) -> Checked:
-        result = outcome.result if outcome is not None else {"observed_value": "an error"}
+        result: Any = outcome.result if outcome is not None else {"observed_value": "an error"}
         numbers = (result.get("partial_unexpected_index_list") or [])[:_ROWS_NAMED]
         rows = [", ".join(f"{name}={value}" for name, value in self.frame.loc[at].items()) for at in numbers]
         if (more := (result.get("unexpected_count") or 0) - len(rows)) > 0:

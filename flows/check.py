@@ -38,7 +38,9 @@ def check(step: Steps, roots: Sequence[Root], settings: Settings, trigger: str, 
             if dry_run:
                 return replace(report, run=Run("completed", counts=counts, message="Dry run: nothing was written."))
             pages = tuple(each.path for each in stamped.accepted)
-            run = Run("pending" if report.proposals else "completed", None, taken and taken.path, counts, pages)
+            run = Run(
+                "pending" if report.proposals else "completed", None, taken.path if taken else None, counts, pages
+            )
             return step(record_run, report, run, concluded, trigger, settings)
 
 

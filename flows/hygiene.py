@@ -51,7 +51,13 @@ def hygiene(
         state_dir: Where plans, logs and snapshots are kept. Leave empty for the usual place.
         allow_host: Private hosts whose links may be checked.
     """
-    given = {"offline": offline, "all": check_all, "judge": judge, "as_of": as_of, "project": project}
+    given: dict[str, object] = {
+        "offline": offline,
+        "all": check_all,
+        "judge": judge,
+        "as_of": as_of,
+        "project": project,
+    }
     given |= {"state_dir": state_dir, "allow_host": allow_host}
     # What is left empty falls to the variables and the settings files.
     settings = configuration.load({name: value for name, value in given.items() if value})

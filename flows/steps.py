@@ -46,7 +46,7 @@ class Steps:
         self._upstream = [state]
         return cast(R, state.result())
 
-    def mapped(self, work: Sequence[tuple[Task[..., R], Sequence[Any]]], settings: Settings) -> list[R | BaseException]:
+    def mapped(self, work: Sequence[tuple[Task[..., Any], Sequence[Any]]], settings: Settings) -> list[object]:
         """Maps each task over its jobs, all at once. A failure is returned, for the next gate to judge."""
         with _runner(settings) as runner:
             futures = [

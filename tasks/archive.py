@@ -15,4 +15,4 @@ def archive_and_update(
     held: Writer, approved: Sequence[Proposal], roots: Sequence[Root], settings: Settings, taken: Snapshot | None
 ) -> Applied:
     """Makes the approved changes, as one."""
-    return apply(held, approved, roots, settings, taken and taken.path)
+    return apply(held, approved, roots, settings, taken.path if taken else None)

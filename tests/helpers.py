@@ -4,6 +4,8 @@ import sys
 from datetime import date, datetime, timedelta
 
 from memory_hygiene import settings
+from memory_hygiene.changes import snapshot, writer
+from memory_hygiene.changes.apply import apply
 from memory_hygiene.pipeline.scan import scan
 
 TODAY = date(2026, 6, 15)
@@ -91,3 +93,12 @@ class Project:
 
     def scan(self, *roots, **flags):
         return scan(roots or [self.memory], self.settings(**flags))
+
+
+def approve(project, report, proposals, **flags):
+    """Applies proposals behind a snapshot, as the flow does, but without Prefect."""
+    settings = project.settings(**flags)
+    with writer.locked(settings.state_dir, [root.path for root in report.roots]) as held:
+        return apply(
+            held, list(proposals), report.roots, settings, snapshot.take(report.roots, settings.state_dir).path
+        )

@@ -128,7 +128,7 @@ def _through_editor(text: str, name: str) -> str:
         copy = Path(folder, f"page{Path(name).suffix}")
         copy.write_text(text, encoding="utf-8")
         try:
-            subprocess.run([*shlex.split(editor, posix=os.name != "nt"), str(copy)], stdout=sys.stderr, check=True)
+            subprocess.run([*shlex.split(editor, posix=os.name != "nt"), str(copy)], stdout=2, check=True)
         except (OSError, subprocess.CalledProcessError) as error:
             raise Refused(f"the editor ({editor}) failed: {error}") from error
         edited = pages.read(copy)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from memory_hygiene.errors import HygieneError
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -69,16 +71,29 @@ def accounts(affected: Sequence[Plan], applied: Applied) -> list[Account]:
             name: count + added.get(name, 0) if isinstance(count, int) else count for name, count in before.items()
         }
         found.append(
-            Account(log and log.path, (*(plan.root for plan in own),), own[0].counts if log else zeros, before, after)
+            Account(
+                path if log else None, (*(plan.root for plan in own),), own[0].counts if log else zeros, before, after
+            )
         )
     return found
 
 
 def record_change(affected: Sequence[Plan], applied: Applied, books: Sequence[Account], settings: Settings) -> Run:
+    try:
+        for plan in affected:
+            plans.save(settings.state_dir, replace(plan, proposals=applied.remaining(plan.proposals)))
+        return _log_change(affected, applied, books, settings)
+    except HygieneError:
+        # The change is about to be taken back, so its proposals are pending again.
+        for plan in affected:
+            with suppress(HygieneError):
+                plans.save(settings.state_dir, plan)
+        raise
+
+
+def _log_change(affected: Sequence[Plan], applied: Applied, books: Sequence[Account], settings: Settings) -> Run:
     total: Counter[str] = Counter()
     log = None
-    for plan in affected:
-        plans.save(settings.state_dir, replace(plan, proposals=applied.remaining(plan.proposals)))
     for account in books:
         counts = {name: int(count) for name, count in account.after.items()}
         total.update(counts)
@@ -90,7 +105,7 @@ def record_change(affected: Sequence[Plan], applied: Applied, books: Sequence[Ac
     return Run(
         "completed",
         log,
-        applied.record and applied.record.snapshot,
+        applied.record.snapshot if applied.record else None,
         dict(total),
         applied=tuple(each.id for each in applied.accepted),
         refused=tuple(f"{name}: {why}" for name, why in applied.refused.items()),

@@ -45,7 +45,8 @@ def free_name(settings: Settings) -> Path:
 
 
 def create(path: Path, settings: Settings, roots: Iterable[Path], counts: Mapping[str, int], body: str) -> None:
-    fields = {"date": settings.as_of} | {name: counts[name] for name in COUNTS}
+    fields: dict[str, object] = {"date": settings.as_of}
+    fields |= {name: counts[name] for name in COUNTS}
     fields |= {"format": VERSION, "offline": json.dumps(settings.offline), "roots": _flow_list(roots)}
     disk.write(path, "---\n" + "".join(f"{name}: {value}\n" for name, value in fields.items()) + f"---\n\n{body}", None)
 

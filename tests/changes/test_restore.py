@@ -1,0 +1,131 @@
+import json
+import shutil
+
+import pytest
+
+from memory_hygiene.changes import snapshot, tarballs
+from memory_hygiene.changes.restore import restore
+from memory_hygiene.cli import main
+from memory_hygiene.errors import HygieneError
+from tests.helpers import approve, tree
+
+
+def snap(project, *roots):
+    return snapshot.take(project.scan(*roots).roots, project.settings().state_dir).path
+
+
+def test_undo_keeps_what_was_written_since(project, offer):
+    page, gone = project.page("a.md", "one\n\ntwo"), project.page("b.md", "B", age=9)
+    original, mtime = gone.read_bytes(), gone.stat().st_mtime_ns
+    approve(project, project.scan(), [offer("a.md", "one", "1"), offer("b.md")])
+    project.page("new.md", "New")
+    page.write_text(page.read_text().replace("two", "two and more"))
+
+    assert not restore(project.settings()).kept
+
+    assert page.read_text().endswith("\none\n\ntwo and more\n")
+    assert (gone.read_bytes(), gone.stat().st_mtime_ns) == (original, mtime)
+    assert [line[3] for line in (project.memory / "MEMORY.md").read_text().splitlines()] == ["a", "b", "n"]
+    with pytest.raises(HygieneError, match="no change to undo"):
+        restore(project.settings())
+
+
+def test_undo_leaves_a_new_page_of_the_same_name_and_the_archived_copy(project, offer):
+    old = project.page("a.md", "old").read_bytes()
+    approve(project, project.scan(), [offer("a.md")])
+    new = project.page("a.md", "new", index=False).read_bytes()
+    assert "a.md was rewritten since" in restore(project.settings()).kept[0]
+    kept = tree(project.path / ".claude")
+    assert (kept["memory/a.md"], kept[".archive/memory/a.md"]) == (new, old)
+
+
+def test_a_preview_shows_the_diff_and_writes_nothing(project, offer, capsys):
+    project.page("a.md", "one")
+    approve(project, project.scan(), [offer("a.md", "one", "two")])
+    before = tree(project.path)
+    assert main(["restore", "--preview"]) == 0
+    assert "-two\n+one" in capsys.readouterr().out
+    assert tree(project.path) == before
+
+
+def test_a_named_snapshot_keeps_newer_pages_and_archives_newer_text(project):
+    old = project.page("a.md", "old").read_bytes()
+    name = snap(project).name
+    newer = project.page("a.md", "newer", index=False).read_bytes()
+    project.page("b.md", "B")
+    before = tree(project.path)
+
+    restore(project.settings(), name)
+
+    assert tree(project.path) == before | {
+        ".claude/memory/a.md": old,
+        ".claude/.archive/memory/a.before-restore.md": newer,
+    }
+    restore(project.settings())
+    assert tree(project.path) == before
+
+
+def test_one_page_comes_from_the_newest_snapshot_that_has_it(project):
+    page, other = project.page("a.md", "old"), project.page("b.md", "old")
+    snap(project)
+    page.unlink()
+    snap(project)
+    other.write_text("changed")
+    restore(project.settings(), only=["a.md"])
+    assert page.exists() and other.read_text() == "changed"
+
+
+def test_equal_names_and_symlinks_come_back_right(project):
+    one, two = project.write("one/memory/a.md", "1\n").parent, project.write("two/memory/a.md", "2\n").parent
+    (one / "alias.md").symlink_to("a.md")
+    (project.path / "link").symlink_to(two)
+    before, name = tree(project.path), snap(project, one, project.path / "link").name
+    shutil.rmtree(one)
+    shutil.rmtree(two)
+
+    with pytest.raises(HygieneError, match="give more of its path"):
+        restore(project.settings(), name, ["a.md"])
+    restore(project.settings(), name)
+
+    assert tree(project.path) == before
+    assert (one / "alias.md").is_symlink() and (project.path / "link").is_symlink()
+
+
+@pytest.mark.parametrize("name", ["{key}/memory/../../../evil.md", "{key}/evil.md", "/evil.md", "other/memory/a.md"])
+def test_a_snapshot_cannot_write_outside_its_roots(project, name):
+    project.page("a.md", "A")
+    file = snap(project)
+    members = list(tarballs.read(file))
+    key = json.loads(members[0].data)["roots"][0]["folder"]
+    tarballs.write(file, [*members, tarballs.Member(name.format(key=key), b"evil")])
+    with pytest.raises(HygieneError, match="outside its recorded roots"):
+        restore(project.settings(), file.name)
+
+
+def test_a_folder_that_became_a_symlink_is_not_written_through(project, tmp_path):
+    project.page("sub/a.md", "A")
+    name = snap(project).name
+    shutil.rmtree(project.memory / "sub")
+    (tmp_path / "elsewhere").mkdir()
+    (project.memory / "sub").symlink_to(tmp_path / "elsewhere")
+    assert "behind a symlink" in restore(project.settings(), name).kept[0]
+    assert not tree(tmp_path / "elsewhere")
+
+
+def test_pruning_never_takes_the_newest_or_the_way_back(project, offer, capsys):
+    page = project.page("a.md", "v0")
+    for version in range(3):
+        approve(project, project.scan(), [offer("a.md", f"v{version}", f"v{version + 1}")])
+    state = project.settings().state_dir
+    newest = snapshot.listed(state)[0]
+
+    assert (main(["restore", "--prune", "0"]), len(snapshot.listed(state))) == (2, 3)
+    assert main(["restore", "--prune", "1"]) == 0
+
+    assert snapshot.listed(state) == [newest]
+    assert len(list(state.glob("journal/*.tgz"))) == 1
+    capsys.readouterr()
+    main(["restore", "--list"])
+    assert f"{newest.name}" in (listing := capsys.readouterr().out) and "before the apply of 1 file" in listing
+    restore(project.settings())
+    assert page.read_text().endswith("v2\n")

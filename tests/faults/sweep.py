@@ -1,0 +1,132 @@
+"""Fails each write, rename and sync of a command in turn, and checks that memory ends up old or new, never between.
+
+    python -m tests.faults.sweep [SCENARIO…]
+
+It forks for every fault, so it runs in a process of its own, away from pytest's threads.
+"""
+
+import builtins
+import errno
+import json
+import logging
+import os
+import shutil
+import signal
+import sys
+import tempfile
+import traceback
+from itertools import count
+from pathlib import Path
+
+from memory_hygiene import disk
+from memory_hygiene.changes import journal, writer
+from memory_hygiene.errors import HygieneError
+from tests.faults.scenarios import SCENARIOS
+from tests.helpers import Project, isolated_environment, tree
+
+CALLS = ("fsync", "rename", "replace", "link", "unlink", "utime")
+MODES = ("error", "full disk", "kill", "kill, no atomic exchange")
+UNTOUCHED, FAILED, SURVIVED = 10, 11, 12
+
+
+class Faults:
+    def __init__(self, at, mode):
+        self.left, self.mode, self.fired = at, mode, False
+
+    def install(self):
+        for name in CALLS:
+            setattr(os, name, self.before(getattr(os, name), needs_room=name == "fsync"))
+        disk._rename = (lambda *_, **__: False) if "exchange" in self.mode else self.before(disk._rename)
+        disk.open = lambda *arguments: Torn(builtins.open(*arguments), self)  # noqa: SIM115
+
+    def before(self, real, needs_room=False):
+        return lambda *arguments, **options: self.strike(needs_room) or real(*arguments, **options)
+
+    def strike(self, needs_room):
+        self.left -= 1
+        if self.left == -1 or (self.fired and needs_room and self.mode == "full disk"):
+            self.fired = True
+            if self.mode.startswith("kill"):
+                os.kill(os.getpid(), signal.SIGKILL)
+            code = errno.ENOSPC if self.mode == "full disk" else errno.EIO
+            raise OSError(code, os.strerror(code))
+
+
+class Torn:
+    """A file whose first write can stop halfway."""
+
+    def __init__(self, file, faults):
+        self.file, self.faults = file, faults
+
+    def write(self, data):
+        if self.file.tell():
+            return self.file.write(data)
+        self.file.write(data[: len(data) // 2])
+        self.file.flush()
+        self.faults.strike(needs_room=True)
+        return self.file.write(data[len(data) // 2 :])
+
+    def __getattr__(self, name):
+        return getattr(self.file, name)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.file.close()
+
+
+def in_child(action, at, mode):
+    if pid := os.fork():
+        return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    faults, status = Faults(at, mode), 1
+    try:
+        faults.install()
+        action()
+        status = SURVIVED if faults.fired else UNTOUCHED
+    except HygieneError:
+        status = FAILED if faults.fired else 1
+    except BaseException:
+        traceback.print_exc()
+    os._exit(status)
+
+
+def observed(project):
+    folders = {path.relative_to(project.path).as_posix() for path in project.path.rglob("*") if path.is_dir()}
+    history = project.git("rev-list", "--count", "--all")
+    return tree(project.path), {name for name in folders if not name.startswith(".git")}, history
+
+
+def sweep(name, scratch):
+    world, template = scratch / name, scratch / f"{name}-template"
+    os.environ.update(isolated_environment(world / "home"))
+    project = Project(world / "project")
+    action, state = SCENARIOS[name](project), project.settings().state_dir
+    shutil.copytree(world, template)
+    old = observed(project)
+    action()
+    new = observed(project)
+    assert old != new
+
+    injected = dict.fromkeys(MODES, 0)
+    for mode in MODES:
+        for at in count():
+            shutil.rmtree(world)
+            shutil.copytree(template, world)
+            status = in_child(action, at, mode)
+            if status == UNTOUCHED:
+                break
+            assert status in (FAILED, SURVIVED, -signal.SIGKILL), f"{name}: a bug at {mode} {at}"
+            if status == -signal.SIGKILL:  # and the recovery is killed too, each time at another point
+                in_child(lambda: writer.recover(state), at % 7, mode)
+            writer.recover(state)
+            assert observed(project) in ([new] if status == SURVIVED else [old, new]), f"{name}: torn at {mode} {at}"
+            assert journal.unfinished(state) is None
+            injected[mode] += 1
+    return injected
+
+
+if __name__ == "__main__":
+    logging.disable()
+    with tempfile.TemporaryDirectory() as folder:
+        print(json.dumps({name: sweep(name, Path(folder).resolve()) for name in sys.argv[1:] or SCENARIOS}))
