@@ -2,7 +2,7 @@
 
     python benchmarks/hook.py PATH/TO/readest/apps/readest-app/.claude/memory
 
-Memory is only read; the cache and the state go to a temporary folder. Exits 1 if a median misses its target.
+That memory is only read; the cache and the state go to a temporary folder. Exits 1 if a median misses its target.
 """
 
 import argparse
@@ -10,6 +10,7 @@ import compileall
 import json
 import os
 import resource
+import shutil
 import statistics
 import subprocess
 import sys
@@ -52,6 +53,16 @@ def wait_for_warming(cache):
             time.sleep(1)
 
 
+def edits(root, pages, project, cache):
+    """On a copy of the memory, since each page is really changed first."""
+    copy = shutil.copytree(root.path, project / ".claude" / "memory")
+    call(project)
+    wait_for_warming(cache)
+    for page in (copy / each.relative_to(root.path) for each in pages):
+        page.write_bytes(page.read_bytes() + b"\nOne more line.\n")
+        yield call(project, page, "Edit")
+
+
 def is_held(file):
     try:
         with FileLock(file, timeout=0):
@@ -77,7 +88,7 @@ def main():
         wait_for_warming(cache)
         # Each page is read for the first time, so only the warming can have prepared its answer.
         met.append(row("read a page, warm", 150, [call(project, page) for page in pages]))
-        met.append(row("write a page, warm", 150, [call(project, page, "Edit") for page in pages]))
+        met.append(row("edit a page, warm", 150, edits(root, pages, Path(folder, "copy"), cache)))
         for name in ("src/main.ts", "README.md"):
             met.append(row(f"not memory: {name}", 50, [call(project, project / name) for _ in pages]))
         os.environ["XDG_CACHE_HOME"] = str(cache := Path(folder, "second-cache"))

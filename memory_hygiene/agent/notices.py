@@ -88,16 +88,18 @@ def at_start(cwd: str, settings: Settings, conversation: str) -> Iterator[str]:
     roots = [root for root in roots_for((), settings) if root.state == "EXISTS"]
     for root in roots:
         reads.record(settings.state_dir, root.path, None, conversation)
-    lines: list[str] = []
     with Cache() as cache:
+        known = {root: found[0] for root in roots if (found := prepared.look_up(cache, cwd, f"start {root.path}"))}
+        texts = {root: answer.text for root, answer in known.items()}
         for root in sorted(roots, key=lambda root: len(root.pages)):
-            view = View.of(root, settings, cache)
-            lines += _overview(view, *prepare(view, cwd))
-            yield "\n".join([f"memory-hygiene checked this project's memory. {wording.DATA}", *lines]) if lines else ""
+            yield _opening(texts.values())
+            if root not in known or not known[root].certain:
+                texts[root] = prepare(View.of(root, settings, cache), cwd)
+    yield _opening(texts.values())
 
 
-def prepare(view: View, cwd: str) -> tuple[tuple[Entry, ...], Results]:
-    """Checks a whole root, and keeps the answer to a read of each of its files."""
+def prepare(view: View, cwd: str) -> str:
+    """Checks a whole root, and keeps the answer to a read of each of its files. Returns that for the start."""
     from memory_hygiene.git.worktree import Worktree
 
     root, settings = view.whole.root, view.whole.settings
@@ -113,16 +115,23 @@ def prepare(view: View, cwd: str) -> tuple[tuple[Entry, ...], Results]:
     found: dict[Path, list[Finding]] = defaultdict(list)
     for finding in results.findings:
         found[finding.path] += [finding] * _matters(finding, _ON_READ)
-    answers = dict.fromkeys(root.pages, prepared.Answer("", counts=False))
+    answers = dict.fromkeys(map(str, root.pages), prepared.Answer("", counts=False))
     for path, page in view.memory.by_path.items():
         # A condition may test a file that git ignores, and which no mark covers.
         if page.get("false_if") or page.get("false-if") or root.layout == "claim-pages":
-            answers[path] = prepared.Answer("", certain=False)
+            answers[str(path)] = prepared.Answer("", certain=False)
         else:
             ended = path != root.index and _ended(view, page)
-            answers[path] = prepared.Answer(ended or _about(path, found[path]), path != root.index)
+            answers[str(path)] = prepared.Answer(ended or _about(path, found[path]), path != root.index)
+    opening = "\n".join(_overview(view, entries, results))
+    answers[f"start {root.path}"] = prepared.Answer(opening, certain=all(each.certain for each in answers.values()))
     prepared.save(view.whole.cache, cwd, basis, (code, code_mark), answers)
-    return entries, results
+    return opening
+
+
+def _opening(texts: Iterable[str]) -> str:
+    told = "\n".join(filter(None, texts))
+    return told and f"memory-hygiene checked this project's memory. {wording.DATA}\n{told}"
 
 
 def _told(view: View, memory: Memory, path: Path, findings: Iterable[Finding], rules: set[str]) -> str:

@@ -42,25 +42,33 @@ class Answer(NamedTuple):
     certain: bool = True  # False: the checks must run, and the text stands only if they are late
 
 
-def save(cache: Cache, cwd: str, basis: Basis, code: tuple[list[str], str], answers: Mapping[Path, Answer]) -> None:
-    """`code` is the project's files and folders, with their mark."""
+def save(cache: Cache, cwd: str, basis: Basis, code: tuple[list[str], str], answers: Mapping[str, Answer]) -> None:
+    """`code` is the project's files and folders, with their mark. A page's answer is keyed by its path."""
     cache.put("hook-root", f"{cwd}\0{basis.root}", "", basis)
     cache.put("hook-code", f"{cwd}\0{basis.root}", basis.mark, code)
-    for path, answer in answers.items():
-        cache.put("hook-page", f"{cwd}\0{path}", "", [basis.root, basis.mark, answer])
+    for key, answer in answers.items():
+        cache.put("hook-page", f"{cwd}\0{key}", "", [basis.root, basis.mark, answer])
+
+
+def look_up(cache: Cache, cwd: str, key: str) -> tuple[Answer, Basis] | None:
+    """None where nothing is prepared, or where it has lapsed."""
+    if not (row := cache.get("hook-page", f"{cwd}\0{key}")):
+        return None
+    slot, answer = f"{cwd}\0{row[0]}", Answer(*row[2])
+    if not (known := cache.get("hook-root", slot)) or (basis := Basis.taken(*known[:4])).mark != row[1]:
+        return None
+    if answer.text and not ((code := cache.get("hook-code", slot, basis.mark)) and mark_of(code[0]) == code[1]):
+        answer = answer._replace(certain=False)
+    return answer, basis
 
 
 def on_read(cwd: str, file: str, conversation: str) -> Answer | None:
-    """None where nothing is prepared. A certain answer is final, so its read is recorded here."""
+    """A certain answer is final, so its read is recorded here."""
     path = os.path.realpath(file)
     with Cache() as cache:
-        if not (row := cache.get("hook-page", f"{cwd}\0{path}")):
+        if not (found := look_up(cache, cwd, path)):
             return None
-        slot, answer = f"{cwd}\0{row[0]}", Answer(*row[2])
-        if not (known := cache.get("hook-root", slot)) or (basis := Basis.taken(*known[:4])).mark != row[1]:
-            return None
-        if answer.text and not ((code := cache.get("hook-code", slot, basis.mark)) and mark_of(code[0]) == code[1]):
-            return answer._replace(certain=False)
+    answer, basis = found
     if answer.certain and answer.counts:
         reads.record(Path(basis.state_dir), Path(basis.root), Path(path), conversation)
     return answer
