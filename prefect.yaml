@@ -36,3 +36,8 @@ deployments:
     description: Undoes the last change, or brings back a snapshot.
     entrypoint: memory_hygiene.flows.restore.restore
     work_pool: *work_pool
+
+  - name: compact
+    description: Proposes a smaller set of claim pages. Run it again with `accept` to swap the proposal in.
+    entrypoint: memory_hygiene.flows.compact.compact
+    work_pool: *work_pool

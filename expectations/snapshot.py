@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Protocol
 
 import pandas as pd
 from great_expectations import expectations as gxe
 from great_expectations.expectations.row_conditions import Column
 
-from memory_hygiene.changes.compose import Composition
 from memory_hygiene.changes.snapshot import Contents, Snapshot, open_snapshot
 from memory_hygiene.errors import HygieneError
 from memory_hygiene.expectations.gate import Gate, has_rows
@@ -24,7 +25,15 @@ _SAYS = {
 }
 
 
-def gate(snapshot: Snapshot | None, roots: Sequence[Root], composed: Composition) -> Gate:
+class Change(Protocol):
+    @property
+    def changes_files(self) -> bool: ...
+
+    def touched(self) -> Mapping[Path, str]:
+        """The digest, as just read, of each existing file that is about to change."""
+
+
+def gate(snapshot: Snapshot | None, roots: Sequence[Root], composed: Change) -> Gate:
     roots = [root for root in roots if root.state == "EXISTS"] if snapshot else []
     rows = [("tarball", "none", "reopens" if composed.changes_files else "not needed", "not needed")]
     contents, touched = Contents((), {}), composed.touched()

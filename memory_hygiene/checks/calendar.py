@@ -21,8 +21,8 @@ def check(memory: Memory) -> Results:
     for page in memory.texts:
         if page.meta:
             findings += _expiry(page, memory.settings.as_of)
-            if condition := page.get("false_if") or page.get("false-if"):
-                conditions.append(_condition(page, condition, memory))
+        if condition := _false_if(page, memory):
+            conditions.append(_condition(page, condition, memory))
     for page in _with_claims(memory):
         claims, entry = _current(page, memory), memory.entries.get(page.path)
         findings += _overtaken(page, claims, entry, memory.settings.as_of)
@@ -69,6 +69,14 @@ def _expiry(page: Page, today: date) -> Iterator[Finding]:
         yield Finding("expired", "error", page.path, line, written, message, evidence, fix, repair=_archive(page))
 
 
+def _false_if(page: Page, memory: Memory) -> str:
+    if memory.root.layout == "claim-pages":
+        from memory_hygiene.stores.claim_pages_text import ClaimPage
+
+        return ClaimPage(page.text).term("False if").strip("` ")
+    return page.get("false_if") or page.get("false-if")
+
+
 def _condition(page: Page, condition: str, memory: Memory) -> Results:
     from memory_hygiene.checks import conditions
 
@@ -79,7 +87,7 @@ def _condition(page: Page, condition: str, memory: Memory) -> Results:
     if not met:
         return Results(outcomes=(Outcome(page.path, "holds", f"its falsification condition is not met: {detail}"),))
     message, fix = "the page's own falsification condition is met", "Archive the page, or say what holds now."
-    line = _key_line(page, "false[_-]if")
+    line = _key_line(page, "false[_ -]if")
     finding = Finding("expired", "error", page.path, line, condition, message, detail, fix, repair=_archive(page))
     return Results((finding,))
 
@@ -140,7 +148,7 @@ def _is_field(page: Page, claim: Claim) -> bool:
 
 
 def _key_line(page: Page, key: str) -> int | None:
-    found = re.search(rf"(?i)(?<=[\s{{,\"']){key}[\"']?[ \t]*:", page.text[: page.body_start])
+    found = re.search(rf"(?i)(?<=[\s{{,\"']){key}[\"']?[ \t]*:", page.text[: page.body_start or None])
     return page.line_of(found.start()) if found else None
 
 

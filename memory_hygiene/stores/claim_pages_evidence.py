@@ -61,6 +61,13 @@ def split(text: str, spans: Iterable[Span], stated: int | None) -> Split:
     return Split(fitting.entries, readings[0].total != stated and not plain == glued == fine)
 
 
+def as_one(text: str) -> str:
+    """The same words on one line, joined so that they count as a single entry."""
+    entries = split(text, [(0, len(text))], None).entries
+    prose = any(not _BARE.fullmatch(entry.text) for entry in entries) and not re.match(r"[-*+] ", text)
+    return " ".join((text.replace("·", ";") if prose else "; ".join(entry.text for entry in entries)).split())
+
+
 def _cut(text: str, span: Span, separators: str) -> list[Span]:
     """Never inside brackets or backticks, nor before an indented line that only continues the one above."""
     (start, end), cuts = span, list[Span]()

@@ -16,9 +16,11 @@ from memory_hygiene.stores import claim_pages_evidence as evidence
 
 REQUIRED = ("Applies when", "Root cause", "Fix", "Evidence", "Occurrences", "Last confirmed", "Status")
 LABELS = (*REQUIRED, "Enforced by", "Promoted to")
-LEGACY_LABELS = (*LABELS, "Decision", "Source", "Date")
-_PROSE = ("Applies when", "Root cause", "Fix", "Decision")
+TERMS = ("Scope", "Readers", "Expires", "False if")  # what `remember` keeps in frontmatter in other layouts
+_PROSE = ("Applies when", "Root cause", "Fix", "Decision", "Guidance", "Scope")
 _FOOTER = ("Occurrences", "Last confirmed", "Status")
+_SLUG = 60
+_LEADING = "a|an|the|and|or|not|no|to|of|in|on|at|for|from|with|when|before|after|every|is|are|must|never"
 _INERT = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1[^\n]*|\Z)|`[^`\n]+`|<!--.*?(?:-->|\Z)", re.S | re.M)
 
 
@@ -56,6 +58,11 @@ class ClaimPage:
         """Empty for a field that is missing or says "not recorded"."""
         field = self.field(label)
         return field.value if field and field.value.lower() != evidence.UNRECORDED else ""
+
+    def term(self, label: str) -> str:
+        """One of the `TERMS`, each a line of its own."""
+        found = re.search(rf"(?im)^{label}:[ \t]*(.*)", wording(self.text))
+        return self.text[slice(*found.span(1))].strip() if found else ""
 
     @property
     def occurrences(self) -> int | None:
@@ -145,9 +152,14 @@ def index_line(name: str, claim: str, occurrences: int | None, confirmed: date |
 
 
 def slug_for(claim: str) -> str:
-    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFC", re.sub(r"['’]", "", claim.lower())))
-    slug = "-".join(words)
-    return (slug if len(slug) <= 60 else slug[:61].rpartition("-")[0] or slug[:60]) or "page"
+    """A long claim is cut after a clause, or else after a word that can end a phrase."""
+    text = unicodedata.normalize("NFC", re.sub(r"['’]", "", claim[:300].lower()))
+    clauses = ["-".join(re.findall(r"[^\W_]+", text[: end.start()])) for end in re.finditer(r"[;:,—] |\Z", text)]
+    slug = clauses[-1]
+    if len(slug) > _SLUG:
+        cut = re.sub(rf"(?:-(?:{_LEADING}))+$", "", slug[: _SLUG + 1].rpartition("-")[0] or slug[:_SLUG])
+        slug = next((each for each in reversed(clauses) if _SLUG // 2 <= len(each) <= _SLUG), cut)
+    return slug or "page"
 
 
 def day_in(value: str) -> date | None:
@@ -173,7 +185,7 @@ def _fields(text: str, labels: tuple[str, ...]) -> Iterator[Field]:
         elif name in ("Evidence", "Source"):
             stop = r"\n(?:#{1,6} |\x01|-{3,}$|\n(?![ \t]*[-*+] )|(?:[-*+] )?\**[A-Z][a-z ]{1,30}\**:\**\s)|\x01"
         else:
-            stop = r"\n(?![ \t]+\w)|\x01"
+            stop = r"\n(?![ \t]+[\w\x02])|\x01"
         ended = re.compile(stop, re.M).search(plain, start, limit)
         end = start + len(text[start : ended.start() if ended else limit].rstrip())
         yield Field(name, text[start:end].strip(), label.start(), start, end)

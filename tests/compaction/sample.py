@@ -1,5 +1,9 @@
+from memory_hygiene.changes import writer
+from memory_hygiene.compaction import accept
+from memory_hygiene.compaction.propose import propose
+from memory_hygiene.compaction.source import lock_paths
 from memory_hygiene.stores.claim_pages_text import ClaimPage, index_line, render
-from tests.helpers import days_ago
+from tests.helpers import days_ago, tree
 
 
 class Claims:
@@ -28,3 +32,24 @@ class Claims:
         with (self.path / "MEMORY.md").open("a", encoding="utf-8") as index:
             index.write(index_line(f"{slug}.md", page.claim or slug, page.occurrences, page.confirmed) + "\n")
         return self.project.write(f"memory/{slug}.md", content)
+
+    def compact(self, **flags):
+        self.project.commit()
+        self.result = propose(self.path, self.project.settings(**flags))
+        return {row.page.removeprefix("memory/").removesuffix(".md"): row for row in self.result.rows}
+
+    def accept(self):
+        with writer.locked(self.project.settings().state_dir, lock_paths(self.path)) as held:
+            return accept.swap_in(held, accept.prepare(self.path), None)
+
+    def read(self, name):
+        return (self.path / name).read_text(encoding="utf-8")
+
+    def proposed(self, slug):
+        return ClaimPage(self.read(f"memory.proposed/{slug}.md"))
+
+    def said(self, topic):
+        return "\n".join(f"{each.page}: {each.message} [{each.source}]" for each in self.result.about(topic))
+
+    def files(self):
+        return {name: data for name, data in tree(self.path).items() if ".proposed" not in name}

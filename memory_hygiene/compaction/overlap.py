@@ -1,0 +1,114 @@
+"""The classes that text overlap can decide: the same claim twice, and a lesson that a skill or document has."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from memory_hygiene.compaction import rewriting
+from memory_hygiene.compaction.context import Context, Skill
+from memory_hygiene.compaction.drafts import Draft, Remark, in_play
+from memory_hygiene.compaction.leaving import is_link
+from memory_hygiene.pages.page import Page
+from memory_hygiene.review.duplicates import Finder
+from memory_hygiene.review.likeness import Weights, cosine, terms
+from memory_hygiene.stores.claim_pages import ARCHIVE
+
+_MERGES = 0.4  # above review's own bar, which only asks for a look
+_SAYS = 0.75  # the share of a lesson's terms that one passage must hold
+_TOUCHES = 0.55
+_FEWEST = 4
+_WINDOW = 80  # terms; a long passage holds any few words by chance
+_NEGATION = re.compile(r"(?i)\b(?:not|never|no|avoid|without)\b|n['’]t\b")
+
+
+class Passage(NamedTuple):
+    label: str
+    place: str
+    terms: frozenset[str]
+    negative: bool
+
+
+def merge_same_claims(drafts: Sequence[Draft]) -> None:
+    able = [draft for draft in drafts if rewriting.may_merge(draft)]
+    first: dict[tuple[str, ...], Draft] = {}
+    pairs = [
+        (first.setdefault(claim, draft), draft) for draft in able if len(claim := tuple(terms(draft.page.claim))) >= 3
+    ]
+    by_path = {Path(draft.name): draft for draft in able}
+    alike = Finder([Page(path, text=_lesson(draft)) for path, draft in by_path.items()]).pairs(set())
+    for pair in sorted(alike, key=lambda pair: -pair.score):
+        one, other = by_path[pair.one.path], by_path[pair.other.path]
+        if pair.sure and pair.score >= _MERGES:
+            pairs.append((one, other))
+    for one, other in pairs:
+        rewriting.merge(one, other)
+
+
+def passages(context: Context, archive: str) -> list[Passage]:
+    texts = [(skill.name, skill.place, skill.description) for skill in context.skills]
+    for name, text in (*context.documents.items(), (ARCHIVE, archive)):
+        texts += [(name, name, block) for block in re.split(r"\n\s*\n|\n(?=[ \t]*(?:[-*+|]|\d+\.) )", text)]
+    return [
+        Passage(label, place, frozenset(words[at : at + _WINDOW]), bool(_NEGATION.search(text)))
+        for label, place, text in texts
+        for words in [terms(text)]
+        for at in range(0, max(1, len(words) - _WINDOW // 2), _WINDOW // 2)
+    ]
+
+
+def said_elsewhere(drafts: list[Draft], known: Sequence[Passage]) -> Iterator[Remark]:
+    for draft in in_play(drafts):
+        if draft.page.get("Promoted to"):
+            draft.classes.add("promoted")
+        if is_link(draft.page):
+            continue
+        claim, fix = (set(terms(text)) for text in (draft.page.claim, draft.page.get("Fix")))
+        best: dict[str, tuple[bool, Passage]] = {}
+        for passage in known if len(claim | fix) >= _FEWEST else ():
+            says = _says(passage, draft, claim, fix)
+            if says or (passage.place not in best and _share(claim | fix, passage) >= _TOUCHES):
+                best[passage.place] = says, passage
+        for says, passage in best.values():
+            if says and not (draft.leaves or is_link(draft.page)):
+                yield rewriting.said_elsewhere(draft, passage.label, passage.place)
+            else:
+                owner = "the page" if passage.place == ARCHIVE else passage.label
+                yield Remark("overlap", draft.name, f"{owner} should own what both say", passage.place)
+
+
+def skill_to_extend(draft: Draft, skills: Sequence[Skill]) -> Skill | None:
+    """The nearest skill that the project can edit."""
+    own = [skill for skill in skills if skill.origin != "installed"]
+    about = [f"{skill.name} {skill.description}" for skill in own]
+    weights = Weights(len(own), Counter(term for text in about for term in set(terms(text))))
+    lesson = weights.of(_lesson(draft))
+    scores = [cosine(lesson, weights.of(text)) for text in about]
+    return own[scores.index(max(scores))] if max(scores, default=0) >= 0.1 else None
+
+
+def _lesson(draft: Draft) -> str:
+    get = draft.page.get
+    return f"{draft.page.claim}\n{get('Fix')}\n\n{get('Applies when')}\n{get('Root cause')}"
+
+
+def _says(passage: Passage, draft: Draft, claim: set[str], fix: set[str]) -> bool:
+    """The same words with a "never" or another number say something else."""
+    if passage.place in (ARCHIVE, "PRODUCT.md"):
+        return False
+    # A page shrinks only if its Fix is there too; beside AGENTS.md or README.md it merely gets a class.
+    gentle = passage.place in ("AGENTS.md", "README.md") and draft.page.evidence.entries
+    lessons = [claim | fix, *([fix] if _share(claim, passage) >= 0.4 else []), *([claim] if gentle else [])]
+    return any(
+        len(lesson) >= _FEWEST
+        and _share(lesson, passage) >= _SAYS
+        and all(term in passage.terms for term in lesson if term[0].isdigit())
+        for lesson in lessons
+    ) and passage.negative in [bool(_NEGATION.search(text)) for text in (draft.page.claim, draft.page.get("Fix"))]
+
+
+def _share(lesson: set[str], passage: Passage) -> float:
+    return len(lesson & passage.terms) / max(1, len(lesson))
