@@ -13,15 +13,17 @@ from urllib.parse import unquote
 from memory_hygiene.model import Splice
 from memory_hygiene.pages.page import SUFFIXES, Page
 
-_INERT = r"<!--.*?(?:-->|\Z)|^[ \t]*(?P<fence>```|~~~).*?(?:^[ \t]*(?P=fence)|\Z)"
+# Every branch opens with a fixed character, which lets the search skip all others.
+_INERT = r"<!--.*?(?:-->|\Z)|\n[ \t]*(?P<fence>```|~~~).*?(?:\n[ \t]*(?P=fence)`*|\Z)"
 _LINK = (
     r"\[\[(?P<wiki>[^\[\]|#\\\n]{1,200})(?:(?:\\?\||#)[^\[\]\n]{0,200})?\]\](?!\()"
     r"|\[(?:[^\[\]\n]|\[[^\[\]\n]{0,200}\]){0,500}\]\(<?(?P<file>(?:[^()<>#\"\n]|\([^()\n]{0,99}\)){1,500}?)"
     r"(?:#[^()\s]*)?>?(?: \"[^\"\n]*\")?\)"
-    r"|^ {0,3}\[(?!\^)[^\[\]\n]{1,200}\]:[ \t]+<?(?P<defined>[^\s<>#]{1,500})\S*"
-    r"|`?\bmem:(?P<mem>\w[\w/-]*)`?"
+    r"|\n {0,3}\[(?!\^)[^\[\]\n]{1,200}\]:[ \t]+<?(?P<defined>[^\s<>#]{1,500})\S*"
+    r"|`mem:(?P<quoted>\w[\w/-]*)`?|mem:(?<!\wmem:)(?P<mem>\w[\w/-]*)"
 )
-_TOKENS = re.compile(rf"{_INERT}|{_LINK}|`[^`\n]+`", re.S | re.M)
+_TOKENS = rf"(?s){_INERT}|{_LINK}|`[^`\n]+`"
+_STYLES = {"wiki": "wiki", "mem": "mem", "quoted": "mem", "file": "file", "defined": "file"}
 
 
 class Link(NamedTuple):
@@ -37,15 +39,13 @@ def find(page: Page) -> Iterator[Link]:
     """Links to other pages, outside code and comments."""
     if not any(sign in page.text for sign in ("](", "[[", "mem:", "]: ")):
         return
-    for match in _TOKENS.finditer(page.text, page.body_start):
-        style = match.lastgroup
-        if style is None or style == "fence":
-            continue
-        target = match[style].strip()
-        if style in ("wiki", "mem"):
-            yield Link(style, target, *match.span(), *match.span(style))
-        elif target.lower().endswith(SUFFIXES) and "://" not in target:
-            yield Link("file", target, *match.span(), *match.span(style))
+    shift = page.body_start - 1
+    for match in re.finditer(_TOKENS, "\n" + page.body):
+        if (group := match.lastgroup) in _STYLES:
+            style, target = _STYLES[group], match[group].strip()
+            if style != "file" or (target.lower().endswith(SUFFIXES) and "://" not in target):
+                offsets = (match.start() + (group == "defined"), match.end(), *match.span(group))
+                yield Link(style, target, *(offset + shift for offset in offsets))
 
 
 class Resolver:
@@ -71,7 +71,7 @@ class Resolver:
 def unlink(index: Page, link: Link, *, keep: bool = False) -> Splice:
     """Drops the link's index line, or only the link where the line names other pages too."""
     start, end = index.line_span(index.line_of(link.start))
-    others = [match for match in _TOKENS.finditer(index.text, start, end) if match.lastgroup]
+    others = [match for match in re.finditer(_TOKENS, index.text[start:end]) if match.lastgroup]
     if len(others) > 1:
         start, end = link.start, link.end
         if separator := re.compile(r"[ \t]*[,;·|/][ \t]*").match(index.text, end):

@@ -1,78 +1,36 @@
-"""Quick answers about one page or one text, for the agent's side. `memory.only` may be set, and is not heeded."""
+"""Quick answers about one page or one text, for the agent's side. `memory.only` may be set, and is not heeded.
+
+The first call on a root that was never scanned, or has changed much since, reads every page.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from memory_hygiene.errors import Unreadable
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import Finding
-from memory_hygiene.pages.encoding import read_bytes
 from memory_hygiene.pages.page import Page
-from memory_hygiene.review import conflicts, duplicates, likeness, overflow, roles, stored_secrets
-from memory_hygiene.review.catalog import Catalog
-from memory_hygiene.review.probes import Probes
-from memory_hygiene.review.statements import Statements
-
-_SAME_CLAIM = 0.5
-_FEW = 40  # pages; so few are all read
+from memory_hygiene.review import overflow, stored_secrets, whole_root
 
 
 def most_like(memory: Memory, text: str, among: Callable[[Page], bool] = lambda _: True) -> Page | None:
     """The current page that makes the same claim as the text, or a changed form of it; None if there is none."""
-    catalog = Catalog(memory)
-    vector = catalog.weights.of(text)
-    likely = memory.root.pages if len(memory.root.pages) <= _FEW else catalog.alike(vector) | catalog.changed
-    scores = [
-        (max(likeness.cosine(vector, catalog.weights.of(part(page))) for part in (likeness.whole, likeness.lead)), page)
-        for page in replace(memory, only=frozenset(likely)).pages
-        if roles.speaks_now(memory, page) and not roles.is_hub(page) and among(page)
-    ]
-    score, page = max(scores, key=lambda pair: pair[0], default=(0, None))
-    return page if score >= _SAME_CLAIM else None
+    from memory_hygiene.review import neighbours
+
+    return neighbours.most_like(memory, text, among)
 
 
 def findings_for(memory: Memory, path: Path) -> list[Finding]:
-    """One file's `secret`, `conflict` and `duplicate` findings; for the index, `index-overflow` too.
-
-    Only a secret's finding has a repair. A catalog that is missing or far behind is rebuilt, which reads every page.
-    """
+    """One file's `secret`, `conflict` and `duplicate` findings; for the index, `index-overflow` too."""
     alone = replace(memory, only=frozenset([path]))
     page = alone.by_path.get(path)
     if page is None or page.problem:
         return []
-    findings = [*stored_secrets.of_page(page), *overflow.check(alone)]
-    if memory.root.layout != "sage" and roles.speaks_now(memory, page):
-        catalog = Catalog(memory)
-        findings += [*_conflicts(memory, page, catalog), *_duplicates(memory, page, catalog)]
-    return findings
+    across = whole_root.last_found(memory, path)
+    if across is None:
+        from memory_hygiene.review import neighbours
 
-
-def _conflicts(memory: Memory, page: Page, catalog: Catalog) -> Iterator[Finding]:
-    own = Statements(page)
-    keys = {statement.key for statement in own.made} | {f"presence {token}" for token in own.tokens()}
-    others = catalog.stating(keys) | catalog.changed
-    if gone := [f"`{statement.subject}".encode() for statement in own.made if statement.kind == "presence"]:
-        for path in memory.root.pages:
-            with suppress(Unreadable):
-                others |= {path} if any(map(read_bytes(path)[0].__contains__, gone)) else set()
-    view = replace(memory, only=frozenset(others - {page.path}))
-    readings = [own, *conflicts.readings(view)]
-    return (each for each in conflicts.check(memory, readings, Probes()) if each.path == page.path)
-
-
-def _duplicates(memory: Memory, page: Page, catalog: Catalog) -> Iterator[Finding]:
-    if page.path == memory.root.index or not duplicates.comparable(memory, page):
-        return
-    weights = catalog.weights
-    vector = weights.of(likeness.whole(page))
-    for other in replace(memory, only=frozenset((catalog.alike(vector) | catalog.changed) - {page.path})).pages:
-        if duplicates.same(page, other):
-            pair: duplicates.Pair | None = duplicates.Pair(page, other, 1)
-        else:
-            pair = duplicates.near(page, other, vector, weights.of(likeness.whole(other)), weights)
-        if pair and duplicates.comparable(memory, other) and not duplicates.by_design(memory, pair):
-            yield duplicates.finding(memory, page, other, pair)
+        across = neighbours.findings(memory, page)
+    return [*stored_secrets.of_page(page), *overflow.check(alone), *across]

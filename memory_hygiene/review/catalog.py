@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import os
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
 from memory_hygiene.memory import Memory
 from memory_hygiene.review import conflicts, duplicates, likeness
 from memory_hygiene.review.statements import Statements
+from memory_hygiene.review.whole_root import mtime
 
 _STALE_AT = 20  # changed pages; up to here they are simply read
 _LIKELIEST = 5
@@ -54,7 +55,7 @@ class Catalog:
 
     def alike(self, vector: likeness.Vector) -> set[Path]:
         """The pages whose key terms weigh most in the vector."""
-        scores = {name: sum(vector.get(key, 0) for key in keys.split()) for name, _, keys in self._data["pages"]}
+        scores = {name: sum(map(vector.get, keys.split(), repeat(0.0))) for name, _, keys in self._data["pages"]}
         likeliest = Counter({name: score for name, score in scores.items() if score and name in self._present})
         return {self._present[name] for name, _ in likeliest.most_common(_LIKELIEST)}
 
@@ -63,14 +64,7 @@ class Catalog:
         return {self._present[name] for name in names if name in self._present}
 
     def _changed(self) -> set[Path]:
-        known = {name: mtime for name, mtime, _ in self._data["pages"]}
+        known = {name: written for name, written, _ in self._data["pages"]}
         return {
-            path for name, path in self._present.items() if name not in known or known[name] not in (None, _mtime(name))
+            path for name, path in self._present.items() if name not in known or known[name] not in (None, mtime(name))
         }
-
-
-def _mtime(path: str) -> float:
-    try:
-        return os.stat(path).st_mtime
-    except OSError:
-        return 0

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from memory_hygiene.pages.hints import fold
 from memory_hygiene.pages.page import Page
 
 _CODE = r"`[^`\n]{1,60}`"
@@ -16,16 +17,16 @@ _END = (
     r"(?: (?:here|anywhere|again|anymore|at all|ever|in (?:this|the|our) (?:repo|repository|project|codebase)))?"
     r"(?=\**(?:[.;:!](?:\s|$|\*)|\s*$| [—–(-]|,? (?:because|since)|, (?:use|always|never|not|it|they)\b))"
 )
-_OPENS = r"(?:(?<![^\n])[\s>*-]{0,9}|[.;:!—,]\** \**| and | but |\b(?:should|must) )"
+_CUE = r"never |do not |don.t |avoid |stop |always |use |prefer |run |never\*|always\*"
+_OPENS = r"(?:(?:^|\n)[ \t>*-]{0,9}|[.;:!—,]\** [*\"]*| and | but |\b(?:should|must) )\Z"
 _RULE = (
-    rf"(?im){_OPENS}(?:(?P<never>never|do not|don['’]t|avoid|stop)|always)\** (?P<what>{_OBJECT}){_END}"
-    rf"|{_OPENS}(?:always )?(?:use|prefer|run) (?P<good>{_CODE}|[\w+-]+)(?: (?:for|to|in) [\w -]{{1,40}}?)?,? \(?"
+    rf"(?im)(?:(?P<never>never|do not|don['’]t|avoid|stop)|always)\** (?P<what>{_OBJECT}){_END}"
+    rf"|(?:always )?(?:use|prefer|run) (?P<good>{_CODE}|[\w+-]+)(?: (?:for|to|in) [\w -]{{1,40}}?)?,? \(?"
     rf"(?:not|never|instead of|rather than|over) (?P<bad>{_CODE}|[\w+-]+)\)?(?: for [\w -]{{1,40}}?)?{_END}"
 )
 _CONDITION = (
     r"(?i)\b(?:if|when|whenever|unless|except|without|until|while|only|during|but|it|this|that|them|these|those)\b"
 )
-_HINTS = ("never", "not ", "n't", "n’t", "avoid", "stop ", "always", "instead of", "rather than", "prefer")
 
 
 class Directive(NamedTuple):
@@ -37,12 +38,17 @@ class Directive(NamedTuple):
 
 def of(page: Page) -> Iterator[Directive]:
     """From the description and the start of the body, where a page states its rule; the rest explains it."""
-    head = re.split(r"(?im)^\W*(?:why|how to apply|exceptions?)\W*:|^\s*```", page.text[: page.body_start + 1500])[0]
-    if not any(map(head.lower().__contains__, _HINTS)):
+    head = page.text[: page.body_start + 1500]
+    folded = fold(head)
+    ends = (folded.find(mark, page.body_start) for mark in ("why:", "why**:", "how to apply", "exception", "```"))
+    end = min((at for at in ends if at >= 0), default=len(head))
+    cues = [cue.start() for cue in re.finditer(_CUE, folded[:end])]
+    cues = [at for at in cues if re.search(_OPENS, head[max(0, at - 12) : at])]
+    if not cues:
         return
     # A wrapped line goes on with its sentence.
-    head = head[: page.body_start] + re.sub(r"(?<=[\w,`])\n(?=[ \t]*[a-z`(])", " ", head[page.body_start :])
-    for rule in re.finditer(_RULE, head):
+    head = head[: page.body_start] + re.sub(r"\n(?<=[\w,`]\n)(?=[ \t]*[a-z`(])", " ", head[page.body_start : end])
+    for rule in filter(None, (re.compile(_RULE).match(head, at) for at in cues)):
         start = rule.start("what" if rule["what"] else "good")
         line = head[head.rfind("\n", 0, start) + 1 : start]
         sentence = re.split(r"[.!?]\s", line)[-1] + re.split(r"[.!?]\s|\n", head[start:], maxsplit=1)[0]

@@ -20,10 +20,12 @@ from memory_hygiene.review.statements import Statements
 
 # Files of these layouts each have a set part to play, and repeat each other by design.
 _EXEMPT = ("instructions", "gemini", "four-tier", "codex")
+_NO_LESSON = r"(?i)[/\\_-]templates?(?:[/\\][^/\\]+|\.\w+)$|[/\\]readme\.\w+$"
 _FEWEST_TERMS = 4
 _PER_KEY = 12  # earlier pages remembered for each key term
 _CANDIDATES = 3
 _HELD = 3000  # pages whose terms stay in memory
+_LONG = 600  # characters
 _STENCIL = 5  # one body under more descriptions than this is a template
 _NEGATIONS = {"not", "never", "no", "don't", "dont", "avoid", "without"}
 
@@ -36,7 +38,7 @@ class Pair(NamedTuple):
 
 
 def comparable(memory: Memory, page: Page) -> bool:
-    blank = re.search(r"(?i)(?:^|[/_-])templates?(?:/|$)|/readme$", f"{page.path.parent.name}/{page.path.stem}")
+    blank = re.search(_NO_LESSON, str(page.path))
     return memory.root.layout not in _EXEMPT and roles.speaks_now(memory, page) and not blank and not roles.is_hub(page)
 
 
@@ -103,7 +105,14 @@ def near(one: Page, other: Page, ones: Vector, others: Vector, weights: Weights)
         return None
     lead = cosine(weights.of(likeness.lead(one)), weights.of(likeness.lead(other)))
     sure = lead >= 0.5 or whole >= 0.8
-    if not (sure or min(whole, lead) >= 0.4) or _one_form(one, other) or _at_odds(one, other):
+    if not (sure or min(whole, lead) >= 0.4):
+        return None
+    if _one_form(one, other):
+        # At length, it may as well be a copy in which a detail was since corrected.
+        if whole < 0.9 or len(one.body) < _LONG:
+            return None
+        sure = False
+    if _at_odds(one, other):
         return None
     return Pair(one, other, min(whole, 0.99), sure)
 
@@ -145,8 +154,8 @@ def _one_form(one: Page, other: Page) -> bool:
 
 
 def _words(page: Page) -> list[str]:
-    """Without dates, and with capitals only where they mark a name."""
-    text = re.sub(r"\b20\d\d-\d\d-\d\d\S*", "", page.text[page.body_start : page.body_start + 4000])
+    """Without dates and links, and with capitals only where they mark a name."""
+    text = re.sub(r"\b20\d\d-\d\d-\d\d\S*|\[\[[^\]\n]{0,200}", "", page.text[page.body_start : page.body_start + 4000])
     text = re.sub(r"(?m)(?:^[ #>*-]{0,9}|[.!?:] )[A-Z](?=[a-z ])", lambda opening: opening[0].lower(), text)
     return re.findall(r"`[^`\n]{1,200}`|[\w•]++(?:['./-][\w•]++)*", text)
 

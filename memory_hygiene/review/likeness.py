@@ -7,7 +7,8 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping
-from itertools import islice
+from itertools import filterfalse, islice, repeat
+from operator import mul
 
 from memory_hygiene.pages.page import Page
 
@@ -18,25 +19,34 @@ _LEAD = 600
 _KEYS = 20
 _UNSEEN = 10  # pages that are assumed besides, so that in a tiny root a shared term still has weight
 _SPACELESS = r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+"
-_COMMON = frozenset(
-    "a about after all also an and any are as at be because been before but by can could did do does each for from "  # noqa: SIM905
-    "had has have here how i if in into is it its just md may more must of on one only or our out s should so some t "
+_STOP_WORDS = (
+    "a about after all also an and any are as at be because been before but by can could did do does each for from "
+    "had has have here how i if in into is it its just md may more must of on one only or our out should so some t "
     "than that the their them then there these they this those to up us was we were what when where which while who "
-    "why will with would you your".split()
+    "why will with would you your "
 )
+_COMMON = frozenset(_STOP_WORDS.replace("s ", " ").split())
+_BREAKS = bytes(code if code > 127 or chr(code).isalnum() or chr(code) == "_" else 32 for code in range(256))
 
 
 def terms(text: str) -> list[str]:
-    """Words without a plural s; pairs of characters for scripts that have no spaces."""
-    text = text.casefold()
-    pairs: list[str] = []
+    """Words without a final s; pairs of characters for scripts that have no spaces."""
     if not text.isascii():
-        text = unicodedata.normalize("NFC", text)
-        if runs := re.findall(_SPACELESS, text):
-            pairs = [run[at : at + 2] for run in runs for at in range(max(len(run) - 1, 1))]
-            text = re.sub(_SPACELESS, " ", text)
-    words = re.findall(r"\w+", text)
-    return [word[:-1] if word[-1] == "s" and len(word) > 3 else word for word in words if word not in _COMMON] + pairs
+        text = re.sub(r"[^\0-\x7f][^\0-\x7f]*", _spaced, unicodedata.normalize("NFC", text))
+    words = (text.encode().lower().translate(_BREAKS) + b" ").replace(b"s ", b" ").decode().split()
+    return list(filterfalse(_COMMON.__contains__, words))
+
+
+def _spaced(found: re.Match[str]) -> str:
+    run = found[0].casefold()
+    if not run.isalnum():
+        run = "".join(each if each.isalnum() or unicodedata.category(each)[0] == "M" else " " for each in run)
+    return re.sub(_SPACELESS, _pairs, run) if max(run) >= "\u0e00" else run
+
+
+def _pairs(found: re.Match[str]) -> str:
+    run = found[0]
+    return f" {' '.join(run[at : at + 2] for at in range(max(len(run) - 1, 1)))} "
 
 
 def whole(page: Page) -> str:
@@ -57,10 +67,10 @@ class Weights:
 
     def vector(self, counts: Mapping[str, int]) -> Vector:
         """Of length one."""
-        rarity, spread, sqrt = self._rarity, self.spread.get, math.sqrt
-        weights = {term: sqrt(count) * rarity[spread(term, 0)] for term, count in counts.items()}
-        length = math.hypot(*weights.values()) or 1
-        return {term: weight / length for term, weight in weights.items()}
+        # With `map`, the loops over every term of every page run in C.
+        rarities = map(self._rarity.__getitem__, map(self.spread.get, counts, repeat(0)))
+        weights = list(map(mul, map(math.sqrt, counts.values()), rarities))
+        return dict(zip(counts, map(mul, weights, repeat(1 / (math.hypot(*weights) or 1))), strict=True))
 
     def of(self, text: str) -> Vector:
         return self.vector(Counter(terms(text)))
@@ -72,4 +82,4 @@ class Weights:
 
 
 def cosine(one: Vector, other: Vector) -> float:
-    return math.fsum(one[term] * other[term] for term in one.keys() & other.keys())
+    return sum(map(mul, one.values(), map(other.get, one, repeat(0.0))))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from memory_hygiene.pages.hints import fold, hinted_lines
+from memory_hygiene.pages.hints import fold
 from memory_hygiene.pages.page import Page
 from memory_hygiene.review import directives
 
@@ -46,6 +46,16 @@ _STATUS = (
     r"(?i)\b(?:PR|pull request) ?#(\d{1,7})\W{1,4}(?:is |was |has been )?(?:still |now )?"
     r"\**(open|unmerged|merged)\b(?! ?/)"
 )
+# The patterns above run only on lines where one of these is found in `hints.fold`'s text. Each opens with a fixed
+# character and is small, so most pages are passed at the speed of a plain search, and nothing large is compiled.
+_GONE_CUES = (
+    r"`[ *()a-z]{0,30} \**(?:deleted|removed|no longer exists|gone)",
+    r"ed(?:(?<=deleted)|(?<=removed))[* the]{1,7}`",
+)
+_CONSTANT_CUE = r"_[a-z0]+(?:`? ?= ?`?|`? is (?:set to )?[`*]*)0"
+_SETTING_CUE = r"0(?:(?<=port 0)|(?<=port `0)|(?<=is 0)|(?<=is `0)|(?<=[*]{2}0)|(?<=set to 0)|(?<=set to `0))"
+_TOOL_CUE = r" (?:uses?|runs? on|is on|are on|targets?|is pinned to) \S{2,36} v?0"
+_STATUS_CUE = r"#0+\W{1,4}[a-z *]{0,18}(?:open|merged)"
 _HEDGED = r"(?i)\b(?:if|when|once|unless|until|would|should|could|might|will|e\.g|example|try|upstream|not)\b"
 
 
@@ -93,17 +103,16 @@ class Statements:
         return Reader(self.page)
 
     def _gone(self) -> Iterator[Statement]:
-        for found in self._matches(f"(?m){_GONE}", "deleted", "removed", "no longer exists", " gone"):
+        for found in self._matches(f"(?m){_GONE}", *_GONE_CUES):
             token, at = found[found.lastindex or 0], found.start(found.lastindex or 0)
             if (is_path(token) or re.fullmatch(_SYMBOL, token)) and self._is_asserted(at):
                 yield Statement("presence", token, "gone", at)
 
     def _values(self) -> Iterator[Statement]:
-        for found in self._matches(_CONSTANT, "=", " is ") if "_" in self.page.text else ():
+        for found in self._matches(_CONSTANT, _CONSTANT_CUE):
             if found[2] not in ("0", "1"):  # a switch is set either way, as the case needs
                 yield Statement("constant", found[1], plain_number(found[2]), found.start())
-        nouns = ("port ", "timeout is", "limit is", "ttl is", "interval is", "retention is", "version is")
-        for found in self._matches(_SETTING, *nouns, "we ", "project ", "repo ", "app ", "codebase "):
+        for found in self._matches(_SETTING, _SETTING_CUE, _TOOL_CUE):
             if found["port"]:
                 yield Statement("setting", f"{found['service']} port", found["port"], found.start("service"))
             elif found["tool"]:
@@ -113,14 +122,17 @@ class Statements:
                 unit = unit if unit in ("ms", "") or unit.endswith("b") else unit[0].replace("m", "min")
                 value = f"{plain_number(found['amount'])} {unit}".strip()
                 yield Statement("setting", found["setting"], value, found.start("setting"))
-        for found in self._matches(_STATUS, "pr #", "pr#", "request #"):
+        for found in self._matches(_STATUS, _STATUS_CUE):
             yield Statement(
                 "status", f"PR #{found[1]}", "merged" if found[2].lower() == "merged" else "open", found.start()
             )
 
-    def _matches(self, pattern: str, *hints: str) -> Iterator[re.Match[str]]:
-        for start, end in hinted_lines(self.page.text, self._folded, hints):
-            yield from re.compile(pattern).finditer(self.page.text, start, end)
+    def _matches(self, pattern: str, *cues: str) -> Iterator[re.Match[str]]:
+        text, done = self.page.text, 0
+        for at in sorted(found.start() for cue in cues for found in re.finditer(cue, self._folded)):
+            if at >= done:
+                done = text.find("\n", at) + 1 or len(text)
+                yield from re.compile(pattern).finditer(text, text.rfind("\n", 0, at) + 1, done)
 
     @cached_property
     def _folded(self) -> str:
