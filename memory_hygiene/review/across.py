@@ -4,7 +4,17 @@ from __future__ import annotations
 
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import Results
-from memory_hygiene.review import catalog, conflicts, duplicates, frontmatter, linkage, merging, overflow, succession
+from memory_hygiene.review import (
+    catalog,
+    conflicts,
+    duplicates,
+    frontmatter,
+    linkage,
+    merging,
+    overflow,
+    removals,
+    succession,
+)
 from memory_hygiene.review.graph import Graph
 from memory_hygiene.review.probes import Probes
 
@@ -23,6 +33,6 @@ def check(memory: Memory, probes: Probes) -> Results:
             *linkage.check(graph, probes),
             *succession.check(graph),
             *merging.check(graph, finder),
-            *conflicts.check(memory, readings, probes),
+            *conflicts.check(memory, readings, probes, removals.hinted(memory, readings, probes)),
         )
     )

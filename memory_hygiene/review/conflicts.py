@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from memory_hygiene.memory import Memory
@@ -29,26 +30,35 @@ def readings(memory: Memory) -> list[Statements]:
     return [Statements(page) for page in memory.texts if roles.speaks_now(memory, page)]
 
 
-def check(memory: Memory, pages: Sequence[Statements], probes: Probes) -> Iterator[Finding]:
-    disputes = [sides for voices in _by_key(pages).values() if (sides := _sides(voices))]
+def check(
+    memory: Memory, pages: Sequence[Statements], probes: Probes, hinted: Mapping[Path, list[Statement]] = {}
+) -> Iterator[Finding]:
+    """`hinted` adds statements that count only where the repository bears them out."""
+    audiences = defaultdict(list)
+    for each in pages:
+        audiences[roles.audience(memory, each.page)].append(each)
+    keyed = (voices for own in audiences.values() for voices in _by_key(own, hinted).values())
+    disputes = list(filter(None, map(_sides, keyed)))
     arbiter = Arbiter(memory.root, probes, [sides[0][0].says for sides in disputes])
     for first, second in disputes:
         truth, proof = arbiter.settle(first[0].says, second[0].says)
+        if truth != first[0].says.value and not any(voice.says.sure for voice in first):
+            continue
         for own, others in ((first, second), (second, first)):
             if not _agree(own[0].says.value, truth):
-                for voice in own:
-                    other = next((each for each in others[:2] if each.page is not voice.page), others[0])
+                for voice in (each for each in own if each.says.sure):
+                    other = max(others[:5], key=lambda each: (each.says.sure, each.page is not voice.page))
                     # One finding is enough for a page at odds with itself.
                     if other.page is not voice.page or truth or voice.in_description:
                         yield _finding(memory, voice, other, proof)
 
 
-def _by_key(pages: Sequence[Statements]) -> dict[str, list[Voice]]:
+def _by_key(pages: Sequence[Statements], hinted: Mapping[Path, list[Statement]]) -> dict[str, list[Voice]]:
     """A body that gives several values for one key tells a story, or lists cases, and so has no voice."""
     voices: dict[str, list[Voice]] = defaultdict(list)
     for each in pages:
         parts: dict[tuple[str, bool], list[Statement]] = defaultdict(list)
-        for statement in each.made:
+        for statement in (*each.made, *hinted.get(each.page.path, ())):
             parts[statement.key, statement.offset < each.page.body_start].append(statement)
         for (key, _), made in parts.items():
             final = [statement for statement in made if statement.value == "merged"]
@@ -56,8 +66,10 @@ def _by_key(pages: Sequence[Statements]) -> dict[str, list[Voice]]:
                 voices[key].append(Voice(each.page, (final or made)[0]))
     gone = {own[0].says.subject for own in voices.values() if own[0].says.kind == "presence"}
     for each in pages if gone else ():
-        for token in sorted(each.tokens() & gone):
-            if all(statement.subject != token for statement in each.made) and (use := each.use_of(token)):
+        for token in sorted(each.tokens & gone):
+            if all(said.subject != token for said in (*each.made, *hinted.get(each.page.path, ()))) and (
+                use := each.use_of(token)
+            ):
                 voices[use.key].append(Voice(each.page, use))
     return voices
 
@@ -67,7 +79,7 @@ def _sides(voices: list[Voice]) -> tuple[list[Voice], list[Voice]] | None:
     sides: dict[str, dict[object, Voice]] = defaultdict(dict)
     for voice in voices:
         sides[voice.says.value].setdefault(voice.page.path, voice)
-    if len(sides) != 2 or len({roles.audience(voice.page) for voice in voices}) > 1:
+    if len(sides) != 2:
         return None
     (one, first), (other, second) = sides.items()
     # 30 s and 1 min may be the same; with different units, no claim is made.
@@ -88,7 +100,7 @@ def _finding(memory: Memory, voice: Voice, other: Voice, proof: str) -> Finding:
         there = "its description" if other.in_description else "its body"
     return Finding(
         "conflict",
-        "warning",
+        "warning" if other.says.sure else "note",
         page.path,
         page.line_of(says.offset),
         says.subject,
@@ -106,4 +118,6 @@ def _quoted(memory: Memory, voice: Voice) -> str:
 def _telling(says: Statement) -> str:
     if says.kind == "rule":
         return f"says {says.value} to use {says.subject}"
-    return f"has {says.subject} as {says.value}"
+    if says.value == "in use":
+        return f"offers {says.subject} as current"
+    return f"says that {says.subject} is {says.value}"

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -48,8 +48,9 @@ def by_design(memory: Memory, pair: Pair) -> bool:
 
 
 class Finder:
-    def __init__(self, pages: Sequence[Page]) -> None:
+    def __init__(self, pages: Sequence[Page], audience: Callable[[Page], str] = lambda _: "") -> None:
         self.pages = pages
+        self._audiences = list(map(audience, pages))
         self._counts = lru_cache(_HELD)(lambda at: Counter(likeness.terms(likeness.whole(pages[at]))))
         spread = Counter[str]()
         for at in range(len(pages)):
@@ -60,13 +61,13 @@ class Finder:
 
     @classmethod
     def of(cls, memory: Memory) -> Finder:
-        return cls([page for page in memory.pages if comparable(memory, page)])
+        return cls([page for page in memory.pages if comparable(memory, page)], partial(roles.audience, memory))
 
     def groups(self) -> list[list[Page]]:
         """Pages with the same body."""
         bodies: dict[tuple[int, str], list[Page]] = defaultdict(list)
-        for page in self.pages:
-            bodies[hash(_plain(page)), roles.audience(page)].append(page)
+        for page, audience in zip(self.pages, self._audiences, strict=True):
+            bodies[hash(_plain(page)), audience].append(page)
         return [
             group
             for first, *rest in bodies.values()
@@ -79,7 +80,7 @@ class Finder:
         for at, page in enumerate(self.pages):
             if page.path in left_out:
                 continue
-            keys = self.keys[at][0].split()
+            keys = [self._audiences[at] + key for key in self.keys[at][0].split()]
             shared = Counter(chain.from_iterable(map(holders.__getitem__, keys)))
             for other, count in shared.most_common(_CANDIDATES):
                 if count >= 3 and (
@@ -92,19 +93,21 @@ class Finder:
 
 def same(one: Page, other: Page) -> bool:
     """Masked secrets look alike, whatever they hide."""
-    equal = _plain(one) == _plain(other) and roles.audience(one) == roles.audience(other)
+    equal = _plain(one) == _plain(other)
     return equal and not one.secrets and not other.secrets and len(likeness.terms(one.body[:500])) >= _FEWEST_TERMS
 
 
 def near(one: Page, other: Page, ones: Vector, others: Vector, weights: Weights) -> Pair | None:
     """Alike as a whole and in what they open with; sharing a topic gives only the first."""
     whole = cosine(ones, others)
-    if whole < 0.33 or roles.audience(one) != roles.audience(other):
+    if whole < 0.33:
         return None
     if min(len(likeness.terms(page.body[:500])) for page in (one, other)) < _FEWEST_TERMS:
         return None
     lead = cosine(weights.of(likeness.lead(one)), weights.of(likeness.lead(other)))
-    sure = lead >= 0.5 or whole >= 0.8
+    # A long page with no description may merely open with the same commands as another.
+    summed_up = all(page.get("description") or len(page.body) < _LONG for page in (one, other))
+    sure = (lead >= 0.5 and summed_up) or whole >= 0.8
     if not (sure or min(whole, lead) >= 0.4):
         return None
     if _one_form(one, other):
@@ -122,7 +125,7 @@ def _at_odds(one: Page, other: Page) -> bool:
     ones, others = Statements(one), Statements(other)
     for own, theirs in ((ones, others), (others, ones)):
         values = {(each.key, each.value) for each in theirs.made}
-        keys = {key for key, _ in values} | {f"presence {token}" for token in theirs.tokens()}
+        keys = {key for key, _ in values} | {f"presence {token}" for token in theirs.tokens}
         if any(each.key in keys and (each.key, each.value) not in values for each in own.made):
             return True
     return False

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
@@ -21,6 +22,7 @@ from memory_hygiene.review.probes import Probes
 from memory_hygiene.review.quoting import excerpt, name_of
 from memory_hygiene.stores.base import INDEX
 
+_MOST = 50  # links to one target that one proposal mends
 # Shell tests, arrays, templates and attachments, all of which also stand between double brackets.
 _NOT_A_NAME = r"""^[-!:\d\s,.]+$|^[-!:]|[$="{}<>*•…]|\.\.\.|^'|\.(?:png|jpe?g|gif|svg|webp|pdf|mp[34]|canvas)$"""
 
@@ -29,11 +31,15 @@ def check(graph: Graph, probes: Probes) -> Iterator[Finding]:
     memory, guesser = graph.memory, Guesser(graph.memory.pages)
     index = memory.index if memory.store.index_required else None
     reached = [index.path] if index else []
+    broken: dict[tuple[Path, str, str], list[Link]] = defaultdict(list)
     for page, link in graph.incoming[None]:
-        if _is_dead(memory, page, link, probes):
-            meant = guesser.meant(page, link, surely=page is index)
+        broken[page.path, link.style, link.target].append(link)
+    for (path, _, _), same in broken.items():
+        page = memory.by_path[path]
+        if _is_dead(memory, page, same[0], probes):
+            meant = guesser.meant(page, same[0], surely=page is index)
             reached += [meant] if meant and page is index else []
-            yield _dead_line(memory, page, link, meant) if page is index else _dangling(memory, page, link, meant)
+            yield _dead_line(memory, page, same, meant) if page is index else _dangling(memory, page, same, meant)
     if memory.store.index_required and not (index and index.problem) and _is_whole(memory):
         yield from _orphans(memory, graph.reachable(reached))
 
@@ -68,9 +74,12 @@ def _is_dead(memory: Memory, page: Page, link: Link, probes: Probes) -> bool:
     return True
 
 
-def _dead_line(memory: Memory, index: Page, link: Link, meant: Path | None) -> Finding:
+def _dead_line(memory: Memory, index: Page, same: list[Link], meant: Path | None) -> Finding:
+    link = same[0]
     fix = f"point the line at {name_of(meant, memory.root)}" if meant else f"drop the index's link to {link.target}"
-    edit = links.retarget(index, link, meant) if meant else links.unlink(index, link, keep=True)
+    edits = tuple(
+        links.retarget(index, each, meant) if meant else links.unlink(index, each, keep=True) for each in same[:_MOST]
+    )
     return Finding(
         "index-dead-link",
         "error",
@@ -80,13 +89,14 @@ def _dead_line(memory: Memory, index: Page, link: Link, meant: Path | None) -> F
         f"the index links to {link.target}, which does not exist",
         excerpt(index, link.start),
         f"{fix[0].upper()}{fix[1:]}.",
-        repair=Repair("update", (edit,), f"{fix}: {link.target} does not exist" if meant else f"{fix}, which is gone"),
+        repair=Repair("update", edits, f"{fix}: {link.target} does not exist" if meant else f"{fix}, which is gone"),
     )
 
 
-def _dangling(memory: Memory, page: Page, link: Link, meant: Path | None) -> Finding:
+def _dangling(memory: Memory, page: Page, same: list[Link], meant: Path | None) -> Finding:
+    link = same[0]
     name = name_of(meant, memory.root) if meant else ""
-    edits = (links.retarget(page, link, meant),) if meant else ()
+    edits = tuple(links.retarget(page, each, meant) for each in same[:_MOST]) if meant else ()
     return Finding(
         "link-dangling",
         "note" if memory.store.is_journal(page) else "warning",

@@ -42,7 +42,7 @@ def findings(memory: Memory, page: Page) -> list[Finding]:
 
 def _conflicts(memory: Memory, page: Page, catalog: Catalog) -> Iterator[Finding]:
     own = Statements(page)
-    keys = {statement.key for statement in own.made} | {f"presence {token}" for token in own.tokens()}
+    keys = {statement.key for statement in own.made} | {f"presence {token}" for token in own.tokens}
     others = catalog.stating(keys) | catalog.changed
     if gone := [f"`{statement.subject}".encode() for statement in own.made if statement.kind == "presence"]:
         for path in memory.root.pages:
@@ -59,6 +59,8 @@ def _duplicates(memory: Memory, page: Page, catalog: Catalog) -> Iterator[Findin
     weights = catalog.weights
     vector = weights.of(likeness.whole(page))
     for other in replace(memory, only=frozenset((catalog.alike(vector) | catalog.changed) - {page.path})).pages:
+        if roles.audience(memory, page) != roles.audience(memory, other):
+            continue
         if duplicates.same(page, other):
             pair: duplicates.Pair | None = duplicates.Pair(page, other, 1)
         else:

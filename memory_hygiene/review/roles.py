@@ -33,6 +33,12 @@ def speaks_now(memory: Memory, page: Page) -> bool:
     return not (page.problem or is_superseded(page) or memory.store.is_journal(page) or journal_cue(page))
 
 
-def audience(page: Page) -> str:
-    """Pages kept for different readers may repeat or contradict each other."""
-    return f"{page.get('scope')} {page.get('readers')}".strip()
+def audience(memory: Memory, page: Page) -> str:
+    """Empty for the store's own user. Pages kept for different readers may repeat or contradict each other."""
+    if not (page.nested("scope") or page.nested("readers") or memory.root.layout == "claim-pages"):
+        return ""
+    from memory_hygiene.agent import scope
+
+    default = scope.of_root(memory.root, memory.settings)
+    owner, readers = scope.of_page(page, default, memory.root), scope.field(page, "readers", memory.root)
+    return f"{'' if owner == default else owner} {'' if readers == scope.READERS[0] else readers}".strip()

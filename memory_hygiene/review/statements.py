@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from memory_hygiene.pages.hints import fold
@@ -16,18 +17,20 @@ if TYPE_CHECKING:
 
 Kind = Literal["presence", "constant", "setting", "status", "rule"]
 
+_MOST = 200  # statements of a kind that are read from one page
 _TOKEN = r"`([\w@.][\w./@-]{3,200})(?:\(\))?`"
 _PATH = r"[\w@./-]*\w(?:\.[a-z]{1,5}|/[\w-]+/)"
 _SYMBOL = r"\w*(?:[a-z][A-Z]|[A-Za-z]_[A-Za-z])\w*"
 _ELSEWHERE = (
     r"(?! (?:from|in|on|by|at|when|if|after|before|during|once) "
-    r"(?!(?:the )?(?:repo|codebase|commit|PR|#|v?\d|`?[0-9a-f]{7}|(?:[\w-]+ ){0,2}(?:refactor|clean-?up|rewrite))))"
+    r"(?!(?:the )?(?:repo|codebase|commit|PR|#|v?\d|`?[0-9a-f]{7}|(?:[\w-]+ ){0,2}(?:refactor|clean-?up|rewrite)"
+    r"|(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\b|favou?r of)))"
 )
 _GONE = (
-    rf"{_TOKEN}\**(?: (?:file|module|script|helper|function|class))? (?:(?:was|were|has been|have been|got)"
+    rf"{_TOKEN}\**(?: (?:file|module|script|helper|function|class))? (?:(?:was|were|ha(?:s|ve)(?: since| now)? been|got)"
     rf"(?: (?:since|now|already|also))? \**(?i:deleted|removed)\b\**{_ELSEWHERE}|no longer exists|is (?:now )?gone)"
     rf"|(?:^[\s*-]*|[.;:] |\b[Ww]e |\bI )(?i:deleted|removed)\**(?: the)? {_TOKEN}"
-    r"(?=[.,;]|$| \(| in (?:commit|PR|#|v?\d)| on \d)"
+    r"(?=[.,;]|$| \(| in (?:commit|PR|#|v?\d|favou?r)| on \d| (?:last|because|yesterday)\b)"
 )
 _NUMBER = r"\d[\d_]*(?:[.,]\d+)*"
 _CONSTANT = (
@@ -64,6 +67,7 @@ class Statement(NamedTuple):
     subject: str
     value: str
     offset: int
+    sure: bool = True
 
     @property
     def key(self) -> str:
@@ -82,28 +86,32 @@ class Statements:
             for rule in directives.of(self.page)
             if rule.is_tool
         )
-        return [*self._gone(), *filter(self._is_plain_fact, self._values()), *rules]
+        return [*self._gone(), *filter(self._is_plain_fact, islice(self._values(), _MOST)), *rules]
 
+    @cached_property
     def tokens(self) -> set[str]:
         return set(re.findall(_TOKEN, self.page.text))
 
+    def places(self, token: str) -> list[int]:
+        """The token's first mentions outside fenced code."""
+        mentions = islice(re.finditer(rf"`{re.escape(token)}(?:\(\))?`", self.page.text), 20)
+        return [found.start() + 1 for found in mentions if self.reader.outline.is_prose(found.start())]
+
     def use_of(self, token: str) -> Statement | None:
         """Where the page offers the token as current, provided that it nowhere tells it as past."""
-        text = self.page.text
-        places = [found.start() + 1 for found in re.finditer(rf"`{re.escape(token)}(?:\(\))?`", text)][:20]
-        prose = [at for at in places if self._reader.outline.is_prose(at)]
-        if not prose or any(self._reader.read(at, at + len(token)).past for at in prose):
+        prose = self.places(token)
+        if not prose or any(self.reader.read(at, at + len(token)).past for at in prose):
             return None
         return Statement("presence", token, "in use", prose[0])
 
     @cached_property
-    def _reader(self) -> Reader:
+    def reader(self) -> Reader:
         from memory_hygiene.claims.reader import Reader
 
         return Reader(self.page)
 
     def _gone(self) -> Iterator[Statement]:
-        for found in self._matches(f"(?m){_GONE}", *_GONE_CUES):
+        for found in islice(self._matches(f"(?m){_GONE}", *_GONE_CUES), _MOST):
             token, at = found[found.lastindex or 0], found.start(found.lastindex or 0)
             if (is_path(token) or re.fullmatch(_SYMBOL, token)) and self._is_asserted(at):
                 yield Statement("presence", token, "gone", at)
@@ -141,10 +149,10 @@ class Statements:
     def _is_plain_fact(self, statement: Statement) -> bool:
         if not self._is_asserted(statement.offset):
             return False
-        return statement.value == "merged" or not self._reader.read(statement.offset, statement.offset + 1).past
+        return statement.value == "merged" or not self.reader.read(statement.offset, statement.offset + 1).past
 
     def _is_asserted(self, offset: int) -> bool:
-        outline = self._reader.outline
+        outline = self.reader.outline
         start, _ = outline.sentence_at(offset)
         return outline.is_prose(offset) and not re.search(_HEDGED, outline.plain[start:offset])
 

@@ -19,6 +19,17 @@ def test_the_repository_settles_whether_a_file_is_gone(project):
     assert "gone.md:8" in finding.evidence
 
 
+def test_loose_wording_counts_only_where_git_shows_the_deletion(project):
+    file = project.write("src/sync/auth.py")
+    project.page("gone.md", "`auth.py` wurde gelöscht, ebenso wurde `other.py` gelöscht.")
+    project.page("used.md", "Tokens are refreshed in `auth.py` and `other.py`.")
+    project.commit()
+    assert not flagged(project)
+    file.unlink()
+    project.commit()
+    assert [each.subject for each in found(project.scan(), "conflict", "note")] == ["auth.py"]
+
+
 def test_the_code_settles_a_constant(project):
     project.write("net.py", "MAX_RETRIES = 5\n")
     project.page("three.md", "`MAX_RETRIES = 3` bounds the loop.")

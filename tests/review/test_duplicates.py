@@ -1,3 +1,5 @@
+import getpass
+
 import pytest
 
 from tests.helpers import found
@@ -70,6 +72,12 @@ def test_journals_superseded_pages_and_other_scopes_may_repeat(project):
     project.page("old.md", PNPM, superseded_by="a")
     project.page("theirs.md", PNPM, scope="user:sam")
     assert not found(project.scan(), "duplicate")
+
+
+def test_naming_the_store_own_scope_changes_nothing(project):
+    project.page("a.md", PNPM)
+    project.page("b.md", PNPM, scope=f'"user:{getpass.getuser()},project:."', readers="scope")
+    assert found(project.scan(), "duplicate")
 
 
 def test_many_copies_leave_one(project, mend):
