@@ -28,10 +28,11 @@ def convert(topics: Sequence[Topic], taken: Iterable[str]) -> list[Draft]:
         choices = (f"{FOLDER}/{slug}{f'-{number}' * (number > 1)}.md" for number in range(1, len(names) + 2))
         name = next(choice for choice in choices if choice.casefold() not in names)
         names.add(name.casefold())
-        draft = Draft(name, topic.text, page, inline=True)
-        draft.rewrite(page, "legacy inline", "converted from a topic in MEMORY.md")
+        draft = Draft(name, topic.text, page, inline=True, classes={"legacy inline"})
         if _LOG.match(topic.section) or _LOG.match(topic.title):
             draft.leave("archive only", "it is an entry in a log of past work")
+        else:
+            draft.rewrite(page, "legacy inline", "converted from a topic in MEMORY.md")
         drafts.append(draft)
     return drafts
 
@@ -56,6 +57,10 @@ def _page(topic: Topic) -> ClaimPage:
     claim = topic.title
     if dated and not fields.get("Last confirmed") and day_in(dated[1] or dated[2]):
         fields["Last confirmed"], claim = dated[1] or dated[2], _DATED.sub("", claim, count=1)
+    elif not fields.get("Last confirmed") and (said := re.search(r"(?i)\((?:last )?updated:? ([^()]+)\)", claim)):
+        fields["Last confirmed"] = str(day_in(said[1]) or "")
+    if not block.fields and len(claim.split()) < 3 and topic.section not in ("", topic.title):
+        claim = f"{topic.section.partition(' (')[0]}: {claim}"  # "Goal" says nothing away from its section
     fields["Status"] = re.sub(r"(?i)^replaced by", "superseded by", fields.get("Status") or "active").rstrip(".")
     _count(fields, f"{topic.title}\n{body}")
     return ClaimPage(render(claim, fields) + (f"\n{notes}\n" if notes else ""))

@@ -119,7 +119,10 @@ def encoded(text: str, like: bytes) -> bytes:
     earlier = decode(like)
     old, new = earlier.text.splitlines(keepends=True), text.splitlines(keepends=True)
     starts = [0, *accumulate(map(len, old))]
-    changes = (each for each in SequenceMatcher(None, old, new).get_opcodes() if each[0] != "equal")
+    # Comparing lines can take quadratic time, and only a file with mixed line ends needs it.
+    mixed = 0 < earlier.raw.count("\r") != earlier.raw.count("\n")
+    steps = SequenceMatcher(None, old, new).get_opcodes() if mixed else [("", 0, len(old), 0, len(new))]
+    changes = (each for each in steps if each[0] != "equal")
     edits = [(starts[first], starts[last], "".join(new[start:end])) for _, first, last, start, end in changes]
     try:
         data = earlier.spliced(edits)

@@ -259,3 +259,16 @@ def test_the_terms_that_remember_writes_are_honoured(store):
     assert {each.path.stem for each in found(store.project.scan("memory"), "expired", "error")} == {"old", "false"}
     kinds = {slug: row.classes[0] for slug, row in store.compact().items()}
     assert kinds == {"a": "active", "b": "active", "old": "ended state", "false": "ended state"}
+
+
+def test_a_free_form_index_keeps_its_state_and_sheds_its_log(store):
+    store.project.write(
+        "MEMORY.md",
+        "## Desk (updated March 17, 2026)\nIt is live.\n### Goal\nFewer clicks.\n### Email template breaks\nEscape it.\n"
+        "## Activity log\n### 2026-03-01 — Added the desk\nRun 0482460f did it.\n",
+    )
+    fates = {slug: row.fate for slug, row in store.compact().items()}
+    assert fates == dict.fromkeys(("desk-updated-march-17-2026", "desk-goal", "email-template-breaks"), "rewritten") | {
+        "added-the-desk": "archived"
+    }
+    assert str(store.proposed("desk-updated-march-17-2026").confirmed) == "2026-03-17"
