@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -20,6 +21,7 @@ from memory_hygiene.stores import claim_pages_text as claims
 from memory_hygiene.stores.base import INDEX, TYPES
 
 _DESCRIPTION_CHARS = 150
+_STRUCTURE = r"\]\(|\[\[|mem:|\||<!--|-->"  # another link, a table or a comment
 
 
 @dataclass
@@ -94,10 +96,15 @@ class Filing:
         return [link for link in found if index and resolver.resolve(index, link)][::-1]
 
     def _mark_in_index(self, old: Page) -> None:
-        # The index is loaded at every start, and would go on stating the old claim as true.
-        if index := self._index():
-            for link in self._links_to(old):
-                self.draft.splice(index, link.end, link.end, " (superseded)")
+        """The index is loaded at every start. In a comment, its words for the old claim are kept but not loaded."""
+        if not (index := self._index()):
+            return
+        for link in self._links_to(old):
+            words = self.draft.page(index).text[link.end :].partition("\n")[0].rstrip()
+            hide = words and self.view.whole.root.layout != "claim-pages" and not re.search(_STRUCTURE, words)
+            if hide:
+                self.draft.splice(index, link.end + len(words), link.end + len(words), " -->")
+            self.draft.splice(index, link.end, link.end, " (superseded) <!--" if hide else " (superseded)")
 
 
 class ClaimFiling(Filing):

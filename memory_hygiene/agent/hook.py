@@ -7,7 +7,7 @@ import sys
 
 TOOLS = ("Read", "Write", "Edit", "MultiEdit")
 _SUFFIXES = (".md", ".markdown", ".mdc", "rules")
-_FOLDER_WORDS = ("memor", "rules", "instructions", "cline_docs")
+_FOLDER_ENDS = ("memory", "memories", "memory-local", "bank", "rules", "instructions", "cline_docs")
 _FILE_STARTS = ("claude.", "agents.", "gemini.", "memory.", "copilot-instructions.", ".")
 _TIERS = ("core.md", "working.md", "long-term.md")
 
@@ -15,6 +15,9 @@ _TIERS = ("core.md", "working.md", "long-term.md")
 def answer() -> int:
     """Always 0: whatever goes wrong, the agent is not blocked."""
     try:
+        if sys.stdin.isatty():
+            print("Claude Code runs this command; `memory-hygiene hook install` sets that up.", file=sys.stderr)
+            return 0
         event = json.loads(sys.stdin.buffer.read())
         name = event["hook_event_name"]
         cwd = os.environ.get("CLAUDE_PROJECT_DIR") or event.get("cwd") or os.getcwd()
@@ -41,10 +44,12 @@ def _may_be_memory(file: str) -> bool:
         *folders, name = os.path.abspath(path).lower().split(os.sep)
         if name.startswith(_FILE_STARTS) or name in _TIERS or folders[-3:-1] == ["data", "agents"]:
             return True
-        if any(word in folder for folder in folders[-4:] for word in _FOLDER_WORDS):
+        if any(folder.endswith(_FOLDER_ENDS) for folder in folders[-6:]):
             return True
-        for _ in range(3):  # a setting can move memory to a folder of any name
+        for depth in range(3):  # a setting can move memory to a folder of any name
             path = os.path.dirname(path)
+            if depth and os.path.lexists(os.path.join(path, ".git")):
+                break
             if os.path.exists(os.path.join(path, "MEMORY.md")):
                 return True
     return False

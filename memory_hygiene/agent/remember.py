@@ -21,7 +21,7 @@ from memory_hygiene.errors import HygieneError, Refused
 from memory_hygiene.model import Root
 from memory_hygiene.pages.page import SUFFIXES, Page
 from memory_hygiene.pipeline.enumerate import relist
-from memory_hygiene.review import at_hand
+from memory_hygiene.review import at_hand, overflow
 from memory_hygiene.review.quoting import relative
 from memory_hygiene.settings import Settings
 from memory_hygiene.stores import STORES
@@ -74,6 +74,7 @@ def destination(roots: Sequence[Root]) -> Root:
     """The one root that a note is meant for. A subagent's memory is chosen only where there is no other."""
     fit = [root for root in roots if not unwritable(root)]
     fit = [root for root in fit if root.layout != "claude-subagent"] or fit
+    fit = [root for root in fit if root.state == "EXISTS"] or fit
     if len(fit) > 1:
         raise HygieneError(f"name the root to write to: {', '.join(str(root.path) for root in fit)}")
     return (fit or roots)[0]
@@ -96,7 +97,7 @@ def _file(filing: Filing) -> Receipt:
     path = free_path(view, note.text)
     filing.write(path, old)
     remarks += _retire(filing, old, path) if old else _alike(view, note, successors)
-    remarks += _test(filing, path)
+    remarks += [*_test(filing, path), *_overflow(filing)]
     return Receipt("written", path, tuple(remarks))
 
 
@@ -143,6 +144,14 @@ def _alike(view: View, note: Note, successors: Successors) -> Iterator[str]:
     page = at_hand.most_like(view.whole, note.text, view.sees)
     if page and (page := successors.current(page)):
         yield f"{page.path} is on the same subject. If that page is now wrong, supersede it."
+
+
+def _overflow(filing: Filing) -> Iterator[str]:
+    memory = replace(filing.view.whole)
+    if memory.root.index:
+        memory.index = filing.draft.page(memory.root.index)
+        for finding in overflow.check(memory):
+            yield f"Warning: {finding.message}. `memory-hygiene run` proposes a shorter index."
 
 
 def _test(filing: Filing, path: Path) -> Iterator[str]:

@@ -12,6 +12,7 @@ from memory_hygiene.errors import HygieneError
 from memory_hygiene.model import Root
 from memory_hygiene.pages.page import Page
 from memory_hygiene.settings import Settings
+from memory_hygiene.stores.claude import own_folder
 
 READERS = ("scope", "user", "project", "everyone")  # the first is the narrowest
 HERE = "."  # the project that the memory lies in, wherever that is cloned to
@@ -41,6 +42,8 @@ def parse(text: str, default: Scope, root: Root) -> Scope:
     project = named.get("project", default.project)
     if os.path.isabs(project) and "\0" not in project:
         project = _name_of(Path(os.path.realpath(project)), root)
+    elif default.project == HERE and root.project and project == root.project.name:
+        project = HERE
     return Scope(named.get("user", default.user), project)
 
 
@@ -60,7 +63,12 @@ def of_caller(root: Root, settings: Settings) -> Scope:
 
 def of_page(page: Page, default: Scope, root: Root) -> Scope:
     written = field(page, "scope", root)
-    return default if written.lower() in _BREADTHS else parse(written, default, root)
+    scope = default if written.lower() in _BREADTHS else parse(written, default, root)
+    # When a project moves and its own store is moved along, the pages still name the old place.
+    moved = scope.project != default.project and os.path.isabs(scope.project) and not os.path.exists(scope.project)
+    if moved and root.project and root.path == Path(os.path.realpath(own_folder(root.project))):
+        return scope._replace(project=default.project)
+    return scope
 
 
 def field(page: Page, key: str, root: Root) -> str:

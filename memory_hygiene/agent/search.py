@@ -29,8 +29,7 @@ def words(text: str) -> list[str]:
 
 def ranked(pages: Sequence[Page], query: str) -> list[Page]:
     """Best first, by BM25 with the name and description counting most. Pages far behind the best are left out."""
-    asked = set(words(query))
-    terms = asked - set(map(_stem, _COMMON)) or asked
+    terms = _terms(query)
     counts = [_counts(page, terms) for page in pages]
     holding = Counter(term for each in counts for term in each)
     usual = sum(len(page.text) for page in pages) / max(len(pages), 1)
@@ -42,6 +41,25 @@ def ranked(pages: Sequence[Page], query: str) -> list[Page]:
     scored = [(score(page, found), page) for page, found in zip(pages, counts, strict=True) if found]
     scored.sort(key=lambda pair: -pair[0])
     return [page for points, page in scored if points >= _RUNNER_UP * scored[0][0]]
+
+
+def excerpt(text: str, query: str, room: int) -> str:
+    """The text if it fits; else the lines that match best, with their neighbours, in order."""
+    if len(text) <= room:
+        return text
+    terms, lines = _terms(query), [line[: room // 2] for line in text.split("\n")]
+    hits = [len(terms.intersection(words(line))) for line in lines]
+    kept = set()
+    for number in sorted(range(len(lines)), key=lambda at: (-hits[at], -sum(hits[max(0, at - 2) : at + 3]))):
+        if (room := room - len(lines[number]) - 3) < 0:
+            break
+        kept.add(number)
+    return "\n".join(lines[at] if at in kept else "…" for at in range(len(lines)) if at in kept or at - 1 in kept)
+
+
+def _terms(query: str) -> set[str]:
+    asked = set(words(query))
+    return asked - set(map(_stem, _COMMON)) or asked
 
 
 def _counts(page: Page, terms: set[str]) -> Counter[str]:

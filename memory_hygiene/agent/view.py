@@ -25,15 +25,13 @@ from memory_hygiene.stores import STORES, claude, projects
 def roots_for(paths: Iterable[Path | str], settings: Settings) -> list[Root]:
     """With no paths, the memory of the project being worked in, and no other project's."""
     here = projects.working(settings)
+    own = Path(os.path.realpath(claude.own_folder(here)))
     if not (paths := list(paths)):
         parts = dict.fromkeys((settings.cwd, *projects.parts(here)))
         paths = [place for part in parts for store in STORES.values() for place in store.within(part)]
-        paths += [place for place in STORES["folder"].discover(settings) if os.path.isdir(place)]
-    own = Path(os.path.realpath(claude.own_folder(here)))
+        paths += [place for place in STORES["folder"].discover(settings) if os.path.isdir(place)] + [own]
     # Two projects can share one slug, and the store then answers for the one being worked in.
-    return [
-        replace(root, project=here) if root.path == own else root for root in enumerate_roots(paths or [own], settings)
-    ]
+    return [replace(root, project=here) if root.path == own else root for root in enumerate_roots(paths, settings)]
 
 
 def existing(roots: Sequence[Root]) -> list[Root]:
@@ -89,12 +87,30 @@ class View:
         index = self.whole.index
         if index is None or (self.memory is self.whole and self.scope == self.default_scope):
             return frozenset()
+        hidden = {line for line, page in self._indexed if page not in self.pages}
+        return frozenset(hidden) | (self._unlinked if self.scope != self.default_scope else frozenset())
+
+    @cached_property
+    def index_prose(self) -> Page | None:
+        """The index with its pages' lines blanked. Many agents keep notes in the index itself."""
+        if not (index := self.whole.index) or self.scope != self.default_scope:
+            return None
+        lines = [line if number in self._unlinked else "" for number, line in enumerate(index.lines, 1)]
+        worded = any(line.strip() and line[0] != "#" for line in lines[index.line_of(index.body_start) - 1 :])
+        return replace(index, text="\n".join(lines)) if worded else None
+
+    @cached_property
+    def _indexed(self) -> list[tuple[int, Path]]:
+        if not (index := self.whole.index):
+            return []
         resolver = links.Resolver(self.whole.pages)
-        linked = [(index.line_of(link.start), resolver.resolve(index.path, link)) for link in links.find(index)]
-        hidden = {line for line, page in linked if page and page not in self.pages}
-        if self.scope != self.default_scope:
-            hidden |= set(range(1, len(index.lines) + 1)) - {line for line, page in linked if page}
-        return frozenset(hidden)
+        found = ((index.line_of(link.start), resolver.resolve(index.path, link)) for link in links.find(index))
+        return [(line, page) for line, page in found if page]
+
+    @cached_property
+    def _unlinked(self) -> frozenset[int]:
+        count = len(self.whole.index.lines) if self.whole.index else 0
+        return frozenset(range(1, count + 1)) - {line for line, _ in self._indexed}
 
     def shows(self, finding: Finding) -> bool:
         if finding.path != self.whole.root.index or not self.hidden_lines:

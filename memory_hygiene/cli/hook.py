@@ -9,21 +9,34 @@ examples:
 
 from __future__ import annotations
 
+import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from memory_hygiene import places
-from memory_hygiene.agent import install
+from memory_hygiene.agent import hook, install
+from memory_hygiene.cli import agent_options, options
 from memory_hygiene.reports.summary import printable
+from memory_hygiene.settings import PREFIX
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("action", choices=("install", "uninstall"))
+    parser.add_argument("action", nargs="?", choices=("install", "uninstall"))
     parser.add_argument("--settings", metavar="FILE", help="the file to change (default: ~/.claude/settings.json)")
     parser.add_argument("--dry-run", action="store_true", help="show the change, and do not make it")
+    agent_options.add_scope(parser)
+    options.add_shared(parser)
 
 
 def execute(given: Namespace) -> int:
+    if not given.action:
+        # As variables, the options also reach the process that warms the cache.
+        for name in ("as_of", "project", "state_dir", "scope"):
+            if value := getattr(given, name):
+                os.environ[PREFIX + name.upper()] = (
+                    os.path.abspath(value) if name in ("project", "state_dir") else value
+                )
+        return hook.answer()
     file = Path(given.settings).expanduser().absolute() if given.settings else places.claude_dir() / "settings.json"
     adding = given.action == "install"
     diff = install.change(file, install.installed if adding else install.uninstalled, dry_run=given.dry_run)

@@ -8,7 +8,14 @@ import pytest
 from memory_hygiene.agent import deadline
 from memory_hygiene.state import reads
 from tests.agent.conftest import TOKEN, event
-from tests.helpers import command, tree
+from tests.helpers import tree
+
+
+def hook_process(given, *flags, seconds=300):
+    """The real command, with a deadline that does not depend on how busy the machine is."""
+    script = f"import memory_hygiene.agent.deadline as d; d.SECONDS = {seconds}; import memory_hygiene.__main__"
+    argv = [sys.executable, "-c", script, "hook", *flags]
+    return subprocess.run(argv, input=json.dumps(given), capture_output=True, text=True, check=True)
 
 
 @pytest.fixture
@@ -24,9 +31,7 @@ def drifted(project):
 def test_reading_a_drifted_page_says_what_is_true_now(project, drifted):
     page, commit = drifted
     before = tree(project.path)
-    for _ in range(20):  # a busy machine may make the first answers late; the cache is then warmed
-        if (done := command("hook", input=json.dumps(event(project.path, page)))).stdout:
-            break
+    done = hook_process(event(project.path, page))
     answer = json.loads(done.stdout)["hookSpecificOutput"]
     assert (done.returncode, answer["hookEventName"]) == (0, "PostToolUse")
     assert all(part in answer["additionalContext"] for part in ("src/auth.py", "src/session.py", commit[:7]))
@@ -125,10 +130,7 @@ def test_other_files_cost_no_imports(project):
 
 
 def test_a_late_answer_leaves_a_process_that_warms_the_cache(project, drifted, home):
-    script = "from memory_hygiene.agent import deadline, hook; deadline.SECONDS = 0; hook.answer()"
-    given = json.dumps(event(project.path, drifted[0]))
-    done = subprocess.run([sys.executable, "-c", script], input=given, capture_output=True, text=True, check=True)
-    assert done.stdout == ""
+    assert hook_process(event(project.path, drifted[0]), seconds=0).stdout == ""
     cache, patience = home / "cache" / "memory-hygiene" / "cache-1.sqlite", time.monotonic() + 60
     while not (cache.exists() and b"auth.md" in cache.read_bytes()):
         assert time.monotonic() < patience
@@ -168,3 +170,20 @@ def test_prepared_silence_lapses_with_a_commit_or_a_condition(project, hook):
     project.git("rm", "-q", "src/auth.py")
     project.commit(age=1)
     assert "path-gone" in hook(page)
+
+
+def test_the_shared_options_reach_the_hook(project):
+    page = project.page("freeze.md", "Merges are frozen.", expires="2099-01-01")
+    assert "expired" in hook_process(event(project.path, page), "--as-of", "2099-01-02", "--offline").stdout
+
+
+def test_once_superseded_a_drifted_page_and_its_index_line_are_left_in_peace(project, hook, remember):
+    project.write("src/auth.py", "def login():\n    return 1\n")
+    old = remember("Login lives in `src/auth.py`.", "--as-of", "2026-06-01")
+    project.commit(age=9)
+    project.git("mv", "src/auth.py", "src/session.py")
+    project.commit(age=2)
+    assert "MEMORY.md" in hook()
+    remember("Login lives in `src/session.py`.", "--supersedes", old, "--because", "`src/auth.py` moved")
+    assert hook() == ""
+    assert [each.message for each in project.scan(as_of=None).findings if each.severity != "note"] == []

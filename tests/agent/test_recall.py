@@ -3,6 +3,7 @@ import json
 import pytest
 
 from memory_hygiene.state import reads
+from memory_hygiene.stores.claude import own_folder
 from tests.helpers import Project, tree
 
 
@@ -105,3 +106,19 @@ def test_a_private_correction_leaves_a_shared_page_to_its_other_readers(remember
     assert recall("standup", "--scope", "bob") == ["Standup is at ten."]
     assert recall("standup", "--scope", "ann") == ["Standup is at nine."]
     assert shared.read_bytes() == before
+
+
+def test_notes_kept_in_a_long_index_are_found_without_other_scopes_lines(project, cli, remember):
+    remember("Invoices are Bob's zebra.", "--scope", "bob")
+    with (project.memory / "MEMORY.md").open("a") as index:
+        index.write("- Filler about nothing much.\n" * 150 + "- Invoices are frozen until 2020-01-01.\n")
+    found = cli("recall", "invoices").out
+    assert found.startswith("DRIFTED") and "> - Invoices are frozen" in found and "An excerpt" in found
+    assert "zebra" not in found and "frozen" not in cli("recall", "invoices", "--scope", "bob").out
+
+
+def test_a_store_that_is_moved_with_its_project_keeps_its_pages(project, tmp_path, monkeypatch, remember, recall):
+    page = remember("Invoices go out on Mondays.", root=own_folder(project.path))
+    monkeypatch.chdir(moved := project.path.rename(tmp_path.resolve() / "renamed"))
+    page.parents[1].rename(own_folder(moved).parent)
+    assert recall("invoices") == ["Invoices go out on Mondays."]

@@ -102,6 +102,7 @@ def test_places_that_take_no_page(project, cli, file, root, cause):
 
 def test_the_first_note_starts_the_projects_own_store(project, cli, home):
     project.memory.rmdir()
+    project.write("CLAUDE.md")
     assert cli("remember", "Builds need Node", "--source", "me").status == 0
     assert [path.name for path in sorted(home.glob(".claude/projects/*/memory/*"))] == [
         "MEMORY.md",
@@ -137,7 +138,7 @@ def test_superseding_links_both_ways_keeps_the_bytes_and_can_be_undone(project, 
     kept = kept or "---\r\nmetadata:\r\n  superseded_by: use-spaces.md\r\n---\r\n"
     assert (old.read_bytes().decode(), old.stat().st_mtime) == (f"\ufeff{kept}{body}", written)
     assert (project.memory / "MEMORY.md").read_bytes().decode().split("\r\n") == [
-        "- [Style](style.md) (superseded) — tabs",
+        "- [Style](style.md) (superseded) <!-- — tabs -->",
         "- last line",
         "- [use-spaces](use-spaces.md) — Use spaces.",
         "",
@@ -186,3 +187,9 @@ def test_twenty_processes_lose_no_page_and_no_line(project):
     assert sorted(written.values()) == sorted(texts)
     index = (project.memory / "MEMORY.md").read_text()
     assert [index.count(f"]({path.name})") for path in written] == [1] * 20
+
+
+def test_a_line_that_the_agent_will_not_load_is_warned_of(project, cli):
+    project.write(".claude/memory/MEMORY.md", "- a line\n" * 199)
+    assert "Warning" not in cli("remember", "The first fact", "--source", "me").out
+    assert "from line 201 on" in cli("remember", "Another matter", "--source", "me").out
