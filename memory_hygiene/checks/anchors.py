@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import re
-import shlex
 
-from memory_hygiene import dates
 from memory_hygiene.checks.case import Answer, Case
 from memory_hygiene.git import names
 from memory_hygiene.git.history import Change
@@ -23,7 +21,7 @@ def check(case: Case, mentions: list[Claim], found: list[str]) -> Answer:
         return Answer("unchecked", f"`{claim.subject}` exists, but the page has no date to compare it with")
     for path in paths:
         changes = project.history.changes(path)
-        later = [each for each in changes if (dates.of_timestamp(each.commit.time) or dated) > dated]
+        later = [each for each in changes if each.commit.time > case.true_until]
         # The commit that first adds a file changes nothing: pages are often written before their work is committed.
         if later and later[0] is changes[0] and not project.tree.shallow:
             later = later[1:]
@@ -49,7 +47,7 @@ def _changed(case: Case, mentions: list[Claim], path: str, later: list[Change], 
     if claim is None:
         return answer
     count = "1 commit" if len(later) == 1 else f"{len(later)} commits"
-    where = shlex.quote(f":/{path}" if project.prefix else path)
+    where = case.pathspec(path)
     evidence = f"{count} since, last {last}; check: git diff {then.commit.sha[:10]} HEAD -- {where}"
     message = f"`{claim.subject}` changed after the page's date, {case.dated}"
     fix = "Reread the page against the change, then confirm or rewrite it."
@@ -74,5 +72,4 @@ def _edited(case: Case, path: str) -> bool:
     if blob := project.in_head.get(path):
         data = names.read(project.top, path)
         return data is not None and not names.is_blob(data, blob)
-    day = dates.of_timestamp(int(stat.split()[1]) / 1e9)
-    return path not in project.in_head and bool(day and case.dated and day > case.dated)
+    return path not in project.in_head and int(stat.split()[1]) / 1e9 > case.true_until

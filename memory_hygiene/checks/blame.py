@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from datetime import datetime, time
 from typing import Literal, NamedTuple
 
-from memory_hygiene import dates
 from memory_hygiene.checks.case import Case
 from memory_hygiene.git.history import Change, Commit
 from memory_hygiene.model import Claim, Severity
@@ -37,37 +35,27 @@ def blame(case: Case, mentions: list[Claim], commit: Commit) -> Blame | None:
     return Blame(claim, "error")
 
 
-def page_time(case: Case) -> float:
-    """When the page was last written, at the latest. A stamp or a confirmation does not rewrite it."""
-    entry = case.entry
-    day = dates.parse_or_none(case.page.get("modified"))
-    if entry and entry.age_source in ("commit", "stamp"):
-        day = entry.dated
-    return datetime.combine(day, time.max).timestamp() if day else case.page.mtime or datetime.now().timestamp()
-
-
-def versions(case: Case) -> list[Change]:
-    """The page's own commits, oldest first, if the project's repository holds it. A rename is followed once."""
-    history, path = case.project.history, case.project.tree.relative(case.page.path)
-    own = history.changes(path) if path else []
-    if own:
-        for other in case.project.ever.ending(case.page.path.name):
-            if other != path and (removal := history.removal(other)) and removal.commit == own[0].commit:
-                return [*(each for each in history.changes(other) if each.commit < removal.commit), *own]
-    return own
-
-
 def _written(case: Case, claim: Claim, commit: Commit) -> Written:
-    own = [each for each in versions(case) if each.status != "D"]
+    project, path = case.project, case.project.tree.relative(case.page.path)
+    own = [each for each in project.history.changes(path or "") if each.status != "D"]
 
-    def says_it(version: Change) -> bool:
-        return claim.subject.encode(errors="replace") in (case.project.objects.read(version.blob) or b"")
+    def says(version: Change | None, text: str) -> bool:
+        return version is not None and text.encode(errors="replace") in (project.objects.read(version.blob) or b"")
 
     if not own:
-        return "before" if page_time(case) < commit.time else "unknown"
-    earlier = [each for each in own if each.commit < commit]
-    if earlier and says_it(earlier[-1]):
+        return "before" if case.written_at < commit.time else "unknown"
+    if says(project.history.before(path or "", commit), claim.subject):
         return "before"
-    if not says_it(own[-1]):
+    if not says(own[-1], claim.subject):
         return "unknown"
-    return "after"
+    # Pages are renamed, split and merged: the line may have come from one that the same commit touched.
+    line = case.page.lines[claim.line - 1].strip()
+    arrival = next(
+        each.commit for each in own if each is own[-1] or (each.commit >= commit and says(each, claim.subject))
+    )
+    sources = (
+        other
+        for other in project.memory_files()
+        if any(each.commit == arrival for each in project.history.changes(other))
+    )
+    return "before" if any(says(project.history.before(other, commit), line) for other in sources) else "after"

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import os
 import shlex
+import time
 from collections.abc import Iterable, Mapping
-from datetime import date
+from contextlib import suppress
+from datetime import date, datetime
 from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from memory_hygiene import claims
+from memory_hygiene import claims, dates
 from memory_hygiene.git.history import Commit
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import Claim, Finding, Outcome, Repair, Results, Severity, Splice
@@ -46,6 +48,24 @@ class Case:
         return self.entry.dated if self.entry else None
 
     @cached_property
+    def written_at(self) -> float:
+        """When the page was last written, at the latest. A stamp or a confirmation does not rewrite it."""
+        modified = self.page.get("modified")
+        day = (
+            self.dated if self.entry and self.entry.age_source in ("commit", "stamp") else dates.parse_or_none(modified)
+        )
+        with suppress(ValueError, OverflowError, OSError):
+            if ":" in modified:
+                return datetime.fromisoformat(modified).timestamp()
+        return _end_of(day) if day else self.page.mtime or time.time()
+
+    @cached_property
+    def true_until(self) -> float:
+        """The moment up to which the page's date vouches for it: the end of that day, unless it gives a time."""
+        exact = self.entry and self.entry.age_source == "modified"
+        return self.written_at if exact or not self.dated else _end_of(self.dated)
+
+    @cached_property
     def reader(self) -> Reader:
         from memory_hygiene.claims.reader import Reader
 
@@ -59,8 +79,11 @@ class Case:
 
     def proof(self, what: str, commit: Commit, path: str) -> str:
         """As in "deleted in abc1234 (DATE, SUBJECT); check: git show ...", to be run anywhere in the project."""
-        where = shlex.quote(f":/{path}" if self.project.prefix else path)
-        return f"{what} in {commit}; check: git show {commit.sha[:10]} -- {where}"
+        where = self.pathspec(path)
+        return secrets.mask(f"{what} in {commit}; check: git show {commit.sha[:10]} -- {where}")
+
+    def pathspec(self, path: str) -> str:
+        return shlex.quote(f":/{path}" if self.project.prefix else path)
 
     def uncommitted(self, rule: str, claim: Claim, message: str) -> Answer:
         """HEAD has what the page says and the work tree does not. It may yet come back, so this is no error."""
@@ -80,12 +103,9 @@ class Case:
     ) -> Finding:
         if severity == "error" and self.project.limit:
             severity = "warning"
-        splices = tuple(edit for edit in edits if secrets.mask(edit.text) == edit.text)
-        words = (secrets.mask(text) for text in (message, evidence, fix))
-        repair = Repair("update", splices) if splices else None
-        return Finding(
-            rule, severity, self.page.path, claim.line, claim.subject, *words, commit.sha if commit else "", repair
-        )
+        repair = Repair("update", splices) if (splices := tuple(edits)) else None
+        sha = commit.sha if commit else ""
+        return Finding(rule, severity, self.page.path, claim.line, claim.subject, message, evidence, fix, sha, repair)
 
 
 def examine(
@@ -121,9 +141,9 @@ def _outcomes(page: Page, answers: list[tuple[Claim, Answer]]) -> list[Outcome]:
         gone = _listed([f"`{claim.subject}`" for claim, _ in code])
         outcomes.append(Outcome(page.path, "all-gone", f"all the code that it cites is gone: {gone}"))
     if unchecked := [answer.detail for _, answer in answers if answer.status == "unchecked"]:
-        outcomes += [Outcome(page.path, "unchecked", secrets.mask(detail)) for detail in unchecked[:_NAMED]]
+        outcomes += [Outcome(page.path, "unchecked", detail) for detail in unchecked[:_NAMED]]
     if held := [f"`{claim.subject}` {answer.detail}" for claim, answer in answers if answer.status == "holds"]:
-        outcomes.append(Outcome(page.path, "holds", secrets.mask(_listed(held))))
+        outcomes.append(Outcome(page.path, "holds", _listed(held)))
     return outcomes
 
 
@@ -143,6 +163,10 @@ def _without_project(memory: Memory, page: Page, current: list[list[Claim]], out
     why = f"its project {folder} no longer exists" if folder else "its project is not known (pass --project)"
     outcome = Outcome(page.path, "unchecked", f"it cites code, and {why}")
     return Results(outcomes=(outcome, *outcomes), skipped=(f"{memory.root.path}: code was not checked, as {why}",))
+
+
+def _end_of(day: date) -> float:
+    return datetime.combine(max(day, date(1971, 1, 1)), datetime.max.time()).timestamp()
 
 
 def _listed(items: list[str]) -> str:

@@ -89,38 +89,20 @@ def _shared(memory: Memory) -> _Shared | None:
 
 
 def _apart(memory: Memory, tree: Worktree) -> tuple[str, ...]:
-    """Memory and our own files are not code, wherever they lie."""
+    """How the paths of the memory and of our own files begin. Wherever they lie, they are not code."""
     own = (memory.root.path, memory.settings.state_dir, places.cache_dir())
-    ends = ("" if memory.root.single_file else "/", "/", "/")
-    inside = (
-        f"{name}{end}"
-        for path, end in zip(own, ends, strict=True)
-        if not tree.project.is_relative_to(path) and (name := tree.relative(path))
-    )
-    return tuple(path for path in inside if not is_memory(path))
+    inside = (tree.relative(path) for path in own if not tree.project.is_relative_to(path))
+    starts = (name if os.path.isfile(tree.top / name) else f"{name}/" for name in inside if name)
+    return tuple(start for start in starts if not is_memory(start))
 
 
 def _row(results: Results, probes: dict[str, bool]) -> list[Any]:
     findings = []
     for each in results.findings:
-        splices = [
-            [edit.start, edit.end, edit.text]
-            for edit in (each.repair.edits if each.repair else ())
-            if isinstance(edit, Splice)
-        ]
-        findings.append(
-            [
-                each.rule,
-                each.severity,
-                splices,
-                each.line,
-                each.subject,
-                each.message,
-                each.evidence,
-                each.fix,
-                each.commit,
-            ]
-        )
+        edits = each.repair.edits if each.repair else ()
+        splices = [[edit.start, edit.end, edit.text] for edit in edits if isinstance(edit, Splice)]
+        words = [each.subject, each.message, each.evidence, each.fix, each.commit]
+        findings.append([each.rule, each.severity, splices, each.line, *words])
     return [findings, [[each.status, each.detail] for each in results.outcomes], [*results.skipped], [*probes.items()]]
 
 

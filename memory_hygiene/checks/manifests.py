@@ -32,6 +32,11 @@ class Manifests:
         return {path: None if data is None else parse(form, data) for path, form, data in found}
 
     @cached_property
+    def listed(self) -> frozenset[str]:
+        """Every name that has a version now."""
+        return frozenset(name for facts in self.now.values() if facts for name, _ in facts.versions)
+
+    @cached_property
     def ever(self) -> dict[str, Format]:
         return _among({*self._project.history.paths, *self.now})
 

@@ -13,6 +13,7 @@ from memory_hygiene.checks.case import REWRITE, Answer, Case
 from memory_hygiene.claims import files
 from memory_hygiene.git.history import Commit
 from memory_hygiene.model import Claim, Splice
+from memory_hygiene.pages import secrets
 
 
 def check(case: Case, mentions: list[Claim]) -> Answer | None:
@@ -66,6 +67,7 @@ def _missing(case: Case, mentions: list[Claim], once: list[str], *, follow: bool
     # A name that several files had does not say which of them is meant.
     moved = {_moved(case, each) for _, each in removals if follow}
     new = moved.pop() if len(moved) == 1 else ""
+    new = new if secrets.mask(new) == new else ""
     finding = case.finding(
         "path-gone",
         verdict.severity,

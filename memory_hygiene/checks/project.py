@@ -28,6 +28,10 @@ if TYPE_CHECKING:
     from memory_hygiene.git.definitions import Definitions
 
 
+_NOT_CODE = files.PROSE | files.OPAQUE
+_LARGEST_SETTINGS = 100_000  # bytes; a larger file that is not source holds data
+
+
 class Paths:
     """Files and their folders, found by the end of their path."""
 
@@ -70,6 +74,7 @@ class Project:
         self.objects = Objects(tree.top)
         self._apart: tuple[str, ...] = ()
         self._names: dict[tuple[str, ...], list[names.Names]] = {}
+        self._memory_files: dict[tuple[str, ...], list[str]] = {}
         self._lock = threading.Lock()
 
     @contextmanager
@@ -149,6 +154,12 @@ class Project:
             self._names[self._apart] = [*map(names.Names, packed)]
         return self._names[self._apart]
 
+    def memory_files(self) -> list[str]:
+        """Every path in history that held memory."""
+        if self._apart not in self._memory_files:
+            self._memory_files[self._apart] = [*filter(self.is_memory, self.history.paths)]
+        return self._memory_files[self._apart]
+
     def is_memory(self, path: str) -> bool:
         return path.startswith(self._apart) or files.is_memory(path)
 
@@ -177,8 +188,11 @@ class Project:
         for path, stat in self.tree.stats.items():
             ending = files.extension(path)
             # An untracked data file may well be one of our own reports, which quotes the memory.
-            is_code = ending in files.SOURCE - {"html"} if path in self.tree.untracked else ending not in _NOT_CODE
-            if is_code and not self.is_memory(path):
+            is_code = (
+                ending in files.SOURCE and ending != "html" if path in self.tree.untracked else ending not in _NOT_CODE
+            )
+            is_bulk = ending not in files.SOURCE and int(stat.partition(" ")[0] or 0) > _LARGEST_SETTINGS
+            if is_code and not is_bulk and not self.is_memory(path):
                 marks[path] = f"{stat} {self.in_head.get(path, '')}"
         for module in self.submodules:
             if os.path.lexists(self.top / module / ".git") and not os.path.islink(self.top / module):
@@ -198,9 +212,6 @@ class Project:
     def _committed(self, path: str, data: bytes | None) -> bytes | None:
         blob = self.in_head.get(path)
         return self.objects.read(blob) if blob and (data is None or not names.is_blob(data, blob)) else None
-
-
-_NOT_CODE = files.PROSE | files.OPAQUE
 
 
 def _composed(path: str) -> str:

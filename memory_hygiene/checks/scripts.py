@@ -20,8 +20,7 @@ def check(case: Case, mentions: list[Claim]) -> Answer | None:
     if any(facts is None or facts.dynamic for facts in now.values()):
         return unproven
     # Without `run`, these also start a dependency's program: `pnpm tsc`.
-    programs = (name for facts in now.values() if facts for name, _ in facts.versions)
-    if not claim.subject.startswith("npm") and claim.stated == "npm" and target in programs:
+    if not claim.subject.startswith("npm") and claim.stated == "npm" and target in manifests.listed:
         return None
     if where := next((path for path in paths if target in manifests.in_head(path).scripts), None):
         return case.uncommitted("script-gone", claim, f"`{claim.subject}` is gone from {where}")

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 
-from memory_hygiene.checks.blame import blame, page_time, versions
+from memory_hygiene.checks.blame import blame
 from memory_hygiene.checks.case import Answer, Case
+from memory_hygiene.git import names
 from memory_hygiene.git.history import Commit
 from memory_hygiene.model import Claim
 
@@ -37,7 +38,13 @@ def check(case: Case, mentions: list[Claim]) -> Answer | None:
     if removal is None:
         return unproven if distinct else None
     commit, path = removal
-    if project.objects.is_ignored(path) or any(path.startswith(f"{module}/") for module in project.submodules):
+    # A file that is too large to read, that git now ignores or that became a submodule may still hold it.
+    too_large = int(project.tree.stats.get(path, "").partition(" ")[0] or 0) > names.LARGEST
+    if (
+        too_large
+        or project.objects.is_ignored(path)
+        or any(path.startswith(f"{module}/") for module in project.submodules)
+    ):
         return unproven
     if (verdict := blame(case, mentions, commit)) is None:
         return unproven
@@ -57,8 +64,8 @@ def _forms(name: str) -> list[str]:
 
 def _removal(case: Case, name: str) -> tuple[Commit, str] | None:
     project = case.project
-    commits, own = project.history.commits, versions(case)
-    since = own[0].commit.time - _BEFORE_FIRST_COMMIT if own else page_time(case) - _BEFORE_LAST_EDIT
+    commits, own = project.history.commits, project.history.changes(project.tree.relative(case.page.path) or "")
+    since = own[0].commit.time - _BEFORE_FIRST_COMMIT if own else case.written_at - _BEFORE_LAST_EDIT
     wanted = max(_ALWAYS, len(commits) - bisect_left(commits, since, key=lambda commit: commit.order))
     window = commits[-min(wanted, _AT_MOST) :]
     if not window:
@@ -68,7 +75,7 @@ def _removal(case: Case, name: str) -> tuple[Commit, str] | None:
     project.definitions.cover(window, project.cache)
     if project.definitions.unread and any(each.sha in project.definitions.unread for each in window):
         case.skipped.append(
-            f"{project.top} lacks some old files, as a partial clone does: symbols removed from those are missed"
+            f"{project.top} lacks some old files, as a partial clone does: removed symbols may be missed"
         )
     found = project.definitions.removal(name)
     return found if found and found[0] >= window[0] else None

@@ -12,9 +12,15 @@ from memory_hygiene.model import Claim
 
 _OWN_WORDS = {"version", "currentversion", "projectversion", "appversion", "packageversion"}
 # A version after or before these is a bound, a step of an upgrade, or where some behaviour was seen.
-_BOUND = r"(?i)(?:\b(?:since|from|before|after|until|least|requires?|needs?|minimum|min|upgrad\w+|bump\w*|migrat\w+|(?:added|fixed|introduced|bug|removed|new|broken) in)|[<>≥≤]=?)(?: \w+)?[\s`*:(]*$"
+_BOUND = (
+    r"(?i)(?:\b(?:since|from|before|after|until|least|requires?|needs?|minimum|min|upgrad\w+|bump\w*|migrat\w+"
+    r"|(?:added|fixed|introduced|bug|removed|new|broken) in)|[<>≥≤]=?)(?: \w+)?[\s`*:(]*$"
+)
 _STEP = r"(?i)[`*]* ?(?:→|->|=>|to v?\d|or (?:later|newer|higher|above)|and (?:later|up|above))"
-_IN_USE = r"(?i)\b(?:we use|we're on|we are on|(?:project|app|repo) (?:uses|is on|is at)|uses|using|pinned|pins|built (?:on|with)|depends on|runs on|stack|dependenc|deps\b|current(?:ly)?|versions?\b|framework|librar|technolog)|技術|技术|기술|依存|依赖|стек"
+_IN_USE = (
+    r"(?i)\b(?:use|uses|using|(?:we're|are|is) (?:on|at)|pinned|pins|built (?:on|with)|depends on|runs? on|stack"
+    r"|dependenc\w+|deps|current(?:ly)?|versions?|frameworks?|librar\w+|technolog\w+)\b|技術|技术|기술|依存|依赖|стек"
+)
 
 
 def check(case: Case, mentions: list[Claim]) -> Answer | None:
@@ -23,8 +29,7 @@ def check(case: Case, mentions: list[Claim]) -> Answer | None:
     if not mentions:
         return None
     claim, stated = mentions[0], mentions[0].stated
-    listed = {name for facts in manifests.now.values() if facts for name, _ in facts.versions}
-    name = _dependency(claim.target, frozenset(listed))
+    name = _dependency(claim.target, manifests.listed)
     if name is None:
         return None
     now = {
@@ -82,7 +87,7 @@ def _is_bound(text: str, claim: Claim) -> bool:
 
 
 def _says_in_use(case: Case, claim: Claim) -> bool:
-    """ "We use X 1.2" and a list of the stack go wrong with an upgrade; "X 1.2 has a bug" stays true."""
+    """A list of the stack and "we use X 1.2" go wrong with an upgrade; "X 1.2 has a bug" stays true."""
     outline = case.reader.outline
     block = outline.block_at(claim.start)
     if block is None or len(claim.sentence) < len(claim.subject) + 12:

@@ -27,40 +27,44 @@ UNSPACED = ("zh", "ja", "ko")  # their cues are found inside runs of letters
 
 CUES: dict[str, dict[str, str]] = {
     "en": {
-        "removed": "removed, deleted, dropped, retired, eliminated, gone, purged, killed, ripped out, reverted, obsolete,"
-        "no longer exist, no longer exists, no longer used, no longer needed, no longer present, does not exist,"
-        "doesn't exist, do not exist, don't exist, never existed, discontinued, decommissioned, abolished, scrapped,"
-        "renamed, replaced, superseded, folded, collapsed, inlined, became, merged into, absorbed, consolidated,"
-        "removal of, deletion of, got rid of, went away, archived",
+        "removed": "removed, deleted, dropped, retired, eliminated, gone, purged, killed, ripped out, reverted,"
+        "obsolete, no longer exist, no longer exists, no longer used, no longer needed, no longer present,"
+        "does not exist, doesn't exist, do not exist, don't exist, never existed, discontinued, decommissioned,"
+        "abolished, scrapped, renamed, replaced, superseded, folded, collapsed, inlined, became, merged into,"
+        "absorbed, consolidated, removal of, deletion of, got rid of, went away, archived",
         "moved": "moved, migrated, relocated, split, promoted",
         "remove": "remove, removes, removing, delete, deleting, drop, rename, renames, renaming, replace, replaces,"
         "replacing, supersedes, retire, migrate, moves",
-        "before": "formerly, previously, originally, former, previous, old, defunct, dead, stale, instead of, rather than,"
-        "no longer, no more, not, no, never use, don't use, do not use, used to, used to be, used to live in, lived in,"
-        "was, were, was in, was at, was called, was named, née",
-        "was": "was, were, had, did, didn't, wasn't, weren't, used to, broke, threw, took, held, ran, wrote, gave, lost,"
-        "kept, sent, went, came, hid, drove, fell",
-        "earlier": "legacy, original, earlier, deprecated, until, ago, historical, historically, anymore, prior, unused",
-        "example": "e.g, for example, for instance, such as, example, examples, seen in, observed in, found in, caught in,"
-        "end with, ends with, suffix, prefix",
-        "made": "added, created, introduced, implemented, written, built, updated, modified, fixed, changed, extracted,"
-        "refactored, extended, enhanced, rewritten, rewrote, designed, chosen, wired, verified, merged, made, shipped",
-        "aux": "is, are, was, were, has, have, had, been, being, got, now, since, also, already, all, both, then, later,"
-        "entirely, completely, fully, finally, itself, long, eventually, recently, deliberately, intentionally",
-        "filler": "the, a, an, its, their, our, all, both, entire, whole, unused, dead, old, legacy, redundant, duplicate",
+        "before": "formerly, previously, originally, former, previous, old, defunct, dead, stale, instead of,"
+        "rather than, no longer, no more, absence of, reintroduce, bring back, not, no, never use, don't use,"
+        "do not use, used to, used to be, used to live in, lived in, was, were, was in, was at, was called, was named,"
+        "née",
+        "was": "was, were, had, did, didn't, wasn't, weren't, used to, broke, threw, took, held, ran, wrote, gave,"
+        "lost, kept, sent, went, came, hid, drove, fell",
+        "earlier": "legacy, original, earlier, deprecated, until, ago, historical, historically, anymore, prior,unused",
+        "example": "e.g, for example, for instance, such as, example, examples, first seen, last seen, seen in,"
+        "observed in, found in, caught in, end with, ends with, suffix, prefix",
+        "made": "added, created, introduced, implemented, written, built, updated, modified, fixed, changed,"
+        "extracted, refactored, extended, enhanced, rewritten, rewrote, designed, chosen, wired, verified, merged,"
+        "made, shipped",
+        "aux": "is, are, was, were, has, have, had, been, being, got, now, since, also, already, all, both, then,"
+        "later, entirely, completely, fully, finally, itself, long, eventually, recently, deliberately, intentionally",
+        "filler": "the, a, an, its, their, our, all, both, entire, whole, unused, dead, old, legacy, redundant,"
+        "duplicate",
         "and": "and, or, plus",
-        "place": "in, into, to, by, with, at, on, of, for, from, via, under, inside, within, through, as, near, across",
+        "place": "in, into, to, by, with, at, on, of, for, from, via, under, inside, within, through, as, near,across",
         "from": "from",
-        "stop": "but, so, because, which, that, when, while, where, if, unless, after, before, use, uses, using, see, new,"
-        "keep, keeps, call, calls, add, adds, now, only, still, it, they, we",
-        "not": "not, never, don't, cannot, can't, no, be, if, when, once, unless, until, without, gets, get, isn't, aren't",
-        "record": "changelog, change log, change history, fix history, version history, revision history, review history,"
-        "review log, session log, session notes, session summary, session history, work log, worklog, diary, historical,"
-        "postmortem, post-mortem, retrospective, files reviewed, recently completed, resolved,"
+        "stop": "but, so, because, which, that, when, while, where, if, unless, after, before, use, uses, using, see,"
+        "new, keep, keeps, call, calls, add, adds, now, only, still, it, they, we",
+        "not": "not, never, don't, cannot, can't, no, be, if, when, once, unless, until, without, gets, get, isn't,"
+        "aren't",
+        "record": "changelog, change log, change history, fix history, version history, revision history,"
+        "review history, review log, session log, session notes, session summary, session history, work log, worklog,"
+        "diary, historical, postmortem, post-mortem, retrospective, files reviewed, recently completed, resolved,"
         "superseded, obsolete, archived, removed, deleted, retired",
-        "event": "change, changes, completed, complete, done, finished, session, sprint, round, wave, review, audit, scan,"
-        "fix, fixes, fixed, progress, recent, recently, log, incident, cleanup, removal, migration, release, pr, work,"
-        "accomplishments, achievements, findings, run, refactor, refactoring, investigation, snapshot, baseline",
+        "event": "change, changes, completed, complete, done, finished, session, sprint, round, wave, review, audit,"
+        "scan, fix, fixes, fixed, progress, recent, recently, log, incident, cleanup, removal, migration, release, pr,"
+        "work, accomplishments, achievements, findings, run, refactor, refactoring, investigation, snapshot, baseline",
         "updated": "updated, update, as of, verified, since, revised, current, confirmed, checked, status",
         "open": "in progress, in-progress, pending, wip, todo, not yet, unmerged, awaiting, waiting for, waiting on,"
         "blocked on, blocked by, still open, under review, in review, underway, uncommitted, tbd, ongoing, in flight",
@@ -114,7 +118,8 @@ CUES: dict[str, dict[str, str]] = {
         "open": "en curso, en progreso, pendiente*",
     },
     "pt": {
-        "removed": "removid*, excluíd*, apagad*, deletad*, não existe mais, remoção de, remoção do, renomead*, substituíd*",
+        "removed": "removid*, excluíd*, apagad*, deletad*, não existe mais, remoção de, remoção do, renomead*,"
+        "substituíd*",
         "moved": "migrad*",
         "remove": "remover, substitui",
         "before": "antigamente, antigo, antiga, em vez de, ao invés de",
@@ -147,9 +152,10 @@ CUES: dict[str, dict[str, str]] = {
         "open": "в работе, в процессе, ожидает",
     },
     "zh": {
-        "removed": "删除, 刪除, 移除, 删掉, 已删, 废弃, 廢棄, 退役, 下线, 不再存在, 不存在, 去掉, 重命名, 改名, 更名, 替换, 取代",
+        "removed": "删除, 刪除, 移除, 删掉, 已删, 废弃, 廢棄, 退役, 下线, 不再存在, 不存在, 去掉, 重命名, 改名, 更名,"
+        "替换, 取代",
         "moved": "迁移, 遷移, 移动, 移到, 移至",
-        "before": "原来, 原先, 以前, 之前, 旧, 舊, 曾经, 不再, 而非",
+        "before": "原来, 原先, 以前, 之前, 旧, 舊, 曾经, 不再, 而非, 重新引入, 不要使用, 不要用",
         "earlier": "当时, 历史",
         "example": "例如, 比如",
         "made": "新增, 添加",

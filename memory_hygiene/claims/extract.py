@@ -7,155 +7,103 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from memory_hygiene.claims import files, tokens, wording
-from memory_hygiene.claims.blocks import Block, Outline
+from memory_hygiene.claims.blocks import Outline, Span
 from memory_hygiene.claims.reader import Reader
 from memory_hygiene.claims.tokens import Token
 from memory_hygiene.model import Claim
 from memory_hygiene.pages.secrets import MASK
 
 _SHELLS = ("", "sh", "bash", "shell", "zsh", "console", "powershell", "cmd")
+_TELLING_KEYS = ("description:", "summary:", "title:")  # other frontmatter is bookkeeping
 _LINK = re.compile(r"\]\(<?([^\s()<>:]{1,400})>?\)")
-_BARE_PATH = re.compile(
-    r"(?<![^\s(*\"'])[\w.][\w.-]{0,80}(?:/[\w.-]{1,80}){1,20}\.\w{1,10}(?::\d[\d-]*)?(?![\w/*{-]|\.\w)"
+_BARE_PATH = r"(?<![^\s(*\"'])[\w.][\w.-]{0,80}(?:/[\w.-]{1,80}){1,20}\.\w{1,10}(?::\d[\d-]*)?(?![\w/*{-]|\.\w)"
+_NUMBER = re.compile(r"\d(?<=[ @=`*(v^~]\d)\d{0,3}(?:\.\d{1,4}){0,2}(?![\w%+/:-]|[.,]\w| ?\+)")
+_NAME_BEFORE = re.compile(
+    r"(?<![\w@/.-])(@?[A-Za-z][\w./-]*?(?: [A-Z][A-Za-z]{2,12})?)"
+    r"(?:@|==|[`*]{0,3}(?::[`*]{0,2}|(?: is)?(?: pinned)?(?: at| to| on)?(?: version)?| +\|) +[`*(]{0,3})[v^~]?$"
 )
-_VERSION = re.compile(
-    r"(?<![\w@/.-])(?P<name>@?[A-Za-z][\w./-]{0,80}(?: [A-Z][a-z]{2,12})?)"
-    r"(?:@|==|[`*]{0,3}(?::[`*]{0,2}|(?: is)?(?: pinned)?(?: at| to| on)?(?: version)?| \|) [`*(]{0,3})"
-    r"[v^~]?(?P<version>\d{1,4}(?:\.\d{1,4}){0,2})(?![\w%+/:-]|[.,]\w| ?\+)"
-)
-_SHA = re.compile(r"(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40}")
-_REF = re.compile(r"\w[\w./+-]{1,200}")
-_REF_WORDS = {
-    "branch": "branch",
-    "rama": "branch",
-    "branche": "branch",
-    "ветка": "branch",
-    "ветке": "branch",
-    "tag": "tag",
-}
 
 
 def claims(reader: Reader) -> list[Claim]:
     page, outline = reader.page, reader.outline
     found = []
-    for token in sorted(
-        (*_inline(reader), *_fenced(outline), *_prose(outline), *_versions(outline)), key=lambda t: t.start
-    ):
-        subject = page.text[token.start : token.end]
-        if MASK not in subject:
-            reading = reader.read(token.start, token.end)
-            line = page.line_of(token.start)
-            found.append(
-                Claim(
-                    token.kind,
-                    subject,
-                    token.start,
-                    token.end,
-                    line,
-                    reading.sentence,
-                    token.target,
-                    token.stated,
-                    "" if reading.as_of else reading.past,
-                )
-            )
-    return [*found, *_open_statuses(reader)]
+    named = (*_inline(outline), *_in_prose(outline), *_versions(outline))
+    told = [token for token in named if _is_told(outline, token.start)]
+    for kind, start, end, target, stated in sorted((*told, *_fenced(outline)), key=lambda token: token.start):
+        if MASK not in (subject := page.text[start:end]):
+            reading = reader.read(start, end)
+            past = "" if reading.as_of else reading.past
+            found.append(Claim(kind, subject, start, end, page.line_of(start), reading.sentence, target, stated, past))
+    for start, end in () if reader.journal else _open_statuses(reader):
+        sentence, _ = reader.sentence(outline.sentence_at(start))
+        found.append(Claim("status", page.text[start:end], start, end, page.line_of(start), sentence))
+    return found
 
 
-def _inline(reader: Reader) -> Iterator[Token]:
-    outline = reader.outline
+def _is_told(outline: Outline, offset: int) -> bool:
+    block = outline.block_at(offset)
+    if block and block.kind == "front":
+        return outline.text[block.start : block.start + 20].lower().lstrip().startswith(_TELLING_KEYS)
+    return outline.is_prose(offset)
+
+
+def _inline(outline: Outline) -> Iterator[Token]:
+    text = outline.text
     for start, end in outline.code_spans:
-        code = outline.text[start:end]
-        if outline.is_prose(start):
-            ref = _ref(outline.text, start, end)
-            yield from [ref] if ref else (_shifted(token, start) for token in tokens.in_code(code))
-
-
-def _ref(text: str, start: int, end: int) -> Token | None:
-    code = text[start:end]
-    if _SHA.fullmatch(code):
-        return Token("commit", start, end, code)
-    before = text[max(0, start - 20) : start].lower().rstrip("`*: \n").split()[-1:]
-    after = text[end : end + 12].lower().lstrip("`* ").split()[:1]
-    kind = _REF_WORDS.get("".join(before).lstrip("*(")) or (
-        "branch" if "".join(after).rstrip(".,;)") == "branch" else ""
-    )
-    # Code has branches and markup has tags, so the name must look like git's.
-    plausible = re.search(r"\d\.\d" if kind == "tag" else r"[/-]|^(?:main|master|dev|develop|staging)$", code)
-    if (
-        kind
-        and plausible
-        and _REF.fullmatch(code)
-        and files.extension(code) not in files.KNOWN
-        and code[-1] not in "/-"
-    ):
-        return Token(kind, start, end, code)
-    return None
+        code = text[start:end]
+        ref = tokens.ref(text[max(0, start - 20) : start], code, text[end : end + 12])
+        yield from (token.shifted(start) for token in ([ref] if ref else tokens.in_code(code)))
 
 
 def _fenced(outline: Outline) -> Iterator[Token]:
     for block in outline.blocks:
         if block.kind == "code" and block.language in _SHELLS:
             for start, end in outline.sentences(block):
-                line = outline.text[start:end]
-                indent = len(line) - len(line.lstrip())
-                yield from (_shifted(token, start + indent) for token in tokens.in_command(line.strip()))
+                line = outline.text[start:end].lstrip()
+                yield from (token.shifted(end - len(line)) for token in tokens.in_command(line.rstrip()))
 
 
-def _prose(outline: Outline) -> Iterator[Token]:
+def _in_prose(outline: Outline) -> Iterator[Token]:
     """Links to files, and paths without backticks. Links between pages are the review's."""
     linked = set()
     for found in _LINK.finditer(outline.plain):
         linked.add(found.start(1))
         token = tokens.path(unquote(found[1]))
-        if (
-            token
-            and outline.is_prose(found.start())
-            and (
-                token.target.startswith("../")
-                or "/" in token.target
-                or files.extension(token.target) not in files.PROSE
-            )
-        ):
+        if token and ("/" in token.target or files.extension(token.target) not in files.PROSE):
             yield token._replace(start=found.start(1), end=found.end(1))
-    for found in _BARE_PATH.finditer(outline.plain):
+    for found in re.finditer(_BARE_PATH, outline.plain) if "/" in outline.plain else ():
         token = tokens.path(found[0])
-        if token and found.start() not in linked and outline.is_prose(found.start()):
-            folders = token.target.split("/")[:-1]
+        if token and found.start() not in linked and files.extension(token.target) in files.KNOWN:
             # "a.ts/b.ts" is a list, and "example.com/a.html" an address.
-            if files.extension(token.target) in files.KNOWN and not any(
-                "." in folder[1:].strip(".") for folder in folders
-            ):
-                yield _shifted(token, found.start())
+            dotted = any("." in folder.lstrip(".") for folder in token.target.split("/")[:-1])
+            yield from () if dotted else [token.shifted(found.start())]
 
 
 def _versions(outline: Outline) -> Iterator[Token]:
     """Any name before a number. The manifests decide which of them are dependencies."""
-    for block in outline.blocks:
-        if block.kind not in ("code", "comment", "front"):
-            for found in _VERSION.finditer(outline.text, block.start, block.end):
-                if "." in found["version"] or (found["name"][0].isupper() and len(found["version"]) < 3):
-                    yield Token("version", found.start(), found.end("version"), found["name"], found["version"])
+    for number in _NUMBER.finditer(outline.text):
+        if "." not in number[0] and len(number[0]) > 2:
+            continue
+        name = _NAME_BEFORE.search(outline.text, max(0, number.start() - 80), number.start())
+        if name and ("." in number[0] or name[1][0].isupper() or "@" in name[0]):
+            yield Token("version", name.start(), number.end(), name[1], number[0])
 
 
-def _open_statuses(reader: Reader) -> Iterator[Claim]:
-    """At most one claim a block: the subject is the cue, such as "in progress"."""
+def _open_statuses(reader: Reader) -> Iterator[Span]:
+    """Unticked boxes and words such as "pending", at most one a block."""
     outline = reader.outline
-    for block in outline.blocks if not reader.journal else ():
-        if block.kind not in ("code", "comment") and (span := _open_status(reader, block)):
-            sentence = " ".join(outline.text[slice(*outline.sentence_at(span[0]))].split())
-            yield Claim("status", outline.text[slice(*span)], *span, reader.page.line_of(span[0]), sentence)
+    lower = outline.plain.lower()
+    cues = [cue for cue in wording.spellings("open") if cue in lower]
+    for block in outline.blocks:
+        if block.kind == "item" and outline.text.startswith("[ ]", block.start):
+            yield block.start, block.start + 3
+        elif cues and _is_told(outline, block.start):
+            text = outline.plain[block.start : block.end].lower()
+            spans = outline.sentences(block) if any(cue in text for cue in cues) else []
+            yield from [found for span in spans for found in _open_words(reader.sentence(span)[1])][:1]
 
 
-def _open_status(reader: Reader, block: Block) -> tuple[int, int] | None:
-    if block.kind == "item" and reader.page.text.startswith("[ ]", block.start):
-        return block.start, block.start + 3
-    for span in reader.outline.sentences(block):
-        words = reader.words(span)
-        for at, word in enumerate(words):
-            if "open" in word.roles and not wording.first(words[max(0, at - 1) : at], "not", "was", "before"):
-                return word.start, word.end
-    return None
-
-
-def _shifted(token: Token, by: int) -> Token:
-    return token._replace(start=token.start + by, end=token.end + by)
+def _open_words(phrase: wording.Phrase) -> Iterator[Span]:
+    for at, word in enumerate(phrase.words):
+        if "open" in word.roles and not wording.first(phrase.words[max(0, at - 1) : at], "not", "was", "before"):
+            yield phrase.starts[at], phrase.ends[at]

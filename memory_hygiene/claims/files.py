@@ -2,185 +2,32 @@
 
 from __future__ import annotations
 
-SOURCE = frozenset(
-    [
-        "py",
-        "pyi",
-        "pyx",
-        "js",
-        "jsx",
-        "mjs",
-        "cjs",
-        "ts",
-        "tsx",
-        "mts",
-        "cts",
-        "vue",
-        "svelte",
-        "astro",
-        "go",
-        "rs",
-        "java",
-        "kt",
-        "kts",
-        "scala",
-        "groovy",
-        "gradle",
-        "swift",
-        "m",
-        "mm",
-        "c",
-        "h",
-        "cc",
-        "cpp",
-        "cxx",
-        "hpp",
-        "hh",
-        "cs",
-        "fs",
-        "vb",
-        "razor",
-        "cshtml",
-        "rb",
-        "rake",
-        "erb",
-        "php",
-        "pl",
-        "pm",
-        "lua",
-        "dart",
-        "ex",
-        "exs",
-        "erl",
-        "hs",
-        "ml",
-        "clj",
-        "cljs",
-        "r",
-        "jl",
-        "zig",
-        "nim",
-        "sol",
-        "gd",
-        "sh",
-        "bash",
-        "zsh",
-        "fish",
-        "ps1",
-        "psm1",
-        "bat",
-        "cmd",
-        "sql",
-        "prisma",
-        "graphql",
-        "gql",
-        "proto",
-        "tf",
-        "mk",
-        "cmake",
-        "html",
-        "htm",
-    ]
+import re
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+SOURCE = _set(
+    "py pyi pyx js jsx mjs cjs ts tsx mts cts vue svelte astro go rs java kt kts scala groovy gradle swift m mm c h cc "
+    "cpp cxx hpp hh cs fs vb razor cshtml rb rake erb php pl pm lua dart ex exs erl hs ml clj cljs r jl zig nim sol gd "
+    "sh bash zsh fish ps1 psm1 bat cmd sql prisma graphql gql proto tf mk cmake html htm"
 )
-PROSE = frozenset(["md", "mdx", "mdc", "markdown", "rst", "txt", "adoc", "org", "log", "jsonl", "patch", "diff"])
-OPAQUE = frozenset(
-    [
-        "png",
-        "jpg",
-        "jpeg",
-        "gif",
-        "webp",
-        "ico",
-        "svg",
-        "pdf",
-        "zip",
-        "gz",
-        "tgz",
-        "jar",
-        "ttf",
-        "otf",
-        "woff",
-        "woff2",
-        "mp3",
-        "mp4",
-        "wav",
-        "wasm",
-        "so",
-        "dll",
-        "exe",
-        "bin",
-        "db",
-        "sqlite",
-        "xlsx",
-        "docx",
-        "pptx",
-        "csv",
-        "tsv",
-        "parquet",
-        "lock",
-        "sum",
-        "map",
-        "snap",
-        "po",
-    ]
+PROSE = _set("md mdx mdc markdown rst txt adoc org log jsonl patch diff")
+OPAQUE = _set(
+    "png jpg jpeg gif webp ico svg pdf zip gz tgz jar ttf otf woff woff2 mp3 mp4 wav wasm so dll exe bin db sqlite "
+    "xlsx docx pptx csv tsv parquet lock sum map snap po"
 )
-_SETTINGS = frozenset(
-    [
-        "json",
-        "jsonc",
-        "json5",
-        "yaml",
-        "yml",
-        "toml",
-        "ini",
-        "cfg",
-        "conf",
-        "env",
-        "xml",
-        "plist",
-        "properties",
-        "css",
-        "scss",
-        "sass",
-        "less",
-        "csproj",
-        "sln",
-        "mod",
-        "ipynb",
-        "example",
-        "template",
-        "tmpl",
-        "tpl",
-        "j2",
-        "hbs",
-        "ejs",
-        "twig",
-        "nix",
-        "service",
-        "tscn",
-        "tres",
-        "unity",
-        "asset",
-        "xaml",
-        "storyboard",
-    ]
+_SETTINGS = _set(
+    "json jsonc json5 yaml yml toml ini cfg conf env xml plist properties css scss sass less csproj sln mod ipynb "
+    "example template tmpl tpl j2 hbs ejs twig nix service tscn tres unity asset xaml storyboard ron"
 )
 KNOWN = SOURCE | PROSE | OPAQUE | _SETTINGS
-BARE_NAMES = frozenset(
-    ["Makefile", "Dockerfile", "Justfile", "justfile", "Gemfile", "Rakefile", "Procfile", "Jenkinsfile", "Podfile"]
-)
+BARE_NAMES = _set("Makefile Dockerfile Justfile justfile Gemfile Rakefile Procfile Jenkinsfile Podfile")
 
-_FOREIGN = frozenset(
-    ["node_modules", "vendor", "third_party", "dist", "build", "venv", ".venv", "site-packages", "Pods", ".next"]
-)
-_AGENT_FOLDERS = (
-    "/agent-memory/",
-    "/agent-memory-local/",
-    "/memory-bank/",
-    "/.archive/",
-    "/.claude/memory/",
-    "/.serena/",
-)
+_FOREIGN = _set("node_modules vendor third_party dist build venv .venv site-packages Pods .next")
+_MEMORY = re.compile(r"/(?:agent-memory(?:-local)?|memory-bank|\.archive|\.claude/memory|\.serena/memories)/")
 
 
 def extension(path: str) -> str:
@@ -190,8 +37,7 @@ def extension(path: str) -> str:
 
 def is_memory(path: str) -> bool:
     """Whether a path from the repository's top lies in some agent's memory, scanned or not."""
-    rooted = f"/{path}"
-    return any(folder in rooted for folder in _AGENT_FOLDERS)
+    return bool(_MEMORY.search(f"/{path}")) and extension(path) not in SOURCE
 
 
 def is_foreign(path: str) -> bool:

@@ -7,13 +7,17 @@ from collections.abc import Iterator
 from memory_hygiene.claims.wording import Word
 
 _GONE = frozenset({"removed", "moved"})
+_LEADING = _GONE | {"remove", "before", "from"}
 _UNKNOWN_WORDS = 3  # how many may stand between a cue and its token
-_NOTHING = Word("", frozenset({"stop"}), 0, 0)
+_NOTHING = Word("", frozenset({"stop"}))
 
 
-def governing(left: list[Word], right: list[Word]) -> Word | None:
-    """`left` runs backwards from the token, `right` forwards."""
-    return _before(left, right) or _after(left, right) or _past_brackets(left, right) or _tense(left, right)
+def governing(left: list[Word], right: list[Word], roles: frozenset[str]) -> Word | None:
+    """`left` runs backwards from the token, `right` forwards. `roles` are those in the sentence: most have no cue."""
+    cue = _before(left, right) if roles & _LEADING else None
+    cue = cue or (_after(left, right) if roles & _GONE or "arrow" in _at(right, 0).roles else None)
+    cue = cue or (_past_brackets(left, right) if "removed" in roles and ")" in roles else None)
+    return cue or _tense(left, right)
 
 
 def _before(left: list[Word], right: list[Word]) -> Word | None:
@@ -25,7 +29,9 @@ def _before(left: list[Word], right: list[Word]) -> Word | None:
             # In "`a` was removed, `b` stays" the verb belongs to what came before it.
             taken = apart and further.roles & {"aux", "code"} and "label" not in _at(left, at - 1).roles
             return None if taken or "not" in further.roles else word
-        if "before" in roles and not apart and unknown <= (0 if roles & {"not", "was"} else 2):
+        reach = 1 if word.text == "no" else 0 if roles & {"not", "was"} else 2
+        # A plain "not" ends at a comma; "formerly" covers a whole list.
+        if "before" in roles and unknown <= reach and not (apart and (unknown or roles & {"not", "was"})):
             return word
         if "from" in roles:
             verbs = (each for each in left[at + 1 : at + 2] if each.roles & _GONE or each.text.startswith("migrat"))
@@ -96,13 +102,13 @@ def _past_brackets(left: list[Word], right: list[Word]) -> Word | None:
 
 def _tense(left: list[Word], right: list[Word]) -> Word | None:
     """As in "`a` was slow" and "`a` blocked the restart", but not "`a` was added" or "`a` called from `b`"."""
-    words = [word for _, word in _outside_brackets(right[:12], "(", ")")]
+    words = [word for _, word in _outside_brackets(right[:12], "(", ")")] if "(" in _at(right, 0).roles else right
     verb, then = _at(words, 0), _at(words, 1)
-    if "place" in _at(left, 0).roles or "made" in verb.roles or _has(words[1:3], "made"):
-        return None
     regular = verb.text.endswith("ed") and len(verb.text) > 4 and not verb.text.endswith("eed") and not verb.roles
     acts = "code" in then.roles or "filler" in then.roles or then.text.endswith("ing")
-    return verb if "was" in verb.roles or (regular and acts) else None
+    if "was" not in verb.roles and not (regular and acts):
+        return None
+    return None if "place" in _at(left, 0).roles or _has(words[:3], "made") else verb
 
 
 def _outside_brackets(words: list[Word], opens: str, closes: str) -> Iterator[tuple[int, Word]]:

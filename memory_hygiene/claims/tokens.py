@@ -1,4 +1,4 @@
-"""What one piece of code in a page names: a path, a symbol, a script target, or nothing."""
+"""What one piece of code in a page names: a path, a symbol, a script target, a ref, or nothing."""
 
 from __future__ import annotations
 
@@ -8,61 +8,30 @@ from typing import NamedTuple
 
 from memory_hygiene.claims import files
 
-_PLACE = re.compile(r"(?:(?::L?|#L)(?P<lines>\d[\d,:L–-]*)\+?|(?:::?|#)[A-Za-z_][\w.:-]*(?:\(\))?)$")
+_PLACE = r"(?:(?::L?|#L)(?P<lines>\d[\d,:L–-]*)\+?|(?:::?|#)[A-Za-z_][\w.:-]*(?:\(\))?)$"
 _PATH = re.compile(r"[\w.@~/\\+\[(][\w.@~/\\+\[\]()$ \u0300-\u036f-]*")
 _SYMBOL = re.compile(
-    r"(?:new |await |[@$])?(?P<name>[A-Za-z_]\w*(?:(?:\.|::|#|->)[A-Za-z_]\w*)*)(?P<call>\(.*\))?;?", re.S | re.A
+    r"(?:new |await )?(?P<whole>[@$]?(?P<name>[A-Za-z_]\w*(?:(?:\.|::|#|->)[A-Za-z_]\w*)*)(?P<call>\(.*\))?);?",
+    re.S | re.A,
 )
-_ELEMENT = re.compile(r"<(?P<name>[A-Z]\w+) ?/?>")
-_FLAG = re.compile(r"(?P<name>--[a-z][a-z0-9]+(?:-[a-z0-9]+)*)(?:[= ]\S+)?")
-_SCRIPT = re.compile(
-    r"(?:^|(?<=[;&|] )|(?<=^\$ ))(?:[A-Z_]+=\S* ){0,5}(?P<whole>(?P<runner>(?:npm|pnpm|yarn|bun|composer|pdm) run(?:-script)?"
-    r"|npm(?= (?:test|start)\b)|deno task|pnpm|yarn|bun|composer|make|just|task|poe) +(?P<target>[A-Za-z][\w:.-]*))(?![^\s;&|)])"
+_OTHER_NAMES = {"<": r"(?P<whole><(?P<name>[A-Z]\w+) ?/?>)", "-": r"(?P<whole>(?P<name>--[a-z][a-z0-9-]+)(?:[= ]\S+)?)"}
+_SCRIPT = (
+    r"(?:^|(?<=[;&|] )|(?<=^\$ ))(?:[A-Z_]+=\S* ){0,5}(?P<whole>(?P<runner>(?:npm|pnpm|yarn|bun|composer|pdm) run"
+    r"(?:-script)?|npm(?= (?:test|start)\b)|deno task|pnpm|yarn|bun|composer|make|just|task|poe)"
+    r" +(?P<target>[A-Za-z][\w:-]*))(?![^\s;&|)])"
 )
-_RUNS_FILE = re.compile(r"(?:^|(?<=\s))(?:\./)?[\w-][\w.-]*(?:/[\w.-]+)*\.\w+(?!\S)")
-_INTERPRETER = re.compile(r"(?:\$ )?(?:\./|(?:python3?|node|bash|sh|pytest|ruby|php|deno|bun|tsx|npx|uv|go|source) )")
 _RUNNERS = {"pnpm": "npm", "yarn": "npm", "bun": "npm", "pdm": "poe"}
-# What these runners do themselves when `run` is left out.
-_BUILT_IN = frozenset(
-    [
-        "install",
-        "i",
-        "ci",
-        "add",
-        "remove",
-        "rm",
-        "update",
-        "up",
-        "upgrade",
-        "exec",
-        "dlx",
-        "x",
-        "create",
-        "init",
-        "link",
-        "unlink",
-        "publish",
-        "pack",
-        "audit",
-        "outdated",
-        "why",
-        "list",
-        "ls",
-        "run",
-        "store",
-        "patch",
-        "prune",
-        "rebuild",
-        "config",
-        "info",
-        "workspace",
-        "workspaces",
-        "require",
-        "dump-autoload",
-        "show",
-        "validate",
-    ]
+# What these do themselves when `run` is left out.
+_BUILT_IN = (
+    r"(?:pnpm|yarn|bun|composer) (?:install|i|ci|add|remove|rm|update|up|upgrade|exec|dlx|x|create|init|link|unlink"
+    r"|publish|pack|audit|outdated|why|list|ls|run|store|patch|prune|rebuild|config|info|workspaces?|require"
+    r"|dump-autoload|show|validate)|bun (?:test|build)"
 )
+_INTERPRETER = re.compile(r"(?:\$ )?(?:\./|(?:python3?|node|bash|sh|pytest|ruby|php|deno|bun|tsx|npx|uv|go|source) )")
+_ARGUMENT = r"(?<!\S)(?:\./)?[\w-][\w.-]{0,200}(?:/[\w.-]{1,200}){0,20}\.\w+(?!\S)"
+_OBJECTS = ("process", "console", "import.meta", "self", "this", "os", "res", "response")  # `process.env` is no file
+_SHA = re.compile(r"(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40}")
+_BRANCH_WORDS = ("branch", "rama", "branche", "ветка", "ветке", "分支", "ブランチ", "브랜치")
 
 
 class Token(NamedTuple):
@@ -71,6 +40,9 @@ class Token(NamedTuple):
     end: int
     target: str
     stated: str = ""
+
+    def shifted(self, by: int) -> Token:
+        return Token(self.kind, self.start + by, self.end + by, self.target, self.stated)
 
 
 def in_code(code: str) -> Iterator[Token]:
@@ -82,53 +54,64 @@ def in_code(code: str) -> Iterator[Token]:
 
 
 def in_command(line: str) -> Iterator[Token]:
-    for found in _SCRIPT.finditer(line):
-        runner, target = found["runner"].split()[0], found["target"]
-        if " " in found["runner"] or runner in ("make", "just", "task", "poe") or target not in _BUILT_IN:
-            yield Token("script", *found.span("whole"), target, _RUNNERS.get(runner, runner))
-    if _INTERPRETER.match(line) and (found := _RUNS_FILE.search(line.partition(" #")[0])):
-        if files.extension(found[0]) in files.SOURCE:
-            yield Token("path", *found.span(), found[0].removeprefix("./"))
+    """A script's `stated` is the kind of build file that would hold it."""
+    for found in re.finditer(_SCRIPT, line):
+        runner = found["runner"].split()[0]
+        if not re.fullmatch(_BUILT_IN, found["whole"]):
+            yield Token("script", *found.span("whole"), found["target"], _RUNNERS.get(runner, runner))
+    argument = _INTERPRETER.match(line) and re.search(_ARGUMENT, line.partition(" #")[0])
+    if argument and files.extension(argument[0]) in files.SOURCE:
+        yield Token("path", *argument.span(), argument[0].removeprefix("./"))
+
+
+def ref(before: str, code: str, after: str) -> Token | None:
+    """A commit, or a name that the word beside it calls a branch or a tag."""
+    if _SHA.fullmatch(code):
+        return Token("commit", 0, len(code), code)
+    before, after = before.lower().rstrip("`*: \n"), after.lower().lstrip("`* ")
+    if before.endswith(_BRANCH_WORDS) or (after.startswith(_BRANCH_WORDS) and not after.startswith("branches")):
+        # Code has branches too, and markup has tags, so the name must look like git's.
+        kind, shape = "branch", r"\w[\w.+]*(?:[/-][\w.+]+)+|main|master|dev|develop|staging"
+    elif before.endswith((" tag", "(tag", "tagged")) or before == "tag":
+        kind, shape = "tag", r"(?=.*\d\.\d)\w[\w./+-]*"
+    else:
+        return None
+    fits = len(code) < 200 and re.fullmatch(shape, code) and files.extension(code) not in files.KNOWN
+    return Token(kind, 0, len(code), code) if fits else None
 
 
 def path(code: str) -> Token | None:
     """The target keeps a final slash; `stated` is the line range."""
-    place = _PLACE.search(code, max(0, len(code) - 100))
+    if "." not in code and "/" not in code and "\\" not in code and "file" not in code:
+        return None
+    place = re.compile(_PLACE).search(code, max(0, len(code) - 100)) if ":" in code or "#" in code else None
     name = code[: place.start()] if place else code
     if len(name) > 400 or not _PATH.fullmatch(name) or "..." in name.replace("[...", ""):
         return None
     name = name.replace("\\", "/")
     known = files.extension(name) in files.KNOWN
-    if " " in name and not (known and "/" in name.partition(" ")[0] and " -" not in name and not name.startswith("./")):
+    if " " in name and not (known and "/" in name.partition(" ")[0] and " -" not in name and name[:2] != "./"):
         return None
     if "/" not in name:
         stem = name.rpartition(".")[0]
-        dotfile = name[0] == "." and name[1:] not in files.KNOWN - {"env"} and name[1:2].islower()
-        if "(" in name or not (
-            dotfile or name in files.BARE_NAMES or (known and stem and name[-1] == name[-1].lower())
-        ):
+        dotfile = name[0] == "." and name[1:2].islower() and (name == ".env" or name[1:] not in files.KNOWN)
+        if "(" in name or stem in _OBJECTS or not (dotfile or name in files.BARE_NAMES or (known and stem)):
             return None
-        if stem in ("process", "console", "import.meta", "self", "this", "os", "res", "response"):
+        # `Status.DB` and `Config.Env` are members.
+        if known and stem and not name[len(stem) :].islower() and not name.endswith((".MD", ".R")):
             return None
     elif not name.strip("./~") or name.endswith(")"):
         return None
-    target = name.removeprefix("./").removeprefix("@/")
-    return Token("path", 0, len(code), target, (place and place["lines"]) or "")
+    return Token("path", 0, len(code), name.removeprefix("./").removeprefix("@/"), (place and place["lines"]) or "")
 
 
 def _symbol(code: str) -> Token | None:
     """The target is the dotted name; `stated` is "call" where brackets follow."""
-    found = _SYMBOL.fullmatch(code) or _ELEMENT.fullmatch(code) or _FLAG.fullmatch(code)
+    found = re.fullmatch(_OTHER_NAMES[code[0]], code) if code[0] in _OTHER_NAMES else _SYMBOL.fullmatch(code)
     if found is None or len(found["name"]) > 200:
         return None
-    name, call = re.sub("::|#|->", ".", found["name"]), found.groupdict().get("call")
-    last = name.rpartition(".")[2]
+    name = found["name"].replace("::", ".").replace("#", ".").replace("->", ".")
+    last, call = name.rpartition(".")[2], found["whole"].endswith(")")
     if len(last) < 3 or (last.isalnum() and last.islower() and not call):
         return None
-    return Token(
-        "symbol",
-        found.start("name") if " " in code[: found.start("name")] else 0,
-        len(code),
-        name,
-        "call" if call else "",
-    )
+    return Token("symbol", *found.span("whole"), name, "call" if call else "")

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cache, lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from memory_hygiene.claims.cues import CUES, UNSPACED
@@ -24,31 +26,42 @@ _MARKS = {
 class Word(NamedTuple):
     text: str
     roles: frozenset[str]  # those of `cues.py` and `_MARKS`; "code" for inline code; empty for an unknown word
-    start: int
-    end: int
 
 
-def split(plain: str, start: int = 0, end: int | None = None) -> list[Word]:
+class Phrase(NamedTuple):
+    words: list[Word]
+    starts: list[int]
+    ends: list[int]
+    roles: frozenset[str]  # of all its words
+
+
+def split(plain: str, start: int, end: int) -> Phrase:
     """`plain` is `Outline.plain`. Emphasis, quotes and full stops are left out."""
-    return [
-        Word(*_known(found[0]), *found.span())
-        for found in _pattern().finditer(plain, start, len(plain) if end is None else end)
-    ]
+    text = plain[start:end]
+    parts = _pattern(not text.isascii() and max(text) > "\u3000").split(text)
+    words, edges = [*map(_known, parts[1::2])], [*accumulate(map(len, parts), initial=start)]
+    return Phrase(words, edges[1:-1:2], edges[2::2], frozenset().union(*{word.roles for word in words}))
 
 
-def first(words: list[Word], *roles: str) -> str:
+def first(words: Iterable[Word], *roles: str) -> str:
     """The first word that has one of the roles, or an empty string."""
     return next((word.text for word in words if not word.roles.isdisjoint(roles)), "")
 
 
+@cache
+def spellings(role: str) -> tuple[str, ...]:
+    """How each cue of a role begins, for a quick search before any text is split."""
+    return tuple(phrase.rstrip("*") for phrase, roles in _roles().items() if role in roles)
+
+
 @lru_cache(maxsize=50_000)
-def _known(written: str) -> tuple[str, frozenset[str]]:
+def _known(written: str) -> Word:
     if written[0] == "`":
-        return "", frozenset({"code"})
-    text = unicodedata.normalize("NFC", " ".join(written.lower().split())).replace("’", "'")
-    text = text.removeprefix("now-").removeprefix("since-")
-    stems = (f"{text[: len(text) - cut]}*" for cut in range(4))
-    return text, frozenset(role for form in (text, *stems) for role in _roles().get(form, ()))
+        return Word("", frozenset({"code"}))
+    text = written.lower() if written.isalnum() else " ".join(written.lower().replace("’", "'").split())
+    text = unicodedata.normalize("NFC", text).removeprefix("now-").removeprefix("since-")
+    forms = _roles().keys() & (text, f"{text}*", f"{text[:-1]}*", f"{text[:-2]}*", f"{text[:-3]}*")
+    return Word(text, frozenset().union(*map(_roles().__getitem__, forms)))
 
 
 @cache
@@ -65,7 +78,8 @@ def _roles() -> dict[str, set[str]]:
 
 
 @cache
-def _pattern() -> re.Pattern[str]:
+def _pattern(wide: bool) -> re.Pattern[str]:
+    """The pattern for scripts without spaces is slow to compile, so only text that has them pays for it."""
     inside = {phrase.strip() for language in UNSPACED for cues in CUES[language].values() for phrase in cues.split(",")}
     tails: dict[str, list[str]] = {}
     for phrase in sorted(_roles().keys() - inside, key=len, reverse=True):
@@ -73,8 +87,9 @@ def _pattern() -> re.Pattern[str]:
             tails.setdefault(phrase[0], []).append(phrase[1:].replace(" ", r"\s"))
     # Grouped by first letter, which spares the engine most of the alternatives.
     phrases = "|".join(f"[{letter}{letter.upper()}](?i:{'|'.join(rest)})" for letter, rest in tails.items())
-    unspaced = "|".join(sorted(inside, key=lambda phrase: (-len(phrase), phrase)))
-    marks = "|".join(re.escape(mark) for mark in sorted(" ".join(_MARKS.values()).split(), key=len, reverse=True))
-    letter = rf"[^\W_{_WIDE}]"
-    word = rf"{letter}+(?:[-'’._\u0300-\u036f]{letter}+)*[\u0300-\u036f]?"
-    return re.compile(rf"`+x+`+|(?:{phrases})\b|{word}|{marks}|{unspaced}|[{_WIDE}]")
+    marks = " ".join(_MARKS.values()).split()
+    signs = f"{'|'.join(mark for mark in marks if len(mark) > 1)}|[{re.escape(''.join(marks).replace('>', ''))}]"
+    letter = rf"[^\W_{_WIDE}]" if wide else r"[^\W_]"
+    word = rf"{letter}++(?:[-'’._\u0300-\u036f]{letter}++)*+[\u0300-\u036f]?"
+    unspaced = "|".join(["", *sorted(inside, key=lambda phrase: (-len(phrase), phrase)), f"[{_WIDE}]"]) if wide else ""
+    return re.compile(rf"((?![ *])(?:`+x+`+|(?:{phrases})\b|{word}|{signs}{unspaced}))")

@@ -21,12 +21,13 @@ _KEPT = 10_000  # commits in the cache
 _BATCH = 150
 _NAME = r"([A-Za-z_]\w{2,80})"
 _MODIFIERS = (
-    "export|default|pub(?:\\(\\w+\\))?|public|private|protected|internal|static|final|abstract|async|override|open|readonly"
-    "|declare|suspend|data|sealed|inline|virtual|partial|lateinit|unsafe|extern|local|fileprivate|mut|const(?= (?:val|fn|enum))"
+    r"export|default|pub(?:\(\w+\))?|public|private|protected|internal|static|final|abstract|async|override|open"
+    r"|readonly|declare|suspend|data|sealed|inline|virtual|partial|lateinit|unsafe|extern|local|fileprivate"
+    r"|const(?=[ ](?:val|fn|enum))"
 )
 _KEYWORDS = (
-    r"def|class|function\*?|func|fn|fun|interface|type|typealias|struct|enum(?: class)?|trait|object|record|protocol|module"
-    r"|const|let|var|val|defp|defmodule|sub|model|message|signal|\#define|macro_rules!"
+    r"def|class|function\*?|func|fn|fun|interface|type|typealias|struct|enum(?:[ ]class)?|trait|object|record|protocol"
+    r"|module|const|let|var|val|defp|defmodule|sub|model|message|signal|\#define|macro_rules!"
 )
 # One alternative for each way in which a removed line can define a name.
 _DEFINITION = rf"""\n-[ \t]*+(?:@\w++[ ])?(?:(?:{_MODIFIERS})[ ]++)*+(?:
@@ -40,7 +41,10 @@ _DEFINITION = rf"""\n-[ \t]*+(?:@\w++[ ])?(?:(?:{_MODIFIERS})[ ]++)*+(?:
     [A-Za-z_][\w.:]*+(?:<[^\n=()]{{0,120}}>)?(?:\[\])?[?*&]?[ ]++[*&$]?(?:\w++::)?{_NAME}[ ]?(?:\(|=(?!=)|;|\{{[ ]get)
   | ([A-Z][A-Z0-9]*+_[A-Z0-9_]++)(?:,|\()
 )"""
-_SETTING = r"""(?:env\.|env\[['"]|environ\[['"]|environ\.get\(['"]|env\(['"]|env::var\("|ENV\[['"]|\$\{(?=\w+:[-=?]))([A-Z][A-Z0-9_]{3,80})"""
+_SETTING = (
+    r"""(?:env\.|(?:env|environ|ENV)\[['"]|(?:environ\.get|env|env::var)\(['"]|\$\{(?=\w+:[-=?]))"""
+    r"([A-Z][A-Z0-9_]{3,80})"
+)
 _FLAG = r"""(?:rgument|ption|flag)\(\s*(?:['"]-\w['"], *)?['"](?:-\w, )?(--[a-z][a-z0-9-]{1,60})"""
 _SOURCES = [f"*.{ending}" for ending in sorted(files.SOURCE - {"html", "htm"})]
 

@@ -80,11 +80,13 @@ def load(top: Path, head: str, shallow: bool, cache: Cache) -> History:
             _, rows, paths = known
     orders = {sha: order for order, sha, *_ in rows}
     added: dict[str, list[str]] = {}
-    for sha, parents, time, subject, changes in new if rows else _log(top, head):
+    new = new if rows else list(_log(top, head))
+    subjects = secrets.mask("\n".join(subject for *_, subject, _ in new)).split("\n")
+    for (sha, parents, time, _, changes), subject in zip(new, subjects, strict=True):
         orders[sha] = max([time, *(orders.get(parent, 0) + 1 for parent in parents)])
         for path, change in changes:
             added.setdefault(path, []).append(f"{change}{len(rows)} ")
-        rows.append([orders[sha], sha, time, secrets.mask(subject)[:120]])
+        rows.append([orders[sha], sha, time, subject[:120]])
     paths |= {path: paths.get(path, "") + "".join(changes) for path, changes in added.items()}
     if not shallow:
         cache.put("history", str(top), "", [head, rows, paths])
@@ -115,5 +117,5 @@ def _log(top: Path, revisions: str) -> Iterator[tuple[str, list[str], int, str, 
             status = "D" if not new.strip("0") else "A" if not letters.strip("A") else "M"
             if status != "M" or old != new:
                 changes.append((path, status + (old if status == "D" else new)[:BLOB]))
-        readable = subject.encode(errors="replace").decode()
-        yield sha, parents, int(time or 0), "".join(filter(str.isprintable, readable)), changes
+        readable = subject if subject.isprintable() else "".join(filter(str.isprintable, subject))
+        yield sha, parents, int(time or 0), readable, changes

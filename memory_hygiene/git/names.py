@@ -10,6 +10,8 @@ from array import array
 from base64 import b64decode, b64encode
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cache as memoized
 from pathlib import Path
 from zlib import crc32
 
@@ -49,6 +51,7 @@ def index(
     shards: list[dict[str, str]] = [{} for _ in range(_SHARDS)]
     for path, mark in marks.items():
         shards[crc32(os.fsencode(path)) % _SHARDS][path] = mark
+    is_real = memoized(_is_real)
     now: set[int] = set()
     in_head: set[int] = set()
     for number, shard in enumerate(shards):
@@ -56,7 +59,7 @@ def index(
         rows = {path: known.get(path) for path in shard}
         for path, mark in shard.items():
             if not rows[path] or rows[path][0] != mark:
-                data = read(top, path)
+                data = _read(f"{top}/{path}") if is_real(f"{top}/{path.rpartition('/')[0]}") else None
                 rows[path] = [mark, _pack(_sums(data)), _pack(_sums(committed(path, data)))]
             now.update(array("I", b64decode(rows[path][1])))
             (now if path in sparse else in_head).update(array("I", b64decode(rows[path][2])))
@@ -67,19 +70,8 @@ def index(
 
 def read(top: Path, path: str) -> bytes | None:
     """None unless it is a plain file of moderate size, reached through no symlink."""
-    file = os.path.join(top, path)
-    try:
-        status = os.lstat(file)
-        if (
-            stat.S_ISREG(status.st_mode)
-            and status.st_size <= LARGEST
-            and os.path.realpath(file) == os.path.normpath(file)
-        ):
-            with open(file, "rb") as stream:
-                return stream.read()
-    except (OSError, ValueError):
-        pass
-    return None
+    file = f"{top}/{path}"
+    return _read(file) if _is_real(os.path.dirname(file)) else None
 
 
 def is_blob(data: bytes, blob: str) -> bool:
@@ -87,6 +79,19 @@ def is_blob(data: bytes, blob: str) -> bool:
     algorithm = "sha1" if len(blob) == 40 else "sha256"
     forms = (data, data.replace(b"\r\n", b"\n")) if b"\r" in data else (data,)
     return any(hashlib.new(algorithm, b"blob %d\0%b" % (len(form), form)).hexdigest() == blob for form in forms)
+
+
+def _is_real(folder: str) -> bool:
+    return os.path.realpath(folder) == os.path.normpath(folder)
+
+
+def _read(file: str) -> bytes | None:
+    with suppress(OSError):
+        status = os.lstat(file)
+        if stat.S_ISREG(status.st_mode) and status.st_size <= LARGEST:
+            with open(file, "rb", buffering=0) as stream:
+                return stream.read()
+    return None
 
 
 def _sums(data: bytes | None) -> set[int]:

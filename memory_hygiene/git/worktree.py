@@ -11,8 +11,8 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from memory_hygiene.claims import files as names
-from memory_hygiene.git.run import GitError, checkout_of, git, start
+from memory_hygiene.claims.files import is_memory
+from memory_hygiene.git.run import GitError, checkout_of, start
 from memory_hygiene.stores.base import walk
 
 _MOST_WITHOUT_GIT = 50_000
@@ -28,16 +28,11 @@ class Worktree:
         self.untracked: set[str] = set()
         self.sparse: set[str] = set()  # tracked, and left out of this checkout on purpose
         listed: list[str] = []
-        if checkout := checkout_of(project):
-            with suppress(GitError):
-                listed = self._ask_git(checkout.top)
-                inside = "" if project == checkout.top else f"{os.path.relpath(project, checkout.top)}/"
-                # A project that an outer repository ignores is not that repository's.
-                if not inside or any(path.startswith(inside) for path in listed):
-                    self.top, self.head, self.shallow, self.is_git = *checkout, True
+        with suppress(GitError):
+            listed = self._ask_git(project)
         if not self.is_git:
             listed = _walk(project)
-            self.refs, self.untracked = [], set(listed)
+            self.untracked = set(listed)
         self.stats = _stats(self.top, listed)  # an empty value: listed, but not on disk
 
     def relative(self, path: Path) -> str | None:
@@ -50,14 +45,27 @@ class Worktree:
         state = "\0".join((str(self.project), self.head, str(self.shallow), *self.refs, *rows, *sorted(self.sparse)))
         return hashlib.sha1(os.fsencode(state), usedforsecurity=False).hexdigest()
 
-    def _ask_git(self, top: Path) -> list[str]:
-        with start(top, "for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes", "refs/tags") as refs:
-            rows = os.fsdecode(git(top, "ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard"))
-            self.refs = os.fsdecode(refs.communicate()[0]).split()
-        tagged = [(row[0], row[2:].rstrip("/")) for row in rows.split("\0") if row]
-        self.untracked = {path for tag, path in tagged if tag == "?"}
-        self.sparse = {path for tag, path in tagged if tag == "S"}
-        return [path for _, path in tagged]
+    def _ask_git(self, project: Path) -> list[str]:
+        """The three questions run side by side, since every scan and every hook call waits for them."""
+        kinds = ("--cached", "--others", "--exclude-standard")
+        with (
+            start(project, "ls-files", "-z", "-t", "--full-name", *kinds, "--", ":/") as files,
+            start(project, "for-each-ref", "--format=%(refname)", "refs/heads", "refs/remotes", "refs/tags") as refs,
+        ):
+            checkout = checkout_of(project)
+            rows, names = (os.fsdecode(process.communicate()[0]) for process in (files, refs))
+        if checkout is None or files.returncode:
+            return []
+        tags = {row[2:].rstrip("/"): row[0] for row in rows.split("\0") if row}
+        inside = f"{os.path.relpath(project, checkout.top)}/"
+        # A project that an outer repository ignores is not that repository's.
+        if project != checkout.top and not any(path.startswith(inside) for path in tags):
+            return []
+        self.top, self.head, self.shallow, self.is_git = *checkout, True
+        self.refs = names.split()
+        self.untracked = {path for path, tag in tags.items() if tag == "?"}
+        self.sparse = {path for path, tag in tags.items() if tag == "S"}
+        return [*tags]
 
 
 def _walk(project: Path) -> list[str]:
@@ -71,7 +79,7 @@ def _walk(project: Path) -> list[str]:
 def _stats(top: Path, listed: list[str]) -> dict[str, str]:
     stats, base = {}, f"{top}/"
     for path in listed:
-        if not names.is_memory(path):
+        if not is_memory(path):
             try:
                 status = os.lstat(base + path)
                 stats[path] = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

@@ -1,0 +1,96 @@
+"""Which pages, sections and list items are records of the past."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from memory_hygiene.claims import wording
+from memory_hygiene.claims.blocks import Block, Outline
+from memory_hygiene.claims.wording import Word
+
+_MONTH = r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.? (?:\d\d?(?:-\d\d?)?,? )?20\d\d\b"
+_DATE = (
+    r"(?<![\d.])20\d\d(?:[-/.][01]\d[-/.][0-3]\d|-[01]\d| ?[年년] ?\d\d? ?[月월])"
+    rf"|{_MONTH}|\b[0-3]?\d[./][0-3]?\d[./]20\d\d\b"
+)
+_TOPIC_THEN_DATE = r"[^(（]*[A-Za-z]{3}[^(（]*[(（][^()]*20\d\d"
+_ON_A_BRANCH = r"\b(?:feat|feature|fix|refactor)/\w"
+_REPORT = r"(?i)\b(?:review|audit|scan|analysis|report|session|investigation|retro|summary|findings)\b"
+_LABEL = r"\W{0,6}\*\*.*?\*\*(?: \([^()]*\))?|[^:：]{0,60}[:：]|.{0,24}"
+_LONGEST_HEADING = 300
+
+
+class Section(NamedTuple):
+    cue: str = ""  # what makes it history; empty if nothing does
+    as_of: bool = False  # the cue only dates a topic: "Layout (March 2026)", unlike "2026-03-01: fixes"
+
+
+class Sections:
+    def __init__(self, outline: Outline) -> None:
+        self._outline = outline
+        self._inside: dict[Block | None, Section] = {None: Section()}
+
+    def around(self, block: Block) -> Section:
+        """What its headings and lead-ins make of a block."""
+        start = block if block.kind == "heading" else block.lead or block.heading
+        # Filled from the outside in, so that deep nesting needs no recursion.
+        chain, above = [], start
+        while above and above not in self._inside:
+            chain.append(above)
+            above = above.lead or above.heading
+        for each in reversed(chain):
+            outer = self._inside[each.lead or each.heading]
+            own = self._of_heading(each, outer) if each.kind == "heading" else self._of_lead(each, outer)
+            self._inside[each] = own
+        return self._inside[start]
+
+    def date_in(self, start: int, end: int) -> str:
+        """The first date in a span, unless it is that of a revision ("updated DATE")."""
+        plain = self._outline.plain
+        found = re.compile(_DATE).search(plain, start, end) if plain.find("20", start, end) >= 0 else None
+        before = wording.split(plain, max(start, found.start() - 80), found.start()).words[-3:] if found else []
+        return found[0] if found and not wording.first(before, "updated") else ""
+
+    def label_cue(self, block: Block) -> str:
+        """A date or a word such as "Example" that opens a block, or stands in its bold label."""
+        label = re.match(_LABEL, self._outline.plain[block.start : min(block.end, block.start + 200)])
+        end = block.start + (label.end() if label else 0)
+        opening = wording.split(self._outline.plain, block.start, end).words[:3]
+        return self.date_in(block.start, end) or wording.first(opening, "example")
+
+    def is_one_report(self, name: str) -> bool:
+        """A page that is named as a review or the like, and dated at its top, records that one occasion."""
+        blocks = [block for block in self._outline.blocks[:12] if block.kind != "front"][:4]
+        title = self._outline.text_of(blocks[0]) if blocks and blocks[0].kind == "heading" else ""
+        if name.lower() == "memory" or not re.search(_REPORT, f"{name.replace('_', ' ')} {title}"):
+            return False
+        return any(
+            self.date_in(each.start, min(each.end, each.start + 80)) for each in blocks if each.kind != "heading"
+        )
+
+    def _of_heading(self, heading: Block, outer: Section) -> Section:
+        end = min(heading.end, heading.start + _LONGEST_HEADING)
+        text, words = self._outline.text[heading.start : end], self._words(heading.start, end)
+        # A title such as "Toast removed" names the topic; what follows may well be current.
+        is_title = heading.depth == 1 and len(words) > 2
+        record = "struck through" if text.startswith("~~") else "" if is_title else wording.first(words, "record")
+        if [word.text for word in words] in (["history"], ["before"], ["archive"], ["log"]):
+            record = words[0].text
+        if dated := self.date_in(heading.start, end):
+            occasion = record or wording.first(words, "event", "record") or re.search(_ON_A_BRANCH, text)
+            topic = not occasion and bool(re.match(_TOPIC_THEN_DATE, text))
+            return Section(outer.cue or dated, topic and (outer.as_of or not outer.cue))
+        if record:
+            return Section(record)
+        return outer._replace(as_of=True) if outer.cue and [word.text for word in words[:1]] == ["current"] else outer
+
+    def _of_lead(self, lead: Block, outer: Section) -> Section:
+        """As in "Deleted files:" above a list."""
+        words = self._words(lead.start, lead.end) if lead.kind != "row" and lead.end - lead.start <= 80 else []
+        is_label = len(words) <= 5 and not any("code" in word.roles for word in words)
+        cue = wording.first(words, "record", "removed") if is_label else ""
+        return Section(cue) if cue else outer
+
+    def _words(self, start: int, end: int) -> list[Word]:
+        return wording.split(self._outline.plain, start, end).words
