@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from memory_hygiene.claims import grammar, wording
-from memory_hygiene.claims.blocks import Outline, Span
+from memory_hygiene.claims.blocks import Block, Outline, Span
 from memory_hygiene.claims.sections import Section, Sections
 from memory_hygiene.claims.wording import Phrase, Word
 from memory_hygiene.pages.page import Page
@@ -94,6 +94,10 @@ class Reader:
         nearby = wording.first(near, "removed", "moved", "remove", "before", "was", "earlier")
         named = re.search(r"(?i)[-_ ](history|log|archive)$", self.page.path.stem)
         return Doubt(aside or (named[1] if named else ""), nearby or self._sections.date_in(*span))
+
+    def section(self, block: Block) -> str:
+        """The cue in a heading or lead-in that makes this block history, or an empty string."""
+        return self._sections.around(block).cue
 
     @cached_property
     def _sections(self) -> Sections:
