@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from memory_hygiene import claims
 from memory_hygiene.agent import note as notes
 from memory_hygiene.agent import tiers
 from memory_hygiene.agent.draft import Draft, Receipt, transact
@@ -75,6 +76,7 @@ def destination(roots: Sequence[Root]) -> Root:
     fit = [root for root in roots if not unwritable(root)]
     fit = [root for root in fit if root.layout != "claude-subagent"] or fit
     fit = [root for root in fit if root.state == "EXISTS"] or fit
+    fit = [root for root in fit if root.pages or root.index] or fit
     if len(fit) > 1:
         raise HygieneError(f"name the root to write to: {', '.join(str(root.path) for root in fit)}")
     return (fit or roots)[0]
@@ -156,14 +158,16 @@ def _overflow(filing: Filing) -> Iterator[str]:
 
 def _test(filing: Filing, path: Path) -> Iterator[str]:
     """Records the page's anchors, and says what would retire it."""
-    note, memory = filing.note, filing.view.whole
-    files = code.cited_files(memory, filing.draft.page(path))
+    note, memory, page = filing.note, filing.view.whole, filing.draft.page(path)
+    files = code.cited_files(memory, page)
     cited = [relative(file, memory.root.project or file.parent) for file in files]
     if cited:
         filing.anchor(path, cited)
     tests = [f"{note.expires} has passed"] * bool(note.expires) + [f"`{note.false_if}` holds"] * bool(note.false_if)
     tests += [f"{' or '.join(cited[:5])} changes or goes"] * bool(cited)
+    named = (each for each in claims.of_page(memory, page) if each.kind in ("symbol", "script") and not each.past)
+    tests += [f"`{subject}` leaves the code" for subject in list(dict.fromkeys(each.subject for each in named))[:3]]
     if tests:
-        yield f"It is flagged when {', or when '.join(tests)}."
+        yield f"It is in question when {', or when '.join(tests)}."
     else:
-        yield "It cites no file and has no expiry or false-if condition, so only its age will question it."
+        yield "It cites no code and has no expiry or false-if condition, so only its age will question it."

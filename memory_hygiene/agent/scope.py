@@ -75,13 +75,14 @@ def field(page: Page, key: str, root: Root) -> str:
     """A field that `remember` writes: under `metadata`, or on a claim page a `Label: value` line."""
     if root.layout != "claim-pages" or page.nested(key):
         return page.nested(key)
-    lines = re.findall(rf"(?m)^{label(key)}: (.*)", page.body)
+    # An older claim page may use "Scope" for prose.
+    lines = re.findall(rf"(?m)^{label(key)}: ({'(?:user|project):' if key == 'scope' else ''}.*)", page.body)
     return str(lines[-1]).strip() if lines else ""
 
 
 def label(key: str) -> str:
-    # On an older claim page, a bare "Source" is the evidence and "Scope" may be prose.
-    return {"source": "First source", "scope": "Belongs to"}.get(key, key.replace("_", " ").capitalize())
+    # On an older claim page, a bare "Source" is the evidence.
+    return "First source" if key == "source" else key.replace("_", " ").capitalize()
 
 
 def _name_of(project: Path, root: Root) -> str:

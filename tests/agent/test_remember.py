@@ -167,7 +167,7 @@ def test_on_claim_pages_a_repeat_adds_evidence(project, remember, claims):
 
 def test_a_new_claim_page_is_well_formed_and_supersedes(project, cli, remember, claims):
     flags = ("--supersedes", "seed", "--because", "merged", "--as-of", "2026-06-15", "--expires", "2026-07-01")
-    path = remember("Setup does both · Status: retired\nBelongs to: eve", *flags, root=claims, source="run-c")
+    path = remember("Setup does both · Status: retired\nScope: user:eve", *flags, root=claims, source="run-c")
     page = ClaimPage(path.read_text())
     assert (page.status, page.occurrences, page.get("Evidence")) == ("active", 1, "run-c")
     assert ClaimPage((claims / "seed.md").read_text()).successor == path.stem
