@@ -1,6 +1,6 @@
 """CPU time of the review alone, cold and warm, as a root grows.
 
-    python benchmarks/review.py [PAGES ...]
+    python benchmarks/review.py [SHAPE ...] [PAGES ...]
 
 Three shapes of root: `varied` pages of about 3 KB with one near-duplicate in a hundred, pages that all share one
 `template`, and `copies` of one page. The pages are read before the clock starts.
@@ -65,7 +65,7 @@ def measure(shape: str, pages: int, folder: Path) -> str:
 
 if __name__ == "__main__":
     print(f"{'shape':9}{'pages':>8}{'cold s':>9}{'ms a page':>11}{'warm s':>9}{'duplicates':>12}")
-    for shape in ("varied", "template", "copies"):
-        for pages in map(int, sys.argv[1:] or (1000, 10_000)):
+    for shape in [word for word in sys.argv[1:] if not word.isdigit()] or ("varied", "template", "copies"):
+        for pages in [int(word) for word in sys.argv[1:] if word.isdigit()] or (1000, 10_000):
             with tempfile.TemporaryDirectory() as folder:
                 print(measure(shape, pages, Path(folder).resolve()), flush=True)

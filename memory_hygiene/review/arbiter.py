@@ -75,7 +75,7 @@ class Arbiter:
     def _tracked(self) -> dict[str, set[str]]:
         """Files and folders, by their last name."""
         assert self._project
-        found = defaultdict(set)
+        found: dict[str, set[str]] = defaultdict(set)
         for path in os.fsdecode(git(self._project, "ls-files", "-z")).split("\0"):
             while path and path not in found[name := path.rpartition("/")[2]]:
                 found[name].add(path)

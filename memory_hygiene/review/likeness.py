@@ -82,4 +82,4 @@ class Weights:
 
 
 def cosine(one: Vector, other: Vector) -> float:
-    return sum(map(mul, one.values(), map(other.get, one, repeat(0.0))))
+    return math.fsum(map(mul, one.values(), map(other.get, one, repeat(0.0))))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memory_hygiene.claims.blocks import Outline
-from memory_hygiene.model import Archive, Finding, Repair, Splice
+from memory_hygiene.model import Archive, Edit, Finding, Repair, Splice
 from memory_hygiene.pages import links
 from memory_hygiene.pages.page import Page
 from memory_hygiene.review import likeness, roles
@@ -24,10 +24,10 @@ def check(graph: Graph, finder: Finder) -> Iterator[Finding]:
     leaving: set[Path] = set()
     staying: set[Path] = set()
 
-    def standing(page: Page) -> tuple[bool, bool, int, int, int]:
+    def standing(page: Page) -> tuple[bool, bool, bool, int, int, int]:
         fixed = roles.is_protected(memory, page) or not memory.store.may_archive(page) or page.linked
         size, linked = len(" ".join(page.body.split())), len(graph.incoming.get(page.path, ()))
-        return fixed, page.path in staying, size, linked, -len(page.path.name)
+        return fixed, page.path in staying, not page.get("expires"), size, linked, -len(page.path.name)
 
     for group in finder.groups():
         kept = max(group, key=standing)
@@ -47,7 +47,8 @@ def _repair(graph: Graph, extra: Page, kept: Page, *, exact: bool) -> Repair | N
     memory = graph.memory
     if roles.is_protected(memory, extra) or not memory.store.may_archive(extra):
         return None
-    name, edits = name_of(kept.path, memory.root), (Archive(extra.path, extra.digest), *_relinks(graph, extra, kept))
+    name = name_of(kept.path, memory.root)
+    edits: tuple[Edit, ...] = (Archive(extra.path, extra.digest), *_relinks(graph, extra, kept))
     # A relative link means something else from another folder.
     if extra.path.parent != kept.path.parent and any(link.style == "file" for link, _ in graph.outgoing[extra.path]):
         return None
@@ -81,7 +82,7 @@ def _only_in(graph: Graph, extra: Page, kept: Page) -> str:
     dropped: set[int] = set()
     for block in ours.blocks:
         terms = set(likeness.terms(ours.text_of(block)))
-        title = block is next(each for each in ours.blocks if each.kind != "front") and block.kind == "heading"
+        title = block.kind == "heading" and not extra.text[extra.body_start : block.start].strip("# \t\n")
         repeated = block.kind in ("text", "item") and any(terms <= each for each in said)
         if title or repeated:
             dropped.update(range(extra.line_of(block.start), extra.line_of(block.end) + 1))

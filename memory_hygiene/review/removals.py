@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -41,7 +42,7 @@ def _deleted(memory: Memory, paths: set[str], probes: Probes) -> set[str]:
             parts = file.split("/")
             if parts[-1] in names:
                 probes.exists(checkout.top / file, checkout.top)  # so that its deletion ends the cached result
-            if not names.isdisjoint(parts) and past.removal(file):
+            if not names.isdisjoint(parts) and not os.path.lexists(f"{checkout.top}/{file}") and past.removal(file):
                 for end in (end for end, part in enumerate(parts, 1) if part in names):
                     slash = "/" if end < len(parts) else ""
                     found |= paths & {"/".join(parts[start:end]) + slash for start in range(end)}

@@ -55,7 +55,7 @@ def _folds(
     """Joins neighbouring bullets from the end upwards. A person's rule keeps its line, as that is what gets read."""
 
     def foldable(number: int) -> bool:
-        if len(found := simple.get(number, ())) != 1 or not (target := found[0][1]):
+        if len(found := simple.get(number, [])) != 1 or not (target := found[0][1]):
             return False
         has_children = index.lines[number : number + 1] and index.lines[number][:1] in (" ", "\t")
         is_rule = roles.is_protected(graph.memory, graph.memory.by_path[target])
@@ -99,7 +99,7 @@ def _tail_moved(index: Page, rows: list[Row], dead: set[int]) -> Repair | None:
         fenced ^= row.text.lstrip().startswith(("```", "~~~"))
     first = next((row for row in reversed(places[-30:]) if row.text.startswith("#")), places[-1]).number
     last = rows[-1].number
-    edits, moved, start = [], [], first
+    edits, moved, start = list[Splice](), list[str](), first
     for stop in (*sorted(number for number in staying if number > first), last + 1):
         if start < stop:
             span = index.line_span(start, stop - 1)

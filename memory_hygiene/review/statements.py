@@ -27,7 +27,8 @@ _ELSEWHERE = (
     r"|(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\b|favou?r of)))"
 )
 _GONE = (
-    rf"{_TOKEN}\**(?: (?:file|module|script|helper|function|class))? (?:(?:was|were|ha(?:s|ve)(?: since| now)? been|got)"
+    rf"{_TOKEN}\**(?: (?:file|module|script|helper|function|class))? "
+    r"(?:(?:was|were|ha(?:s|ve)(?: since| now)? been|got)"
     rf"(?: (?:since|now|already|also))? \**(?i:deleted|removed)\b\**{_ELSEWHERE}|no longer exists|is (?:now )?gone)"
     rf"|(?:^[\s*-]*|[.;:] |\b[Ww]e |\bI )(?i:deleted|removed)\**(?: the)? {_TOKEN}"
     r"(?=[.,;]|$| \(| in (?:commit|PR|#|v?\d|favou?r)| on \d| (?:last|because|yesterday)\b)"

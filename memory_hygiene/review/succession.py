@@ -52,9 +52,6 @@ def names_in(page: Page, key: str) -> list[str]:
     return names
 
 
-_names = names_in
-
-
 def _cycles(successors: dict[Path, list[Path]]) -> Iterator[list[Path]]:
     """Each page is given in one cycle at most."""
     done: set[Path] = set()

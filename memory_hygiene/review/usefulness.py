@@ -83,7 +83,7 @@ def _usage(memory: Memory) -> Usage:
 
 def _opened_files(record: transcripts.Record) -> Iterator[list[str]]:
     """An empty name stands for a person's message, which shows when the conversation went on."""
-    names = list(transcripts.tool_inputs(record, "Read", "file_path"))
+    names: list[object] = list(transcripts.tool_inputs(record, "Read", "file_path"))
     attachment = record.get("attachment", record)
     if isinstance(attachment, dict) and attachment.get("type") == "relevant_memories":
         shown = attachment.get("memories")
