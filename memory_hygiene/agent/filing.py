@@ -115,8 +115,10 @@ class ClaimFiling(Filing):
         page = claims.render(claim, values | {"Status": "active", "Enforced by": "judgement"})
         extra = self._provenance(path, old) | {"false_if": self.note.false_if and f"`{self.note.false_if}`"}
         extra |= {"source": _inert(self.note.source), "because": _inert(self.note.because)}
+        # The expiry gets a paragraph of its own, where "Supersedes" cannot make it read as history.
+        expiry = f"\n{scopes.label('expires')}: {day}\n\n" if (day := extra.pop("expires")) else "\n"
         lines = "".join(f"{scopes.label(key)}: {value}\n" for key, value in extra.items() if value)
-        self.draft.append(path, f"{page}\n{lines}")
+        self.draft.append(path, page + expiry + lines)
         self.draft.append(self._index(), claims.index_line(path.name, claim, 1, today) + "\n", shared=True)
 
     def anchor(self, path: Path, cited: list[str]) -> None:

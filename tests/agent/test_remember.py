@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from memory_hygiene.changes import restore, writer
+from memory_hygiene.changes.restore import restore
 from memory_hygiene.pages import page as pages
 from memory_hygiene.stores.claim_pages_text import ClaimPage
 from tests.agent.conftest import TOKEN
@@ -25,12 +25,6 @@ def claims(project):
     line = "- [seed](memory/seed.md) — Migrations run before the seed · occurrences 1 · 2026-05-01\n"
     project.write("MEMORY.md", line)
     return project.path / "memory"
-
-
-def undo(project):
-    state = project.settings().state_dir
-    with writer.locked(state) as held:
-        restore.carry_out(held, restore.undoing(state, restore.last_change(state)))
 
 
 def test_a_page_records_where_it_came_from_and_is_indexed(project, remember):
@@ -143,7 +137,7 @@ def test_superseding_links_both_ways_keeps_the_bytes_and_can_be_undone(project, 
         "- [use-spaces](use-spaces.md) — Use spaces.",
         "",
     ]
-    undo(project)
+    restore(project.settings())
     assert tree(project.path) == before
 
 

@@ -1,8 +1,8 @@
 import pytest
 
+from memory_hygiene.changes.restore import restore
 from memory_hygiene.stores.four_tier import format as tiers
 from tests.agent.conftest import TOKEN
-from tests.agent.test_remember import undo
 from tests.helpers import found, tree
 
 WORKING = """# Scout
@@ -66,7 +66,7 @@ def test_a_hand_kept_file_keeps_its_form_and_loses_no_run(project, cli, scout):
     assert stamp.startswith("2026-06-15T")
     assert (scout / "working.md").read_bytes() == expected.replace("\n", "\r\n").encode()
     assert list(tree(scout.parent / ".archive").values()) == [dropped.encode()]
-    undo(project)
+    restore(project.settings())
     assert tree(project.path) == before
 
 
