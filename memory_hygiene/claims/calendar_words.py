@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from memory_hygiene.claims.blocks import Outline
@@ -23,6 +24,7 @@ _DATE = (
 )
 _WEEKDAY = "|".join(WEEKDAYS)
 _GAP = rf"(?:[\s:*_`(~,]|(?:on|the|at least|end of|is|{_WEEKDAY}|mon|tue|wed|thu|fri|sat|sun)\b){{1,10}}"
+_MOST = 500  # of one kind on a page
 _EASTERN = ("まで", "까지", "为止", "為止")
 _WORDS = re.compile(
     rf"\b(?:(?P<until>until|till|expires?|expiring|(?:valid|good|effect|frozen|freeze) (?:through|thru)){_GAP}"
@@ -72,7 +74,11 @@ _OCCASION = re.compile(
 
 def claims_in(page: Page, journal: bool) -> Iterator[Claim]:
     reader = Reader(page, journal=journal)
+    seen = Counter[str | None]()
     for found in _matches(page.text):
+        seen[found.lastgroup] += 1
+        if seen[found.lastgroup] > _MOST:
+            continue
         outline, (start, end) = reader.outline, found.span()
         if not outline.is_prose(start) or outline.plain[start] != page.text[start]:
             continue

@@ -84,7 +84,7 @@ def faults(page: ClaimPage) -> Iterator[tuple[int, str]]:
 
 def cycles(successors: Mapping[str, str]) -> dict[str, str]:
     """For each page whose successors lead back to it, that fault in words."""
-    found, done = {}, set[str]()
+    found, done = dict[str, str](), set[str]()
     for slug in successors:
         trail = []
         while successors.get(slug) and slug not in done:
