@@ -34,7 +34,7 @@ def check(case: Case, mentions: list[Claim], found: list[str]) -> Answer:
 
 def _changed(case: Case, mentions: list[Claim], path: str, later: list[Change], certain: bool) -> Answer:
     project, last = case.project, later[-1].commit
-    answer = Answer("unchecked", f"`{mentions[0].subject}` changed after the page's date, {case.dated}")
+    answer = Answer("unchecked", f"`{mentions[0].subject}` changed after the page's date, {case.dated}, in {last}")
     then = project.history.before(path, later[0].commit)
     if then is None:
         return Answer("unchecked", f"the clone's history of `{mentions[0].subject}` does not reach the page's date")

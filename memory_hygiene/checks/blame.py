@@ -42,11 +42,9 @@ def _written(case: Case, claim: Claim, commit: Commit) -> Written:
     def says(version: Change | None, text: str) -> bool:
         return version is not None and text.encode(errors="replace") in (project.objects.read(version.blob) or b"")
 
-    if not own:
-        return "before" if case.written_at < commit.time else "unknown"
-    if says(project.history.before(path or "", commit), claim.subject):
+    if case.written_at < commit.time or says(project.history.before(path or "", commit), claim.subject):
         return "before"
-    if not says(own[-1], claim.subject):
+    if not own or not says(own[-1], claim.subject):
         return "unknown"
     # Pages are renamed, split and merged: the line may have come from one that the same commit touched.
     line = case.page.lines[claim.line - 1].strip()
@@ -58,4 +56,7 @@ def _written(case: Case, claim: Claim, commit: Commit) -> Written:
         for other in project.memory_files()
         if any(each.commit == arrival for each in project.history.changes(other))
     )
-    return "before" if any(says(project.history.before(other, commit), line) for other in sources) else "after"
+    if any(says(project.history.before(other, commit), line) for other in sources):
+        return "before"
+    # A page that was committed together with the removal may have been waiting for a commit.
+    return "unknown" if arrival == commit else "after"

@@ -56,7 +56,8 @@ class Case:
         )
         with suppress(ValueError, OverflowError, OSError):
             if ":" in modified:
-                return datetime.fromisoformat(modified).timestamp()
+                # Git counts whole seconds, and a commit in the same one may well be the later.
+                return int(datetime.fromisoformat(modified).timestamp()) - 0.5
         return _end_of(day) if day else self.page.mtime or time.time()
 
     @cached_property

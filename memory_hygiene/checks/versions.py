@@ -80,10 +80,9 @@ def _agree(stated: str, version: str) -> bool:
 
 
 def _is_bound(text: str, claim: Claim) -> bool:
-    return bool(
-        re.search(_BOUND, text[max(0, claim.start - 40) : claim.start])
-        or re.match(_STEP, text[claim.end : claim.end + 20])
-    )
+    last_word = claim.start + claim.target.rfind(" ") + 1
+    before, after = text[max(0, last_word - 40) : last_word], text[claim.end : claim.end + 20]
+    return bool(re.search(_BOUND, before) or re.match(_STEP, after))
 
 
 def _says_in_use(case: Case, claim: Claim) -> bool:

@@ -24,6 +24,8 @@ _OPENER = re.compile(
 )
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,2})(?!`)(.{1,1000}?)(?<!`)\1(?!`)", re.S)
 _STOP = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bcf)(?<!\bincl)[.!?][*_)\"'”]{0,3}\s+|[。！？]\s*")
+# Otherwise "[Why we removed X](https://a.org/old)" would read as history.
+_ADDRESS = r"https?://[^\s)>`|。，]*[\w/]|(?<=\[)[^\[\]\n`]{1,200}(?=\]\(http)"
 _LONGEST = 2000  # a sentence is cut here, so that work per token stays bounded
 
 
@@ -81,12 +83,17 @@ class Outline:
 
     @cached_property
     def plain(self) -> str:
-        """The text at the same length, with `x` for each character of inline code: what is left is wording."""
+        """The text at the same length, with `x` for inline code and web links: what is left is wording."""
         pieces, done = [], 0
         for start, end in self.code_spans:
             pieces += [self.text[done:start], "x" * (end - start)]
             done = end
-        return "".join([*pieces, self.text[done:]])
+        plain = "".join([*pieces, self.text[done:]])
+        return re.sub(_ADDRESS, lambda found: "x" * len(found[0]), plain) if "http" in plain else plain
+
+    def in_code(self, offset: int) -> bool:
+        at = bisect_right(self.code_spans, offset, key=lambda span: span[0]) - 1
+        return at >= 0 and offset < self.code_spans[at][1]
 
     def sentences(self, block: Block) -> list[Span]:
         """A table row is one sentence, and so is each line of code."""

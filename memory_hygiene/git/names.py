@@ -56,9 +56,9 @@ def index(
     in_head: set[int] = set()
     for number, shard in enumerate(shards):
         known = cache.get("file-names", f"{top} {number}") or {}
-        rows = {path: known.get(path) for path in shard}
+        rows = {path: known.get(path, [None]) for path in shard}
         for path, mark in shard.items():
-            if not rows[path] or rows[path][0] != mark:
+            if rows[path][0] != mark:
                 data = _read(f"{top}/{path}") if is_real(f"{top}/{path.rpartition('/')[0]}") else None
                 rows[path] = [mark, _pack(_sums(data)), _pack(_sums(committed(path, data)))]
             now.update(array("I", b64decode(rows[path][1])))
