@@ -264,7 +264,8 @@ def test_the_terms_that_remember_writes_are_honoured(store):
 def test_a_free_form_index_keeps_its_state_and_sheds_its_log(store):
     store.project.write(
         "MEMORY.md",
-        "## Desk (updated March 17, 2026)\nIt is live.\n### Goal\nFewer clicks.\n### Email template breaks\nEscape it.\n"
+        "## Desk (updated March 17, 2026)\nIt is live.\n### Goal\nFewer clicks.\n"
+        "### Email template breaks\nEscape it.\n"
         "## Activity log\n### 2026-03-01 — Added the desk\nRun 0482460f did it.\n",
     )
     fates = {slug: row.fate for slug, row in store.compact().items()}
