@@ -44,9 +44,12 @@ class Draft:
     """Offsets are into `page(path).text`, which is masked; the bytes beneath keep their secrets and their form."""
 
     files: dict[Path, Write] = field(default_factory=dict)
+    _pages: dict[Path, Page] = field(default_factory=dict)
 
     def page(self, path: Path) -> Page:
-        page = pages.parse(path, self._file(path).after or b"")
+        data, page = self._file(path).after or b"", self._pages.get(path)
+        if page is None or page.data != data:
+            page = self._pages[path] = pages.parse(path, data)
         if page.problem:
             raise Refused(f"{path} cannot be read: {page.problem}; nothing was written")
         return page

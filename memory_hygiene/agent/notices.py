@@ -17,7 +17,7 @@ from memory_hygiene.model import Entry, Finding, Results, Root
 from memory_hygiene.pages.page import Page
 from memory_hygiene.pipeline.verdicts import conclude, refutes
 from memory_hygiene.reports.summary import plural
-from memory_hygiene.review import stored_secrets
+from memory_hygiene.review import overflow, stored_secrets
 from memory_hygiene.settings import Settings
 from memory_hygiene.state import reads
 
@@ -91,6 +91,10 @@ def at_start(cwd: str, settings: Settings, conversation: str) -> Iterator[str]:
     with Cache() as cache:
         known = {root: found[0] for root in roots if (found := prepared.look_up(cache, cwd, f"start {root.path}"))}
         texts = {root: answer.text for root, answer in known.items()}
+        for root in (root for root in roots if root not in known):  # first what needs no history
+            if root.index:
+                alone = Memory(root, settings, cache, only=frozenset([root.index]))
+                texts[root] = _told(View.of(root, settings, cache), alone, root.index, overflow.check(alone), _AT_START)
         for root in sorted(roots, key=lambda root: len(root.pages)):
             yield _opening(texts.values())
             if root not in known or not known[root].certain:
@@ -105,11 +109,12 @@ def prepare(view: View, cwd: str) -> str:
     root, settings = view.whole.root, view.whole.settings
     near = {settings.cwd, places.repository_of(settings.cwd) or settings.cwd, places.config_dir()}
     files = [str(folder / name) for folder in near for name in (configuration.FILE, "pyproject.toml")]
-    files += [*prepared.with_folders(root.path, map(str, root.pages)), str(root.index or root.path)]
+    files += [*prepared.with_folders(root.path, map(str, view.whole.store.files(root))), str(root.index or root.path)]
     # The marks come first, so that a change during the checks voids the answers.
     basis = prepared.Basis.taken(str(root.path), str(settings.state_dir), str(root.project or ""), files)
     tree = Worktree(root.project) if root.project and root.project.is_dir() else None
     code = prepared.with_folders(tree.top, tree.stats) if tree else []
+    code = [file for file in code if not file.startswith(str(settings.state_dir))]  # each read is noted there
     code_mark = prepared.mark_of(code)
     _, entries, results = view.checked()
     found: dict[Path, list[Finding]] = defaultdict(list)

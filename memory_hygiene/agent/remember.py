@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from memory_hygiene import claims
+from memory_hygiene import claims, dates
 from memory_hygiene.agent import note as notes
 from memory_hygiene.agent import tiers
 from memory_hygiene.agent.draft import Draft, Receipt, transact
@@ -111,6 +111,12 @@ def _repeats(view: View, note: Note, page: Page) -> bool:
     ):
         return False
     if note.readers != Note.readers and note.readers != view.field(page, "readers"):
+        return False
+    if (
+        not note.expires
+        and (end := dates.parse_or_none(view.field(page, "expires")))
+        and end < view.whole.settings.as_of
+    ):
         return False
     body = page.body.strip()
     heading, _, rest = body.partition("\n") if body.startswith("# ") else ("", "", body)

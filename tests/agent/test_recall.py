@@ -122,3 +122,13 @@ def test_a_store_that_is_moved_with_its_project_keeps_its_pages(project, tmp_pat
     monkeypatch.chdir(moved := project.path.rename(tmp_path.resolve() / "renamed"))
     page.parents[1].rename(own_folder(moved).parent)
     assert recall("invoices") == ["Invoices go out on Mondays."]
+
+
+def test_a_page_that_is_committed_together_with_the_change_is_still_refuted(project, cli, remember):
+    project.write("src/auth.py", "def login():\n    return 1\n")
+    project.commit()
+    remember("Login lives in `src/auth.py`.")
+    project.git("mv", "src/auth.py", "src/session.py")
+    project.git("add", "-A")
+    project.git("commit", "-qm", "Rename the module")
+    assert cli("recall", "login").out.startswith("DRIFTED")

@@ -187,3 +187,7 @@ def test_a_line_that_the_agent_will_not_load_is_warned_of(project, cli):
     project.write(".claude/memory/MEMORY.md", "- a line\n" * 199)
     assert "Warning" not in cli("remember", "The first fact", "--source", "me").out
     assert "from line 201 on" in cli("remember", "Another matter", "--source", "me").out
+
+
+def test_an_expired_page_does_not_stand_in_for_a_new_one(remember):
+    assert remember("Merges are frozen.", "--expires", "2020-01-01") != remember("Merges are frozen.")

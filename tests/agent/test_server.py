@@ -60,7 +60,6 @@ def test_round_trip_through_separate_processes(project):
             await ask(bob, "remember", text="Login is Bob's zebra.", source="Bob")
 
             project.git("mv", "src/auth.py", "src/session.py")
-            project.git("add", "-A")
             project.git("commit", "-qm", "Rename the module")
             commit = project.git("rev-parse", "HEAD").strip()
             drifted = await ask(two, "recall", query="login")
