@@ -22,16 +22,17 @@ from filelock import FileLock
 
 from memory_hygiene import settings
 from memory_hygiene.pipeline.enumerate import enumerate_roots
+from memory_hygiene.pipeline.scan import scan
 
 COMMAND = [str(Path(sys.executable).with_name("memory-hygiene")), "hook"]
 
 
-def call(project, file=None, tool="Read"):
+def call(project, file=None, tool="Read", command=COMMAND):
     """Wall and CPU milliseconds, and whether the hook said anything."""
     used = {"hook_event_name": "PostToolUse", "tool_name": tool, "tool_input": {"file_path": str(file)}}
     event = {"session_id": "benchmark", "cwd": str(project), **(used if file else {"hook_event_name": "SessionStart"})}
     cpu, start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.perf_counter()
-    done = subprocess.run(COMMAND, input=json.dumps(event), capture_output=True, text=True, check=True)
+    done = subprocess.run(command, input=json.dumps(event), capture_output=True, text=True, check=True)
     wall = time.perf_counter() - start
     if done.stderr:
         sys.exit(done.stderr)
@@ -88,9 +89,15 @@ def main():
         wait_for_warming(cache)
         # Each page is read for the first time, so only the warming can have prepared its answer.
         met.append(row("read a page, warm", 150, [call(project, page) for page in pages]))
+        entries = scan([root.path], settings.load({"offline": True}, project)).entries
+        if drifted := [entry.path for entry in entries if entry.verdict == "DRIFTED"][: given.calls]:
+            met.append(row("read a drifted page, warm", 150, [call(project, page) for page in drifted]))
         met.append(row("edit a page, warm", 150, edits(root, pages, Path(folder, "copy"), cache)))
         for name in ("src/main.ts", "README.md"):
             met.append(row(f"not memory: {name}", 50, [call(project, project / name) for _ in pages]))
+        row(
+            "for comparison: python -c pass", 50, [call(project, command=[sys.executable, "-c", "pass"]) for _ in pages]
+        )
         os.environ["XDG_CACHE_HOME"] = str(cache := Path(folder, "second-cache"))
         met.append(row("session start, cold cache", 1000, [call(project)]))
         wait_for_warming(cache)
