@@ -69,7 +69,6 @@ def _edited(case: Case, path: str) -> bool:
     project = case.project
     if not (stat := project.tree.stats[path]):
         return False
-    if blob := project.in_head.get(path):
-        data = names.read(project.top, path)
-        return data is not None and not names.is_blob(data, blob)
+    if project.in_head.get(path):
+        return project.differs_from_head(path)
     return path not in project.in_head and int(stat.split()[1]) / 1e9 > case.true_until

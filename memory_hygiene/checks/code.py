@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Mapping
-from contextlib import ExitStack
+from contextlib import nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -47,25 +47,15 @@ def check(memory: Memory, checks: Mapping[str, str]) -> Results:
     shared = _shared(memory)
     apart = _apart(memory, shared.tree) if shared else ()
     state = shared.tree.mark(apart) if shared else ""
-    parts = []
-    project: Project | None = None
-    with ExitStack() as stack:
-        for page in memory.texts:
-            entry = memory.entries.get(page.path)
-            age = entry and (entry.dated, entry.age_source, entry.freshness)
-            asked = memory.is_due(page), memory.store.is_journal(page), memory.settings.offline
-            mark = f"{state} {page.digest} {page.mtime} {age} {asked}"
-            row = memory.cache.get("drift", str(page.path), mark)
-            # Ignored files are no part of the project's mark, so those that mattered are looked at again.
-            if row is None or any(os.path.lexists(path) != existed for path, existed in row[3]):
-                from memory_hygiene.checks.case import examine
+    rows = {page.path: memory.cache.get("drift", str(page.path), _mark(memory, page, state)) for page in memory.texts}
+    if pending := [page for page in memory.texts if not _is_valid(rows[page.path])]:
+        from memory_hygiene.checks import examine
 
-                if shared and not project:
-                    project = stack.enter_context(shared.project.opened(memory.cache, apart))
-                row = _row(*examine(memory, page, project, checks))
-                memory.cache.put("drift", str(page.path), mark, row)
-            parts.append(_results(page, row))
-    return Results.join(parts)
+        with shared.project.opened(memory.cache, apart) if shared else nullcontext() as project:
+            for page, results, probes in examine.pages(memory, pending, project, checks):
+                rows[page.path] = _row(results, probes)
+                memory.cache.put("drift", str(page.path), _mark(memory, page, state), rows[page.path])
+    return Results.join(_results(page, rows[page.path]) for page in memory.texts)
 
 
 def cited_files(memory: Memory, page: Page) -> list[Path]:
@@ -94,6 +84,18 @@ def _apart(memory: Memory, tree: Worktree) -> tuple[str, ...]:
     inside = (tree.relative(path) for path in own if not tree.project.is_relative_to(path))
     starts = (name if os.path.isfile(tree.top / name) else f"{name}/" for name in inside if name)
     return tuple(start for start in starts if not is_memory(start))
+
+
+def _mark(memory: Memory, page: Page, state: str) -> str:
+    entry = memory.entries.get(page.path)
+    age = entry and f"{entry.dated} {entry.age_source} {entry.freshness}"
+    asked = memory.is_due(page), memory.store.is_journal(page), memory.settings.offline
+    return f"{state} {page.digest} {page.mtime} {age} {asked}"
+
+
+def _is_valid(row: list[Any] | None) -> bool:
+    """Ignored files are no part of the project's mark, so those that mattered are looked at again."""
+    return row is not None and all(os.path.lexists(path) == existed for path, existed in row[3])
 
 
 def _row(results: Results, probes: dict[str, bool]) -> list[Any]:

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from memory_hygiene.checks import anchors, routes
-from memory_hygiene.checks.blame import blame
+from memory_hygiene.checks.blame import Blame, blame
 from memory_hygiene.checks.case import REWRITE, Answer, Case
 from memory_hygiene.claims import files
+from memory_hygiene.git import names
 from memory_hygiene.git.history import Commit
 from memory_hygiene.model import Claim, Splice
 from memory_hygiene.pages import secrets
@@ -46,6 +47,9 @@ def _route(case: Case, mentions: list[Claim], route: str) -> Answer | None:
     once = project.ever.routes.get(route)
     if not once or routes.is_served(route, project.now.routes):
         return None
+    redirects = (names.read(project.top, path) for name in routes.REDIRECTING for path in project.now.ending(name))
+    if any(route.encode() in data for data in redirects if data):
+        return None
     return _missing(case, mentions, once, follow=False)
 
 
@@ -64,6 +68,9 @@ def _missing(case: Case, mentions: list[Claim], once: list[str], *, follow: bool
     commit, path = max(removals)
     if (verdict := blame(case, mentions, commit)) is None:
         return unproven
+    # Folders of one name in several places were a convention, which may outlive them.
+    if len(once) > 2 and path not in project.ever.files and verdict.severity == "error":
+        verdict = Blame(verdict.claim, "warning", "; several folders had that name, so it may be meant as a pattern")
     # A name that several files had does not say which of them is meant.
     moved = {_moved(case, each) for _, each in removals if follow}
     new = moved.pop() if len(moved) == 1 else ""
@@ -116,6 +123,8 @@ def _still_meant(case: Case, claim: Claim, once: list[str]) -> bool:
     if any(project.objects.is_ignored(path if path in project.ever.files else f"{path}/") for path in once):
         return True
     ending = files.extension(name)
+    if claim.target.startswith("/") and not ending:
+        return False
     if once[0] not in project.ever.files:
         return not claim.target.endswith("/") and any(
             project.now.ending(f"{claim.target}.{each}") for each in files.SOURCE

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from memory_hygiene.cache import Cache
-from memory_hygiene.checks import routes
+from memory_hygiene.checks import routes, sources
 from memory_hygiene.claims import files
 from memory_hygiene.git import history, names
 from memory_hygiene.git.history import History
@@ -26,10 +26,6 @@ from memory_hygiene.git.worktree import Worktree
 if TYPE_CHECKING:
     from memory_hygiene.checks.manifests import Manifests
     from memory_hygiene.git.definitions import Definitions
-
-
-_NOT_CODE = files.PROSE | files.OPAQUE
-_LARGEST_SETTINGS = 100_000  # bytes; a larger file that is not source holds data
 
 
 class Paths:
@@ -75,6 +71,7 @@ class Project:
         self._apart: tuple[str, ...] = ()
         self._names: dict[tuple[str, ...], list[names.Names]] = {}
         self._memory_files: dict[tuple[str, ...], list[str]] = {}
+        self._differs: dict[str, bool] = {}
         self._lock = threading.Lock()
 
     @contextmanager
@@ -160,6 +157,12 @@ class Project:
             self._memory_files[self._apart] = [*filter(self.is_memory, self.history.paths)]
         return self._memory_files[self._apart]
 
+    def differs_from_head(self, path: str) -> bool:
+        if path not in self._differs:
+            data = names.read(self.top, path)
+            self._differs[path] = data is not None and not names.is_blob(data, self.in_head[path])
+        return self._differs[path]
+
     def is_memory(self, path: str) -> bool:
         return path.startswith(self._apart) or files.is_memory(path)
 
@@ -172,8 +175,10 @@ class Project:
         if target.startswith("../"):
             beside = self.tree.relative(Path(os.path.normpath(page.parent / target)))
             return [beside] if beside else []
-        joined = (posixpath.normpath(posixpath.join(base, target.lstrip("/"))) for base in (self.prefix, ""))
-        return [path for path in dict.fromkeys(joined) if not path.startswith("..") and path != "."]
+        name = posixpath.normpath(target.lstrip("/"))
+        if name.startswith("..") or name == ".":
+            return []
+        return [f"{self.prefix}/{name}", name] if self.prefix else [name]
 
     def locate(self, target: str, page: Path, among: Paths | None = None) -> list[str]:
         """The files or folders that the target can mean: the one it spells out, else all that end with it."""
@@ -184,29 +189,7 @@ class Project:
         return [] if target.startswith(("/", "~", "../")) else among.ending(target.rstrip("/"))
 
     def _index(self) -> list[str]:
-        marks = {}
-        for path, stat in self.tree.stats.items():
-            ending = files.extension(path)
-            # An untracked data file may well be one of our own reports, which quotes the memory.
-            is_code = (
-                ending in files.SOURCE and ending != "html" if path in self.tree.untracked else ending not in _NOT_CODE
-            )
-            is_bulk = ending not in files.SOURCE and int(stat.partition(" ")[0] or 0) > _LARGEST_SETTINGS
-            if is_code and not is_bulk and not self.is_memory(path):
-                marks[path] = f"{stat} {self.in_head.get(path, '')}"
-        for module in self.submodules:
-            if os.path.lexists(self.top / module / ".git") and not os.path.islink(self.top / module):
-                inner = Worktree(self.top / module).stats
-                marks |= {
-                    f"{module}/{path}": stat for path, stat in inner.items() if files.extension(path) in files.SOURCE
-                }
-        # A file whose removal is staged is no longer listed.
-        unlisted = self.in_head.keys() - self.tree.stats.keys()
-        marks |= {
-            path: self.in_head[path]
-            for path in unlisted
-            if files.extension(path) in files.SOURCE and not self.is_memory(path)
-        }
+        marks = sources.marks(self.tree, self.in_head, self.is_memory)
         return names.index(self.top, marks, self._committed, self.tree.sparse, self.cache)
 
     def _committed(self, path: str, data: bytes | None) -> bytes | None:

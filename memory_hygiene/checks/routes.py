@@ -10,6 +10,7 @@ _FILE = re.compile(
     r"|(?:^|/)routes((?:/[^/]+)*)/\+(?:page\.svelte|server\.[jt]s)$"
     r"|(?:^|/)pages((?:/[a-z0-9\[][^/.A-Z]*)+?)(?:/index)?\.(?:[jt]sx?|vue|astro)$"
 )
+REDIRECTING = ("next.config.js", "next.config.mjs", "next.config.ts", "vercel.json", "netlify.toml", "middleware.ts")
 
 
 def of_files(paths: Iterable[str]) -> dict[str, list[str]]:

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import re
+import time
 from bisect import bisect_left
+from collections.abc import Iterable
 
 from memory_hygiene.checks.blame import blame
 from memory_hygiene.checks.case import Answer, Case
+from memory_hygiene.checks.project import Project
 from memory_hygiene.git import names
 from memory_hygiene.git.history import Commit
+from memory_hygiene.git.worktree import size_of
 from memory_hygiene.model import Claim
+from memory_hygiene.pages.page import Page
 
 _DAY = 86_400
 # How far before a page was begun a removal is looked for. Outside git only its last edit has a date.
@@ -39,7 +44,7 @@ def check(case: Case, mentions: list[Claim]) -> Answer | None:
         return unproven if distinct else None
     commit, path = removal
     # A file that is too large to read, that git now ignores or that became a submodule may still hold it.
-    too_large = int(project.tree.stats.get(path, "").partition(" ")[0] or 0) > names.LARGEST
+    too_large = size_of(project.tree.stats.get(path, "")) > names.LARGEST
     if (
         too_large
         or project.objects.is_ignored(path)
@@ -56,18 +61,29 @@ def check(case: Case, mentions: list[Claim]) -> Answer | None:
 
 def _forms(name: str) -> list[str]:
     """Code often declares `--dry-run` as `dry_run` or `dryRun`."""
-    if name.startswith("--"):
-        first, *rest = name[2:].split("-")
-        return [name, "_".join([first, *rest]), first + "".join(map(str.title, rest))]
-    return [name]
+    if not name.startswith("--"):
+        return [name]
+    first, *rest = name[2:].split("-")
+    return [name, "_".join([first, *rest]), first + "".join(map(str.title, rest))]
+
+
+def read_ahead(project: Project, pages: Iterable[Page]) -> None:
+    """Has git go through the commits that these pages will need, for a caller with other work to do meanwhile."""
+    wanted = max(_depth(project, page, page.mtime or time.time()) for page in pages)
+    project.definitions.cover(project.history.commits[-min(wanted, _AT_MOST) :], project.cache)
+
+
+def _depth(project: Project, page: Page, written_at: float) -> int:
+    """How many of the newest commits are searched for this page."""
+    commits, own = project.history.commits, project.history.changes(project.tree.relative(page.path) or "")
+    since = own[0].commit.time - _BEFORE_FIRST_COMMIT if own else written_at - _BEFORE_LAST_EDIT
+    return max(_ALWAYS, len(commits) - bisect_left(commits, since, key=lambda commit: commit.order))
 
 
 def _removal(case: Case, name: str) -> tuple[Commit, str] | None:
     project = case.project
-    commits, own = project.history.commits, project.history.changes(project.tree.relative(case.page.path) or "")
-    since = own[0].commit.time - _BEFORE_FIRST_COMMIT if own else case.written_at - _BEFORE_LAST_EDIT
-    wanted = max(_ALWAYS, len(commits) - bisect_left(commits, since, key=lambda commit: commit.order))
-    window = commits[-min(wanted, _AT_MOST) :]
+    wanted = _depth(project, case.page, case.written_at)
+    window = project.history.commits[-min(wanted, _AT_MOST) :]
     if not window:
         return None
     if wanted > _AT_MOST:

@@ -22,8 +22,10 @@ _OPENER = re.compile(
     r"|(?P<heading>#{1,6})(?:[ \t]+|$)|(?P<rule>(?:-{3,}|={3,}|\*{3,}|_{3,})[ \t]*$)"
     r"|(?P<bullet>(?:[-*+•]|\d{1,9}[.)])[ \t]+)|(?P<row>\|)|(?P<comment><!--))?"
 )
-_CODE_SPAN = re.compile(r"(?<!`)(`{1,2})(?!`)(.{1,1000}?)(?<!`)\1(?!`)", re.S)
-_STOP = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bcf)(?<!\bincl)[.!?][*_)\"'”]{0,3}\s+|[。！？]\s*")
+_CODE_SPAN = re.compile(r"`(?<!``)(`?)(?!`)(.{1,1000}?)`(?<!``)\1(?!`)", re.S)
+_STOP = re.compile(
+    r"[.!?。！？](?:(?<=[。！？])\s*|(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\bcf\.)(?<!\bincl\.)[*_)\"'”]{0,3}\s+)"
+)
 # Otherwise "[Why we removed X](https://a.org/old)" would read as history.
 _ADDRESS = r"https?://[^\s)>`|。，]*[\w/]|(?<=\[)[^\[\]\n`]{1,200}(?=\]\(http)"
 _LONGEST = 2000  # a sentence is cut here, so that work per token stays bounded
@@ -113,7 +115,7 @@ class Outline:
         if block is None:
             return offset, offset
         spans = self.sentences(block)
-        return spans[bisect_right(spans, offset, key=lambda span: span[0]) - 1]
+        return spans[bisect_right(spans, (offset, len(self.text))) - 1]
 
 
 def _front(page: Page) -> Iterator[Block]:

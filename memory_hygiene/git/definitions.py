@@ -18,7 +18,7 @@ from memory_hygiene.git.history import Commit
 from memory_hygiene.git.run import GitError, git
 
 _KEPT = 10_000  # commits in the cache
-_BATCH = 150
+_BATCH = 250
 _NAME = r"([A-Za-z_]\w{2,80})"
 _MODIFIERS = (
     r"export|default|pub(?:\(\w+\))?|public|private|protected|internal|static|final|abstract|async|override|open"
@@ -66,12 +66,13 @@ class Definitions:
             return
         self._covered = len(commits)
         self._rows = self._rows or cache.get("definitions", str(self._top)) or {}
-        if wanted := [each.sha for each in commits if each.sha not in self._rows]:
+        if wanted := [each.sha for each in reversed(commits) if each.sha not in self._rows]:
             batches = [wanted[at : at + _BATCH] for at in range(0, len(wanted), _BATCH)]
             with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
                 for rows in pool.map(self._read, batches):
                     self._rows.update(rows)
-            kept = [sha for sha in self._rows if sha not in self.unread][-_KEPT:]
+            newest = dict.fromkeys([*(each.sha for each in reversed(commits)), *self._rows])
+            kept = [sha for sha in newest if sha not in self.unread][:_KEPT]
             cache.put("definitions", str(self._top), "", {sha: self._rows[sha] for sha in kept})
         entries = [(commit, path, sums) for commit in commits for path, sums in self._rows[commit.sha]]
         self._places = [(commit, path) for commit, path, _ in entries]

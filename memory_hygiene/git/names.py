@@ -19,10 +19,10 @@ from memory_hygiene.cache import Cache
 
 LARGEST = 2 * 1024 * 1024
 _SHARDS = 32
-_KEPT = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
-_WITH_JOINS = bytes(byte if byte in _KEPT + b".-" else 32 for byte in range(256))
-_WITHOUT = bytes.maketrans(b".-", b"  ")
-_JOINED = re.compile(rb" (--[a-z][\w-]+|[\w.-]*\.[a-z][a-z0-9]{0,9}|\.[\w.-]+)(?= )")
+_IN_A_NAME = bytes(byte if byte < 128 and (chr(byte).isalnum() or byte == 95) else 32 for byte in range(256))
+_IN_A_FILE_NAME = bytes(byte if byte in b".-" else _IN_A_NAME[byte] for byte in range(256))
+_FLAG = rb"--[a-z][\w-]{1,60}"
+_EXTENSION = rb"""\.[a-z][\w-]{0,30}+(?=["'`])"""
 
 
 class Names:
@@ -30,7 +30,7 @@ class Names:
         self._sums = array("I", b64decode(packed))
 
     def __contains__(self, name: str) -> bool:
-        """For an identifier, a `--flag` or a file's name."""
+        """For an identifier, a `--flag` or a file's name in quotes."""
         wanted = crc32(name.encode(errors="replace"))
         at = bisect_left(self._sums, wanted)
         return at < len(self._sums) and self._sums[at] == wanted
@@ -99,8 +99,12 @@ def _sums(data: bytes | None) -> set[int]:
         data = data.replace(b"\0", b"")
     if not data or b"\0" in data[:1000]:
         return set()
-    distinct = b" %b " % b" ".join(set(data.translate(_WITH_JOINS).split()))
-    return set(map(crc32, {*distinct.translate(_WITHOUT).split(), *_JOINED.findall(distinct)}))
+    found = {*data.translate(_IN_A_NAME).split(), *re.findall(_FLAG, data)}
+    # Searching for a quoted file's name from its end is many times quicker.
+    for ending in re.finditer(_EXTENSION, data):
+        before = data[max(0, ending.start() - 100) : ending.start()].translate(_IN_A_FILE_NAME)
+        found.add(before.rpartition(b" ")[2] + ending[0])
+    return set(map(crc32, found))
 
 
 def _pack(sums: Iterable[int]) -> str:

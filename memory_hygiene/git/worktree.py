@@ -68,6 +68,11 @@ class Worktree:
         return [*tags]
 
 
+def size_of(stat: str) -> int:
+    """From a value of `Worktree.stats`."""
+    return int(stat.partition(" ")[0] or 0)
+
+
 def _walk(project: Path) -> list[str]:
     try:
         found = islice(walk(project, []), _MOST_WITHOUT_GIT)
