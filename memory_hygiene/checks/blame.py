@@ -11,6 +11,8 @@ from memory_hygiene.model import Claim, Severity
 # before: the page said so when the commit was made. after: git shows that it said so only later.
 Written = Literal["before", "after", "unknown"]
 
+_MOST_SOURCES = 500
+
 
 class Blame(NamedTuple):
     claim: Claim  # the mention to report
@@ -51,11 +53,7 @@ def _written(case: Case, claim: Claim, commit: Commit) -> Written:
     arrival = next(
         each.commit for each in own if each is own[-1] or (each.commit >= commit and says(each, claim.subject))
     )
-    sources = (
-        other
-        for other in project.memory_files()
-        if any(each.commit == arrival for each in project.history.changes(other))
-    )
+    sources = project.pages_changed_in(arrival)[:_MOST_SOURCES]
     if any(says(project.history.before(other, commit), line) for other in sources):
         return "before"
     # A page that was committed together with the removal may have been waiting for a commit.

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 import time
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from memory_hygiene import dates
@@ -56,12 +57,13 @@ class Case:
             if ":" in modified:
                 # Git counts whole seconds, and a commit in the same one may well be the later.
                 return int(datetime.fromisoformat(modified).timestamp()) - 0.5
-        return _end_of(day) if day else self.page.mtime or time.time()
+        on_disk = self.page.mtime or time.time()
+        return min(_end_of(day), on_disk) if day else on_disk
 
     @cached_property
     def true_until(self) -> float:
         """The moment up to which the page's date vouches for it: the end of that day, unless it gives a time."""
-        exact = self.entry and self.entry.age_source == "modified"
+        exact = self.entry and self.entry.age_source == "modified" and ":" in self.page.get("modified")
         return self.written_at if exact or not self.dated else _end_of(self.dated)
 
     @cached_property
@@ -78,11 +80,10 @@ class Case:
 
     def proof(self, what: str, commit: Commit, path: str) -> str:
         """As in "deleted in abc1234 (DATE, SUBJECT); check: git show ...", to be run anywhere in the project."""
-        where = self.pathspec(path)
-        return secrets.mask(f"{what} in {commit}; check: git show {commit.sha[:10]} -- {where}")
+        return f"{_masked(what)} in {commit}; check: git show {commit.sha[:10]} -- {self.pathspec(path)}"
 
     def pathspec(self, path: str) -> str:
-        return shlex.quote(f":/{path}" if self.project.prefix else path)
+        return shlex.quote(_masked(f":/{path}" if self.project.prefix else path))
 
     def uncommitted(self, rule: str, claim: Claim, message: str) -> Answer:
         """HEAD has what the page says and the work tree does not. It may yet come back, so this is no error."""
@@ -105,6 +106,12 @@ class Case:
         repair = Repair("update", splices) if (splices := tuple(edits)) else None
         sha = commit.sha if commit else ""
         return Finding(rule, severity, self.page.path, claim.line, claim.subject, message, evidence, fix, sha, repair)
+
+
+@lru_cache(maxsize=10_000)
+def _masked(text: str) -> str:
+    """A file's name is the repository's text, not the page's. Only a long run of characters can be a secret."""
+    return secrets.mask(text) if re.search(r"[\w-]{16}", text) and re.search(r"\d", text) else text
 
 
 def _end_of(day: date) -> float:

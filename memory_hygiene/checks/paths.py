@@ -15,6 +15,9 @@ from memory_hygiene.git import names
 from memory_hygiene.git.history import Commit
 from memory_hygiene.model import Claim, Splice
 from memory_hygiene.pages import secrets
+from memory_hygiene.pages.page import SUFFIXES
+
+_MOST_NAMESAKES = 5
 
 
 def check(case: Case, mentions: list[Claim]) -> Answer | None:
@@ -28,10 +31,10 @@ def check(case: Case, mentions: list[Claim]) -> Answer | None:
             if nested:
                 return _missing(case, mentions, nested)
         return anchors.check(case, mentions, found)
-    if "/" not in target and case.on_disk(str(page.parent / target)):
+    if target.lower().endswith(SUFFIXES) and "/" not in target and case.on_disk(str(page.parent / target)):
+        return None  # another page
+    if any(map(project.is_memory, spellings)):
         return None
-    if any(map(case.on_disk, spellings)):
-        return None if project.is_memory(target) else Answer("unchecked", f"git does not track `{claim.subject}`")
     if target.startswith("/") and "." not in target and not Path(target).is_relative_to(project.top):
         return _route(case, mentions, target.rstrip("/"))
     once = project.locate(target, page, project.ever)
@@ -58,7 +61,7 @@ def _missing(case: Case, mentions: list[Claim], once: list[str], *, follow: bool
     project = case.project
     claim = next(each for each in mentions if not each.past)
     unproven = Answer("unchecked", f"`{claim.subject}` is not in the repository now")
-    if any(map(case.on_disk, once)) or _in_submodule(case, once):
+    if any(map(case.on_disk, (*once, *project.spellings(claim.target, case.page.path)))) or _in_submodule(case, once):
         return unproven
     if any(each in project.in_head for path in once for each in (path, *_below(case, path))):
         return case.uncommitted("path-gone", claim, f"`{claim.subject}` is gone from the work tree")
@@ -72,7 +75,7 @@ def _missing(case: Case, mentions: list[Claim], once: list[str], *, follow: bool
     if len(once) > 2 and path not in project.ever.files and verdict.severity == "error":
         verdict = Blame(verdict.claim, "warning", "; several folders had that name, so it may be meant as a pattern")
     # A name that several files had does not say which of them is meant.
-    moved = {_moved(case, each) for _, each in removals if follow}
+    moved = {_moved(case, each) for _, each in removals if follow and len(removals) <= _MOST_NAMESAKES}
     new = moved.pop() if len(moved) == 1 else ""
     new = new if secrets.mask(new) == new else ""
     finding = case.finding(
@@ -95,26 +98,18 @@ def _never_here(case: Case, claim: Claim) -> Answer | None:
     project, target = case.project, claim.target
     if files.extension(target) not in files.KNOWN and not target.endswith("/") and not target.startswith(("~", ".")):
         return None
-    answer = Answer("unchecked", f"`{claim.subject}` is not in the project")
+    answer = Answer("unchecked", f"`{claim.subject}` is not among the project's files")
     if not project.limit or "/" not in target or target.startswith(("/", "~")):
         return answer
     spellings = project.spellings(target, case.page.path)
-    ours = any(path.removeprefix(f"{project.prefix}/").partition("/")[0] in _top_folders(case) for path in spellings)
-    if (
-        not ours
-        or _in_submodule(case, spellings)
-        or (project.tree.is_git and any(map(project.objects.is_ignored, spellings)))
-    ):
+    ours = any(f"{base}{target.partition('/')[0]}" in project.now.folders for base in ("", f"{project.prefix}/"))
+    if not ours or any(map(case.on_disk, spellings)) or _in_submodule(case, spellings):
+        return answer
+    if project.tree.is_git and any(map(project.objects.is_ignored, spellings)):
         return answer
     evidence = f"{project.tree.project} {project.limit}, so nothing shows whether it was ever there"
-    return answer._replace(
-        finding=case.finding("path-gone", "warning", claim, answer.detail, evidence, "Check the path.")
-    )
-
-
-def _top_folders(case: Case) -> set[str]:
-    project = case.project
-    return {path.rpartition("/")[2] for path in project.now.folders if path.rpartition("/")[0] in ("", project.prefix)}
+    finding = case.finding("path-gone", "warning", claim, answer.detail, evidence, "Check the path.")
+    return answer._replace(finding=finding)
 
 
 def _still_meant(case: Case, claim: Claim, once: list[str]) -> bool:
@@ -129,7 +124,7 @@ def _still_meant(case: Case, claim: Claim, once: list[str]) -> bool:
         return not claim.target.endswith("/") and any(
             project.now.ending(f"{claim.target}.{each}") for each in files.SOURCE
         )
-    return ending not in files.SOURCE | files.PROSE and name in project.names()[0]
+    return ending not in files.SOURCE | files.PROSE and name in project.names().in_code
 
 
 def _in_submodule(case: Case, paths: list[str]) -> bool:

@@ -17,7 +17,7 @@ from memory_hygiene.cache import Cache
 from memory_hygiene.checks import routes, sources
 from memory_hygiene.claims import files
 from memory_hygiene.git import history, names
-from memory_hygiene.git.history import History
+from memory_hygiene.git.history import Commit, History
 from memory_hygiene.git.moves import Moves
 from memory_hygiene.git.objects import Objects
 from memory_hygiene.git.run import GitError, git
@@ -41,7 +41,8 @@ class Paths:
                 folder = folder.rpartition("/")[0]
         self._by_name: dict[str, list[str]] = {}
         for path in (*self._sorted, *sorted(self.folders - self.files)):
-            self._by_name.setdefault(_composed(path.rpartition("/")[2]), []).append(path)
+            name = path.rpartition("/")[2]
+            self._by_name.setdefault(name if name.isascii() else _composed(name), []).append(path)
 
     @cached_property
     def stems(self) -> set[str]:
@@ -69,8 +70,8 @@ class Project:
         self.prefix = tree.relative(tree.project) or ""  # where the project lies in its repository
         self.objects = Objects(tree.top)
         self._apart: tuple[str, ...] = ()
-        self._names: dict[tuple[str, ...], list[names.Names]] = {}
-        self._memory_files: dict[tuple[str, ...], list[str]] = {}
+        self._names: dict[tuple[str, ...], names.Present] = {}
+        self._pages: dict[tuple[str, ...], dict[Commit, list[str]]] = {}
         self._differs: dict[str, bool] = {}
         self._lock = threading.Lock()
 
@@ -144,18 +145,20 @@ class Project:
 
         return Manifests(self)
 
-    def names(self) -> list[names.Names]:
-        """The names in the code now, and those that only uncommitted edits have taken out of it."""
+    def names(self) -> names.Present:
         if self._apart not in self._names:
-            packed = self.cache.memo("names", f"{self.top} {self._apart}", self.tree.mark(self._apart), self._index)
-            self._names[self._apart] = [*map(names.Names, packed)]
+            marks = sources.marks(self.tree, self.in_head, self.is_memory)
+            self._names[self._apart] = names.Index(self.top, self._committed, self.tree.sparse).of(marks, self.cache)
         return self._names[self._apart]
 
-    def memory_files(self) -> list[str]:
-        """Every path in history that held memory."""
-        if self._apart not in self._memory_files:
-            self._memory_files[self._apart] = [*filter(self.is_memory, self.history.paths)]
-        return self._memory_files[self._apart]
+    def pages_changed_in(self, commit: Commit) -> list[str]:
+        """The memory files that a commit touched."""
+        if self._apart not in self._pages:
+            touched = self._pages[self._apart] = {}
+            for path in filter(self.is_memory, self.history.paths):
+                for change in self.history.changes(path):
+                    touched.setdefault(change.commit, []).append(path)
+        return self._pages[self._apart].get(commit, [])
 
     def differs_from_head(self, path: str) -> bool:
         if path not in self._differs:
@@ -187,10 +190,6 @@ class Project:
             if exact := [each for each in among.ending(path) if each.count("/") == path.count("/")]:
                 return exact
         return [] if target.startswith(("/", "~", "../")) else among.ending(target.rstrip("/"))
-
-    def _index(self) -> list[str]:
-        marks = sources.marks(self.tree, self.in_head, self.is_memory)
-        return names.index(self.top, marks, self._committed, self.tree.sparse, self.cache)
 
     def _committed(self, path: str, data: bytes | None) -> bytes | None:
         blob = self.in_head.get(path)

@@ -7,7 +7,7 @@ import time
 from bisect import bisect_left
 from collections.abc import Iterable
 
-from memory_hygiene.checks.blame import blame
+from memory_hygiene.checks.blame import Blame, blame
 from memory_hygiene.checks.case import Answer, Case
 from memory_hygiene.checks.project import Project
 from memory_hygiene.git import names
@@ -26,7 +26,7 @@ def check(case: Case, mentions: list[Claim]) -> Answer | None:
     project = case.project
     claim = next(each for each in mentions if not each.past)
     *owners, name = claim.target.split(".")
-    now, only_in_head = project.names()
+    now, in_comments, in_head = project.names()
     # "Router" or "DONE" may be any word: finding it in the code confirms nothing, and missing it is no loss.
     distinct = bool(claim.stated or owners or re.search(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]|_|^--", name))
     if any(form in now for form in _forms(name)):
@@ -37,7 +37,7 @@ def check(case: Case, mentions: list[Claim]) -> Answer | None:
     unproven = Answer("unchecked", f"`{claim.subject}` is not in the project's code")
     if name in project.now.stems:
         return unproven
-    if name in only_in_head:
+    if name in in_head and name not in in_comments:
         return case.uncommitted("symbol-gone", claim, f"`{claim.subject}` is gone from the work tree")
     removal = _removal(case, name)
     if removal is None:
@@ -53,6 +53,9 @@ def check(case: Case, mentions: list[Claim]) -> Answer | None:
         return unproven
     if (verdict := blame(case, mentions, commit)) is None:
         return unproven
+    # A comment may only recall it, or may describe something that is still made, as by a macro.
+    if name in in_comments:
+        verdict = Blame(verdict.claim, "warning", verdict.doubt or "; a comment still names it")
     message = f"`{verdict.claim.subject}` is no longer in the code"
     evidence = case.proof(f"removed from {path}", commit, path) + verdict.doubt
     finding = case.finding("symbol-gone", verdict.severity, verdict.claim, message, evidence, commit=commit)

@@ -43,7 +43,8 @@ CUES: dict[str, dict[str, str]] = {
         "lost, kept, sent, went, came, hid, drove, fell",
         "earlier": "legacy, original, earlier, deprecated, until, ago, historical, historically, anymore, prior,unused",
         "example": "e.g, for example, for instance, such as, example, examples, first seen, last seen, seen in,"
-        "observed in, found in, caught in, end with, ends with, suffix, prefix",
+        "observed in, found in, caught in, end with, ends with, suffix, prefix,"
+        "seen, observed, caught, occurrences, occurred, instances, sighting, sightings, incident, precedent",
         "made": "added, created, introduced, implemented, written, built, updated, modified, fixed, changed,"
         "extracted, refactored, extended, enhanced, rewritten, rewrote, designed, chosen, wired, verified, merged,"
         "made, shipped",
@@ -73,8 +74,8 @@ CUES: dict[str, dict[str, str]] = {
         "removed": "entfernt*, gelöscht*, entfallen, abgeschafft, existiert nicht mehr, gibt es nicht mehr, umbenannt,"
         "ersetzt, abgelöst",
         "moved": "verschoben, umgezogen",
-        "before": "früher*, ehemals, ehemalig*, vorher, zuvor, alte*, statt, anstelle von, kein*",
-        "was": "war, waren, hatte, hatten, lag",
+        "before": "früher*, ehemals, ehemalig*, vorher, zuvor, alte, alten, altes, statt, anstelle von, kein*",
+        "was": "war, waren, hatte, hatten",
         "example": "z.b, beispiel, beispielsweise",
         "aux": "wurde, wurden, ist, sind, inzwischen, bereits, komplett",
         "filler": "der, die, das, den",

@@ -71,12 +71,21 @@ def _in_prose(outline: Outline) -> Iterator[Token]:
         token = tokens.path(unquote(found[1]))
         if token and ("/" in token.target or files.extension(token.target) not in files.PROSE):
             yield token._replace(start=found.start(1), end=found.end(1))
-    for found in re.finditer(_BARE_PATH, outline.plain) if "/" in outline.plain else ():
+    for found in _bare_paths(outline.plain):
         token = tokens.path(found[0])
         if token and found.start() not in linked and files.extension(token.target) in files.KNOWN:
             # "a.ts/b.ts" is a list, and "example.com/a.html" an address.
             dotted = any("." in folder.lstrip(".") for folder in token.target.split("/")[:-1])
             yield from () if dotted else [token.shifted(found.start())]
+
+
+def _bare_paths(plain: str) -> Iterator[re.Match[str]]:
+    """Only the words that hold a slash are searched, which is many times quicker."""
+    end = 0
+    for word in re.finditer(r"/[^\s./]*+\.\S+", plain):
+        near = max(end, word.start() - 200)
+        yield from re.compile(_BARE_PATH).finditer(plain, max(near, plain.rfind(" ", near, word.start())), word.end())
+        end = word.end()
 
 
 def _versions(outline: Outline) -> Iterator[Token]:

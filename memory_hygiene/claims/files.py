@@ -37,7 +37,8 @@ def extension(path: str) -> str:
 
 def is_memory(path: str) -> bool:
     """Whether a path from the repository's top lies in some agent's memory, scanned or not."""
-    return bool(_MEMORY.search(f"/{path}")) and extension(path) not in SOURCE
+    hinted = "memor" in path or ".archive" in path
+    return hinted and bool(_MEMORY.search(f"/{path}")) and extension(path) not in SOURCE
 
 
 def is_foreign(path: str) -> bool:

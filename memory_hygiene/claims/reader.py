@@ -50,7 +50,8 @@ class Reader:
         """Why the whole page is a record of the past, or an empty string."""
         if self._is_journal or self.page.get("superseded_by"):
             return "a journal" if self._is_journal else "superseded"
-        return journal_cue(self.page) or ("a dated report" if self._sections.is_one_report(self.page.path.stem) else "")
+        is_report = self._sections.is_one_report(self.page.path.stem, self.page.get("description"))
+        return journal_cue(self.page) or ("a dated report" if is_report else "")
 
     def sentence(self, span: Span) -> tuple[str, Phrase]:
         """One of the outline's sentences, on one line and as words."""

@@ -59,15 +59,17 @@ class Sections:
         opening = wording.split(self._outline.plain, block.start, end).words[:3]
         return self.date_in(block.start, end) or wording.first(opening, "example")
 
-    def is_one_report(self, name: str) -> bool:
+    def is_one_report(self, name: str, description: str) -> bool:
         """A page that is named as a review or the like, and dated at its top, records that one occasion."""
-        blocks = [block for block in self._outline.blocks[:12] if block.kind != "front"][:4]
-        title = self._outline.text_of(blocks[0]) if blocks and blocks[0].kind == "heading" else ""
+        outline = self._outline
+        blocks = [block for block in outline.blocks[:12] if block.kind != "front"][:4]
+        title = outline.text_of(blocks[0]) if blocks and blocks[0].kind == "heading" else ""
         if name.lower() == "memory" or not re.search(_REPORT, f"{name.replace('_', ' ')} {title}"):
             return False
-        return any(
-            self.date_in(each.start, min(each.end, each.start + 80)) for each in blocks if each.kind != "heading"
-        )
+        tops = [(each.start, min(each.end, each.start + 80)) for each in blocks if each.kind != "heading"]
+        if description and (at := outline.text.find(description)) >= 0:
+            tops.append((at, at + len(description)))
+        return any(self.date_in(*span) for span in tops)
 
     def _of_heading(self, heading: Block, outer: Section) -> Section:
         end = min(heading.end, heading.start + _LONGEST_HEADING)

@@ -8,64 +8,78 @@ import re
 import stat
 from array import array
 from base64 import b64decode, b64encode
-from bisect import bisect_left
+from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cache as memoized
+from functools import lru_cache, partial
 from pathlib import Path
+from typing import NamedTuple
 from zlib import crc32
 
 from memory_hygiene.cache import Cache
 
 LARGEST = 2 * 1024 * 1024
-_SHARDS = 32
+_SHARDS = 16
 _IN_A_NAME = bytes(byte if byte < 128 and (chr(byte).isalnum() or byte == 95) else 32 for byte in range(256))
 _IN_A_FILE_NAME = bytes(byte if byte in b".-" else _IN_A_NAME[byte] for byte in range(256))
+_COMMENT_LINE = rb"\n[ \t]*+(?://|/\*\*? |\* |# |-- )([^\n]*+)"
 _FLAG = rb"--[a-z][\w-]{1,60}"
 _EXTENSION = rb"""\.[a-z][\w-]{0,30}+(?=["'`])"""
 
 
 class Names:
-    def __init__(self, packed: str) -> None:
-        self._sums = array("I", b64decode(packed))
+    """Sorted checksums, in parts, so that a changed file spoils only its own part."""
+
+    def __init__(self, parts: Iterable[str]) -> None:
+        self._parts = [_unpack(part) for part in parts if part]
 
     def __contains__(self, name: str) -> bool:
         """For an identifier, a `--flag` or a file's name in quotes."""
         wanted = crc32(name.encode(errors="replace"))
-        at = bisect_left(self._sums, wanted)
-        return at < len(self._sums) and self._sums[at] == wanted
+        return any(sums[bisect_right(sums, wanted) - 1] == wanted for sums in self._parts)
 
 
-def index(
-    top: Path,
-    marks: dict[str, str],
-    committed: Callable[[str, bytes | None], bytes | None],
-    sparse: set[str],
-    cache: Cache,
-) -> list[str]:
-    """Packs the names in the work tree, and those that only HEAD's versions of the same files hold.
+class Present(NamedTuple):
+    in_code: Names
+    in_comments: Names
+    in_head: Names  # in HEAD's versions of the files that have uncommitted edits
 
-    A file is read again only when its mark changes. `committed` gives HEAD's version where it differs,
-    which for a `sparse` file is the only one.
-    """
-    shards: list[dict[str, str]] = [{} for _ in range(_SHARDS)]
-    for path, mark in marks.items():
-        shards[crc32(os.fsencode(path)) % _SHARDS][path] = mark
-    is_real = memoized(_is_real)
-    now: set[int] = set()
-    in_head: set[int] = set()
-    for number, shard in enumerate(shards):
-        known = cache.get("file-names", f"{top} {number}") or {}
-        rows = {path: known.get(path, [None]) for path in shard}
-        for path, mark in shard.items():
-            if rows[path][0] != mark:
-                data = _read(f"{top}/{path}") if is_real(f"{top}/{path.rpartition('/')[0]}") else None
-                rows[path] = [mark, _pack(_sums(data)), _pack(_sums(committed(path, data)))]
-            now.update(array("I", b64decode(rows[path][1])))
-            (now if path in sparse else in_head).update(array("I", b64decode(rows[path][2])))
-        if rows != known:
-            cache.put("file-names", f"{top} {number}", "", rows)
-    return [_pack(sorted(now)), _pack(sorted(in_head - now))]
+
+class Index:
+    """`committed` gives HEAD's version of a file where it differs, which for a `sparse` file is the only one."""
+
+    def __init__(self, top: Path, committed: Callable[[str, bytes | None], bytes | None], sparse: set[str]) -> None:
+        self._top, self._committed, self._sparse = top, committed, sparse
+        self._is_real = lru_cache(None)(_is_real)
+
+    def of(self, marks: dict[str, str], cache: Cache) -> Present:
+        """A file is read again only when its mark changes."""
+        shards: list[dict[str, str]] = [{} for _ in range(_SHARDS)]
+        for path, mark in marks.items():
+            shards[crc32(path.encode(errors="replace")) % _SHARDS][path] = f"{mark} {path in self._sparse}"
+        parts = []
+        for number, shard in enumerate(shards):
+            slot, mark = f"{self._top} {number}", hashlib.sha256(ascii(shard).encode()).hexdigest()
+            parts.append(cache.memo("names", slot, mark, partial(self._part, slot, shard, cache)))
+        return Present(*map(Names, zip(*parts, strict=True)))
+
+    def _part(self, slot: str, shard: dict[str, str], cache: Cache) -> list[str]:
+        known = cache.get("file-names", slot) or {}
+        rows = {
+            path: known[path] if known.get(path, [""])[0] == mark else [mark, *self._file(path)]
+            for path, mark in shard.items()
+        }
+        cache.put("file-names", slot, "", rows)
+        return [_pack(sorted(set[int]().union(*(_unpack(row[at]) for row in rows.values())))) for at in (1, 2, 3)]
+
+    def _file(self, path: str) -> list[str]:
+        file = f"{self._top}/{path}"
+        data = _read(file) if self._is_real(file.rpartition("/")[0]) else None
+        committed = self._committed(path, data)
+        if data is None and path in self._sparse:
+            data, committed = committed, None
+        pieces = re.split(_COMMENT_LINE, b"\n" + _as_text(data))
+        return [_pack(_sums(text)) for text in (b" ".join(pieces[::2]), b" ".join(pieces[1::2]), _as_text(committed))]
 
 
 def read(top: Path, path: str) -> bytes | None:
@@ -94,10 +108,14 @@ def _read(file: str) -> bytes | None:
     return None
 
 
-def _sums(data: bytes | None) -> set[int]:
+def _as_text(data: bytes | None) -> bytes:
     if data and data[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        data = data.replace(b"\0", b"")
-    if not data or b"\0" in data[:1000]:
+        return data.replace(b"\0", b"")
+    return data if data and b"\0" not in data[:1000] else b""
+
+
+def _sums(data: bytes) -> set[int]:
+    if not data:
         return set()
     found = {*data.translate(_IN_A_NAME).split(), *re.findall(_FLAG, data)}
     # Searching for a quoted file's name from its end is many times quicker.
@@ -107,5 +125,9 @@ def _sums(data: bytes | None) -> set[int]:
     return set(map(crc32, found))
 
 
+def _unpack(packed: str) -> array[int]:
+    return array("I", b64decode(packed))
+
+
 def _pack(sums: Iterable[int]) -> str:
-    return b64encode(array("I", sums).tobytes()).decode()
+    return b64encode(array("I", [*sums]).tobytes()).decode()

@@ -41,7 +41,9 @@ class Worktree:
 
     def mark(self, apart: tuple[str, ...]) -> str:
         """`apart` are the beginnings of paths that do not count."""
-        rows = (f"{path} {stat}" for path, stat in self.stats.items() if not path.startswith(apart))
+        rows = (
+            f"{path} {stat} {path in self.untracked}" for path, stat in self.stats.items() if not path.startswith(apart)
+        )
         state = "\0".join((str(self.project), self.head, str(self.shallow), *self.refs, *rows, *sorted(self.sparse)))
         return hashlib.sha1(os.fsencode(state), usedforsecurity=False).hexdigest()
 

@@ -134,6 +134,29 @@ def test_a_page_committed_with_the_removal_is_read_strictly(app):
     assert [each.path.name for each in found(app.scan(), "path-gone", "error")] == ["plain.md"]
 
 
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Keep modules small (e.g. `src/auth.py`).",
+        "**First seen:** in the review, where `src/auth.py` lacks tests.",
+        "- **2026-04-01:** `src/auth.py` gets retries",
+    ],
+)
+def test_an_illustration_or_a_dated_item_is_a_warning(app, body):
+    app.page("auth.md", body, age=30)
+    delete(app, "src/auth.py")
+    assert [each.severity for each in found(app.scan(), "path-gone")] == ["warning"]
+
+
+def test_a_folder_name_that_many_had_is_a_warning(project):
+    for name in "abc":
+        project.write(f"modules/{name}/adapters/db.py", name)
+    project.page("style.md", "Adapters go in `adapters/`.", age=30)
+    project.commit(age=30)
+    delete(project, "modules")
+    assert [each.severity for each in found(project.scan(), "path-gone")] == ["warning"]
+
+
 def test_a_line_keeps_its_age_when_its_page_is_renamed(app):
     app.page("auth.md", "Login lives in `src/auth.py`.", age=30)
     app.commit("Remember", age=30)

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.helpers import found
+from tests.helpers import entry, found
 
 DEFINITIONS = [
     ("a.py", "async def fetch_user(id):", "fetch_user()"),
@@ -50,6 +50,15 @@ def test_only_code_keeps_a_name_alive_even_uncommitted(app, where, gone):
     app.commit(age=10)
     app.write(where, "def slugify_title(): ...\n")
     assert bool(found(app.scan(), "symbol-gone", "error")) == gone
+
+
+def test_a_name_left_in_a_comment_verifies_nothing(app):
+    app.page("util.md", "Call `slugify_title()` first.", age=30)
+    app.write("src/util.py", "# Took over from slugify_title.\n")
+    app.commit(age=10)
+    report = app.scan()
+    assert [each.severity for each in found(report, "symbol-gone")] == ["warning"]
+    assert entry(report, "util.md").verdict == "UNVERIFIABLE"
 
 
 def test_an_uncommitted_removal_is_a_warning(app):

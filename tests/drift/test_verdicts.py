@@ -10,7 +10,7 @@ from tests.helpers import TODAY, entry, found
         ("Login lives in `src/auth.py`.", "VERIFIED", "`src/auth.py` is unchanged since"),
         ("Call `check_password()` first.", "VERIFIED", "`check_password()` is in the code"),
         ("Work on branch `main`.", "VERIFIED", "`main` is a branch"),
-        ("See `src/auth.py` and `~/notes/plan.txt`.", "UNVERIFIABLE", "`~/notes/plan.txt` is not in the project"),
+        ("See `src/auth.py` and `~/notes/plan.txt`.", "UNVERIFIABLE", "`~/notes/plan.txt` is not among the"),
         ("Call `Vault.check_password()`.", "UNVERIFIABLE", "`Vault` is not in"),
         ("The port of `src/auth.py` is in progress.", "UNVERIFIABLE", 'open status ("in progress")'),
         ("We like short functions.", "UNVERIFIABLE", "no claim"),
