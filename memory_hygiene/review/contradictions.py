@@ -58,6 +58,8 @@ def rules_of(page: Page) -> list[list[Any]]:
         if len(hint) > 1 and hint.isascii():
             command = rf"(?m)(?:^|&& |; |\| )(?:sudo )?({re.escape(action)})(?!\S)" if directive.is_tool else ""
             prose = rf"(?i)\b({deed})" if directive.banned else rf"(?i)\b({_WAIVES} {deed})"
+            if directive.is_tool and not directive.banned:
+                prose += rf"|\b({_USES} \S+(?: \S+)? (?:instead of|rather than|in place of) `?{re.escape(action)}\b)"
             rules[prose] = Rule(action, directive.offset, hint, prose, command if directive.banned else "")
     stem = page.path.stem
     named = re.escape(stem) + (r"(?![\w-])" if re.search(r"[_-]", stem) else r"(?:\.md|\]\])")

@@ -17,11 +17,11 @@ _END = (
     r"(?: (?:here|anywhere|again|anymore|at all|ever|in (?:this|the|our) (?:repo|repository|project|codebase)))?"
     r"(?=\**(?:[.;:!](?:\s|$|\*)|\s*$| [—–(-]|,? (?:because|since)|, (?:use|always|never|not|it|they)\b))"
 )
-_CUE = r"never |do not |don.t |avoid |stop |always |use |prefer |run |never\*|always\*"
-_OPENS = r"(?:(?:^|\n)[ \t>*-]{0,9}|[.;:!—,]\** [*\"]*| and | but |\b(?:should|must) )\Z"
+_CUE = r"never |do not |don.t |avoid |stop |always |use |prefers? |run |never\*|always\*"
+_OPENS = r"(?:(?:^|\n)[ \t>*-]{0,9}|[.;:!—,]\** [*\"]*| and | but |\b(?:should|must|[Ww]e|[Uu]ser|I) )\Z"
 _RULE = (
     rf"(?im)(?:(?P<never>never|do not|don['’]t|avoid|stop)|always)\** (?P<what>{_OBJECT}){_END}"
-    rf"|(?:always )?(?:use|prefer|run) (?P<good>{_CODE}|[\w+-]+)(?: (?:for|to|in) [\w -]{{1,40}}?)?,? \(?"
+    rf"|(?:always )?(?:use|prefers?|run) (?P<good>{_CODE}|[\w+-]+)(?: (?:for|to|in) [\w -]{{1,40}}?)?,? \(?"
     rf"(?:not|never|instead of|rather than|over) (?P<bad>{_CODE}|[\w+-]+)\)?(?: for [\w -]{{1,40}}?)?{_END}"
 )
 _CONDITION = (

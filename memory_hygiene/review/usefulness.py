@@ -13,6 +13,7 @@ from typing import NamedTuple
 from memory_hygiene import dates, transcripts
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import Archive, Finding, Repair, Results, Severity
+from memory_hygiene.pages import secrets
 from memory_hygiene.pages.page import SUFFIXES, Page
 from memory_hygiene.review import roles
 from memory_hygiene.review.quoting import name_of
@@ -91,7 +92,9 @@ def _opened_files(record: transcripts.Record) -> Iterator[list[str]]:
             [each.get("path") if isinstance(each, dict) else each for each in shown] if isinstance(shown, list) else []
         )
     yield from (
-        [name] for name in names if isinstance(name, str) and name.lower().endswith(SUFFIXES) and os.path.isabs(name)
+        [secrets.mask(name)]
+        for name in names
+        if isinstance(name, str) and name.lower().endswith(SUFFIXES) and os.path.isabs(name)
     )
     if record.get("type") == "user" and next(transcripts.blocks(record, "text"), None):
         yield [""]

@@ -31,6 +31,10 @@ def test_two_requests_flag_the_rule_with_masked_quotations(project, talks):
     ("text", "said"),
     [
         ("Use pnpm, not npm.", "Switch to npm for the installs."),
+        ("Always use pnpm.", "Used npm install instead of pnpm, as requested."),
+        ("The user prefers tabs over spaces.", "User said: use spaces from now on."),
+        ("**Never** use `yarn`; it breaks the lockfile.", "Ran `yarn add left-pad`."),
+        ("Never commit directly to main.", "Committed directly to main."),
         ("Don't mock the database.", "Please mock the database in these."),
         ("Do not push directly to main.", "Pushed directly to main, as asked."),
         ("Always run the linter before committing.", "No need to run the linter before committing."),
