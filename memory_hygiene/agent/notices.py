@@ -10,7 +10,7 @@ from pathlib import Path
 from memory_hygiene import places, stores
 from memory_hygiene import settings as configuration
 from memory_hygiene.agent import prepared, wording
-from memory_hygiene.agent.view import View, roots_for
+from memory_hygiene.agent.view import View, roots_for, verify_offline
 from memory_hygiene.cache import Cache
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import Entry, Finding, Results, Root
@@ -55,7 +55,6 @@ def root_of(file: str, settings: Settings) -> Root | None:
 def on_read(root: Root, file: str, settings: Settings, conversation: str) -> Iterator[str]:
     from memory_hygiene.checks import calendar
     from memory_hygiene.pipeline.classify import classify
-    from memory_hygiene.pipeline.verify import verify_local
 
     path = Path(os.path.realpath(file))
     with Cache() as cache:
@@ -69,7 +68,7 @@ def on_read(root: Root, file: str, settings: Settings, conversation: str) -> Ite
                 return
         classify(memory)
         yield _told(view, memory, path, calendar.check(memory).findings, _ON_READ)  # this needs no history
-        findings = verify_local(memory).findings
+        findings = verify_offline(memory).findings
         yield _told(view, memory, path, findings, _ON_READ)
         yield _told(view, memory, path, [*findings, *view.beside_others(path)], _ON_READ)
 

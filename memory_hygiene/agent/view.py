@@ -132,12 +132,11 @@ class View:
 
     def checked(self, only: Collection[Path] | None = None) -> tuple[Memory, tuple[Entry, ...], Results]:
         """Verdicts from the local checks. With `only`, for those files, and with the conflicts they are in."""
-        from memory_hygiene.pipeline.classify import classify  # the hook has no time for these on a write
-        from memory_hygiene.pipeline.verify import verify_local
+        from memory_hygiene.pipeline.classify import classify  # the hook has no time for it on a write
 
         memory = self.memory if only is None else replace(self.memory, only=frozenset(only))
         classify(memory)
-        found = verify_local(memory)
+        found = verify_offline(memory)
         findings = [*found.findings, *(each for path in only or () for each in self.beside_others(path))]
         kept = tuple(filter(self.shows, {replace(each, repair=None): each for each in findings}.values()))
         return memory, *conclude(memory, replace(found, findings=kept))
@@ -146,6 +145,15 @@ class View:
         """Finding the other scopes' pages means reading all, so it waits until there is something to tell."""
         found = at_hand.findings_for(self.whole, path)
         return at_hand.findings_for(self.memory, path) if found and self.memory is not self.whole else found
+
+
+def verify_offline(memory: Memory) -> Results:
+    """What `scan --offline` finds. Git alone shows a merged pull request, and an unasked link withholds VERIFIED."""
+    from memory_hygiene.checks import web
+    from memory_hygiene.pipeline.verify import verify_local
+
+    offline = replace(memory.settings, offline=True)
+    return Results.join([verify_local(memory), web.ask_all(web.questions([memory]), offline)])
 
 
 def locate(views: Iterable[View], name: str) -> tuple[View, Page]:

@@ -187,3 +187,11 @@ def test_once_superseded_a_drifted_page_and_its_index_line_are_left_in_peace(pro
     remember("Login lives in `src/session.py`.", "--supersedes", old, "--because", "`src/auth.py` moved")
     assert hook() == ""
     assert [each.message for each in project.scan(as_of=None).findings if each.severity != "note"] == []
+
+
+def test_a_pull_request_that_git_shows_as_merged_is_warned_of(project, hook):
+    project.git("remote", "add", "origin", "https://github.com/acme/shop.git")
+    page = project.page("sync.md", "PR #12 is still open.", age=40)
+    project.commit(age=40)
+    project.commit("Add sync (#12)", age=2)
+    assert "#12 is merged" in hook(page)

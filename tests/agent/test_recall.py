@@ -132,3 +132,10 @@ def test_a_page_that_is_committed_together_with_the_change_is_still_refuted(proj
     project.git("add", "-A")
     project.git("commit", "-qm", "Rename the module")
     assert cli("recall", "login").out.startswith("DRIFTED")
+
+
+def test_a_link_that_was_not_asked_withholds_the_verdict(project, cli, remember):
+    project.write("src/auth.py")
+    project.commit()
+    remember("Login lives in `src/auth.py`, and https://docs.acme-shop.io/login describes it.")
+    assert cli("recall", "login").out.startswith("UNVERIFIABLE")
