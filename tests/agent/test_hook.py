@@ -193,5 +193,5 @@ def test_a_pull_request_that_git_shows_as_merged_is_warned_of(project, hook):
     project.git("remote", "add", "origin", "https://github.com/acme/shop.git")
     page = project.page("sync.md", "PR #12 is still open.", age=40)
     project.commit(age=40)
-    project.commit("Add sync (#12)", age=2)
+    project.git("commit", "--allow-empty", "-m", "Add sync (#12)", GIT_COMMITTER_EMAIL="noreply@github.com")
     assert "#12 is merged" in hook(page)
