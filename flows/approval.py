@@ -13,6 +13,8 @@ from prefect.client.orchestration import get_client
 from prefect.client.schemas.objects import FlowRun
 from prefect.flow_runs import suspend_flow_run
 from prefect.input import RunInput, read_flow_run_input
+from prefect.logging import get_run_logger
+from prefect.settings import get_current_settings
 from pydantic import Field, create_model
 
 from memory_hygiene.model import Proposal, Report
@@ -40,20 +42,23 @@ def answers(run: FlowRun) -> list[str] | None:
     return [name.removeprefix(_FIELD) for name, value in ticked.items() if value is True]
 
 
-def show(report: Report) -> None:
-    publish("proposals", "Each proposal's diff and evidence", markdown.proposals(report, BOXES))
+def show(report: Report) -> str:
+    """Returns the artifact's id."""
+    return publish("proposals", "Each proposal's diff and evidence", markdown.proposals(report, BOXES))
 
 
-def suspend(run: FlowRun, report: Report, settings: Settings) -> None:
+def suspend(run: FlowRun, report: Report, artifact: str, settings: Settings) -> None:
     """Ends this attempt and frees its slot. The server fails the run if nobody answers in time."""
     shown, name = report.proposals[:BOXES], Names(report.roots)
     boxes: dict[str, Any] = {f"{_FIELD}{each.id}": _box(number, each, name) for number, each in enumerate(shown, 1)}
     form = create_model("Approval", __base__=RunInput, **boxes)
     warnings = "".join(f"\n\n**{markdown.prose(line)}**" for line in report.remarks if line.startswith("This plan"))
     description = (
-        "Tick what you approve. The **proposals** artifact of this run has each diff and its evidence, under the same "
-        f"numbers. What you leave unticked stays pending for `memory-hygiene review`.{warnings}"
+        f"Read [each diff and its evidence]({get_current_settings().ui_url or ''}/artifacts/artifact/{artifact}) (the "
+        f"**proposals** artifact), then switch on what you approve. These are the worst {len(shown)} of "
+        f"{len(report.proposals)}; whatever is not approved stays pending for `memory-hygiene review`.{warnings}"
     )
+    get_run_logger().info("Waiting for approval: read the `proposals` artifact, then choose Resume in the ⋮ menu.")
     digest = hashlib.sha256(" ".join(each.id for each in shown).encode()).hexdigest()[:12]
     suspend_flow_run(
         wait_for_input=form.with_initial_data(description=description),
@@ -64,6 +69,11 @@ def suspend(run: FlowRun, report: Report, settings: Settings) -> None:
 
 def _box(number: int, proposal: Proposal, name: Names) -> tuple[type, Any]:
     title = printable(f"{number}. {proposal.action} {name(proposal.path)}")
+    by = "An agent proposes: " if proposal.author == "agent" else ""
+    idle = " (Nothing to apply: switching it on only marks it as seen.)" if proposal.action == "investigate" else ""
     return bool, Field(
-        False, title=title, description=markdown.prose(proposal.reason), json_schema_extra={"position": number}
+        False,
+        title=title,
+        description=f"{by}{markdown.prose(proposal.reason)}{idle}",
+        json_schema_extra={"position": number},
     )

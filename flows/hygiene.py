@@ -1,7 +1,7 @@
 """The hygiene flow, and the flow that applies a saved plan."""
 
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime
 
 from prefect import flow
 from prefect.client.schemas.objects import FlowRun, State
@@ -24,7 +24,11 @@ from memory_hygiene.tasks import gates
 from memory_hygiene.tasks.enumerate import enumerate_memory
 
 
-@flow(name="memory-hygiene", persist_result=False)
+def _run_name() -> str:
+    return f"hygiene {datetime.now():%Y-%m-%d %H:%M}"
+
+
+@flow(name="memory-hygiene", flow_run_name=_run_name, persist_result=False)
 def hygiene(
     roots: list[str] = [],  # noqa: B006 (an optional list would be two tabs in the UI's form)
     offline: bool = False,
@@ -46,7 +50,7 @@ def hygiene(
         if_due: Skip the run if these roots were checked in the last seven days.
         check_all: Check the links of fresh pages too.
         judge: Also ask the language model named in the settings.
-        as_of: Today's date for ages, stamps and the log. Leave empty for today.
+        as_of: Today's date for ages, stamps and the log. None is today.
         project: The project that the memory is about. Leave empty to detect it.
         state_dir: Where plans, logs and snapshots are kept. Leave empty for the usual place.
         allow_host: Private hosts whose links may be checked.
@@ -111,12 +115,12 @@ def _approved(step: Steps, report: Report, settings: Settings, flow_run: FlowRun
     """The run is already recorded, so no answer, a timeout and a retry all mean no, and cost nothing."""
     assert report.run
     step.terminal.report = report
-    approval.show(report)
+    artifact = approval.show(report)
     if step.terminal.ask is None:
         waiting = f"{plural(len(report.proposals), 'proposal is', 'proposals are')} waiting for approval."
         said = notify(settings, waiting)
         if flow_run.deployment_id:
-            approval.suspend(flow_run, report, settings)
+            approval.suspend(flow_run, report, artifact, settings)
         advice = "Settle with `memory-hygiene review`, or `memory-hygiene apply ID…`."
         return replace(report, run=replace(report.run, message=f"{waiting} {advice} {said}".strip()))
     if not (ids := step.terminal.ask(report)):

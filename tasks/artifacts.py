@@ -7,5 +7,6 @@ from prefect.artifacts import create_markdown_artifact
 ROWS = 200
 
 
-def publish(key: str, title: str, markdown: str) -> None:
-    create_markdown_artifact(markdown or "None.", key=key, description=title)
+def publish(key: str, title: str, markdown: str) -> str:
+    """Returns the artifact's id."""
+    return str(create_markdown_artifact(markdown or "None.", key=key, description=title))

@@ -5,11 +5,13 @@ from dataclasses import replace
 from memory_hygiene.changes.apply import Applied
 from memory_hygiene.changes.stamp import after_stamps
 from memory_hygiene.memory import opened
-from memory_hygiene.model import Report, Results
+from memory_hygiene.model import Report, Results, Run
 from memory_hygiene.pipeline.report import assemble
 from memory_hygiene.pipeline.verdicts import share_of
+from memory_hygiene.reports import markdown
 from memory_hygiene.settings import Settings
 from memory_hygiene.state import plans
+from memory_hygiene.tasks.artifacts import publish
 from memory_hygiene.tasks.conclude import Concluded
 from memory_hygiene.tasks.stage import stage
 
@@ -24,4 +26,7 @@ def propose_changes(concluded: Concluded, stamped: Applied, settings: Settings) 
         shares = [(memory, [*memory.entries.values()], share_of(memory, results)) for memory in memories]
         report = assemble(roots, shares, Results(skipped=results.skipped + late, remarks=results.remarks), settings)
     waiting = (each for root in roots for each in plans.from_agents(settings.state_dir, root))
-    return replace(report, proposals=stamped.remaining(waiting) + report.proposals)
+    pages = tuple(each.path for each in stamped.accepted)
+    report = replace(report, proposals=stamped.remaining(waiting) + report.proposals, run=Run("pending", stamped=pages))
+    publish("summary", "The run at a glance", markdown.overview(report))
+    return report

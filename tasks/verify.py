@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import hashlib
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from time import sleep
 from typing import Any
 
 from prefect import task
@@ -93,10 +93,10 @@ def verify_service(job: Job, settings: Settings) -> Results:
     except ServiceDown as error:
         # Prefect's own delays are fixed when a task is defined, so they cannot follow Retry-After.
         if error.retry_after and task_run.get_run_count() <= RETRIES:
-            time.sleep(min(error.retry_after, _LONGEST_WAIT))
+            sleep(min(error.retry_after, _LONGEST_WAIT))
         raise
 
 
 def _back_off(settings: Settings) -> None:
     if (attempt := task_run.get_run_count()) > 1:
-        time.sleep(settings.retry_delay * 2 ** (attempt - 1))
+        sleep(settings.retry_delay * 2 ** (attempt - 1))

@@ -75,3 +75,35 @@ def project(tmp_path, monkeypatch):
     made = Project(tmp_path.resolve() / "project")
     monkeypatch.chdir(made.path)
     return made
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if not program:
+        pytest.skip("no chromium on PATH")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        flags = [
+            *(f"--disable-{name}" for name in ("background-networking", "component-update", "sync", "quic")),
+            "--no-first-run",
+        ]
+        started = playwright.chromium.launch(executable_path=program, args=flags)
+        yield started
+        started.close()
+
+
+@pytest.fixture
+def drifted(project):
+    """One page each to stamp, to update, to archive and to leave alone."""
+    project.write("src/auth.py", "def log_in():\n    return True\n")
+    project.write("src/prices.py", "def total():\n    return 0\n")
+    project.commit("Start", age=80)
+    project.page("money.md", "Totals come from `src/prices.py`.", age=40)
+    project.page("login.md", "Login lives in `src/auth.py`.", age=40)
+    project.page("old.md", "Status: superseded by the new plan.", age=40)
+    project.page("manners.md", "Answer briefly.", type="feedback", age=40)
+    project.commit("Take notes", age=40)
+    project.git("mv", "src/auth.py", "src/login.py")
+    project.moved = project.commit("Rename auth to login", age=10)
+    project.state = project.path.parent / "state"
+    return project

@@ -9,6 +9,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
+from textwrap import wrap
+from typing import Any
 
 from memory_hygiene.model import Report, Run
 from memory_hygiene.reports import summary
@@ -17,6 +19,8 @@ from memory_hygiene.settings import Settings
 
 LIMIT = 50
 _FENCED_LINES = 200
+_WIDTH = 72
+_WHOLE_WORDS: dict[str, Any] = {"break_long_words": False, "break_on_hyphens": False}
 _WORD = re.compile(r"`[^`]{1,300}`|[^ `]+|[ `]")
 # What could start markup, a bare link, a mention, a formula or an emoji.
 _ACTIVE = re.compile(r"[`\\<>\[\]*_~|&#@${}]|[.:][\w/]|//")
@@ -142,7 +146,7 @@ def proposals(report: Report, limit: int | None = LIMIT) -> str:
     for number, each in enumerate(report.proposals[:limit], 1):
         head = f"### {number}. {each.action} {code(name(each.path))}\n\nProposal {code(each.id)}: {prose(each.reason)}"
         # A diff is never cut: it is what a yes is given to.
-        blocks.append(_blocks(head, _excerpt(each.evidence), each.diff and fence(each.diff, "diff")))
+        blocks.append(_blocks(head, _excerpt(each.evidence), each.diff and fence(_folded(each.diff), "diff")))
     return _blocks(*blocks, _more(each.action for each in report.proposals[len(blocks) :]))
 
 
@@ -161,8 +165,17 @@ def _span(text: str) -> str:
     return f"{bar}{pad}{text}{pad}{bar}"
 
 
+def _folded(diff: str) -> str:
+    """Viewers do not wrap code, which would leave the changed word of a long line out of sight."""
+    lines = []
+    for line in diff.removesuffix("\n").split("\n"):
+        pieces = [line[at : at + _WIDTH] for at in range(1, len(line), _WIDTH)] or [""]
+        lines += [f"{line[:1]}{'↪' * bool(number)}{piece}" for number, piece in enumerate(pieces)]
+    return "\n".join(lines)
+
+
 def _excerpt(text: str) -> str:
-    lines = text.strip("\n").split("\n")
+    lines = [part for line in text.strip("\n").split("\n") for part in wrap(line, _WIDTH, **_WHOLE_WORDS) or [""]]
     cut = [f"… {plural(len(lines) - _FENCED_LINES, 'more line')}"] if len(lines) > _FENCED_LINES else []
     return fence("\n".join(lines[:_FENCED_LINES] + cut)) if text.strip() else ""
 

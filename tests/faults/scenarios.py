@@ -1,5 +1,7 @@
 """Each scenario sets a project up and returns the command to break, as the library calls that the command makes."""
 
+from memory_hygiene.agent.note import Note
+from memory_hygiene.agent.remember import remember
 from memory_hygiene.changes import snapshot, writer
 from memory_hygiene.changes.apply import apply
 from memory_hygiene.changes.restore import restore, undone_on_failure
@@ -40,4 +42,16 @@ def bringing_back(project):
     return lambda: restore(project.settings(), snapshot.listed(project.settings().state_dir)[0].name)
 
 
-SCENARIOS = {"apply": applying, "restore": undoing, "restore-snapshot": bringing_back}
+def remembering(project):
+    project.page("queue.md", "Jobs go through Redis.")
+    note = Note(text="Jobs go through RabbitMQ.", source="the user", supersedes="queue.md", because="we migrated")
+    root = project.scan().roots[0]
+
+    def action():
+        with mock.patch("memory_hygiene.agent.filing.datetime", Noon):
+            remember(root, note, project.settings())
+
+    return action
+
+
+SCENARIOS = {"remember": remembering, "apply": applying, "restore": undoing, "restore-snapshot": bringing_back}

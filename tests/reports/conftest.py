@@ -1,4 +1,3 @@
-import shutil
 from pathlib import Path
 
 import pytest
@@ -13,7 +12,6 @@ HOSTILE = (
     "a@example.invalid \x1b]0;title\x07\x1b[2J \u202e "
     "| \\| `` ` &lt; {0} {{ 7 * 7 }}\n```\n\n<h1 id=injected>big</h1>\n<!--"
 )
-QUIET = ("background-networking", "component-update", "sync", "quic")
 
 
 @pytest.fixture
@@ -36,18 +34,6 @@ def hostile():
         (0,),
         Run("pending", page, page, stamped=(page,), refused=(HOSTILE,), message=HOSTILE),
     )
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if not program:
-        pytest.skip("no chromium on PATH")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        flags = [*(f"--disable-{name}" for name in QUIET), "--no-first-run"]
-        started = playwright.chromium.launch(executable_path=program, args=flags)
-        yield started
-        started.close()
 
 
 @pytest.fixture

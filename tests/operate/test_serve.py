@@ -1,0 +1,143 @@
+import json
+import re
+import stat
+
+import httpx
+import pytest
+
+from memory_hygiene.changes import snapshot
+from tests.flow.runs import eventually, of_run
+from tests.helpers import tree
+from tests.reports.conftest import HOSTILE
+
+pytestmark = pytest.mark.xdist_group("serve")
+
+
+def test_the_ui_has_the_history_of_an_earlier_embedded_run(serving):
+    assert (serving.embedded.returncode, serving.embedded.stdout) == (0, "memory-hygiene: all fresh\n")
+    runs = serving.api.post("/flow_runs/filter", json={}).json()
+    (run,) = (each for each in runs if not each["deployment_id"] and "/serve" in each["parameters"]["roots"][0])
+    states = {each["name"]: each["state_type"] for each in of_run(serving.api, "task_runs", run["id"])}
+    assert (states["enumerate"], states["record"]) == ("COMPLETED", "COMPLETED")
+
+
+def test_the_server_wants_its_password_and_refuses_other_origins(serving):
+    url = f"{serving.address}/api/flows/filter"
+    assert httpx.post(url, trust_env=False).status_code == 401
+    assert serving.api.post(url, headers={"Origin": serving.address}).status_code == 200
+    assert serving.api.post(url, headers={"Origin": "http://example.invalid"}).status_code == 403
+    assert serving.api.post(url, headers={"Host": "rebound.invalid"}).status_code == 403
+    assert stat.S_IMODE(serving.password_file.stat().st_mode) == 0o600
+    assert serving.password not in serving.output.read_text()
+    assert f"already running at {serving.address}" in serving.command("serve").stderr
+
+
+def test_every_parameter_of_every_deployment_is_described(serving):
+    deployments = serving.api.post("/deployments/filter", json={}).json()
+    assert {each["name"]: len(each["schedules"]) for each in deployments} == {
+        "scheduled": 1,
+        "manual": 0,
+        "restore": 0,
+        "compact": 0,
+    }
+    fields = [field for each in deployments for field in each["parameter_openapi_schema"]["properties"].values()]
+    assert all(field["description"] for field in fields)
+    assert "as_of" not in serving.deployment("scheduled")["parameters"]
+
+
+def test_one_ticked_box_is_applied_and_retry_applies_nothing(serving, browser, drifted):
+    drifted.page("hostile.md", f"Status: retired.\n\n{HOSTILE}", age=40)
+    manual = serving.deployment("manual")
+    serving.api.patch(f"/deployments/{manual['id']}", json={"parameters": serving.parameters(drifted, offline=True)})
+    tab, strays = browser.new_page(), []
+    tab.set_default_timeout(120_000)
+    tab.route(
+        lambda url: not url.startswith(serving.address), lambda route: strays.append(route.request.url) or route.abort()
+    )
+    tab.goto(serving.address)
+    tab.locator("input[type=password]").fill(serving.password)
+    tab.keyboard.press("Enter")
+    tab.get_by_role("link", name="Deployments").first.click()
+    tab.get_by_role("link", name="manual").first.click()
+    tab.get_by_role("button", name="Run", exact=True).first.click()
+    with tab.expect_response(re.compile("create_flow_run")) as created:
+        tab.get_by_role("menuitem", name="Quick run").click()
+    run = created.value.json()["id"]
+    assert serving.rest(run)["name"] == "Suspended"
+    before = tree(drifted.path)
+
+    def choose(item):
+        tab.goto(f"{serving.address}/v2/runs/flow-run/{run}")
+        tab.get_by_role("button", name="Open menu").first.click()
+        tab.get_by_role("menuitem", name=item).click()
+
+    choose("Resume")
+    tab.goto(tab.get_by_role("link", name="each diff and its evidence").get_attribute("href"))
+    tab.get_by_text("<img id=injected").first.wait_for()
+    assert (tab.locator("#injected").count(), tab.evaluate("window.ran"), strays) == (0, None, [])
+
+    choose("Resume")
+    tab.get_by_role("switch").first.wait_for()
+    assert [box.is_checked() for box in tab.get_by_role("switch").all()] == [False] * 3
+    labels = tab.get_by_role("dialog").get_by_text(re.compile(r"^\d\. ")).all_inner_texts()
+    tab.get_by_role("switch").nth(next(at for at, text in enumerate(labels) if "archive old.md" in text)).click()
+    tab.get_by_role("button", name="Resume").click()
+    assert serving.rest(run, "PAUSED")["name"] == "Completed"
+
+    after = tree(drifted.path)
+    changed = {name for name in before.keys() | after.keys() if before.get(name) != after.get(name)}
+    assert changed == {".claude/memory/old.md", ".claude/.archive/memory/old.md", ".claude/memory/MEMORY.md"}
+    held = snapshot.open_snapshot(snapshot.listed(drifted.state)[0]).files
+    assert held[drifted.memory / "old.md"].data == before[".claude/memory/old.md"]
+
+    # With the change undone, the very same proposal is made again, and the old yes must not count for it.
+    undo = serving.launch(serving.deployment("restore", "memory-hygiene-restore"), {"state_dir": str(drifted.state)})
+    assert (serving.rest(undo)["name"], tree(drifted.path)) == ("Completed", before)
+    choose("Retry")
+    tab.get_by_role("button", name="Retry").click()
+    assert (serving.rest(run, "COMPLETED")["name"], tree(drifted.path)) == ("Suspended", before)
+    tab.close()
+
+
+def test_retry_asks_only_the_failed_service_again_and_a_timeout_means_no(serving, drifted):
+    web = serving.web
+    web.github.pull("acme/app", 41, "open")
+    web.pypi.project("httpx", "0.28.1")
+    drifted.page("work.md", "acme/app#41 is still open.", age=40)
+    drifted.page("tools.md", "Install it with `pip install httpx==0.28.1`.", age=40)
+    before = tree(drifted.path)
+    web.pypi.down(retry_after=0)
+
+    run = serving.launch(serving.deployment("manual"), serving.parameters(drifted, offline=False))
+
+    state = serving.rest(run)
+    assert state["name"] == "Failed" and "G3 verdicts failed" in state["message"] and "--offline" in state["message"]
+    assert tree(drifted.path) == before and not list(drifted.state.glob("*.md"))
+    artifacts = {each["key"]: each["data"] for each in of_run(serving.api, "artifacts", run)}
+    assert "src/auth.py" in artifacts["findings"] and "FAILED" in artifacts["g3-verdicts"]
+    asked = web.github.count(), web.pypi.count()
+    assert asked[0] >= 1 and asked[1] >= 3
+
+    web.pypi.up()
+    for cached in serving.home.glob("cache/memory-hygiene/*"):
+        cached.unlink()  # so that only Prefect's kept result can spare GitHub
+    drifted.page("old.md", "Back in force.", index=False)
+    serving.configure("approval-timeout = 1\n")
+    serving.retry(run)
+
+    assert "never resumed" in serving.rest(run, "PAUSED")["message"]
+    assert web.github.count() == asked[0] and web.pypi.count() > asked[1]
+    pending = json.loads(serving.command("review", "--state-dir", drifted.state, "--format", "json").stdout)[
+        "proposals"
+    ]
+    assert [each["action"] for each in pending] == ["update"]
+
+    serving.configure("")
+    before = tree(drifted.path)
+    serving.retry(run)
+    assert (serving.rest(run)["name"], tree(drifted.path)) == ("Suspended", before)
+
+    # The same plan can be settled in a terminal, through the server that `serve` left running.
+    assert serving.command("apply", pending[0]["id"], "--state-dir", drifted.state).returncode == 0
+    assert "src/login.py" in (drifted.memory / "login.md").read_text()
+    eventually(lambda: serving.api.get("/flows/name/memory-hygiene-apply").status_code == 200)
