@@ -3,6 +3,9 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
+# Without bytecode, every command would compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: install demo test lint serve lock
 
 install: $(INSTALLED)
@@ -13,6 +16,7 @@ $(INSTALLED): pyproject.toml requirements.lock
 	$(BIN)/python -m pip install --quiet uv \
 		&& $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -r requirements.lock -e . \
 		|| $(BIN)/python -m pip install --quiet -r requirements.lock -e .
+	$(BIN)/python -m compileall -q memory_hygiene flows tasks expectations
 	touch $@
 
 demo: $(INSTALLED)

@@ -51,7 +51,9 @@ def _verify(step: Steps, roots: Sequence[Root], settings: Settings) -> Concluded
     local, remote = step(plan_checks, roots, entries, settings)
     outcomes = step.mapped([(verify_root, local), (verify_service, remote)], settings)
     ended = list(zip(local + remote, outcomes, strict=True))
-    errors = [(job.name, "" if isinstance(each, Results) else str(each) or repr(each)) for job, each in ended]
+    errors = [
+        (f"verify {job.name}", "" if isinstance(each, Results) else str(each) or repr(each)) for job, each in ended
+    ]
     results = Results.join(each if isinstance(each, Results) else job.unanswered() for job, each in ended)
     if settings.judge and not any(error for _, error in errors):
         results = step(ask_judge, roots, entries, results, settings)

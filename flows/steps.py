@@ -10,7 +10,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 
 from prefect import Task
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
-from prefect.utilities.annotations import quote, unmapped
+from prefect.utilities.annotations import quote
 
 from memory_hygiene.errors import HygieneError
 from memory_hygiene.model import Report
@@ -50,10 +50,7 @@ class Steps:
         """Maps each task over its jobs, all at once. A failure is returned, for the next gate to judge."""
         with _runner(settings) as runner:
             futures = [
-                future
-                for task, jobs in work
-                if jobs
-                for future in runner.map(task, {"job": quote(jobs), "settings": unmapped(settings)}, self._upstream)
+                future for task, jobs in work if jobs for future in runner.map(task, {"job": jobs}, self._upstream)
             ]
             outcomes = []
             for done, future in enumerate(futures):

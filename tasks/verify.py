@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from datetime import timedelta
 from time import sleep
 from typing import Any
 
@@ -23,22 +23,29 @@ from memory_hygiene.settings import Settings
 from memory_hygiene.tasks.stage import stage
 
 RETRIES = 2
+_INCIDENTAL = {"http_timeout", "http_retries", "retry_delay", "approval_timeout", "notify", "dask", "port"}
 _LONGEST_WAIT = 300.0
 
 
-@dataclass(frozen=True)
 class Job:
-    name: str
-    fingerprint: str  # of all that the result depends on
-    root: Root | None = None
-    entries: tuple[Entry, ...] = ()
-    service: str = ""
-    questions: tuple[web.Question, ...] = ()
+    """Not a dataclass, which Prefect and Dask would both take apart in search of futures."""
+
+    def __init__(
+        self,
+        name: str,
+        settings: Settings,
+        depends_on: object,
+        root: Root | None = None,
+        entries: tuple[Entry, ...] = (),
+        questions: tuple[web.Question, ...] = (),
+    ) -> None:
+        self.name, self.settings, self.root, self.entries, self.questions = name, settings, root, entries, questions
+        self.fingerprint = hashlib.sha256(ascii((name, depends_on)).encode()).hexdigest()[:32]
 
     def unanswered(self) -> Results:
         """What stands in for this job's result when it failed, so that its pages are not taken as true."""
         paths = dict.fromkeys([*(entry.path for entry in self.entries), *(each.path for each in self.questions)])
-        why = f"the task `{self.name}` failed"
+        why = f"the task `verify {self.name}` failed"
         return Results(outcomes=tuple(Outcome(path, "unchecked", why) for path in paths), skipped=(why,))
 
 
@@ -46,21 +53,16 @@ class Job:
 def plan_checks(roots: Sequence[Root], entries: Sequence[Entry], settings: Settings) -> tuple[list[Job], list[Job]]:
     """Shares the work out by root and by service."""
     name, local = Names(roots), []
+    # Patience and plumbing may be changed before a retry without costing the results so far.
+    lasting = [pair for pair in vars(settings).items() if pair[0] not in _INCIDENTAL]
     with opened(roots, settings, entries) as memories:
         for memory in memories:
-            root, own = memory.root, tuple(memory.entries.values())
-            code = root.project and checkout_of(root.project)
-            mark = _fingerprint(root.path, root.project, own, memory.index and memory.index.digest, code, settings)
-            local.append(Job(f"verify {name.root(root)}/", mark, root, own))
+            root, own, index = memory.root, tuple(memory.entries.values()), memory.index and memory.index.digest
+            inputs = (root.path, own, index, root.project and checkout_of(root.project), lasting)
+            local.append(Job(f"{name.root(root)}/", settings, inputs, root, own))
         batches = web.questions(memories).items()
-    return local, [
-        Job(f"verify {service}", _fingerprint(service, batch, settings), service=service, questions=batch)
-        for service, batch in batches
-    ]
-
-
-def _fingerprint(*parts: object) -> str:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
+    route = (settings.offline, settings.allow_host, settings.apis)
+    return local, [Job(service, settings, (batch, route), questions=batch) for service, batch in batches]
 
 
 def _kept_under(context: TaskRunContext, parameters: dict[str, Any]) -> str:
@@ -68,28 +70,29 @@ def _kept_under(context: TaskRunContext, parameters: dict[str, Any]) -> str:
 
 
 _MAPPED: dict[str, Any] = {
-    "task_run_name": "{job.name}",
+    "task_run_name": "verify {job.name}",
     "cache_key_fn": _kept_under,
+    "cache_expiration": timedelta(days=3),
     "persist_result": True,
     "retries": RETRIES,
 }
 
 
 @task(name="verify root", **_MAPPED)
-def verify_root(job: Job, settings: Settings) -> Results:
+def verify_root(job: Job) -> Results:
     """Every check that needs no network."""
-    _back_off(settings)
+    _back_off(job.settings)
     assert job.root
-    with opened([job.root], settings, job.entries) as (memory,):
+    with opened([job.root], job.settings, job.entries) as (memory,):
         return verify_local(memory)
 
 
 @task(name="verify service", **_MAPPED)
-def verify_service(job: Job, settings: Settings) -> Results:
+def verify_service(job: Job) -> Results:
     """Every claim that one web service can answer."""
-    _back_off(settings)
+    _back_off(job.settings)
     try:
-        return web.ask(job.service, job.questions, settings)
+        return web.ask(job.name, job.questions, job.settings)
     except ServiceDown as error:
         # Prefect's own delays are fixed when a task is defined, so they cannot follow Retry-After.
         if error.retry_after and task_run.get_run_count() <= RETRIES:

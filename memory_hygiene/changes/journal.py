@@ -37,6 +37,7 @@ class Record:
     folders: tuple[Path, ...] = ()  # those that the change created, outermost first
     snapshot: Path | None = None
     undoes: str = ""  # the id of the change that this one reverses
+    committed_in: Path | None = None  # the repository that the change is committed to, if any
     # While "open", only temporary files exist. From "staged" on, memory may hold part of the change.
     state: Literal["open", "staged", "done"] = "open"
 
@@ -80,10 +81,15 @@ def forget_open(state_dir: Path) -> None:
         os.unlink(folder(state_dir) / _OPEN)
 
 
+def find(state_dir: Path, name: str) -> Record | None:
+    """A completed change, by its id."""
+    return records.load(Record, folder(state_dir) / f"{name}.json")
+
+
 def unfinished(state_dir: Path) -> Record | None:
     """The change that a command left behind, as far as it got."""
     record = records.load(Record, folder(state_dir) / _OPEN)
-    return record and (records.load(Record, record_file(state_dir, record)) or record)
+    return record and (find(state_dir, record.id) or record)
 
 
 def interrupted(state_dir: Path) -> tuple[str, ...]:

@@ -128,7 +128,6 @@ def bringing_back(state_dir: Path, name: str, contents: snapshot.Contents, wante
 def carry_out(held: Writer, restoration: Restoration) -> None:
     if undone := restoration.undoes:
         held.commit("undo", restoration.writes, undoes=undone.id)
-        writer.remove_folders(undone)
     elif restoration.writes:
         held.commit("restore", restoration.writes)
     for path, target in restoration.symlinks:

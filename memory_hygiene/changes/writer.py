@@ -8,13 +8,13 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from memory_hygiene import disk
-from memory_hygiene.changes import journal, locks, swap, tarballs
+from memory_hygiene.changes import commits, journal, locks, swap, tarballs
 from memory_hygiene.changes.journal import Record, Step
 from memory_hygiene.errors import HygieneError, Refused
 from memory_hygiene.pages.page import digest_of
@@ -43,7 +43,7 @@ def locked(state_dir: Path, roots: Iterable[Path] = ()) -> Iterator[Writer]:
     """Holds the state folder and these roots, after settling any change that was interrupted. Not re-entrant."""
     with ExitStack() as stack:
         locks.lock_state(stack, state_dir)
-        if left := journal.unfinished(state_dir):
+        if left := _left(state_dir):
             with ExitStack() as briefly:
                 locks.lock_roots(briefly, left.roots)
                 _settle(state_dir, left)
@@ -80,12 +80,13 @@ class Writer:
         *,
         snapshot: Path | None = None,
         undoes: str = "",
-        then: Callable[[], object] | None = None,
+        to_git: tuple[Path, str] | None = None,
     ) -> Record:
-        """Makes the writes, in order. `then` runs once they are all on disk; if it raises, they are undone."""
+        """Makes the writes, in order. With `to_git` (a repository and a message) they are committed, or else undone."""
         steps = tuple(map(_step, writes))
         folders = _missing_folders(write.path for write in writes if write.after is not None)
         record = Record(journal.next_id(self.state_dir), kind, self.roots, steps, folders, snapshot, undoes)
+        record = replace(record, committed_in=to_git[0]) if to_git else record
         copies = {digest_of(data): data for write in writes for data in (write.before, write.after) if data is not None}
         try:
             journal.begin(self.state_dir, record)
@@ -93,8 +94,8 @@ class Writer:
             _stage(record, writes)
             journal.begin(self.state_dir, replace(record, state="staged"))
             _swap(record, writes)
-            if then:
-                then()
+            if to_git:
+                commits.commit(to_git[0], [step.path for step in steps], to_git[1])
             record = journal.close(self.state_dir, record)
         except BaseException as error:
             left = self._tidy()
@@ -107,11 +108,17 @@ class Writer:
     def _tidy(self, copies: dict[str, bytes] | None = None) -> Record | None:
         left = None
         try:
-            if left := journal.unfinished(self.state_dir):
+            if left := _left(self.state_dir):
                 _settle(self.state_dir, left, copies)
         except HygieneError as error:
             log.warning("%s. The next command that writes will settle this change.", error)
         return left
+
+
+def _left(state_dir: Path) -> Record | None:
+    """The change that a command left behind. One that goes to git counts from the moment of its commit."""
+    left = journal.unfinished(state_dir)
+    return journal.close(state_dir, left) if left and left.state == "staged" and commits.landed(left) else left
 
 
 def images(state_dir: Path, record: Record) -> dict[str, bytes]:
@@ -192,8 +199,10 @@ def _settle(state_dir: Path, record: Record, copies: dict[str, bytes] | None = N
                 swap.fold_in(step.path, copies.get(step.before), displaced, scratch, other_wins=True)
             swap.discard(spare)
     if record.state != "done":
-        remove_folders(record)
+        _remove_folders(record)
         _sync(record)
+    elif record.undoes and (undone := journal.find(state_dir, record.undoes)):
+        _remove_folders(undone)
     journal.forget_open(state_dir)
     if record.state != "done":
         with suppress(OSError):
@@ -216,7 +225,7 @@ def _take_back(step: Step, spare: Path, copies: dict[str, bytes]) -> None:
         swap.fold_in(step.path, before, held, scratch, other_wins=True)
 
 
-def remove_folders(record: Record) -> None:
+def _remove_folders(record: Record) -> None:
     """Removes the folders that a change created, if they are empty."""
     for folder in reversed(record.folders):
         with suppress(OSError):

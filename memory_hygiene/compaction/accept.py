@@ -8,13 +8,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from memory_hygiene.changes import commits
 from memory_hygiene.changes.writer import Write, Writer
-from memory_hygiene.compaction import committing, index, legacy, proposal
+from memory_hygiene.compaction import index, legacy, proposal, unchanged
 from memory_hygiene.compaction import source as sources
 from memory_hygiene.compaction.outcome import Accepted
 from memory_hygiene.compaction.source import Source, is_page
 from memory_hygiene.errors import HygieneError, Refused, Unreadable
-from memory_hygiene.git.run import GitError
+from memory_hygiene.git.run import GitError, checkout_of
 from memory_hygiene.model import Root
 from memory_hygiene.pages.encoding import decode
 from memory_hygiene.pages.page import digest_of
@@ -45,7 +46,7 @@ def prepare(top: Path) -> Swap:
     proposed, source = proposal.read(top), sources.read(top)
     again = "run `memory-hygiene compact` again"
     try:
-        differing = committing.differences(source, proposed.commit, filters=True)
+        differing = unchanged.differences(source, proposed.commit, filters=True)
     except GitError as error:
         raise Refused(f"the source commit {proposed.commit[:10]} cannot be read ({error}); {again}") from error
     if differing:
@@ -53,7 +54,7 @@ def prepare(top: Path) -> Swap:
         raise Refused(f"memory differs from the source commit {proposed.commit[:10]}: {names}; commit it and {again}")
     if source.fingerprint != proposed.fingerprint:
         raise Refused(f"the proposal was made from other files than {top} holds now; {again}")
-    committing.check_ready(top)
+    commits.check_ready(top)
     files = {name: data for name, data in source.files.items() if name == ARCHIVE} | proposed.files
     parts = index.take_apart(source.text(INDEX))
     if loss := next(_losses(source, parts, files), ""):
@@ -73,21 +74,16 @@ def prepare(top: Path) -> Swap:
 
 
 def swap_in(writer: Writer, swap: Swap, snapshot: Path | None) -> Accepted:
-    commits = []
+    made = ""
     if swap.writes:
-        message = f"{committing.SUBJECT}{swap.before} → {swap.after} pages"
-        paths = [write.path for write in swap.writes]
-        writer.commit(
-            "compact",
-            swap.writes,
-            snapshot=snapshot,
-            then=lambda: commits.append(committing.commit(swap.top, paths, message)),
-        )
+        message = f"memory.compact: {swap.before} → {swap.after} pages"
+        writer.commit("compact", swap.writes, snapshot=snapshot, to_git=(swap.top, message))
+        made = checkout.head if (checkout := checkout_of(swap.top)) else ""
     try:
         proposal.clear(swap.top)
     except HygieneError as error:
         logging.getLogger(__name__).warning("The proposal was accepted, but %s", error)
-    return Accepted(swap.top, swap.before, swap.after, "".join(commits), snapshot)
+    return Accepted(swap.top, swap.before, swap.after, made, snapshot)
 
 
 def _count(names: set[str]) -> int:

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from memory_hygiene.cache import Cache
 from memory_hygiene.compaction import (
-    committing,
     contents,
     index,
     judged,
@@ -19,6 +18,7 @@ from memory_hygiene.compaction import (
     passing,
     proposal,
     rewriting,
+    unchanged,
 )
 from memory_hygiene.compaction import source as sources
 from memory_hygiene.compaction.context import Context
@@ -137,7 +137,7 @@ def _notes(source: Source, parts: index.Parts, context: Context) -> Iterator[Rem
         yield Remark("finding", "", f"{message}; `memory-hygiene scan` says where they are. Rotate them", "secret")
     if not (context.checkout and context.checkout.head):
         yield Remark("note", "", "--accept needs the store to be committed in git")
-    elif differing := committing.differences(source, context.checkout.head, filters=False):
+    elif differing := unchanged.differences(source, context.checkout.head, filters=False):
         yield Remark("note", differing[0], "it is not committed, so --accept will refuse: commit, then compact again")
 
 

@@ -15,7 +15,6 @@ from memory_hygiene.pages import page as pages
 from memory_hygiene.pages.encoding import read_bytes
 from memory_hygiene.pipeline.enumerate import relist
 from memory_hygiene.settings import Settings
-from memory_hygiene.state import records
 from memory_hygiene.stores import STORES
 
 _TICK = 0.02  # file times come from a coarser clock than time.time()
@@ -56,7 +55,7 @@ def digest_now(path: Path) -> str:
 
 def departures(applied: Applied, roots: Iterable[Root], state_dir: Path) -> list[Departure]:
     """The pages that the journal on disk says have left these roots."""
-    record = applied.record and records.load(journal.Record, journal.record_file(state_dir, applied.record))
+    record = applied.record and journal.find(state_dir, applied.record.id)
     found = []
     for root in roots if record else ():
         assert record

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from memory_hygiene.errors import HygieneError
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from memory_hygiene import disk
 from memory_hygiene.changes.apply import Applied, tally
+from memory_hygiene.errors import HygieneError
 from memory_hygiene.model import Report, Root, Run
 from memory_hygiene.reports import markdown
 from memory_hygiene.settings import Settings

@@ -121,13 +121,14 @@ KILLED = """
 import os, signal, sys
 from pathlib import Path
 from memory_hygiene.changes import writer
-from memory_hygiene.compaction import accept, committing, source
-top, real = Path.cwd(), committing.git
+from memory_hygiene.compaction import accept, source
+from memory_hygiene.changes import commits
+top, real = Path.cwd(), commits.git
 def git(folder, command, *arguments, **options):
     if command == sys.argv[2]:
         os.kill(os.getpid(), signal.SIGKILL)
     return real(folder, command, *arguments, **options)
-committing.git = git
+commits.git = git
 with writer.locked(Path(sys.argv[1]), source.lock_paths(top)) as held:
     accept.swap_in(held, accept.prepare(top), None)
 """

@@ -1,5 +1,8 @@
 """Each scenario sets a project up and returns the command to break, as the library calls that the command makes."""
 
+from datetime import datetime
+from unittest import mock
+
 from memory_hygiene.agent.note import Note
 from memory_hygiene.agent.remember import remember
 from memory_hygiene.changes import snapshot, writer
@@ -7,6 +10,7 @@ from memory_hygiene.changes.apply import apply
 from memory_hygiene.changes.restore import restore, undone_on_failure
 from memory_hygiene.model import Run
 from memory_hygiene.state import plans, recording
+from tests.compaction.sample import Claims
 
 
 def applying(project):
@@ -42,16 +46,39 @@ def bringing_back(project):
     return lambda: restore(project.settings(), snapshot.listed(project.settings().state_dir)[0].name)
 
 
+class Noon(datetime):
+    """So that each attempt writes the same bytes."""
+
+    @classmethod
+    def now(cls):
+        return cls(2026, 1, 1, 12)
+
+
+def compacting(project):
+    store = Claims(project)
+    store.page("kept")
+    store.page("ended", status="retired")
+    project.commit()
+    store.compact()
+    return store.accept
+
+
 def remembering(project):
     project.page("queue.md", "Jobs go through Redis.")
     note = Note(text="Jobs go through RabbitMQ.", source="the user", supersedes="queue.md", because="we migrated")
     root = project.scan().roots[0]
 
     def action():
-        with mock.patch("memory_hygiene.agent.filing.datetime", Noon):
+        with mock.patch("memory_hygiene.agent.note.datetime", Noon):
             remember(root, note, project.settings())
 
     return action
 
 
-SCENARIOS = {"remember": remembering, "apply": applying, "restore": undoing, "restore-snapshot": bringing_back}
+SCENARIOS = {
+    "compact": compacting,
+    "remember": remembering,
+    "apply": applying,
+    "restore": undoing,
+    "restore-snapshot": bringing_back,
+}

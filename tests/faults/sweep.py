@@ -94,7 +94,9 @@ def in_child(action, at, mode):
 def observed(project):
     folders = {path.relative_to(project.path).as_posix() for path in project.path.rglob("*") if path.is_dir()}
     history = project.git("rev-list", "--count", "--all")
-    return tree(project.path), {name for name in folders if not name.startswith(".git")}, history
+    # Compaction's proposal files are not memory, and are cleared after the change.
+    files = {name: data for name, data in tree(project.path).items() if ".proposed" not in name}
+    return files, {name for name in folders if not name.startswith(".git") and ".proposed" not in name}, history
 
 
 def sweep(name, scratch):

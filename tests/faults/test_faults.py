@@ -30,9 +30,10 @@ def crashed(project, monkeypatch):
         held.commit("remember", [Write(project.memory / "earlier.md", None, b"Earlier.\n")])
         with monkeypatch.context() as dying:
             dying.setattr(writer.Writer, "_tidy", lambda *_: None)
+            dying.setattr(journal, "close", lambda *_: sys.exit())
             with pytest.raises(SystemExit):
                 edit = Write(page, page.read_bytes(), page.read_bytes().replace(b"one", b"1"))
-                held.commit("apply", [edit], then=sys.exit)
+                held.commit("apply", [edit])
     return page
 
 

@@ -8,9 +8,22 @@ import httpx
 from memory_hygiene.server import launch
 
 
+class Patient(httpx.HTTPTransport):
+    """The server answers 503 while SQLite is busy, and expects its clients to try again."""
+
+    def handle_request(self, request):
+        def answered():
+            response = httpx.HTTPTransport.handle_request(self, request)
+            return response if response.status_code != 503 else response.close()
+
+        return eventually(answered)
+
+
 def api(url=None, password=None):
     user, _, secret = (password or launch.password()).partition(":")
-    return httpx.Client(base_url=url or os.environ["PREFECT_API_URL"], auth=(user, secret), timeout=60, trust_env=False)
+    return httpx.Client(
+        base_url=url or os.environ["PREFECT_API_URL"], auth=(user, secret), timeout=60, transport=Patient()
+    )
 
 
 def eventually(probe, seconds=180):

@@ -17,7 +17,6 @@ def test_dask_gives_the_same_findings_as_threads(drifted, hygiene, monkeypatch):
         monkeypatch.setenv("MEMORY_HYGIENE_DASK", cluster.scheduler_address)
         dask = hygiene("run", other, "--dry-run")[1]
         executed = client.run(lambda dask_worker: dask_worker.state.executed_count)
-    assert dask, hygiene.errors
     assert sum(executed.values()) == 2
     assert dask == threads and threads["findings"]
 
@@ -27,14 +26,16 @@ def test_a_verify_task_waits_as_long_as_the_service_asks(drifted, hygiene, monke
 
     drifted.page("tools.md", "Install it with `pip install httpx==0.28.1`.", age=40)
     with Web() as web:
-        for name, value in (web.environment | {"MEMORY_HYGIENE_HTTP_RETRIES": "0"}).items():
+        for name, value in (
+            web.environment | {"MEMORY_HYGIENE_HTTP_RETRIES": "0", "MEMORY_HYGIENE_RETRY_DELAY": "0.01"}
+        ).items():
             monkeypatch.setenv(name, value)
         web.pypi.project("httpx", "0.28.1")
         web.pypi.down(retry_after=45)
         waits = []
         monkeypatch.setattr(verify, "sleep", lambda seconds: waits.append(seconds) or web.pypi.up())
         report = hygiene("run", offline=False)[1]
-    assert waits == [45, 2]
+    assert waits == [45, 0.02]
     assert any(path.endswith("tools.md") for path in report["run"]["stamped"])
 
 

@@ -48,11 +48,14 @@ def test_every_parameter_of_every_deployment_is_described(serving):
 def test_one_ticked_box_is_applied_and_retry_applies_nothing(serving, browser, drifted):
     drifted.page("hostile.md", f"Status: retired.\n\n{HOSTILE}", age=40)
     manual = serving.deployment("manual")
-    serving.api.patch(f"/deployments/{manual['id']}", json={"parameters": serving.parameters(drifted, offline=True)})
+    serving.api.patch(
+        f"/deployments/{manual['id']}", json={"parameters": serving.parameters(drifted, offline=True)}
+    ).raise_for_status()
     tab, strays = browser.new_page(), []
     tab.set_default_timeout(120_000)
     tab.route(
-        lambda url: not url.startswith(serving.address), lambda route: strays.append(route.request.url) or route.abort()
+        re.compile(f"^(?!{re.escape(serving.address)})"),
+        lambda route: strays.append(route.request.url) or route.abort(),
     )
     tab.goto(serving.address)
     tab.locator("input[type=password]").fill(serving.password)
@@ -81,8 +84,9 @@ def test_one_ticked_box_is_applied_and_retry_applies_nothing(serving, browser, d
     assert [box.is_checked() for box in tab.get_by_role("switch").all()] == [False] * 3
     labels = tab.get_by_role("dialog").get_by_text(re.compile(r"^\d\. ")).all_inner_texts()
     tab.get_by_role("switch").nth(next(at for at, text in enumerate(labels) if "archive old.md" in text)).click()
-    tab.get_by_role("button", name="Resume").click()
-    assert serving.rest(run, "PAUSED")["name"] == "Completed"
+    with tab.expect_response(re.compile("/resume")):
+        tab.get_by_role("button", name="Resume").click()
+    assert serving.rest(run)["name"] == "Completed"
 
     after = tree(drifted.path)
     changed = {name for name in before.keys() | after.keys() if before.get(name) != after.get(name)}
@@ -94,8 +98,9 @@ def test_one_ticked_box_is_applied_and_retry_applies_nothing(serving, browser, d
     undo = serving.launch(serving.deployment("restore", "memory-hygiene-restore"), {"state_dir": str(drifted.state)})
     assert (serving.rest(undo)["name"], tree(drifted.path)) == ("Completed", before)
     choose("Retry")
-    tab.get_by_role("button", name="Retry").click()
-    assert (serving.rest(run, "COMPLETED")["name"], tree(drifted.path)) == ("Suspended", before)
+    with tab.expect_response(re.compile("/set_state")):
+        tab.get_by_role("button", name="Retry").click()
+    assert (serving.rest(run)["name"], tree(drifted.path)) == ("Suspended", before)
     tab.close()
 
 

@@ -1,47 +1,22 @@
-"""Git's side of accepting: whether the store still is what was committed, and the commit itself.
+"""Commits a change to git, for the one command that does.
 
 The commit is built from objects, so the user's staged work is never in it, and nothing shows until HEAD moves.
 """
 
 from __future__ import annotations
 
-import hashlib
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from memory_hygiene.changes import swap
 from memory_hygiene.changes.journal import Record
-from memory_hygiene.compaction.source import Source
 from memory_hygiene.errors import HygieneError, Refused
 from memory_hygiene.git.run import GitError, checkout_of, git
 from memory_hygiene.pages.page import digest_of
-from memory_hygiene.stores.base import INDEX
-from memory_hygiene.stores.claim_pages import ARCHIVE, FOLDER
 
-SUBJECT = "memory.compact: "
 Blobs = dict[str, tuple[str, str]]  # name -> mode and object id
-_STORE = ("--", INDEX, FOLDER, ARCHIVE)
 _UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
-
-
-def differences(source: Source, commit: str, *, filters: bool) -> list[str]:
-    """The store's files that are not as in that commit: in HEAD, staged, or on disk.
-
-    With `filters`, git may run the repository's clean filters on a file whose bytes differ.
-    """
-    top, then = source.top, _committed(source.top, commit)
-    staged = {name: (facts[0], facts[1]) for facts, name in _rows(git(top, "ls-files", "-s", "-z", *_STORE))}
-    differing = {name for now in (_committed(top, "HEAD"), staged) for name, _ in then.items() ^ now.items()}
-    present = {*source.exact, *source.closed}
-    differing |= {name for name in then if not os.path.lexists(top / name)} | (present - then.keys())
-    for name in present - differing:
-        data = os.fsencode(os.readlink(top / name)) if os.path.islink(top / name) else source.exact.get(name, b"")
-        forms = (b"blob %d\0%b" % (len(form), form) for form in (data, data.replace(b"\r\n", b"\n")))
-        ids = [hashlib.new("sha1" if len(commit) == 40 else "sha256", form).hexdigest() for form in forms]
-        if then[name][1] not in ids and not (filters and then[name][1] == _blob(top, name)):
-            differing.add(name)
-    return sorted(differing)
 
 
 def check_ready(top: Path) -> None:
@@ -70,18 +45,15 @@ def commit(top: Path, paths: Sequence[Path], message: str) -> str:
 
 
 def landed(record: Record) -> bool:
-    """Whether an interrupted accept got as far as its commit. If so it is to be finished, not undone."""
-    top = record.roots[0].parent
+    """Whether an interrupted change got as far as its commit. If so it is to be finished, not undone."""
+    if not record.committed_in or not (checkout := checkout_of(record.committed_in)):
+        return False
     try:
-        checkout = checkout_of(top)
-        now = [swap.current(step.path) for step in record.steps]
-        if not checkout or [step.after for step in record.steps] != [
-            digest_of(d) if d is not None else "" for d in now
-        ]:
+        now = (swap.current(step.path) for step in record.steps)
+        if [step.after for step in record.steps] != ["" if data is None else digest_of(data) for data in now]:
             return False
-        blobs, head = _blobs(checkout.top, [step.path for step in record.steps]), _committed(top, "HEAD")
-        names = [step.path.relative_to(top).as_posix() for step in record.steps]
-        if [blob and blob[1] for blob in blobs.values()] != [head[name][1] if name in head else None for name in names]:
+        blobs, head = _blobs(checkout.top, [step.path for step in record.steps]), committed(checkout.top, "HEAD")
+        if any(blob != head.get(name) for name, blob in blobs.items()):
             return False
     except HygieneError:
         return False
@@ -89,21 +61,25 @@ def landed(record: Record) -> bool:
     return True
 
 
-def _committed(top: Path, commit: str) -> Blobs:
-    return {name: (facts[0], facts[2]) for facts, name in _rows(git(top, "ls-tree", "-r", "-z", commit, *_STORE))}
+def committed(top: Path, commit: str, *only: str) -> Blobs:
+    return {name: (facts[0], facts[2]) for facts, name in _rows(git(top, "ls-tree", "-r", "-z", commit, "--", *only))}
+
+
+def staged(top: Path, *only: str) -> Blobs:
+    return {name: (facts[0], facts[1]) for facts, name in _rows(git(top, "ls-files", "-s", "-z", "--", *only))}
 
 
 def _blobs(root: Path, paths: Sequence[Path]) -> dict[str, tuple[str, str] | None]:
     """A file keeps the mode that git knows it by."""
-    modes = {name: facts[0] for facts, name in _rows(git(root, "ls-files", "-s", "-z"))}
+    modes = {name: mode for name, (mode, _) in staged(root).items()}
     names = [path.relative_to(root).as_posix() for path in paths]
     return {
-        name: (modes.get(name, "100644"), _blob(root, name, "-w")) if os.path.lexists(root / name) else None
+        name: (modes.get(name, "100644"), blob_of(root, name, "-w")) if os.path.lexists(root / name) else None
         for name in names
     }
 
 
-def _blob(folder: Path, name: str, *options: str) -> str:
+def blob_of(folder: Path, name: str, *options: str) -> str:
     return _text(git(folder, "hash-object", *options, "--", name))
 
 
