@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import re
 from datetime import date, datetime
+from unicodedata import normalize
 
-_DAY_AND_MONTH = re.compile(r"(\d{1,2})([/.-])(\d{1,2})\2(\d{4}|\d{2})\b")
+_DAY_AND_MONTH = re.compile(r"(?<![\d/.:+-])(\d{1,2}) ?([/. -]) ?(\d{1,2}) ?\2 ?(\d{4}|\d{2})(?![\d:])")
 _CJK = re.compile(r"(\d{4})\s*[年년]\s*(\d{1,2})\s*[月월]\s*(\d{1,2})\s*[日일]?")
+_CJK_TIME = re.compile(r"(\d{1,2})\s*[時时点시]\s*(\d{1,2})\s*[分분](?:\s*\d{1,2}\s*[秒초])?")
+# "(Central European Time)", "[Europe/Paris]", or a name after the offset: none says more than the offset.
+_ZONE_REMARK = re.compile(r"\s*(?:\([^()]*\)|\[[\w/+-]+\])$|(?<=[+-]\d{4}) [A-Z]{3,5}$")
 _ZONE_HOURS = {
     "UT": 0, "WET": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3, "IST": 5.5, "SGT": 8, "HKT": 8,
     "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13,
@@ -15,7 +19,7 @@ _ZONE_HOURS = {
 
 
 class AmbiguousDate(ValueError):
-    """Day and month could be swapped."""
+    """Its parts could be read in another order."""
 
 
 def parse(text: str) -> date:
@@ -50,22 +54,26 @@ def _moment(text: str) -> datetime:
     try:
         return datetime.fromisoformat(text)
     except ValueError:
-        return _spelled_out(_CJK.sub(r"\1-\2-\3 ", text))
+        if len(text) > 80:
+            raise
+    return _spelled_out(_CJK_TIME.sub(r"\1:\2", _CJK.sub(r"\1-\2-\3 ", normalize("NFKC", text))))
 
 
 def _spelled_out(text: str) -> datetime:
     from dateutil import parser
 
-    if len(text) > 80:
-        raise ValueError(text)
     day_first = False
-    if found := _DAY_AND_MONTH.match(text):
+    if found := _DAY_AND_MONTH.search(text):
         first, second = int(found[1]), int(found[3])
         day_first = found[2] == "." or first > 12
+        if found[2] == "-" and len(found[4]) == 2:
+            raise AmbiguousDate(f"{found[0]} could begin or end with the year; write it as YYYY-MM-DD")
         if not day_first and second <= 12 and first != second:
             raise AmbiguousDate(f"{found[0]} could be day/month or month/day; write it as YYYY-MM-DD")
     # dateutil reads "GMT+2" the POSIX way, as two hours behind.
-    text = re.sub(r"(?:GMT|UTC)\s*(?=[+-]\d)", "", re.sub(r"\s*\([^()]*\)$", "", text))
+    text = re.sub(r"(?:GMT|UTC)\s*(?=[+-]\d)", "", _ZONE_REMARK.sub("", text))
+    if found:
+        text = text.replace(found[0], f"{found[1]}/{found[3]}/{found[4]}")
     # Parsing against two defaults shows whether the year, month or day was left out.
     one, other = (
         parser.parse(text, default=default, dayfirst=day_first, tzinfos=_zone)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from datetime import date
@@ -15,6 +16,7 @@ from memory_hygiene.pages.encoding import decode, read_bytes
 
 PREFIX = "MEMORY_HYGIENE_"
 FILE = "memory-hygiene.toml"
+_OUR_TABLE = r"""(?im)^[ \t]*+(?:\[?[ \t]*+tool[ \t]*\.[ \t]*)?["']?memory[-_]hygiene["']?[ \t]*(?:[].]|= *{)"""
 THRESHOLDS = {"project": 14, "reference": 30, "feedback": 90, "user": 180, "claim": 90, "scheduled": 3}
 
 
@@ -65,6 +67,7 @@ class Settings:
 # These send data somewhere, or widen what is read or written: a scanned project may not set them.
 USER_ONLY = frozenset(
     {"state_dir", "project", "allow_host", "apis", "skill_folders", "scope", "notify", "dask", "port"}
+    | {"http_timeout", "http_retries", "retry_delay"}
     | {each.name for each in fields(Settings) if each.name.startswith("judge")}
 )
 CHOICES = {"format": ("text", "json", "markdown", "sarif", "html"), "judge_provider": ("openai", "anthropic")}
@@ -83,7 +86,9 @@ def load(flags: Mapping[str, Any] | None = None, cwd: Path | None = None) -> Set
     _merge(values, given, "options", cwd)
     meta = cwd / "tracks" / "_meta"
     values.setdefault("as_of", date.today())
-    values.setdefault("state_dir", meta if os.path.isdir(meta) else places.user_state_dir())
+    # A project's symlink must not choose where snapshots go.
+    is_ours = os.path.isdir(meta) and Path(os.path.realpath(meta)).is_relative_to(cwd)
+    values.setdefault("state_dir", meta if is_ours else places.user_state_dir())
     if (project := values.get("project")) and not os.path.isdir(project):
         raise HygieneError(f"{project}: the project is not a folder")
     return Settings(cwd=cwd, **values)
@@ -115,19 +120,26 @@ def _table(file: Path) -> dict[str, Any] | None:
         if file.name != FILE:
             return None
         raise HygieneError(f"{file}: {error}") from error
-    if file.name != FILE and "tool.memory-hygiene" not in text.replace('"', ""):
+    if file.name != FILE and not re.search(_OUR_TABLE, text):
         return None
     import tomllib
 
     try:
         table = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise HygieneError(f"{file}: not valid TOML: {error}") from error
-    tools = table.get("tool")
-    table = (tools.get("memory-hygiene") if isinstance(tools, dict) else None) or (table if file.name == FILE else {})
-    if not isinstance(table, dict):
+    tools = _keyed(table).get("tool")
+    ours = _keyed(tools).get("memory_hygiene") if isinstance(tools, dict) else None
+    if ours is None and file.name != FILE:
+        return None
+    ours = _keyed(table).get("memory_hygiene", table) if ours is None else ours
+    if not isinstance(ours, dict):
         raise HygieneError(f"{file}: tool.memory-hygiene must be a table")
-    return _gather_apis({name.lower().replace("-", "_"): value for name, value in table.items()})
+    return _gather_apis(_keyed(ours))
+
+
+def _keyed(table: dict[str, Any]) -> dict[str, Any]:
+    return {name.lower().replace("-", "_"): value for name, value in table.items()}
 
 
 def _environment() -> dict[str, Any]:
@@ -137,13 +149,17 @@ def _environment() -> dict[str, Any]:
 
 def _gather_apis(table: dict[str, Any]) -> dict[str, Any]:
     apis = {name.removesuffix("_api"): table.pop(name) for name in list(table) if name.endswith("_api")}
-    return table | ({"apis": apis} if apis else {})
+    listed = table.get("apis")
+    return table | ({"apis": (listed if isinstance(listed, dict) else {}) | apis} if apis else {})
 
 
 def _merge(values: dict[str, Any], table: Mapping[str, Any], source: str, base: Path) -> None:
     for name, raw in table.items():
         if name not in _TYPES:
-            raise HygieneError(f"{source}: there is no setting {name!r}")
+            from difflib import get_close_matches
+
+            hint = "".join(f"; did you mean {each}?" for each in get_close_matches(name, _TYPES, 1))
+            raise HygieneError(f"{source}: " + f"there is no setting {name!r}{hint}".replace("_", "-"))
         try:
             value = _convert(name, raw, base)
         except (ValueError, TypeError, RuntimeError) as error:
@@ -153,13 +169,13 @@ def _merge(values: dict[str, Any], table: Mapping[str, Any], source: str, base: 
 
 def _convert(name: str, raw: Any, base: Path) -> Any:
     if _TYPES[name].startswith("Path"):
-        return Path(os.path.realpath(base / Path(raw).expanduser()))
+        return Path(os.path.realpath(base / Path(_text(raw)).expanduser()))
     if name in CHOICES:
         return _choice(raw, CHOICES[name])
     if name == "rules":
         from memory_hygiene.rules import RULES
 
-        levels = _pairs(raw).items()
+        levels = ((rule.replace("_", "-"), "off" if level is False else level) for rule, level in _pairs(raw).items())
         return {_choice(rule, tuple(RULES)): _choice(level, ("off", "note", "warning")) for rule, level in levels}
     return _READERS[_TYPES[name]](raw)
 
@@ -179,8 +195,15 @@ def _number(raw: Any, kind: Callable[[str], float] = int) -> float:
     raise ValueError(f"{raw!r} is not a {'whole ' if kind is int else ''}number of zero or more")
 
 
+def _text(raw: Any) -> str:
+    if not isinstance(raw, str | os.PathLike):
+        raise ValueError(f"{raw!r} is not text in quotes")
+    return str(raw)
+
+
 def _words(raw: Any) -> tuple[str, ...]:
-    return tuple(word for item in (raw.split(",") if isinstance(raw, str) else raw) if (word := str(item).strip()))
+    items = raw if isinstance(raw, list | tuple) else _text(raw).split(",")
+    return tuple(word for item in items if (word := _text(item).strip()))
 
 
 def _pairs(raw: Any) -> dict[str, Any]:
@@ -194,9 +217,9 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     ),
     "int": _number,
     "float": lambda raw: _number(raw, float),
-    "str": str,
+    "str": _text,
     "date": lambda raw: dates.parse(str(raw)),
     "tuple[str, ...]": _words,
     "dict[str, int]": lambda raw: {name: _number(days) for name, days in _pairs(raw).items()},
-    "dict[str, str]": lambda raw: {name: str(url).rstrip("/") for name, url in _pairs(raw).items() if url},
+    "dict[str, str]": lambda raw: {name: _text(url).rstrip("/") for name, url in _pairs(raw).items() if url},
 }

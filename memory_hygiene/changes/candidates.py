@@ -8,10 +8,11 @@ from memory_hygiene.model import Entry
 from memory_hygiene.pages.page import Page
 
 _ENDED = r"superseded|retired|closed|obsolete"
+_WORD = rf"(?:{_ENDED})(?!\w|-\w|\?)"
 # "Closed" also begins sentences about connections and tickets, so the word must stand as a label.
 _LABEL = re.compile(
-    rf"(?i)^[\W_]*(?:(?:status[\W_]+|this (?:page|note|memory|plan) (?:is|was|has been) (?:now )?)(?:{_ENDED})\b"
-    rf"|(?:{_ENDED})(?:[*_\])]*\s*(?:$|[:.—–(]|- |\d{{4}}-)|[*_\]]| (?:on|as of) \d)|superseded by\b)"
+    rf"(?i)^[\W_]*(?:(?:status[\W_]+|this (?:page|note|memory|plan) (?:is|was|has been) (?:now )?){_WORD}"
+    rf"|(?:{_ENDED})(?:[*_\])]*\s*(?:$|[:—–(]|\.(?!\w)|- |\d{{4}}-)|[*_\]](?!\w)| (?:on|as of) \d)|superseded by\b)"
 )
 _TAG = re.compile(rf"(?i)[(\[](?:{_ENDED})[)\]]\s*$")
 
@@ -29,7 +30,7 @@ def why_archive(page: Page, entry: Entry, all_gone: str) -> tuple[str, str] | No
 
 def says_ended(page: Page) -> str:
     """The page's own words for it, from its frontmatter, its title or its first line."""
-    if re.match(rf"(?i)(?:{_ENDED})\b", page.get("status")):
+    if re.match(rf"(?i){_WORD}", page.get("status")):
         return f"status: {page.get('status')}"
     if successor := page.get("superseded_by") or page.get("superseded-by"):
         return f"superseded_by: {successor}"

@@ -40,7 +40,9 @@ def _hunks(page: Page, splices: list[Splice]) -> Iterator[str]:
         first = max(1, page.line_of(splice.start) - _CONTEXT)
         last = min(len(page.lines), page.line_of(max(splice.start, splice.end - 1)) + _CONTEXT)
         if windows and first <= windows[-1][1] + 1:
-            windows[-1] = (windows[-1][0], last, [*windows[-1][2], splice])
+            first, reached, own = windows.pop()
+            own.append(splice)
+            windows.append((first, max(reached, last), own))
         else:
             windows.append((first, last, [splice]))
     grown = 0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate
@@ -19,7 +20,7 @@ def anchored(index: Page, splice: Splice) -> Splice:
     anchor = index.text[start:end].removesuffix("\n")
     if splice.anchor or not anchor:
         return splice
-    nth = _occurrences(index, anchor).index(start)
+    nth = bisect_left(_occurrences(index, anchor), index.line_of(start) - 1)
     return replace(splice, digest="", start=splice.start - start, end=splice.end - start, anchor=anchor, nth=nth)
 
 
@@ -32,7 +33,7 @@ def located(page: Page, splice: Splice) -> Splice:
     places = _occurrences(page, splice.anchor)
     if splice.nth >= len(places):
         raise Refused(f"its line in {page.path} changed since the proposal was made")
-    start = places[splice.nth]
+    start = page.line_starts[places[splice.nth]]
     return page.splice(start + splice.start, min(start + splice.end, len(page.text)), splice.text, keep=splice.keep)
 
 
@@ -42,9 +43,11 @@ def overlap(one: Splice, other: Splice) -> bool:
 
 def spliced(text: str, splices: Iterable[Splice], offset: int = 0) -> str:
     """For display. Files are edited through `Decoded.spliced`, which keeps their form."""
-    for splice in sorted(splices, key=lambda each: (each.start, each.end), reverse=True):
-        text = text[: splice.start - offset] + splice.text + text[splice.end - offset :]
-    return text
+    pieces, done = [], 0
+    for splice in sorted(splices, key=lambda each: (each.start, each.end)):
+        pieces += [text[done : splice.start - offset], splice.text]
+        done = splice.end - offset
+    return "".join([*pieces, text[done:]])
 
 
 def rewriting(page: Page, text: str) -> tuple[Splice, ...]:
@@ -79,7 +82,8 @@ def carried(edits: Iterable[Edit], path: Path, made: Sequence[Splice], before: s
     return tuple(map(carry, edits))
 
 
-def _occurrences(page: Page, anchor: str) -> list[int]:
+def _occurrences(page: Page, anchor: str) -> Sequence[int]:
+    """Where in `page.lines` the anchor begins."""
     lines = anchor.split("\n")
     numbers = page.line_numbers.get(lines[0], ())
-    return [page.line_starts[at] for at in numbers if page.lines[at : at + len(lines)] == lines]
+    return numbers if len(lines) == 1 else [at for at in numbers if page.lines[at : at + len(lines)] == lines]

@@ -9,6 +9,7 @@ from memory_hygiene.errors import Unreadable
 from memory_hygiene.pages.encoding import decode
 
 Hunk = tuple[int, int, list[str]]
+_ENDS = ("\n", "\r")
 
 
 def merge(base: bytes | None, ours: bytes | None, theirs: bytes | None) -> tuple[bytes | None, bool]:
@@ -23,7 +24,7 @@ def merge(base: bytes | None, ours: bytes | None, theirs: bytes | None) -> tuple
         old, mine, other = decode(base), decode(ours), decode(theirs)
     except Unreadable:
         return theirs, False
-    end = "\r\n" if "\r\n" in other.raw else "\n"
+    end = next((each for each in ("\r\n", "\n", "\r") if each in other.raw), "\n")
     lines = _lines(old.raw, end)
     hunks, whole = _hunks(lines, _lines(other.raw, end)), True
     for hunk in [each for each in _hunks(lines, _lines(mine.raw, end)) if each not in hunks]:
@@ -34,14 +35,16 @@ def merge(base: bytes | None, ours: bytes | None, theirs: bytes | None) -> tuple
     for start, stop, new in reversed(sorted(hunks, key=lambda each: each[:2])):  # noqa: C413 (ties must flip too)
         lines[start:stop] = new
     text = "".join(lines)
+    if other.raw and not other.raw.endswith(_ENDS):
+        text = text.removesuffix(end)
     try:
-        return other.bom + (text if other.raw.endswith("\n") else text.removesuffix(end)).encode(other.codec), whole
+        return other.bom + text.encode(other.codec), whole
     except UnicodeEncodeError:
         return theirs, False
 
 
 def _lines(text: str, end: str) -> list[str]:
-    return re.findall(r"[^\n]*\n", text if not text or text.endswith("\n") else text + end)
+    return re.findall(r"[^\r\n]*(?:\r\n?|\n)", text if not text or text.endswith(_ENDS) else text + end)
 
 
 def _hunks(old: list[str], new: list[str]) -> list[Hunk]:

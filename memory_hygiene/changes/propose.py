@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import zip_longest
 from pathlib import Path
 
 from memory_hygiene.changes.candidates import why_archive
@@ -131,7 +132,7 @@ def propose(memory: Memory, entries: Sequence[Entry], results: Results, dismisse
             if finding.severity == "error":
                 unrepaired[finding.path].append(finding)
     proposals += (proposer.make(_summary(own), Repair("investigate")) for own in unrepaired.values())
-    busy = {proposal.path for proposal in proposals if proposal.action in ("archive", "investigate")}
+    busy = {*unrepaired, *(edit.path for each in proposals for edit in each.edits if isinstance(edit, Archive))}
     confirms = _confirms(proposer, [entry for entry in entries if entry.path not in busy], results, dismissed)
     return [each for each in {each.id: each for each in proposals}.values() if each.id not in dismissed] + confirms
 
@@ -143,7 +144,12 @@ def rank(proposals: Iterable[Proposal], max_confirms: int) -> tuple[Proposal, ..
         return SEVERITIES.index(each.severity), each.rule != "secret", _ORDER.index(each.action), each.commit
 
     ranked = sorted(proposals, key=badness)
-    confirms = [each for each in ranked if each.action == "confirm"]
+    queues: dict[Path, list[Proposal]] = defaultdict(list)
+    for each in ranked:
+        if each.action == "confirm":
+            queues[each.root].append(each)
+    # The roots take turns, so that the first does not use up the questions.
+    confirms = [each for turn in zip_longest(*queues.values()) for each in turn if each]
     return (*(each for each in ranked if each.action != "confirm"), *confirms[:max_confirms])
 
 
@@ -176,9 +182,13 @@ def _summary(findings: list[Finding]) -> Finding:
     return replace(
         findings[0],
         message=f"{len(findings)} errors have no clear repair: {listed}",
-        evidence="\n".join(f"line {each.line}: {each.message}. {each.evidence}" for each in findings),
+        evidence="\n".join(map(_told, findings)),
         commit=findings[0].commit if len({each.commit for each in findings}) == 1 else "",
     )
+
+
+def _told(finding: Finding) -> str:
+    return (f"line {finding.line}: " if finding.line else "") + f"{finding.message}. {finding.evidence}"
 
 
 def _confirms(proposer: Proposer, entries: list[Entry], results: Results, dismissed: Container[str]) -> list[Proposal]:

@@ -8,14 +8,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 
+from memory_hygiene import limits
 from memory_hygiene.claims import web_addresses, web_names, web_status
-from memory_hygiene.claims.web_names import Mention
-from memory_hygiene.claims.web_reader import Found, WebReader
+from memory_hygiene.claims.reader import Reader
+from memory_hygiene.claims.web_names import Found, Mention
 from memory_hygiene.claims.web_releases import with_releases
 from memory_hygiene.model import Claim
 from memory_hygiene.pages.page import Page
 
-MOST_MENTIONS = 3000  # on one page
 _URL = re.compile(r"(?i)\bhttps?://(?:\[[0-9a-f:.]+\])?[^\s\x00-\x1f\x7f\"`<>\[\]|\\“”‘’—\u3000-\u303f（），；：！？]*")
 _NUMBER = re.compile(r"#([1-9][0-9]{0,6})(?![\w-]|\.\d)")
 _QUALIFIER = re.compile(rf"(?<![\w/#&.-])(?:({web_addresses.REPOSITORY})|PR)?\Z")
@@ -42,15 +42,16 @@ _SEVERAL = "the page may mean another repository"
 
 def find(page: Page) -> list[Found]:
     """The current claims, in page order. A bare number's target is `#N`, and the project's own release has none."""
-    reader, taken, found = WebReader(page), bytearray(len(page.text)), list[Found]()
+    reader, taken, found = Reader(page), bytearray(len(page.text)), list[Found]()
     others = _untaken(page.text, chain(web_names.mentions(page.text), _numbers(reader)), taken)
     mentions = chain(_addresses(reader, taken), others)
-    for mention in islice(mentions, MOST_MENTIONS):
+    for mention in islice(mentions, limits.WEB_MENTIONS):
         found += _claim(reader, mention)
     found = [each for each in with_releases(reader, _placed(page, found)) if _is_worth_asking(each.claim)]
     if rest := next(mentions, None):
-        subject = f"everything past the limit of {MOST_MENTIONS:,} web references"
-        found.append(Found(Claim("excess", subject, rest.start, rest.end, page.line_of(rest.start))))
+        subject = f"everything past the limit of {limits.WEB_MENTIONS:,} web references"
+        why = "the page is too long"
+        found.append(Found(Claim("excess", subject, rest.start, rest.end, page.line_of(rest.start)), None, why))
     return sorted(found, key=lambda each: each.claim.start)
 
 
@@ -64,7 +65,7 @@ def _untaken(text: str, mentions: Iterable[Mention], taken: bytearray) -> Iterat
             yield mention
 
 
-def _addresses(reader: WebReader, taken: bytearray) -> Iterator[Mention]:
+def _addresses(reader: Reader, taken: bytearray) -> Iterator[Mention]:
     text = reader.page.text
     for match in _URL.finditer(text) if "://" in text else ():
         start = match.start()
@@ -89,7 +90,7 @@ def _addresses(reader: WebReader, taken: bytearray) -> Iterator[Mention]:
         yield Mention(known[0], start, end, known[1])
 
 
-def _numbers(reader: WebReader) -> Iterator[Mention]:
+def _numbers(reader: Reader) -> Iterator[Mention]:
     text = reader.page.text
     numbers = list(_NUMBER.finditer(text))
     # Most numbers are only cited. One that is called open somewhere is read everywhere, for a later word on it.
@@ -103,7 +104,7 @@ def _numbers(reader: WebReader) -> Iterator[Mention]:
                 yield Mention("number", start, match.end(), f"{repository}#{match[1]}")
 
 
-def _claim(reader: WebReader, mention: Mention) -> Iterator[Found]:
+def _claim(reader: Reader, mention: Mention) -> Iterator[Found]:
     page, (kind, start, end, target) = reader.page, mention
     block, doubt, status = reader.outline.block_at(start), "", None
     if block is None or block.kind == "comment":

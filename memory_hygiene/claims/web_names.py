@@ -7,9 +7,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from memory_hygiene.claims.web_addresses import ARXIV, MODEL, NPM, PYPI, REPOSITORY
+from memory_hygiene.model import Claim
 
 VERSION = r"[0-9]+(?:\.[0-9]+){1,3}(?:(?:a|b|rc|\.post|\.dev)[0-9]+|-(?:alpha|beta|rc|next|canary)[.0-9]*[0-9])?"
 VERSION_END = r"(?![\w*+]|[.-][\w*])"
+
+
+class Found(NamedTuple):
+    claim: Claim
+    stated_at: tuple[int, int] | None = None
+    doubt: str = ""
 
 
 class Mention(NamedTuple):

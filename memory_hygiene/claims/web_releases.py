@@ -7,8 +7,8 @@ from collections import defaultdict
 from dataclasses import replace
 
 from memory_hygiene.claims.blocks import Span
-from memory_hygiene.claims.web_names import VERSION, VERSION_END
-from memory_hygiene.claims.web_reader import Found, WebReader
+from memory_hygiene.claims.reader import Reader
+from memory_hygiene.claims.web_names import VERSION, VERSION_END, Found
 from memory_hygiene.model import Claim
 
 _LATEST = re.compile(
@@ -21,7 +21,7 @@ _OWN_RELEASE = re.compile(r"(?i)^[*_]{0,2}(?:the |our )?(latest (?:github )?rele
 _CONTINUES = re.compile(r"(?i)(?:the |its )?(?:latest|newest)(?: stable)?(?: version| release)?(?: is|:) ")
 
 
-def with_releases(reader: WebReader, found: list[Found]) -> list[Found]:
+def with_releases(reader: Reader, found: list[Found]) -> list[Found]:
     """A stated latest version belongs to the one package or repository in its sentence."""
     page = reader.page
     if "latest" not in (lower := page.text.lower()) and "newest" not in lower:

@@ -6,6 +6,7 @@ import hashlib
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from unicodedata import normalize
 
 from memory_hygiene.cache import Cache
 from memory_hygiene.git.run import GitError, checkout_of, git
@@ -26,7 +27,7 @@ def commit_times(root: Path, pages: Iterable[Page], cache: Cache) -> dict[Path, 
     times = {}
     for page in pages:
         # Hashing here, not `git status`, keeps the repository's clean filters from running.
-        if known := versions.get(str(page.path)):
+        if known := versions.get(normalize("NFC", str(page.path))):
             forms = (page.data, page.data.replace(b"\r\n", b"\n"))
             blobs = (hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data)).hexdigest() for data in forms)
             if when := next(filter(None, map(known.get, blobs)), None):
@@ -43,7 +44,8 @@ def _versions(top: Path, root: Path) -> dict[str, dict[str, int]]:
     for item in map(bytes.strip, fields):
         if item.startswith(b":"):
             path = os.path.normpath(os.path.join(top, os.fsdecode(next(fields))))
-            versions.setdefault(path, {}).setdefault(item.split()[-2].decode(), when)
+            # On macOS git composes the accents in a name that the disk keeps apart.
+            versions.setdefault(normalize("NFC", path), {}).setdefault(item.split()[-2].decode(), when)
         elif item.isdigit():
             when = int(item)
     return versions

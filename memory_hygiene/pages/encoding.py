@@ -7,6 +7,7 @@ import errno
 import os
 import re
 import stat
+from bisect import bisect_left
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -35,25 +36,21 @@ class Decoded(NamedTuple):
 
     def spliced(self, edits: Iterable[tuple[int, int, str]]) -> bytes:
         """Applies (start, end, new text), given as offsets into `text`. Every other byte stays."""
+        # Where in `text` each CRLF stands; every one before an offset moves it by a character.
+        pairs = [found.start() - number for number, found in enumerate(re.finditer("\r\n", self.raw))]
+        ends = [(found.start(), found[0]) for found in _LINE_END.finditer(self.raw)] or [(0, "\n")]
         pieces, done = [], 0
         for start, end, new in sorted(edits, key=lambda edit: edit[:2]):
-            start, end = self._raw_offset(start), self._raw_offset(end)
+            start, end = start + bisect_left(pairs, start), end + bisect_left(pairs, end)
             if start < done:
                 raise Refused("it overlaps another approved edit")
-            nearby = _LINE_END.search(self.raw, start) or _LINE_END.search(self.raw)
-            pieces += [self.raw[done:start], new.replace("\n", nearby[0] if nearby else "\n")]
+            _, line_end = ends[min(bisect_left(ends, (start,)), len(ends) - 1)]
+            pieces += [self.raw[done:start], new.replace("\n", line_end)]
             done = end
         try:
             return self.bom + "".join([*pieces, self.raw[done:]]).encode(self.codec)
         except UnicodeEncodeError as error:
             raise Refused(f"the file's encoding ({self.codec}) cannot hold {error.object[error.start]!r}") from error
-
-    def _raw_offset(self, offset: int) -> int:
-        position = self.raw.find("\r\n")
-        while -1 < position < offset:
-            offset += 1
-            position = self.raw.find("\r\n", position + 2)
-        return offset
 
 
 def read_bytes(path: Path, limit: int = limits.PAGE_BYTES) -> tuple[bytes, os.stat_result]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 
+from memory_hygiene.errors import Unreadable
 from memory_hygiene.model import Splice
 from memory_hygiene.pages import front
 from memory_hygiene.pages.page import Page
@@ -23,7 +24,10 @@ def set_metadata(page: Page, key: str, value: str) -> Splice | None:
     if page.front is None or not isinstance(nested, dict):
         return None
     start, end, text = _locate(page.text, *page.front, key, scalar(value))
-    after = front.parse(page.text[:start] + text + page.text[end:])
+    try:
+        after = front.parse(page.text[:start] + text + page.text[end:])
+    except Unreadable:
+        return None
     if after.meta != {**page.meta, "metadata": {**nested, key: value}} or after.problem != page.front_problem:
         return None
     return page.splice(start, end, text)
@@ -35,14 +39,16 @@ def _locate(text: str, start: int, end: int, key: str, value: str) -> tuple[int,
     if not blocks:
         return end, end, f"metadata:\n  {key}: {value}\n"
     present = re.compile(
-        rf"""(?<=[\s{{,])["']?{re.escape(key)}["']?[ \t]*:([ \t]*)("(?:[^"\\\n]|\\.)*"|'[^'\n]*'|[^\n#}}]*?)"""
+        rf"""(?<=[\s{{,])["']?{re.escape(key)}["']?[ \t]*:([ \t]*+)"""
+        r"""("(?:[^"\\\n]|\\.)*"|'[^'\n]*'|[^\n#}]*?(?<![ \t])|)"""
         r"""(?=[ \t]*(?:$|#|}|,\s*["']?[\w-]+["']?:))""",
         re.I | re.M,
     )
     for block in reversed(blocks):
         if found := present.search(text, block.start(1), block.end()):
             quote = found[2][0] if found[2][:1] in ('"', "'") and value[0] != '"' else ""
-            return *found.span(2), f"{'' if found[1] else ' '}{quote}{value}{quote}"
+            gap = " " if not found[2] and text[found.end()] == "#" else ""
+            return *found.span(2), f"{'' if found[1] else ' '}{quote}{value}{quote}{gap}"
     block = blocks[-1]
     if block[1].lstrip().startswith("{"):
         opening = text.index("{", block.start(1)) + 1

@@ -11,7 +11,7 @@ from frontmatter.default_handlers import YAMLHandler
 from memory_hygiene import limits
 from memory_hygiene.errors import Unreadable
 
-KEY_LINE = re.compile(r"""([ \t]*)["']?([^\W\d][\w .-]*?)["']?[ \t]*:(?:[ \t]+|$)(.*)""")
+KEY_LINE = re.compile(r"""([ \t]*)["']?([^\W\d][\w .-]{0,200}?)["']?[ \t]{0,200}:(?:[ \t]+|$)(.*)""")
 _OPENING = re.compile(r"(?P<above>\s*(?:(?:#{1,6} .*|<!--.*-->|[^\s-].*\n=+[ \t]*)\n\s*){0,2}?)^---[ \t]*\n", re.M)
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.M)
 _KNOWN_KEY = re.compile(r"(?im)^(?:name|description|type|metadata|title|expires)[ \t]*:")
@@ -56,6 +56,8 @@ def parse(text: str) -> Front:
 
 
 def _read(source: str) -> tuple[dict[str, Any], str]:
+    if source.count("\n") > limits.YAML_VALUES:
+        raise Unreadable(f"the frontmatter has more lines than the limit of {limits.YAML_VALUES:,}")
     problems: list[str] = []
     try:
         meta = _strict(source, problems)
@@ -68,7 +70,7 @@ def _read(source: str) -> tuple[dict[str, Any], str]:
         if found and not found[1] and (key := found[2].lower()) in _PROSE_KEYS and _cut_short(found[3]):
             meta[key] = found[3].strip()
             problems.append(f"YAML cuts `{key}` short at ' #'")
-    return meta, "; ".join(problems)
+    return meta, "; ".join([*dict.fromkeys(problems)][:5])
 
 
 def _cut_short(value: str) -> bool:
@@ -78,18 +80,25 @@ def _cut_short(value: str) -> bool:
 
 def _strict(source: str, problems: list[str]) -> Any:
     depth = aliases = 0
-    for event in yaml.parse(source, Loader=_Base):
+    too_many = f"the frontmatter expands past the limit of {limits.YAML_VALUES:,} values"
+    for number, event in enumerate(yaml.parse(source, Loader=_Base)):
+        if number > 2 * limits.YAML_VALUES:  # a value is one event or two
+            raise Unreadable(too_many)
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         aliases += isinstance(event, yaml.AliasEvent)
         if depth > limits.YAML_DEPTH:
             raise Unreadable(f"the frontmatter nests deeper than the limit of {limits.YAML_DEPTH}")
         if aliases > limits.YAML_ALIASES:
             raise Unreadable(f"the frontmatter has more YAML aliases than the limit of {limits.YAML_ALIASES}")
-    budget = iter(range(limits.YAML_VALUES))
+    values = characters = 0
 
     def plain(value: Any, depth: int) -> Any:
-        if next(budget, None) is None or depth > limits.YAML_DEPTH:
-            raise Unreadable(f"the frontmatter expands past the limit of {limits.YAML_VALUES:,} values")
+        nonlocal values, characters
+        values, characters = values + 1, characters + (len(value) if isinstance(value, str) else 0)
+        if values > limits.YAML_VALUES or depth > limits.YAML_DEPTH:
+            raise Unreadable(too_many)
+        if characters > limits.PAGE_BYTES:
+            raise Unreadable(f"the frontmatter expands past the limit of {limits.PAGE_BYTES:,} characters")
         if isinstance(value, list):
             return [plain(item, depth + 1) for item in value]
         if not isinstance(value, tuple):
@@ -123,7 +132,8 @@ def _lenient(source: str) -> dict[str, Any]:
             if found[3].strip() or not isinstance(meta.get(parent), dict):
                 meta[parent] = _lone_value(parent, found[3])
         elif found and parent and (meta[parent] == "" or isinstance(meta[parent], dict)):
-            meta[parent] = (meta[parent] or {}) | {found[2].lower(): _lone_value(found[2], found[3])}
+            meta[parent] = meta[parent] or {}
+            meta[parent][found[2].lower()] = _lone_value(found[2], found[3])
         elif parent and isinstance(meta[parent], str) and line.strip() and not line.lstrip().startswith("#"):
             meta[parent] = f"{meta[parent]} {line.strip()}".strip()
     return meta

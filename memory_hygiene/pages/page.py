@@ -12,7 +12,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from memory_hygiene import limits
+from memory_hygiene import failures, limits
 from memory_hygiene.cache import Cache
 from memory_hygiene.errors import Unreadable
 from memory_hygiene.model import Splice
@@ -99,7 +99,7 @@ def read(path: Path, cache: Cache | None = None, within: Sequence[Path] | None =
                 raise Unreadable(f"a symlink that leads out of the memory, to {os.readlink(path)}; it was not followed")
         data, status = read_bytes(path)
     except Unreadable as error:
-        return Page(path, problem=str(error), linked=linked)
+        return Page(path, problem=secrets.mask(str(error)), linked=linked)
     return parse(path, data, cache, status.st_mtime, linked)
 
 
@@ -113,8 +113,9 @@ def parse(
         if len(text) > limits.LINE_CHARS and max(map(len, text.split("\n"))) > limits.LINE_CHARS:
             raise Unreadable(f"a line is longer than the limit of {limits.LINE_CHARS:,} characters")
         facts = cache.memo("page", str(path), digest, lambda: _analyse(text)) if cache else _analyse(text)
-    except Unreadable as error:
-        return Page(path, digest, mtime=mtime, problem=str(error), linked=linked, data=data)
+    except Exception as error:
+        problem = str(error) if isinstance(error, Unreadable) else failures.describe(error)
+        return Page(path, digest, mtime=mtime, problem=problem, linked=linked, data=data)
     spans, meta, front, body_start, front_problem = facts
     found = tuple(secrets.Secret(*span) for span in spans)
     span = (front[0], front[1]) if front else None

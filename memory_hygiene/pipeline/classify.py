@@ -7,10 +7,11 @@ from datetime import date
 from functools import cache
 from pathlib import Path
 
-from memory_hygiene import dates
+from memory_hygiene import dates, failures
+from memory_hygiene.errors import HygieneError
 from memory_hygiene.git.ages import commit_times
 from memory_hygiene.memory import Memory
-from memory_hygiene.model import Entry, Freshness
+from memory_hygiene.model import Entry
 from memory_hygiene.pages.page import Page
 from memory_hygiene.state import ledger as ledgers
 
@@ -20,26 +21,34 @@ Dated = tuple[date | None, str | None]
 
 def classify(memory: Memory) -> tuple[Entry, ...]:
     """Also fills `memory.entries`."""
-    settings, store = memory.settings, memory.store
-    ledger = ledgers.load(settings.state_dir, memory.root.path)
+    ledger = ledgers.load(memory.settings.state_dir, memory.root.path)
     commits = cache(lambda: commit_times(memory.root.path, memory.pages, memory.cache))
-    entries = []
-    for page in memory.pages:
-        kind = store.type_of(page)
-        dated, source = _dated(page, memory, ledger, commits)
-        age = (settings.as_of - dated).days if dated else None
-        threshold = store.threshold(page, kind, memory.root, settings)
-        freshness: Freshness = "FRESH"
-        if age is None:
-            freshness = "AGE-UNKNOWN"
-        elif threshold is not None and age > threshold:
-            freshness = "STALE"
-        elif age and store.overdue(page, dated, settings):
+    memory.entries = {page.path: _entry(page, memory, ledger, commits) for page in memory.pages}
+    return tuple(memory.entries.values())
+
+
+def _entry(page: Page, memory: Memory, ledger: ledgers.Ledger, commits: Callable[[], dict[Path, int]]) -> Entry:
+    settings, store = memory.settings, memory.store
+    kind = store.type_of(page)
+    threshold = store.threshold(page, kind, memory.root, settings)
+    known = (page.path, memory.root.path, kind, page.digest)
+    try:
+        # A page that cannot be read may hold any date, so the file's time says nothing.
+        dated, source = (None, None) if page.problem else _dated(page, memory, ledger, commits)
+        if dated is None:
+            return Entry(*known, None, None, None, threshold, "AGE-UNKNOWN")
+        age = (settings.as_of - dated).days
+        if threshold is not None and age > threshold:
+            return Entry(*known, dated, age, source, threshold, "STALE")
+        if age and store.overdue(page, dated, settings):
             # The page's own words have shortened its time.
-            freshness, threshold = "STALE", age - 1
-        entries.append(Entry(page.path, memory.root.path, kind, page.digest, dated, age, source, threshold, freshness))
-    memory.entries = {entry.path: entry for entry in entries}
-    return tuple(entries)
+            return Entry(*known, dated, age, source, age - 1, "STALE")
+        return Entry(*known, dated, age, source, threshold, "FRESH")
+    except HygieneError:
+        raise
+    except Exception as error:
+        # Verifying turns this reason into a finding.
+        return Entry(*known, None, None, None, threshold, "AGE-UNKNOWN", reason=failures.describe(error))
 
 
 def _dated(page: Page, memory: Memory, ledger: ledgers.Ledger, commits: Callable[[], dict[Path, int]]) -> Dated:

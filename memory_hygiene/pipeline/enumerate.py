@@ -8,27 +8,58 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from memory_hygiene import stores
+from memory_hygiene import places, stores
 from memory_hygiene.errors import Unreadable, cause
+from memory_hygiene.git.run import GitError, git
 from memory_hygiene.model import Root
+from memory_hygiene.pages.page import SUFFIXES
 from memory_hygiene.settings import Settings
 from memory_hygiene.stores.base import Store
 
 
 def enumerate_roots(paths: Iterable[Path | str], settings: Settings) -> tuple[Root, ...]:
     """With no paths, looks in every layout's usual places."""
-    given = [settings.cwd / os.path.expanduser(path) for path in paths]
-    given = given or [place for store in stores.STORES.values() for place in store.discover(settings)]
-    roots: dict[str, Root] = {}
+    named = [Path(os.path.abspath(settings.cwd / os.path.expanduser(path))) for path in paths]
+    given = named or [place for store in stores.STORES.values() for place in store.discover(settings)]
+    roots: dict[Path, Root] = {}
     for path in (child for each in given for child in _expand(Path(os.path.abspath(each)))):
-        if (real := os.path.realpath(path)) not in roots:
-            roots[real] = _root(path, Path(real), settings)
+        real = Path(os.path.realpath(path))
+        if real != path and (problem := _escape(path, real, asked=path in named)):
+            roots[path] = Root(path, "UNREADABLE", stores.detect(path).name, problem=problem)
+        elif real not in roots:
+            roots[real] = _root(path, real, settings)
     return _without_overlaps(list(roots.values()))
 
 
 def relist(roots: Iterable[Root], settings: Settings) -> tuple[Root, ...]:
     """The same roots as the disk has them now."""
-    return _without_overlaps([_listed(root, settings) for root in roots])
+    return _without_overlaps([root if _is_refused_link(root) else _listed(root, settings) for root in roots])
+
+
+def _is_refused_link(root: Root) -> bool:
+    return root.state == "UNREADABLE" and os.path.realpath(root.path) != str(root.path)
+
+
+def _escape(path: Path, real: Path, *, asked: bool) -> str:
+    """Why a symlinked root is not followed. People link their own memory, but a cloned link is a stranger's."""
+    is_memory = not os.path.isfile(real) or real.suffix.lower() in SUFFIXES or real.name == path.name
+    for link in filter(os.path.islink, (path, *path.parents)) if os.path.exists(real) else ():
+        folder = Path(os.path.realpath(link.parent))
+        top = places.repository_of(folder)
+        if real.is_relative_to(top or folder):
+            continue
+        if not is_memory:
+            return f"a symlink that leads out of the project, to {real}, which is not markdown; it was not followed"
+        if top and not asked and _is_committed(folder, link.name):
+            return f"a committed symlink that leads out of the project, to {real}; name it as ROOT to follow it"
+    return ""
+
+
+def _is_committed(folder: Path, name: str) -> bool:
+    try:
+        return bool(git(folder, "ls-files", "--", f":(literal){name}"))
+    except GitError:
+        return False
 
 
 def _expand(path: Path) -> Iterator[Path]:
@@ -55,7 +86,7 @@ def _listed(root: Root, settings: Settings) -> Root:
     root = Root(root.path, "ABSENT", root.layout, root.project, listed_at=time.time())
     try:
         listing = stores.STORES[root.layout].listing(root.path)
-        if not listing.index:
+        if not (listing.index and os.path.lexists(listing.index)):
             os.stat(root.path)
     except (FileNotFoundError, NotADirectoryError):
         return root

@@ -5,14 +5,16 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import SEVERITIES, Entry, Finding, Outcome, Results, Verdict
+from memory_hygiene.pages.page import Page
 from memory_hygiene.rules import RULES
 
 SET_ASIDE = "it changed during the run, and is set aside until the next"
-_IGNORE = r"(?i)<!--\s*memory-hygiene:\s*ignore\s+([\w\s,-]+?)\s*-->"
+_IGNORE = r"(?i)<!--\s*memory-hygiene:\s*ignore\s([\w\s,-]{1,1000}?)-->"
 
 
 def conclude(memory: Memory, results: Results) -> tuple[tuple[Entry, ...], Results]:
@@ -22,14 +24,20 @@ def conclude(memory: Memory, results: Results) -> tuple[tuple[Entry, ...], Resul
     results = share_of(memory, results)
     outcomes = [outcome for outcome in dict.fromkeys(results.outcomes) if outcome.path not in changed]
     findings = []
+    ignored = cache(lambda path: _ignored(pages[path]) if path in pages else set())
+    silenced = set()
     for finding in (each for each in results.findings if each.path not in changed):
-        level = "off" if _ignored(finding, memory) else memory.settings.rules.get(finding.rule, finding.severity)
+        commented = not ignored(finding.path).isdisjoint([(finding.rule, None), (finding.rule, finding.line)])
+        level = "off" if commented else memory.settings.rules.get(finding.rule, finding.severity)
         lowered = level != finding.severity and finding.severity != "note"
         if lowered and RULES[finding.rule].effect != "none":
             # Silence is not proof, so the page must not become VERIFIED through it.
             outcomes.append(Outcome(finding.path, "unchecked", f"a {finding.rule} finding is silenced"))
+            silenced.add(finding.path)
         if level != "off":
             findings.append(replace(finding, severity="note" if level == "note" else "warning") if lowered else finding)
+    # What the owner has silenced is no reason to archive a page either.
+    outcomes = [each for each in outcomes if each.status != "all-gone" or each.path not in silenced]
     findings.sort(key=lambda each: (SEVERITIES.index(each.severity), str(each.path), each.line or 0, each.rule))
 
     found: dict[Path, list[Finding]] = defaultdict(list)
@@ -85,14 +93,11 @@ def _and_more(first: str, count: int) -> str:
     return first if count == 1 else f"{first} (and {count - 1} more)"
 
 
-def _ignored(finding: Finding, memory: Memory) -> bool:
-    """A comment on a line of its own covers the page; after other text, that line alone."""
-    page = memory.by_path.get(finding.path)
-    if page is None or "memory-hygiene:" not in page.text:
-        return False
-    for comment in re.finditer(_IGNORE, page.text):
+def _ignored(page: Page) -> set[tuple[str, int | None]]:
+    """Rules, each with its line. A comment on a line of its own covers the page; after other text, that line alone."""
+    ignored: set[tuple[str, int | None]] = set()
+    for comment in re.finditer(_IGNORE, page.text) if "<!--" in page.text else ():
         line = page.line_of(comment.start())
         alone = page.lines[line - 1].strip() == comment[0]
-        if finding.rule in re.split(r"[\s,]+", comment[1].lower()) and (alone or line == finding.line):
-            return True
-    return False
+        ignored.update((rule, None if alone else line) for rule in re.findall(r"[\w-]+", comment[1].lower()))
+    return ignored

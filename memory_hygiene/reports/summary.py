@@ -37,10 +37,10 @@ def counts(report: Report) -> dict[str, int]:
 
 def all_fresh(report: Report) -> bool:
     return (
-        (bool(report.entries) or any(root.index for root in report.roots))
+        bool(report.entries)
         and not report.proposals
         and not (report.run and (report.run.state != "completed" or report.run.applied or report.run.refused))
-        and all(root.state != "UNREADABLE" for root in report.roots)
+        and all(root.state != "UNREADABLE" and not root.unlisted for root in report.roots)
         and all(entry.freshness == "FRESH" for entry in report.entries)
         and all(finding.severity == "note" for finding in report.findings)
     )

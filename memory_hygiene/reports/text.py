@@ -99,10 +99,8 @@ class _Sections:
                 yield self._finding(group[0])
                 continue
             yield f"{len(group)} errors from commit {group[0].commit[:10]}"
-            said = None
             for finding in group:
-                yield "  " + self._finding(finding, proof=self.verbose or said is None)
-                said = finding
+                yield "  " + self._finding(finding, proof=self.verbose or finding is group[0])
 
     def _lesser(self, severity: str) -> Iterator[str]:
         findings = [finding for finding in self.report.findings if finding.severity == severity]

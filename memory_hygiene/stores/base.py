@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -86,9 +87,10 @@ class Store:
         if not path.is_dir():
             return Listing((), path) if path.name.lower() == INDEX.lower() else Listing((path,))
         unlisted: list[tuple[Path, str]] = []
-        found = sorted(file for file in walk(path, unlisted) if file.lower().endswith(pages.SUFFIXES))
+        markdown = (file for file in walk(path, unlisted) if file.lower().endswith(pages.SUFFIXES))
+        found = sorted(islice(markdown, limits.PAGES_PER_ROOT + 1))
         if len(found) > limits.PAGES_PER_ROOT:
-            raise Unreadable(f"{len(found):,} pages is over the limit of {limits.PAGES_PER_ROOT:,} for one root")
+            raise Unreadable(f"it has more pages than the limit of {limits.PAGES_PER_ROOT:,} for one root")
         exact = str(path / INDEX)
         index = exact if exact in found else next((file for file in found if file.lower() == exact.lower()), None)
         return Listing(

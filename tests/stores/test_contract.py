@@ -15,6 +15,9 @@ pytestmark = pytest.mark.parametrize("layout", STORES)
 
 SAVED = {
     "CRLF": {"save": lambda text: text.replace("\n", "\r\n").encode()},
+    "CR": {"save": lambda text: text.replace("\n", "\r").encode()},
+    "no final line break": {"save": lambda text: text.rstrip("\n").encode()},
+    "tabs": {"save": lambda text: text.replace("- ", "-\t").encode()},
     "BOM": {"save": lambda text: text.encode("utf-8-sig")},
     "UTF-16": {"save": lambda text: text.encode("utf-16")},
     "Latin-1": {"save": lambda text: text.encode("cp1252")},

@@ -119,7 +119,7 @@ def test_only_due_pages_are_asked_about(project, web, check):
 
 
 def test_a_page_past_the_limit_says_so_and_is_not_verified(web, check, monkeypatch):
-    monkeypatch.setattr("memory_hygiene.claims.web.MOST_MENTIONS", 2)
+    monkeypatch.setattr("memory_hygiene.limits.WEB_MENTIONS", 2)
     report = check(" ".join(web.site.on(f"/{number}") for number in range(3)))
     assert (web.site.count(), verdict(report)) == (2, "UNVERIFIABLE")
     assert any("note.md" in line and "limit of 2" in line for line in report.skipped)

@@ -44,7 +44,7 @@ def _ask(batches: Mapping[str, tuple[Question, ...]], settings: Settings, *, tol
             if question.merged_by:
                 parts.append(merges.settle(question))
             elif question.claim.kind == "excess":
-                outcome = question.unchecked("the page is too long")
+                outcome = question.unchecked(question.doubt)
                 parts += (outcome, Results(skipped=(f"{question.path}: {outcome.outcomes[0].detail}",)))
             elif question.claim.target[:1] in ("", "#"):
                 parts.append(question.unchecked("the project has no GitHub remote"))

@@ -18,7 +18,6 @@ from memory_hygiene.errors import HygieneError, ServiceDown
 from memory_hygiene.pages import secrets
 
 # A registry lists every release that a package ever had, which for old packages is tens of megabytes.
-LISTING_BYTES = 32 * limits.RESPONSE_BYTES
 _KIND = "web-answer-1"
 _MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, RecursionError, SyntaxError)
 

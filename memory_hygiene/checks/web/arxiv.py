@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from xml.etree import ElementTree
 
-from memory_hygiene.checks.web.api import LISTING_BYTES
+from memory_hygiene import limits
 from memory_hygiene.checks.web.checker import Checker
 from memory_hygiene.checks.web.question import Question
 from memory_hygiene.model import Results
@@ -32,7 +32,7 @@ class Arxiv(Checker):
         ids, page = self._batch_of[wanted], f"https://arxiv.org/abs/{wanted}"
         # Without max_results only ten come back, and the rest would look unknown.
         path = f"/api/query?id_list={','.join(ids)}&max_results={len(ids)}"
-        papers = (await self.api.get(path, _papers, parse=ElementTree.fromstring, limit=LISTING_BYTES)).require()
+        papers = (await self.api.get(path, _papers, parse=ElementTree.fromstring, limit=limits.LISTING_BYTES)).require()
         if wanted not in papers:
             evidence = f"{self.api.base}/api/query?id_list={wanted} lists no such paper; see {page}"
             doubt = "" if papers else "arXiv also sends empty answers when it is overloaded"

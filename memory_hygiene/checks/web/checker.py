@@ -10,11 +10,13 @@ from dataclasses import replace
 
 from packaging.version import InvalidVersion, Version
 
+from memory_hygiene import failures
 from memory_hygiene.checks.web.api import Api
 from memory_hygiene.checks.web.client import Client
 from memory_hygiene.checks.web.question import Question
 from memory_hygiene.checks.web.replies import Unanswered
 from memory_hygiene.checks.web.wayback import Wayback
+from memory_hygiene.errors import HygieneError
 from memory_hygiene.model import Results, Splice
 from memory_hygiene.pages import secrets
 
@@ -56,6 +58,11 @@ class Checker(ABC):
             return _masked(await self.judge(question))
         except Unanswered as error:
             return _masked(question.unchecked(str(error)))
+        except HygieneError:
+            raise
+        except Exception as error:
+            result = question.unchecked(failures.describe(error))
+            return replace(result, skipped=(f"{question.path}: {result.outcomes[0].detail}",))
 
 
 def latest(question: Question, name: str, newest: str, proof: str) -> Results:

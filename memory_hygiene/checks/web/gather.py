@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from memory_hygiene import failures
 from memory_hygiene.cache import Cache
 from memory_hygiene.checks.web import merges
 from memory_hygiene.checks.web.question import Question
@@ -48,9 +49,14 @@ def of(memory: Memory) -> list[Question]:
 
 def _rows(pages: Sequence[Page], cache: Cache) -> list[Any]:
     from memory_hygiene.claims import web  # its patterns are slow to compile, and a warm cache never needs them
+    from memory_hygiene.claims.web_names import Found
 
     def extract(page: Page) -> list[Any]:
-        return [[list(vars(claim).values()), span, doubt] for claim, span, doubt in web.find(page)]
+        try:
+            found = web.find(page)
+        except Exception as error:
+            found = [Found(Claim("excess", "every link", 0, 0, 1), None, failures.describe(error))]
+        return [[list(vars(claim).values()), span, doubt] for claim, span, doubt in found]
 
     each = (cache.memo("web-claims", str(page.path), page.digest, partial(extract, page)) for page in pages)
     return [[position, *row] for position, rows in enumerate(each) for row in rows]

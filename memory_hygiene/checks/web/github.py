@@ -11,7 +11,8 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import quote
 
-from memory_hygiene.checks.web.api import LISTING_BYTES, Answer, token_from
+from memory_hygiene import limits
+from memory_hygiene.checks.web.api import Answer, token_from
 from memory_hygiene.checks.web.checker import Checker, latest, renamed
 from memory_hygiene.checks.web.github_threads import Thread, Threads
 from memory_hygiene.checks.web.question import Question
@@ -103,7 +104,7 @@ class GitHub(Checker):
         }[question.claim.kind]
         refusals = []
         for path in paths:
-            answer = await self.api.get(f"/repos/{name}/{path}", bool, limit=LISTING_BYTES)
+            answer = await self.api.get(f"/repos/{name}/{path}", bool, limit=limits.LISTING_BYTES)
             if answer.status not in (404, 422):
                 answer.require()
                 return question.holds(f"{answer.url} answered 200")

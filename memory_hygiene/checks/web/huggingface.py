@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
-from memory_hygiene.checks.web.api import LISTING_BYTES, token_from
+from memory_hygiene import limits
+from memory_hygiene.checks.web.api import token_from
 from memory_hygiene.checks.web.checker import Checker, renamed
 from memory_hygiene.checks.web.question import Question
 from memory_hygiene.checks.web.replies import Unanswered
@@ -23,7 +24,7 @@ class HuggingFace(Checker):
         place, _, revision = question.claim.target.partition(" ")
         name = place.partition("/")[2]
         path = f"/api/{place}/revision/{revision}" if revision else f"/api/{place}"
-        answer = await self.api.get(path, lambda body: str(body["id"]), limit=LISTING_BYTES)
+        answer = await self.api.get(path, lambda body: str(body["id"]), limit=limits.LISTING_BYTES)
         if answer.reply:
             code, message = (answer.reply.headers.get(f"x-error-{part}", "") for part in ("code", "message"))
             if answer.status == 404 and code == "RevisionNotFound":

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
-from memory_hygiene.checks.web.api import LISTING_BYTES
+from memory_hygiene import limits
 from memory_hygiene.checks.web.checker import Checker, latest
 from memory_hygiene.checks.web.question import Question
 from memory_hygiene.checks.web.replies import Unanswered
@@ -23,11 +23,11 @@ class Npm(Checker):
     async def judge(self, question: Question) -> Results:
         name, _, version = question.claim.target.partition(" ")
         path, page = f"/{quote(name, safe='@')}", f"https://www.npmjs.com/package/{name}"
-        answer = await self.api.get(path, _package, accept=_ABBREVIATED, limit=LISTING_BYTES)
+        answer = await self.api.get(path, _package, accept=_ABBREVIATED, limit=limits.LISTING_BYTES)
         package = answer.facts
         if not package or not package["versions"] or (version and version not in package["versions"]):
             # Only the full document, which is far larger, tells what was unpublished.
-            answer = await self.api.get(path, _package, limit=LISTING_BYTES)
+            answer = await self.api.get(path, _package, limit=limits.LISTING_BYTES)
             package = answer.facts
         if answer.status == 404 and not (package := _unpublished(answer.error)):
             if name.startswith("@") or not question.is_link:

@@ -8,7 +8,7 @@ from typing import Any
 
 from packaging.utils import canonicalize_name
 
-from memory_hygiene.checks.web.api import LISTING_BYTES
+from memory_hygiene import limits
 from memory_hygiene.checks.web.checker import Checker, latest
 from memory_hygiene.checks.web.question import Question
 from memory_hygiene.checks.web.replies import Unanswered
@@ -28,7 +28,7 @@ class PyPI(Checker):
         page = f"https://pypi.org/project/{name}/"
         newest = question.claim.stated.startswith("latest")
         path = f"/pypi/{name}/{version}/json" if version and not newest else f"/pypi/{name}/json"
-        answer = await self.api.get(path, _release, limit=LISTING_BYTES)
+        answer = await self.api.get(path, _release, limit=limits.LISTING_BYTES)
         if answer.status == 404:
             if await self._status(name) == "quarantined":
                 return question.finding("status-changed", f"PyPI has quarantined {name}", f"its status at {page}")
@@ -48,7 +48,7 @@ class PyPI(Checker):
         return question.holds(f"PyPI has {name} {release['version']}: {page}")
 
     async def _status(self, name: str) -> Any:
-        answer = await self.api.get(f"/simple/{name}/", _status, accept=_SIMPLE, limit=LISTING_BYTES)
+        answer = await self.api.get(f"/simple/{name}/", _status, accept=_SIMPLE, limit=limits.LISTING_BYTES)
         return None if answer.status == 404 else answer.require()
 
 

@@ -12,6 +12,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
+from memory_hygiene import limits
 from memory_hygiene.cache import Cache
 from memory_hygiene.errors import Unreadable, cause
 from memory_hygiene.git import history
@@ -24,7 +25,6 @@ from memory_hygiene.stores.sage.records import Record
 
 HOLD = "its anchors hold"
 UNCHECKED = "an anchor was not checked"
-_SOURCE_BYTES = 32 * 1024 * 1024
 
 
 class _Broken(Exception):
@@ -36,7 +36,7 @@ class Anchors:
     def __init__(self, project: Path | None, cache: Cache) -> None:
         self._cache = cache
         self._project = project if project and os.path.isdir(project) else None
-        self._read = lru_cache(8)(lambda file: read_bytes(file, _SOURCE_BYTES)[0])
+        self._read = lru_cache(8)(lambda file: read_bytes(file, limits.SOURCE_BYTES)[0])
 
     def check(self, record: Record) -> Iterator[Finding | Outcome]:
         held = 0

@@ -13,11 +13,11 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from memory_hygiene import limits
 from memory_hygiene.errors import Unreadable
 from memory_hygiene.pages.encoding import read_bytes
 
 NEWEST_SCHEMA = 5
-STORE_BYTES = 512 * 1024 * 1024
 _WAL_HEADER = 32
 _ATTEMPTS = 40
 
@@ -45,7 +45,7 @@ def contents_of(file: Path) -> bytes:
     try:
         if os.path.islink(file):
             raise Unreadable("it is a symlink, and was not followed")
-        return read_bytes(file, STORE_BYTES)[0]
+        return read_bytes(file, limits.DATABASE_BYTES)[0]
     except Unreadable as error:
         if isinstance(error.__cause__, FileNotFoundError):
             return b""
