@@ -11,4 +11,4 @@ RESPONSE_BYTES = 1024 * 1024
 LISTING_BYTES = 32 * 1024 * 1024  # a service's list of releases or papers
 REDIRECTS = 10
 DATABASE_BYTES = 512 * 1024 * 1024
-SOURCE_BYTES = 32 * 1024 * 1024  # a project's file that an anchor or a condition names
+SOURCE_BYTES = 32 * 1024 * 1024  # a project's file that a SAGE anchor names

@@ -29,9 +29,10 @@ forms = st.sampled_from(list(FORMS.values()))
 words = st.text("ab \n", max_size=12)
 noise = st.lists(st.sampled_from(PIECES), max_size=10).map("".join)
 FIELDS = (
-    "name: a\n", "description: a: b\n", "description: |\n  verified_at: no\n", "# a comment\n", "\n", "type: project\n",
-    "metadata:\n", "metadata: \n  type: user\n", "metadata:\n    verified_at: '2020-01-01' # old\n", "metadata: {}\n",
-    "metadata:\n  verified_at: # none\n", "metadata: { a: b }\n", "metadata:\n  tags:\n  - a\n  - b\n", "tags: [a, b]\n",
+    "name: a\n", "description: a: b\n", "description: |\n  verified_at: no\n", "# a comment\n", "\n",
+    "type: project\n", "metadata:\n", "metadata: \n  type: user\n", "metadata:\n    verified_at: '2020-01-01' # old\n",
+    "metadata: {}\n", "metadata:\n  verified_at: # none\n", "metadata: { a: b }\n",
+    "metadata:\n  tags:\n  - a\n  - b\n", "tags: [a, b]\n",
 )  # fmt: skip
 
 
