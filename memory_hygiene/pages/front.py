@@ -15,6 +15,7 @@ KEY_LINE = re.compile(r"""([ \t]*)["']?([^\W\d][\w .-]{0,200}?)["']?[ \t]{0,200}
 _OPENING = re.compile(r"(?P<above>\s*(?:(?:#{1,6} .*|<!--.*-->|[^\s-].*\n=+[ \t]*)\n\s*){0,2}?)^---[ \t]*\n", re.M)
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.M)
 _KNOWN_KEY = re.compile(r"(?im)^(?:name|description|type|metadata|title|expires)[ \t]*:")
+_NO_SPACE = re.compile(r"(?im)^[ \t]*+(?:name|description|type|modified|expires|verified_at):(?=[^ \t\n])")
 _PROSE_KEYS = ("name", "description", "title")
 _Base: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
@@ -65,6 +66,8 @@ def _read(source: str) -> tuple[dict[str, Any], str]:
         return _lenient(source), f"it is not valid YAML: {getattr(error, 'problem', None) or 'bad character'}"
     if not isinstance(meta, dict):
         return _lenient(source), "it is not a list of `key: value` lines" if meta else ""
+    if isinstance(nested := meta.get("metadata"), str) and _NO_SPACE.match(nested):
+        return _lenient(source), "a colon under `metadata` needs a plain space after it"
     for line in source.split("\n"):
         found = KEY_LINE.match(line)
         if found and not found[1] and (key := found[2].lower()) in _PROSE_KEYS and _cut_short(found[3]):
@@ -125,7 +128,7 @@ def _put(mapping: dict[str, Any], key: str, value: Any, problems: list[str]) -> 
 def _lenient(source: str) -> dict[str, Any]:
     meta: dict[str, Any] = {}
     parent = ""
-    for line in source.split("\n"):
+    for line in _NO_SPACE.sub(r"\g<0> ", source.replace("\xa0", " ")).split("\n"):
         found = KEY_LINE.match(line)
         if found and not found[1]:
             parent = found[2].lower()
