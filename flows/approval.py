@@ -6,8 +6,8 @@ or take the form's defaults. So answers count only in the attempt that directly 
 
 from __future__ import annotations
 
-import hashlib
 from typing import Any
+from uuid import uuid4
 
 from prefect.client.orchestration import get_client
 from prefect.client.schemas.objects import FlowRun
@@ -29,7 +29,7 @@ _FIELD = "approve_"
 
 def answers(run: FlowRun) -> list[str] | None:
     """The ticked ids if this attempt is a resumption; None if it is a first attempt or a retry."""
-    if not run.deployment_id or run.run_count < 2:
+    if not run.deployment_id:
         return None
     with get_client(sync_client=True) as client:
         states = sorted(client.read_flow_run_states(run.id), key=lambda state: state.timestamp)
@@ -47,7 +47,7 @@ def show(report: Report) -> str:
     return publish("proposals", "Each proposal's diff and evidence", markdown.proposals(report, BOXES))
 
 
-def suspend(run: FlowRun, report: Report, artifact: str, settings: Settings) -> None:
+def suspend(report: Report, artifact: str, settings: Settings) -> None:
     """Ends this attempt and frees its slot. The server fails the run if nobody answers in time."""
     shown, name = report.proposals[:BOXES], Names(report.roots)
     boxes: dict[str, Any] = {f"{_FIELD}{each.id}": _box(number, each, name) for number, each in enumerate(shown, 1)}
@@ -59,11 +59,10 @@ def suspend(run: FlowRun, report: Report, artifact: str, settings: Settings) -> 
         f"{len(report.proposals)}; whatever is not approved stays pending for `memory-hygiene review`.{warnings}"
     )
     get_run_logger().info("Waiting for approval: read the `proposals` artifact, then choose Resume in the ⋮ menu.")
-    digest = hashlib.sha256(" ".join(each.id for each in shown).encode()).hexdigest()[:12]
     suspend_flow_run(
         wait_for_input=form.with_initial_data(description=description),
         timeout=int(settings.approval_timeout),
-        key=f"approval-{run.run_count}-{digest}",
+        key=f"approval-{uuid4().hex}",  # Prefect walks past a pause whose key it has seen
     )
 
 

@@ -120,7 +120,7 @@ def _approved(step: Steps, report: Report, settings: Settings, flow_run: FlowRun
         waiting = f"{plural(len(report.proposals), 'proposal is', 'proposals are')} waiting for approval."
         said = notify(settings, waiting)
         if flow_run.deployment_id:
-            approval.suspend(flow_run, report, artifact, settings)
+            approval.suspend(report, artifact, settings)
         advice = "Settle with `memory-hygiene review`, or `memory-hygiene apply ID…`."
         return replace(report, run=replace(report.run, message=f"{waiting} {advice} {said}".strip()))
     if not (ids := step.terminal.ask(report)):
