@@ -50,15 +50,20 @@ def test_every_documented_flag_is_in_the_help(name, capsys):
     )
 
 
-def test_the_wheel_lists_every_package():
-    listed = tomllib.loads((TOP / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["setuptools"]["packages"]
-    found = [
-        file
-        for top in ("memory_hygiene", "flows", "tasks", "expectations")
-        for file in (TOP / top).rglob("__init__.py")
-    ]
-    names = {".".join(file.parent.relative_to(TOP).parts).removeprefix("memory_hygiene").strip(".") for file in found}
-    assert sorted(listed) == sorted(f"memory_hygiene.{name}".strip(".") for name in names)
+def test_the_wheel_lists_every_package_and_data_file():
+    build = tomllib.loads((TOP / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["setuptools"]
+    tops = {name.rpartition(".")[2]: name for name in build["package-dir"]}
+    shipped = set()
+    for package in build["packages"]:
+        top, name = max(
+            (pair for pair in tops.items() if f"{package}.".startswith(f"{pair[1]}.")), key=lambda pair: pair[1]
+        )
+        folder = TOP.joinpath(top, *package.removeprefix(name).split("."))
+        shipped |= {
+            file for pattern in ["*.py", *build["package-data"].get(package, [])] for file in folder.glob(pattern)
+        }
+    present = {file for top in tops for file in (TOP / top).rglob("*") if file.is_file() and file.suffix != ".pyc"}
+    assert shipped == present
 
 
 def test_the_python_interface_gives_the_json_report(project):
