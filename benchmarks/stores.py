@@ -4,7 +4,7 @@ usage: stores.py FOLDER PAGES COMMITS
 
 The code has one file for every five pages, and at least 2,000. The pages are written in the first 40 weeks of a
 year's history. In the rest, 1 file in 100 is moved, 1 deleted, and 1 loses a function. A page has frontmatter and
-1 to 2 KB of prose with links; most cite paths and symbols. The index leads to hubs of 100 pages each.
+1 to 2 KB of prose with links; most cite paths and symbols. The index leads to hubs of 99 pages each.
 """
 
 from __future__ import annotations
@@ -90,17 +90,17 @@ def _page(number: int, pages: int, files: int, written: date) -> str:
     )
 
 
-def _index(pages: int) -> Files:
+def _index(pages: int, count: int) -> Files:
     """One page in 500 is in no hub."""
     hubs: dict[str, str] = defaultdict(str)
     for number in (number for number in range(pages) if number % 500 != 499):
-        hubs[f"hub-{number // _HUB}.md"] += f"- [{_name(number)}]({_stem(number)}.md) — {_RARE[number % 5000]}\n"
+        hubs[f"hub-{number * count // pages}.md"] += f"- [{_name(number)}]({_stem(number)}.md) — {_RARE[number % 5000]}\n"
     index = "# Memory\n\n" + "".join(f"- [{name[:-3]}]({name}) — more pages\n" for name in hubs)
     return {f"{MEMORY}/{name}": text for name, text in (*hubs.items(), ("MEMORY.md", index))}
 
 
 def _history(entries: int, commits: int) -> Iterator[tuple[datetime, Files]]:
-    pages = entries - -(-entries // (_HUB + 1))  # the hubs are entries too
+    pages = entries - entries // _HUB  # the hubs are entries too
     files, writing = max(pages // 5, 2000), commits * 40 // 52
     start = datetime(TODAY.year - 1, TODAY.month, TODAY.day, tzinfo=UTC)
     first: Files = {_path(file): _source(file, 0) for file in range(files)}
@@ -116,7 +116,7 @@ def _history(entries: int, commits: int) -> Iterator[tuple[datetime, Files]]:
         changed: Files = {_path(file): _source(file, at)} | drift[at]
         for number in range(pages * (at - 1) // writing, min(pages * at // writing, pages)):
             changed[f"{MEMORY}/{_stem(number)}.md"] = _page(number, pages, files, when.date())
-        yield when, changed | (_index(pages) if at == writing else {})
+        yield when, changed | (_index(pages, entries - pages) if at == writing else {})
 
 
 def build(folder: Path, pages: int, commits: int) -> None:
