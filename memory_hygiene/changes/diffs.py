@@ -35,27 +35,45 @@ def diff_of(edits: Iterable[Edit], pages: Mapping[Path, Page], folder: Path) -> 
 
 def _hunks(page: Page, splices: list[Splice]) -> Iterator[str]:
     """Compares only the lines around each edit, so that a long index costs no more than a short one."""
-    windows: list[tuple[int, int, list[Splice]]] = []
-    for splice in sorted(splices, key=lambda each: each.start):
-        first = max(1, page.line_of(splice.start) - _CONTEXT)
-        last = min(len(page.lines), page.line_of(max(splice.start, splice.end - 1)) + _CONTEXT)
-        if windows and first <= windows[-1][1] + 1:
-            first, reached, own = windows.pop()
-            own.append(splice)
-            windows.append((first, max(reached, last), own))
-        else:
-            windows.append((first, last, [splice]))
     grown = 0
-    for first, last, own in windows:
-        from difflib import SequenceMatcher
+    for first, last, own in _windows(page, sorted(splices, key=lambda each: each.start), _CONTEXT):
+        lines, done = list[str](), first
+        for start, end, touching in _windows(page, own, 0):
+            lines += [f" {line}" for line in page.lines[done - 1 : start - 1]]
+            lines += _compared(page, start, end, touching)
+            done = end + 1
+        if done <= last:
+            lines += [f" {line}" for line in _lines(page.text[slice(*page.line_span(done, last))])]
+        old, new = (sum(line[0] != sign for line in lines) for sign in "+-")
+        yield f"@@ -{first},{old} +{first + grown},{new} @@"
+        yield from lines
+        grown += new - old
 
-        start, end = page.line_span(first, last)
-        old, new = _lines(page.text[start:end]), _lines(spliced(page.text[start:end], own, start))
-        yield f"@@ -{first},{len(old)} +{first + grown},{len(new)} @@"
-        grown += len(new) - len(old)
-        for tag, old_from, old_to, new_from, new_to in SequenceMatcher(None, old, new).get_opcodes():
-            yield from (f"{' ' if tag == 'equal' else '-'}{line}" for line in old[old_from:old_to])
-            yield from (f"+{line}" for line in new[new_from:new_to] if tag != "equal")
+
+def _windows(page: Page, splices: list[Splice], context: int) -> list[tuple[int, int, list[Splice]]]:
+    """Runs of lines, first and last, each with the splices that it holds."""
+    windows: list[tuple[int, int, list[Splice]]] = []
+    for splice in splices:
+        # Replacing a line break may join the next line to this one, so without context that line is taken too.
+        reach = max(splice.start, splice.end - context)
+        first, last = max(1, page.line_of(splice.start) - context), min(len(page.lines), page.line_of(reach) + context)
+        own: list[Splice] = []
+        if windows and first <= windows[-1][1] + context:
+            first, reached, own = windows.pop()
+            last = max(last, reached)
+        own.append(splice)
+        windows.append((first, last, own))
+    return windows
+
+
+def _compared(page: Page, first: int, last: int, splices: list[Splice]) -> Iterator[str]:
+    from difflib import SequenceMatcher
+
+    start, end = page.line_span(first, last)
+    old, new = _lines(page.text[start:end]), _lines(spliced(page.text[start:end], splices, start))
+    for tag, old_from, old_to, new_from, new_to in SequenceMatcher(None, old, new).get_opcodes():
+        yield from (f"{' ' if tag == 'equal' else '-'}{line}" for line in old[old_from:old_to])
+        yield from (f"+{line}" for line in new[new_from:new_to] if tag != "equal")
 
 
 def _lines(text: str) -> list[str]:

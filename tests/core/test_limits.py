@@ -1,5 +1,6 @@
 """Hostile input, through the real command, in a process whose memory and CPU time are capped."""
 
+import difflib
 import json
 import os
 import re
@@ -10,6 +11,8 @@ from pathlib import Path
 import pytest
 
 from memory_hygiene import limits
+from memory_hygiene.changes.diffs import diff_of
+from memory_hygiene.pages import page as pages
 from memory_hygiene.pipeline.enumerate import enumerate_roots, relist
 from memory_hygiene.reports import FORMATS, render
 from tests.helpers import command
@@ -65,6 +68,17 @@ def test_long_runs_within_the_limits_are_read(code):
     code.write(code.memory / "comment.md", "[[nothing]]\n" + f"<!-- memory-hygiene: ignore{run}!\n" * 20)
     code.page("wrong.md", WRONG, age=10)
     assert not capped(code)
+
+
+def test_a_diff_of_many_edits_compares_a_few_lines_at_a_time(monkeypatch):
+    sizes, real = [], difflib.SequenceMatcher
+    monkeypatch.setattr(difflib, "SequenceMatcher", lambda *given: sizes.append(len(given[1])) or real(*given))
+    page = pages.parse(Path("/a.md"), b"- done\n- open\n" * 500)
+    splices = [page.splice(*page.line_span(line), "") for line in range(1, 1000, 2)]
+    assert diff_of(splices, {page.path: page}, Path("/")).endswith(
+        "@@ -1,1000 +1,500 @@\n" + "-- done\n - open\n" * 500
+    )
+    assert max(sizes) == 2
 
 
 def test_a_root_with_too_many_pages_is_refused_alone(project, monkeypatch):
