@@ -94,7 +94,9 @@ def _index(pages: int, count: int) -> Files:
     """One page in 500 is in no hub."""
     hubs: dict[str, str] = defaultdict(str)
     for number in (number for number in range(pages) if number % 500 != 499):
-        hubs[f"hub-{number * count // pages}.md"] += f"- [{_name(number)}]({_stem(number)}.md) — {_RARE[number % 5000]}\n"
+        hubs[f"hub-{number * count // pages}.md"] += (
+            f"- [{_name(number)}]({_stem(number)}.md) — {_RARE[number % 5000]}\n"
+        )
     index = "# Memory\n\n" + "".join(f"- [{name[:-3]}]({name}) — more pages\n" for name in hubs)
     return {f"{MEMORY}/{name}": text for name, text in (*hubs.items(), ("MEMORY.md", index))}
 

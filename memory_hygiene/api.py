@@ -17,4 +17,4 @@ def scan(roots: Iterable[str | os.PathLike[str]], given: Mapping[str, Any]) -> d
     if unknown := given.keys() - {each.name for each in fields(configuration.Settings)}:
         raise TypeError(f"there is no setting {min(unknown)!r}")
     settings = configuration.load(given, given.get("cwd"))
-    return dict(json.loads(as_json.render(pipeline.scan(map(os.fspath, roots), settings), settings)))
+    return dict(json.loads(as_json.render(pipeline.scan([os.fspath(root) for root in roots], settings), settings)))

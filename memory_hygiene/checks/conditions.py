@@ -61,7 +61,7 @@ def evaluate(condition: str, project: Path | None) -> Answer:
 
 
 def _parse(condition: str) -> list[tuple[str, bool, Test]]:
-    text = re.sub(r"^`+|`+$", "", condition.strip()).strip().removeprefix("$ ")
+    text = condition.strip().strip("`").strip().removeprefix("$ ")
     if len(text) > _LONGEST or MASKED in text or re.search(r"[\0\r\n\ud800-\udfff]", text):
         raise Cannot("it is too long, has several lines or holds a secret")
     pipelines: list[tuple[str, list[list[str]]]] = [("&&", [[]])]

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 
 from memory_hygiene.changes.commits import blob_of, committed, staged
 from memory_hygiene.compaction.source import Source
+from memory_hygiene.git.blobs import blob_ids
 from memory_hygiene.stores.base import INDEX
 from memory_hygiene.stores.claim_pages import ARCHIVE, FOLDER
 
@@ -28,8 +28,6 @@ def differences(source: Source, commit: str, *, filters: bool) -> list[str]:
     differing |= {name for name in then if not os.path.lexists(top / name)} | (present - then.keys())
     for name in present - differing:
         data = os.fsencode(os.readlink(top / name)) if os.path.islink(top / name) else source.exact.get(name, b"")
-        forms = (b"blob %d\0%b" % (len(form), form) for form in (data, data.replace(b"\r\n", b"\n")))
-        ids = [hashlib.new("sha1" if len(commit) == 40 else "sha256", form).hexdigest() for form in forms]
-        if then[name][1] not in ids and not (filters and then[name][1] == blob_of(top, name)):
+        if then[name][1] not in blob_ids(data, commit) and not (filters and then[name][1] == blob_of(top, name)):
             differing.add(name)
     return sorted(differing)

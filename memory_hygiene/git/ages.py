@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 from collections.abc import Iterable
 from pathlib import Path
 from unicodedata import normalize
 
 from memory_hygiene.cache import Cache
+from memory_hygiene.git.blobs import blob_ids
 from memory_hygiene.git.run import GitError, checkout_of, git
 from memory_hygiene.pages.page import Page
 
@@ -23,15 +23,11 @@ def commit_times(root: Path, pages: Iterable[Page], cache: Cache) -> dict[Path, 
         versions = cache.memo("page-commits", str(root), mark, lambda: _versions(checkout.top, root))
     except GitError:
         return {}
-    algorithm = "sha1" if len(checkout.head) == 40 else "sha256"
     times = {}
     for page in pages:
-        # Hashing here, not `git status`, keeps the repository's clean filters from running.
-        if known := versions.get(normalize("NFC", str(page.path))):
-            forms = (page.data, page.data.replace(b"\r\n", b"\n"))
-            blobs = (hashlib.new(algorithm, b"blob %d\0%b" % (len(data), data)).hexdigest() for data in forms)
-            if when := next(filter(None, map(known.get, blobs)), None):
-                times[page.path] = when
+        known = versions.get(normalize("NFC", str(page.path)))
+        if known and (when := next(filter(None, map(known.get, blob_ids(page.data, checkout.head))), None)):
+            times[page.path] = when
     return times
 
 

@@ -17,6 +17,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from memory_hygiene.cache import Cache
+from memory_hygiene.git.blobs import blob_ids
 
 LARGEST = 2 * 1024 * 1024
 _SHARDS = 16
@@ -90,9 +91,7 @@ def read(top: Path, path: str) -> bytes | None:
 
 def is_blob(data: bytes, blob: str) -> bool:
     """Whether git would store these bytes under that id, with either kind of line end."""
-    algorithm = "sha1" if len(blob) == 40 else "sha256"
-    forms = (data, data.replace(b"\r\n", b"\n")) if b"\r" in data else (data,)
-    return any(hashlib.new(algorithm, b"blob %d\0%b" % (len(form), form)).hexdigest() == blob for form in forms)
+    return blob in blob_ids(data, blob)
 
 
 def _is_real(folder: str) -> bool:

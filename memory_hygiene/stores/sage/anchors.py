@@ -16,6 +16,7 @@ from memory_hygiene import limits
 from memory_hygiene.cache import Cache
 from memory_hygiene.errors import Unreadable, cause
 from memory_hygiene.git import history
+from memory_hygiene.git.blobs import blob_ids
 from memory_hygiene.git.run import GitError, checkout_of
 from memory_hygiene.model import Finding, Outcome
 from memory_hygiene.pages import secrets
@@ -134,8 +135,7 @@ def _hashes(key: str, stored: str, data: bytes) -> list[str]:
     plain = data.replace(b"\r\n", b"\n")
     forms = (data, plain, plain.replace(b"\n", b"\r\n"))
     if key == "gitBlobHash" and re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", stored):
-        algorithm = "sha1" if len(stored) == 40 else "sha256"
-        return [hashlib.new(algorithm, b"blob %d\0%b" % (len(form), form)).hexdigest() for form in forms]
+        return list(blob_ids(data, stored))
     if key == "contentHash" and stored.startswith("sha256:"):
         return [f"sha256:{hashlib.sha256(form).hexdigest()}" for form in forms]
     raise Unreadable(f"its {key} is of an unknown kind")
