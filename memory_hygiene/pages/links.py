@@ -58,14 +58,14 @@ class Resolver:
         self._names |= {name_key(page.path.stem): page.path for page in pages}
 
     def resolve(self, source: Path, link: Link) -> Path | None:
-        folder = os.path.dirname(source)
         if link.style == "file":
-            spellings = (link.target, unquote(link.target).replace("\\", "/"))
-            paths = (self._paths.get(_fold(os.path.normpath(os.path.join(folder, each)))) for each in spellings)
-            return next(filter(None, paths), None)
-        name = re.sub(r"(?i)\.md$", "", link.target)
-        beside = self._paths.get(_fold(os.path.normpath(os.path.join(folder, f"{name}.md"))))
+            return self._beside(source, link.target) or self._beside(source, unquote(link.target).replace("\\", "/"))
+        name = link.target[:-3] if link.target[-3:].lower() == ".md" else link.target
+        beside = self._beside(source, f"{name}.md")
         return beside or self._names.get(name_key(name)) or self._names.get(name_key(name.rpartition("/")[2]))
+
+    def _beside(self, source: Path, name: str) -> Path | None:
+        return self._paths.get(_fold(os.path.normpath(os.path.join(source, os.pardir, name))))
 
 
 def unlink(index: Page, link: Link, *, keep: bool = False) -> Splice:

@@ -24,8 +24,9 @@ def check(memory: Memory, probes: Probes) -> Results:
         return Results()
     graph = Graph(memory)
     finder = duplicates.Finder.of(memory)
-    readings = conflicts.readings(memory)
-    catalog.save(memory, finder, readings)
+    with conflicts.kept_readings(memory) as readings:
+        catalog.save(memory, finder, readings)
+        disputes = list(conflicts.check(memory, readings, probes, removals.hinted(memory, readings, probes)))
     return Results(
         (
             *frontmatter.check(memory),
@@ -33,6 +34,6 @@ def check(memory: Memory, probes: Probes) -> Results:
             *linkage.check(graph, probes),
             *succession.check(graph),
             *merging.check(graph, finder),
-            *conflicts.check(memory, readings, probes, removals.hinted(memory, readings, probes)),
+            *disputes,
         )
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,6 +29,16 @@ class Voice(NamedTuple):
 
 def readings(memory: Memory) -> list[Statements]:
     return [Statements(page) for page in memory.texts if roles.speaks_now(memory, page)]
+
+
+@contextmanager
+def kept_readings(memory: Memory) -> Iterator[list[Statements]]:
+    """A whole root's readings. What is learned of a page meanwhile is cached, so only a changed one is read again."""
+    pages = {f"{each.page.path} {each.page.digest}": each.page for each in readings(memory)}
+    before = memory.cache.get("statements", str(memory.root.path)) or {}
+    known = {key: before.get(key, {}) for key in pages}
+    yield [Statements(page, known[key]) for key, page in pages.items()]
+    memory.cache.put("statements", str(memory.root.path), "", known)
 
 
 def check(

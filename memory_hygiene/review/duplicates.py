@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
-from itertools import chain
+from itertools import chain, repeat
 from pathlib import Path
 from typing import NamedTuple
 
@@ -52,12 +52,10 @@ class Finder:
         self.pages = pages
         self._audiences = list(map(audience, pages))
         self._counts = lru_cache(_HELD)(lambda at: Counter(likeness.terms(likeness.whole(pages[at]))))
-        spread = Counter[str]()
-        for at in range(len(pages)):
-            spread.update(self._counts(at).keys())
+        spread = Counter(chain.from_iterable(map(self._counts, range(len(pages)))))
         self.weights = Weights(len(pages), {term: count for term, count in spread.items() if count > 1})
         self._vector = lru_cache(_HELD)(lambda at: self.weights.vector(self._counts(at)))
-        self.keys = [tuple(map(" ".join, self.weights.keys(self._vector(at)))) for at in range(len(pages))]
+        self.keys = [tuple(map(" ".join, self.weights.keys(self._counts(at)))) for at in range(len(pages))]
 
     @classmethod
     def of(cls, memory: Memory) -> Finder:
@@ -81,7 +79,7 @@ class Finder:
             if page.path in left_out:
                 continue
             keys = [self._audiences[at] + key for key in self.keys[at][0].split()]
-            shared = Counter(chain.from_iterable(map(holders.__getitem__, keys)))
+            shared = Counter(chain.from_iterable(map(holders.get, keys, repeat(()))))
             for other, count in shared.most_common(_CANDIDATES):
                 if count >= 3 and (
                     pair := near(self.pages[other], page, self._vector(other), self._vector(at), self.weights)

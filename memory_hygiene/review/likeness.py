@@ -67,18 +67,23 @@ class Weights:
 
     def vector(self, counts: Mapping[str, int]) -> Vector:
         """Of length one."""
-        # With `map`, the loops over every term of every page run in C.
-        rarities = map(self._rarity.__getitem__, map(self.spread.get, counts, repeat(0)))
-        weights = list(map(mul, map(math.sqrt, counts.values()), rarities))
+        weights = self._weights(counts)
         return dict(zip(counts, map(mul, weights, repeat(1 / (math.hypot(*weights) or 1))), strict=True))
 
     def of(self, text: str) -> Vector:
         return self.vector(Counter(terms(text)))
 
-    def keys(self, vector: Vector) -> tuple[list[str], list[str]]:
+    def keys(self, counts: Mapping[str, int]) -> tuple[list[str], list[str]]:
         """The weightiest terms that another page has too, and of all. Texts that are alike share several."""
-        ranked = sorted(vector, key=vector.__getitem__, reverse=True)
-        return list(islice(filter(self.spread.__contains__, ranked), _KEYS)), ranked[:_KEYS]
+        terms, weights = list(counts), self._weights(counts)
+        order = sorted(range(len(terms)), key=weights.__getitem__, reverse=True)
+        shared = filter(self.spread.__contains__, map(terms.__getitem__, order))
+        return list(islice(shared, _KEYS)), [terms[at] for at in order[:_KEYS]]
+
+    def _weights(self, counts: Mapping[str, int]) -> list[float]:
+        # With `map`, the loops over every term of every page run in C.
+        rarities = map(self._rarity.__getitem__, map(self.spread.get, counts, repeat(0)))
+        return list(map(mul, map(math.sqrt, counts.values()), rarities))
 
 
 def cosine(one: Vector, other: Vector) -> float:

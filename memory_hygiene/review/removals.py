@@ -23,9 +23,8 @@ def hinted(memory: Memory, pages: Sequence[Statements], probes: Probes) -> dict[
     found: dict[Path, list[Statement]] = {}
     for each in pages if deleted else ():
         for token in sorted(each.tokens & deleted):
-            at = next((at for at in each.places(token) if each.reader.read(at, at + len(token)).removed), None)
-            if at is not None:
-                found.setdefault(each.page.path, []).append(Statement("presence", token, "gone", at, sure=False))
+            if removal := each.removal_of(token):
+                found.setdefault(each.page.path, []).append(removal)
     return found
 
 

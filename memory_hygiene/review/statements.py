@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import islice
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from memory_hygiene.pages.hints import fold
 from memory_hygiene.pages.page import Page
@@ -76,34 +76,31 @@ class Statement(NamedTuple):
 
 
 class Statements:
-    def __init__(self, page: Page) -> None:
-        self.page = page
+    """`known` holds, as JSON data, what was read from this same page before, and gains what is read now."""
+
+    def __init__(self, page: Page, known: dict[str, Any] | None = None) -> None:
+        self.page, self._known = page, {} if known is None else known
 
     @cached_property
     def made(self) -> list[Statement]:
         """All but the mere use of a path or symbol, which matters only once some page calls it gone."""
-        rules = (
-            Statement("rule", rule.action, "never" if rule.banned else "always", rule.offset)
-            for rule in directives.of(self.page)
-            if rule.is_tool
-        )
-        return [*self._gone(), *filter(self._is_plain_fact, islice(self._values(), _MOST)), *rules]
+        return list(map(Statement._make, self._once("made", self._read)))
 
     @cached_property
     def tokens(self) -> set[str]:
         return set(re.findall(_TOKEN, self.page.text))
 
-    def places(self, token: str) -> list[int]:
-        """The token's first mentions outside fenced code."""
-        mentions = islice(re.finditer(rf"`{re.escape(token)}(?:\(\))?`", self.page.text), 20)
-        return [found.start() + 1 for found in mentions if self.reader.outline.is_prose(found.start())]
-
     def use_of(self, token: str) -> Statement | None:
         """Where the page offers the token as current, provided that it nowhere tells it as past."""
-        prose = self.places(token)
-        if not prose or any(self.reader.read(at, at + len(token)).past for at in prose):
+        mentions = self._mentions(token)
+        if not mentions or any(past for _, past, _ in mentions):
             return None
-        return Statement("presence", token, "in use", prose[0])
+        return Statement("presence", token, "in use", mentions[0][0])
+
+    def removal_of(self, token: str) -> Statement | None:
+        """Where the page tells the token as removed, in whatever words."""
+        places = (at for at, _, removed in self._mentions(token) if removed)
+        return next((Statement("presence", token, "gone", at, sure=False) for at in places), None)
 
     @cached_property
     def reader(self) -> Reader:
@@ -111,17 +108,42 @@ class Statements:
 
         return Reader(self.page)
 
-    def _gone(self) -> Iterator[Statement]:
-        for found in islice(self._matches(f"(?m){_GONE}", *_GONE_CUES), _MOST):
+    def _once(self, question: str, answer: Callable[[], list[Any]]) -> list[Any]:
+        if question not in self._known:
+            self._known[question] = answer()
+        return list(self._known[question])
+
+    def _mentions(self, token: str) -> list[tuple[int, str, bool]]:
+        """The token's first mentions outside fenced code: where, the cue that makes it past, and whether as removed."""
+
+        def read() -> list[tuple[int, str, bool]]:
+            found = islice(re.finditer(rf"`{re.escape(token)}(?:\(\))?`", self.page.text), 20)
+            places = (each.start() + 1 for each in found if self.reader.outline.is_prose(each.start()))
+            readings = ((at, self.reader.read(at, at + len(token))) for at in places)
+            return [(at, reading.past, reading.removed) for at, reading in readings]
+
+        return self._once(f"`{token}`", read)
+
+    def _read(self) -> list[Statement]:
+        folded = fold(self.page.text)
+        rules = (
+            Statement("rule", rule.action, "never" if rule.banned else "always", rule.offset)
+            for rule in directives.of(self.page)
+            if rule.is_tool
+        )
+        return [*self._gone(folded), *filter(self._is_plain_fact, islice(self._values(folded), _MOST)), *rules]
+
+    def _gone(self, folded: str) -> Iterator[Statement]:
+        for found in islice(self._matches(folded, f"(?m){_GONE}", *_GONE_CUES), _MOST):
             token, at = found[found.lastindex or 0], found.start(found.lastindex or 0)
             if (is_path(token) or re.fullmatch(_SYMBOL, token)) and self._is_asserted(at):
                 yield Statement("presence", token, "gone", at)
 
-    def _values(self) -> Iterator[Statement]:
-        for found in self._matches(_CONSTANT, _CONSTANT_CUE):
+    def _values(self, folded: str) -> Iterator[Statement]:
+        for found in self._matches(folded, _CONSTANT, _CONSTANT_CUE):
             if found[2] not in ("0", "1"):  # a switch is set either way, as the case needs
                 yield Statement("constant", found[1], plain_number(found[2]), found.start())
-        for found in self._matches(_SETTING, _SETTING_CUE, _TOOL_CUE):
+        for found in self._matches(folded, _SETTING, _SETTING_CUE, _TOOL_CUE):
             if found["port"]:
                 yield Statement("setting", f"{found['service']} port", found["port"], found.start("service"))
             elif found["tool"]:
@@ -131,21 +153,17 @@ class Statements:
                 unit = unit if unit in ("ms", "") or unit.endswith("b") else unit[0].replace("m", "min")
                 value = f"{plain_number(found['amount'])} {unit}".strip()
                 yield Statement("setting", found["setting"], value, found.start("setting"))
-        for found in self._matches(_STATUS, _STATUS_CUE):
+        for found in self._matches(folded, _STATUS, _STATUS_CUE):
             yield Statement(
                 "status", f"PR #{found[1]}", "merged" if found[2].lower() == "merged" else "open", found.start()
             )
 
-    def _matches(self, pattern: str, *cues: str) -> Iterator[re.Match[str]]:
+    def _matches(self, folded: str, pattern: str, *cues: str) -> Iterator[re.Match[str]]:
         text, done = self.page.text, 0
-        for at in sorted(found.start() for cue in cues for found in re.finditer(cue, self._folded)):
+        for at in sorted(found.start() for cue in cues for found in re.finditer(cue, folded)):
             if at >= done:
                 done = text.find("\n", at) + 1 or len(text)
                 yield from re.compile(pattern).finditer(text, text.rfind("\n", 0, at) + 1, done)
-
-    @cached_property
-    def _folded(self) -> str:
-        return fold(self.page.text)
 
     def _is_plain_fact(self, statement: Statement) -> bool:
         if not self._is_asserted(statement.offset):

@@ -1,5 +1,9 @@
+import shutil
+
 import pytest
 
+from memory_hygiene import places
+from memory_hygiene.review import directives
 from tests.helpers import entry, found
 
 
@@ -92,3 +96,18 @@ def test_a_description_against_its_body(project):
     (finding,) = found(project.scan(), "conflict")
     assert finding.line == 3
     assert "its body" in finding.message
+
+
+def test_only_an_edited_page_is_read_again(project, monkeypatch):
+    project.page("gone.md", "`legacy/db.py` was deleted. The API runs on port 8000.")
+    project.page("used.md", "Add new queries to `legacy/db.py`.")
+    project.page("port.md", "The API runs on port 8000.")
+    assert flagged(project) == ["used.md"]
+    read, directives_of = [], directives.of
+    monkeypatch.setattr(directives, "of", lambda page: read.append(page.path.name) or directives_of(page))
+    project.page("port.md", "Ask first. The API runs on port 9000.", index=False)
+    warm = found(project.scan(), "conflict")
+    assert read == ["port.md"]
+    assert {each.path.name for each in warm} == {"gone.md", "used.md", "port.md"}
+    shutil.rmtree(places.cache_dir())
+    assert found(project.scan(), "conflict") == warm
