@@ -22,6 +22,7 @@ from typing import NamedTuple
 from stores import MEMORY, TODAY
 
 SHORT_HISTORY, PAGES_ON_LONG_HISTORY = 500, 1000
+PROGRAM = (sys.executable, "-m", "memory_hygiene")
 
 
 class Cost(NamedTuple):
@@ -44,13 +45,16 @@ def built(folder: Path, pages: int, commits: int) -> Path:
     return project
 
 
+def environment_in(home: Path) -> dict[str, str]:
+    return {"PATH": os.environ["PATH"], "HOME": str(home), "LANG": "C.UTF-8"}
+
+
 def measure(command: str, project: Path, pages: int, home: Path) -> Cost:
-    argv = [sys.executable, "-m", "memory_hygiene", command, MEMORY, "--offline", "--format=json", f"--as-of={TODAY}"]
-    environment = {"PATH": os.environ["PATH"], "HOME": str(home), "LANG": "C.UTF-8"}
+    argv = [*PROGRAM, command, MEMORY, "--offline", "--format=json", f"--as-of={TODAY}"]
     with (home / "report.json").open("wb") as report, (home / "errors.txt").open("wb") as errors:
         started = time.perf_counter()
         process = subprocess.Popen(
-            argv, cwd=project, env=environment, stdin=subprocess.DEVNULL, stdout=report, stderr=errors
+            argv, cwd=project, env=environment_in(home), stdin=subprocess.DEVNULL, stdout=report, stderr=errors
         )
         _, status, usage = os.wait4(process.pid, 0)
         wall = time.perf_counter() - started
@@ -84,9 +88,9 @@ def rows(folder: Path, pages: int, commits: int, *, flow: bool) -> None:
             page.write("\nThe retry loop is described in `README.md`.\n")
         row("scan after one edited page")
         if flow:
-            shutil.rmtree(home / ".cache")
-            row("cold run, the first ever", "run")
-            built(folder, pages, commits)
+            # Prefect makes its database on first use, whatever the store's size.
+            setup = [*PROGRAM, "run", f"{MEMORY}/hub-0.md", "--offline", "--dry-run"]
+            subprocess.run(setup, cwd=project, env=environment_in(home), capture_output=True, check=False)
             shutil.rmtree(home / ".cache")
             row("cold run", "run")
 

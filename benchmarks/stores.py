@@ -2,7 +2,7 @@
 
 usage: stores.py FOLDER PAGES COMMITS
 
-The code has one file for every five pages, and at least 2,000. The pages are written in the first 40 weeks of a
+The code has one file for every five pages, and at least 2,000. Pages are committed weekly for 40 weeks of a
 year's history. In the rest, 1 file in 100 is moved, 1 deleted, and 1 loses a function. A page has frontmatter and
 1 to 2 KB of prose with links; most cite paths and symbols. The index leads to hubs of 99 pages each.
 """
@@ -27,7 +27,7 @@ _RARE = ["".join(_RANDOM.choices("abcdefghiklmnoprtuvw", k=_RANDOM.randint(4, 9)
 _WORDS = [*_COMMON.split(), *_RARE]
 _ZIPF = list(accumulate(1 / rank for rank in range(2, len(_WORDS) + 2)))
 _KINDS = ("project",) * 6 + ("reference",) * 2 + ("feedback", "user")
-_HUB = 100
+_HUB, _WEEKS = 100, 40
 _CITATIONS = (
     "The logic lives in `{path}`.",
     "See `{symbol}()` in `{path}` for the details.",
@@ -103,7 +103,7 @@ def _index(pages: int, count: int) -> Files:
 
 def _history(entries: int, commits: int) -> Iterator[tuple[datetime, Files]]:
     pages = entries - entries // _HUB  # the hubs are entries too
-    files, writing = max(pages // 5, 2000), commits * 40 // 52
+    files, writing = max(pages // 5, 2000), commits * _WEEKS // 52
     start = datetime(TODAY.year - 1, TODAY.month, TODAY.day, tzinfo=UTC)
     first: Files = {_path(file): _source(file, 0) for file in range(files)}
     yield start, first | {"README.md": "# Sample\n", "package.json": '{"scripts": {"build": "tsc", "test": "mocha"}}\n'}
@@ -116,7 +116,8 @@ def _history(entries: int, commits: int) -> Iterator[tuple[datetime, Files]]:
         when = start + timedelta(days=364) * at / commits
         file = _RANDOM.randrange(files // 100) * 100 + _RANDOM.randrange(3, 100)
         changed: Files = {_path(file): _source(file, at)} | drift[at]
-        for number in range(pages * (at - 1) // writing, min(pages * at // writing, pages)):
+        before, week = (min(each * _WEEKS // writing, _WEEKS) for each in (at - 1, at))
+        for number in range(pages * before // _WEEKS, pages * week // _WEEKS):
             changed[f"{MEMORY}/{_stem(number)}.md"] = _page(number, pages, files, when.date())
         yield when, changed | (_index(pages, entries - pages) if at == writing else {})
 
