@@ -25,11 +25,12 @@ def change(step: Steps, ids: Collection[str], settings: Settings) -> Run:
     with writer.locked(settings.state_dir, [plan.root.path for plan in _plans_with(wanted, settings)]) as held:
         # Read again: another command may have settled some while we waited for the lock.
         affected = [plan for plan in _plans_with(wanted, settings) if plan.root.path in held.roots]
-        approved = [each for plan in affected for each in plan.proposals if each.id in wanted]
+        # Plans from different runs may overlap, as a folder's and one of its files', and so share a proposal.
+        approved = [*{each.id: each for plan in affected for each in plan.proposals if each.id in wanted}.values()]
         gone = tuple(f"{name}: it is no longer pending" for name in sorted(wanted - {each.id for each in approved}))
         if not approved:
             return Run("completed", refused=gone)
-        roots = relist([plan.root for plan in affected], settings)
+        roots = [root for plan in affected for root in relist([plan.root], settings)]
 
         step(gates.gate_change_counts, recording.accounts(affected, Applied()), Applied(), settings)
         taken = step(take_snapshot, held, roots, about_to_change(approved, roots).changes_files)

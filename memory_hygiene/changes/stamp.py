@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import stat
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -29,12 +31,24 @@ def due(memory: Memory, entries: Iterable[Entry]) -> Due:
             continue
         page, store = memory.by_path[entry.path], memory.store
         allowed = store.writable and store.stamps and entry.type not in PROTECTED_TYPES and not page.linked
-        if allowed and (splice := set_metadata(page, "verified_at", str(memory.settings.as_of))):
+        if (
+            allowed
+            and _is_writable(page.path)
+            and (splice := set_metadata(page, "verified_at", str(memory.settings.as_of)))
+        ):
             edits = (replace(splice, digest=entry.digest),)
             stamps.append(Proposal(str(entry.path), "update", entry.path, entry.root, "stamp", edits=edits))
         else:
             unstampable[entry.path] = entry.digest
     return Due(memory.root.path, tuple(stamps), unstampable)
+
+
+def _is_writable(page: Path) -> bool:
+    """A rename would get past a read-only page's mode, as root would past any; without a yes, neither may."""
+    try:
+        return all(os.access(path, os.W_OK) and path.stat().st_mode & stat.S_IWUSR for path in (page, page.parent))
+    except OSError:
+        return False
 
 
 def after_stamps(entries: Iterable[Entry], results: Results, stamped: Applied) -> tuple[tuple[Entry, ...], Results]:

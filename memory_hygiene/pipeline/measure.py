@@ -56,13 +56,16 @@ def digest_now(path: Path) -> str:
 def departures(applied: Applied, roots: Iterable[Root], state_dir: Path) -> list[Departure]:
     """The pages that the journal on disk says have left these roots."""
     record = applied.record and journal.find(state_dir, applied.record.id)
-    found = []
+    found, owners = [], {each.id: each.root for each in applied.accepted}
+    # Of nested roots, a page leaves the one whose proposal moved it.
+    moved_from = {page: owners.get(name) for page, name in applied.archived.items()}
     for root in roots if record else ():
         assert record
         folder = archive.folder_of(root)
         held = {digest_now(step.path) for step in record.steps if step.path.is_relative_to(folder)}
         left = (step for step in record.steps if not step.after and root.holds(step.path))
-        found += [Departure(step.path, step.before, step.before in held) for step in left]
+        own = (step for step in left if moved_from.get(step.path) in (None, root.path))
+        found += [Departure(step.path, step.before, step.before in held) for step in own]
     return found
 
 
