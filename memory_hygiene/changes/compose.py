@@ -32,7 +32,7 @@ class Composition:
     _homes: dict[Path, Root] = field(default_factory=dict)
 
     def add_all(self, proposals: Iterable[Proposal]) -> Composition:
-        for proposal in sorted(proposals, key=lambda each: not any(isinstance(edit, Archive) for edit in each.edits)):
+        for proposal in sorted(proposals, key=_precedence):
             try:
                 self._add(proposal)
                 self.accepted.append(proposal)
@@ -121,6 +121,11 @@ class Composition:
         if any(overlap(splice, other) for other in others):
             raise Refused(f"it overlaps another approved edit of {page.path}; the next run will offer it again")
         return splice
+
+
+def _precedence(proposal: Proposal) -> tuple[bool, bool]:
+    """A merge does all that archiving its page would, and more."""
+    return not any(isinstance(edit, Archive) for edit in proposal.edits), proposal.action != "merge"
 
 
 def _edited(page: Page, splices: Iterable[Splice]) -> bytes:

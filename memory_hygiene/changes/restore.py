@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -18,7 +19,12 @@ from memory_hygiene.model import Root
 from memory_hygiene.pages import links
 from memory_hygiene.pages import page as pages
 from memory_hygiene.pages.encoding import decode
+from memory_hygiene.pipeline.enumerate import enumerate_roots
 from memory_hygiene.settings import Settings
+from memory_hygiene.stores import STORES
+
+log = logging.getLogger(__name__)
+_NEW_TEXT = ("remember", "save")  # what these changes wrote exists nowhere else
 
 
 @dataclass(frozen=True)
@@ -36,15 +42,23 @@ class Restoration:
 def restore(settings: Settings, name: str = "", only: Sequence[str] = (), *, preview: bool = False) -> Restoration:
     """Undoes the last change; or brings back a named snapshot, or only some pages of it."""
     if preview:
-        return _planned(settings, name, only)
+        left = None if name or only else journal.unfinished(settings.state_dir)
+        return _interrupted(left) if left and left.state != "done" else _planned(settings, name, only)
     with writer.locked(settings.state_dir) as held:
         if held.undid and not name and not only:
-            # That was the change to undo; going one further back would surprise.
-            return Restoration(f"the interrupted {held.undid.kind} {held.undid.id}", (), (), undoes=held.undid)
+            return _interrupted(held.undid)
         restoration = _planned(settings, name, only)
         with held.widened(restoration.roots) as wide:
+            if restoration.undoes and restoration.undoes.kind in _NEW_TEXT and restoration.writes:
+                taken = snapshot.take(enumerate_roots(restoration.roots, settings), settings.state_dir)
+                log.warning("What this takes out is kept: `memory-hygiene restore %s` brings it back", taken.path.name)
             carry_out(wide, restoration)
     return restoration
+
+
+def _interrupted(record: Record) -> Restoration:
+    """That is the change to undo; going one further back would surprise."""
+    return Restoration(f"the interrupted {record.kind} {record.id}", (), (), undoes=record)
 
 
 def _planned(settings: Settings, name: str, only: Sequence[str]) -> Restoration:
@@ -103,26 +117,41 @@ def undoing(state_dir: Path, record: Record) -> Restoration:
 
 def bringing_back(state_dir: Path, name: str, contents: snapshot.Contents, wanted: Collection[Path]) -> Restoration:
     """Newer pages stay, with their index lines. A page that someone has changed since is archived first."""
-    ours = {step.after for record in journal.history(state_dir) for step in record.steps}
+    ours = _our_versions(state_dir, contents)
+    # A database's files only make sense together, and its program may have them open.
+    databases = (root for root in contents.roots if root.layout in STORES and STORES[root.layout].virtual)
+    in_use = {root.path for root in databases if os.path.exists(root.path) and STORES[root.layout].files(root)}
     copies: dict[Path, Write] = {}
     writes, kept, symlinks = [], [], []
     for path, member in contents.files.items():
-        root = next(root for root in contents.roots if root.holds(path))
+        holders = (root for root in contents.roots if root.holds(path))
+        root = max(holders, key=lambda root: (root.index == path, not root.single_file, len(root.path.parts)))
         if path not in wanted or (member.link and os.path.islink(path)):
             continue
         if Path(os.path.realpath(path)) != path or (member.link and path.exists()) or path.is_dir():
             kept.append(f"{path} is now another kind of file, or lies behind a symlink, and was left alone")
         elif member.link:
             symlinks.append((path, member.link))
-        elif (now := swap.current(path)) != member.data:
+        elif (now := swap.current(path)) != member.data and root.path in in_use:
+            kept.append(f"{path} belongs to another program's database; stop that program, then take it out with tar")
+        elif now != member.data:
             data = _with_newer_lines(root, member.data, now, contents) if now and path == root.index else member.data
-            if now is not None and data != now and pages.digest_of(now) not in ours:
+            if now is not None and data != now and (path, pages.digest_of(now)) not in ours:
                 place = archive.free_place(root, path, copies, ".before-restore")
                 copies[place] = Write(place, None, now, member.mode)
             if data != now:
                 writes.append(Write(path, now, data, member.mode, member.mtime * 10**9))
     roots = tuple(root.path for root in contents.roots)
     return Restoration(name, roots, (*copies.values(), *writes), tuple(kept), symlinks=tuple(symlinks))
+
+
+def _our_versions(state_dir: Path, contents: snapshot.Contents) -> set[tuple[Path, str]]:
+    """Each path and digest that follows from the snapshot by our repairs alone, and so holds nobody's newer text."""
+    versions = {(path, pages.digest_of(member.data)) for path, member in contents.files.items()}
+    for record in reversed(list(journal.history(state_dir))):
+        if record.kind in ("stamp", "apply", "compact", "undo"):
+            versions.update([(step.path, step.after) for step in record.steps if (step.path, step.before) in versions])
+    return versions
 
 
 def carry_out(held: Writer, restoration: Restoration) -> None:

@@ -152,9 +152,13 @@ def _spares(record: Record) -> Iterator[tuple[Step, Path]]:
 
 def _stage(record: Record, writes: Sequence[Write]) -> None:
     """All that needs room on the disk happens here, before any page is touched."""
+    mode = 0o777
+    for home in {step.path.parent for step in record.steps if step.before}:
+        with suppress(OSError):
+            mode &= home.stat().st_mode | 0o700  # the archive of a private folder is private
     for folder in record.folders:
         with disk.naming(folder, "created"):
-            folder.mkdir(exist_ok=True)
+            folder.mkdir(mode, exist_ok=True)
     for (step, spare), write in zip(_spares(record), writes, strict=True):
         if write.after is not None:
             with disk.naming(step.path):

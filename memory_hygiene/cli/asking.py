@@ -20,6 +20,7 @@ from memory_hygiene.errors import HygieneError, Refused
 from memory_hygiene.memory import opened
 from memory_hygiene.model import Finding, Proposal, Repair, Root, Splice
 from memory_hygiene.pages import page as pages
+from memory_hygiene.pages.secrets import MASKED
 from memory_hygiene.pipeline.classify import classify
 from memory_hygiene.pipeline.enumerate import relist
 from memory_hygiene.reports.summary import Names, printable
@@ -115,6 +116,8 @@ def _edited(proposal: Proposal, root: Root, settings: Settings) -> Proposal:
         splices = edits.rewriting(page, _through_editor(edits.spliced(page.text, own), page.path.name))
         if not splices:
             raise Refused("the page is as it was")
+        if any(MASKED in splice.text for splice in splices):
+            raise Refused("a changed line holds a masked secret; leave that line as it is, or drop the secret from it")
         edited = replace(proposer.make(finding, Repair("update", splices)), author=proposal.author)
     with writer.locked(settings.state_dir):
         plans.add(settings.state_dir, root, edited)

@@ -14,6 +14,7 @@ from __future__ import annotations
 import json
 import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import nullcontext
 from typing import Any
 
 from memory_hygiene import disk
@@ -69,7 +70,7 @@ def _list(settings: Settings) -> int:
 
 
 def _prune(settings: Settings, keep: int, preview: bool) -> int:
-    with writer.locked(settings.state_dir):
+    with nullcontext() if preview else writer.locked(settings.state_dir):
         files = restore.prunable(settings.state_dir, keep)
         for file in [] if preview else files:
             with disk.naming(file, "deleted"):

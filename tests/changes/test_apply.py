@@ -1,6 +1,7 @@
 import stat
 import sys
 import threading
+from dataclasses import replace
 
 import pytest
 
@@ -168,3 +169,20 @@ def test_two_applies_and_a_busy_agent_at_once(project, offer, tmp_path):
     assert outcomes == [{}] * 8
     assert sorted((project.memory / "MEMORY.md").read_text().splitlines()) == sorted(lines)
     assert len(tree(project.path / ".claude/.archive")) == 8
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="folders have no mode there")
+def test_the_archive_of_a_private_folder_is_private(project, offer):
+    project.page("a.md", "A")
+    project.memory.chmod(0o700)
+    approve(project, project.scan(), [offer("a.md")])
+    assert stat.S_IMODE((project.path / ".claude/.archive/memory").stat().st_mode) == 0o700
+
+
+def test_a_merge_is_made_whole_even_if_its_page_is_also_archived(project, offer):
+    project.page("a.md", "A")
+    kept = project.page("b.md", "B")
+    leaving, carrying = offer("a.md"), offer("b.md", "B", "B and A")
+    merging = replace(leaving, id="merging", action="merge", edits=carrying.edits + leaving.edits)
+    assert not approve(project, project.scan(), [leaving, merging]).refused
+    assert kept.read_text().endswith("\nB and A\n")

@@ -1,13 +1,15 @@
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
-from memory_hygiene.changes import snapshot, tarballs
+from memory_hygiene.changes import journal, snapshot, tarballs
 from memory_hygiene.changes.restore import restore
 from memory_hygiene.cli import main
 from memory_hygiene.errors import HygieneError
 from tests.helpers import approve, tree
+from tests.stores import sage_store
 
 
 def snap(project, *roots):
@@ -129,3 +131,62 @@ def test_pruning_never_takes_the_newest_or_the_way_back(project, offer, capsys):
     assert f"{newest.name}" in (listing := capsys.readouterr().out) and "before the apply of 1 file" in listing
     restore(project.settings())
     assert page.read_text().endswith("v2\n")
+
+
+def test_newer_text_is_archived_even_if_we_edited_the_page_after_it(project, offer):
+    edited, untouched = project.page("a.md", "old"), project.page("b.md", "old")
+    name = snap(project).name
+    edited.write_text(edited.read_text() + "Learned since.\n")
+    approve(project, project.scan(), [offer("a.md", "old", "new"), offer("b.md", "old", "new")])
+    newer = edited.read_bytes()
+
+    restore(project.settings(), name)
+
+    assert tree(project.path / ".claude/.archive") == {"memory/a.before-restore.md": newer}
+    assert untouched.read_text().endswith("\nold\n")
+
+
+def test_an_inner_root_keeps_its_newer_index_lines(project):
+    index = project.write(project.memory / "team/MEMORY.md", "- [A](a.md)\n")
+    project.write(index.with_name("a.md"))
+    name = snap(project, project.memory, index.parent).name
+    project.write(index.with_name("b.md"))
+    index.write_text("- [A](a.md)\n- [B](b.md)\n")
+    restore(project.settings(), name)
+    assert "[B](b.md)" in index.read_text()
+
+
+def test_another_programs_database_comes_back_only_when_it_is_gone(project):
+    store = project.path / sage_store.STORE
+    sage_store.database(store, [sage_store.record("one")])
+    name = snap(project, store).name
+    assert not restore(project.settings(), name).kept
+    sage_store.database(store, [sage_store.record("two")])
+    before = tree(project.path)
+
+    assert "sage.db" in restore(project.settings(), name).kept[0]
+    assert tree(project.path) == before
+
+    shutil.rmtree(store)
+    assert not restore(project.settings(), name).kept
+    assert project.scan(store).roots[0].entries == 1
+
+
+def test_a_note_that_was_undone_can_be_brought_back(project, capsys):
+    assert main(["remember", "Prices are kept in cents.", "--root", str(project.memory), "--source", "a chat"]) == 0
+    (page,) = project.scan().roots[0].pages
+    written = page.read_bytes()
+    restore(project.settings())
+    assert not page.exists()
+    restore(project.settings(), only=[page.name])
+    assert page.read_bytes() == written
+
+
+def test_a_preview_names_the_interrupted_change_and_settles_nothing(project, offer, capsys):
+    project.page("a.md", "one")
+    done = approve(project, project.scan(), [offer("a.md", "one", "two")]).record
+    state = project.settings().state_dir
+    journal.begin(state, replace(done, id=journal.next_id(state), state="open"))
+    assert main(["restore", "--preview"]) == main(["restore", "--prune", "1", "--preview"]) == 0
+    assert "Would undo the interrupted apply" in capsys.readouterr().out
+    assert journal.interrupted(state)
