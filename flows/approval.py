@@ -14,7 +14,6 @@ from prefect.client.schemas.objects import FlowRun
 from prefect.flow_runs import suspend_flow_run
 from prefect.input import RunInput, read_flow_run_input
 from prefect.logging import get_run_logger
-from prefect.settings import get_current_settings
 from pydantic import Field, create_model
 
 from memory_hygiene.model import Proposal, Report
@@ -53,8 +52,9 @@ def suspend(report: Report, artifact: str, settings: Settings) -> None:
     boxes: dict[str, Any] = {f"{_FIELD}{each.id}": _box(number, each, name) for number, each in enumerate(shown, 1)}
     form = create_model("Approval", __base__=RunInput, **boxes)
     warnings = "".join(f"\n\n**{markdown.prose(line)}**" for line in report.remarks if line.startswith("This plan"))
+    # The link is relative to the run's page, so that it stays in whichever UI is open.
     description = (
-        f"Read [each diff and its evidence]({get_current_settings().ui_url or ''}/artifacts/artifact/{artifact}) (the "
+        f"Read [each diff and its evidence](../../artifacts/artifact/{artifact}) (the "
         f"**proposals** artifact), then switch on what you approve. These are the worst {len(shown)} of "
         f"{len(report.proposals)}; whatever is not approved stays pending for `memory-hygiene review`.{warnings}"
     )

@@ -75,7 +75,7 @@ def test_one_ticked_box_is_applied_and_retry_applies_nothing(serving, browser, d
         tab.get_by_role("menuitem", name=item).click()
 
     choose("Resume")
-    tab.goto(tab.get_by_role("link", name="each diff and its evidence").get_attribute("href"))
+    tab.goto(tab.get_by_role("link", name="each diff and its evidence").evaluate("link => link.href"))
     tab.get_by_text("<img id=injected").first.wait_for()
     assert (tab.locator("#injected").count(), tab.evaluate("window.ran"), strays) == (0, None, [])
 
