@@ -7,7 +7,7 @@ import os
 import sqlite3
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -17,6 +17,8 @@ from zlib import crc32
 from memory_hygiene import places
 
 _FLUSH_AT = 5000
+_BATCH = 100
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 # Code that cannot change a cached result, so that start-up need not look at it.
 _IRRELEVANT = {"__pycache__", "cli", "flows", "tasks", "expectations", "reports", "changes"}
 
@@ -31,8 +33,17 @@ class Cache:
     def __init__(self, folder: Path | None = None) -> None:
         self._file = (folder or places.cache_dir()) / "cache-1.sqlite"
         self._pending: dict[tuple[str, bytes], tuple[str, str]] = {}
+        self._batches: dict[bytes, tuple[bytes, ...]] = {}  # slot -> the slots that are read with it
+        self._ahead: dict[str, dict[bytes, tuple[str, str] | None]] = {}  # kind -> rows that were not yet asked for
         self._lock = threading.RLock()
         self._db = self._open()
+
+    def expect(self, slots: Sequence[str]) -> None:
+        """These slots will be asked for in this order. Each query locks the file, so one query reads many."""
+        with self._lock:
+            for at in range(0, len(slots), _BATCH):
+                batch = tuple(map(_bytes, slots[at : at + _BATCH]))
+                self._batches.update(dict.fromkeys(batch, batch))
 
     def get(self, kind: str, slot: str, fingerprint: str = "", *, lasting: bool = False) -> Any:
         """The stored value, or None."""
@@ -41,7 +52,7 @@ class Cache:
             row = self._pending.get(key)
             if row is None and self._db:
                 try:
-                    row = self._db.execute("SELECT mark, value FROM memo WHERE kind=? AND slot=?", key).fetchone()
+                    row = self._stored(self._db, *key)
                 except sqlite3.Error as error:
                     self._give_up(error)
         if row and row[0] == _mark(fingerprint, lasting):
@@ -51,7 +62,7 @@ class Cache:
 
     def put(self, kind: str, slot: str, fingerprint: str, value: Any, *, lasting: bool = False) -> None:
         with self._lock:
-            self._pending[kind, _bytes(slot)] = (_mark(fingerprint, lasting), json.dumps(value, separators=(",", ":")))
+            self._pending[kind, _bytes(slot)] = (_mark(fingerprint, lasting), _encode(value))
             if len(self._pending) >= _FLUSH_AT:
                 self.flush()
 
@@ -67,6 +78,7 @@ class Cache:
         with self._lock:
             rows = [(*key, *row) for key, row in self._pending.items()]
             self._pending.clear()
+            self._ahead.clear()
             if rows and self._db:
                 try:
                     with self._db:
@@ -85,6 +97,14 @@ class Cache:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _stored(self, db: sqlite3.Connection, kind: str, slot: bytes) -> tuple[str, str] | None:
+        if slot not in self._ahead.get(kind, ()):
+            batch = self._batches.get(slot, (slot,))
+            query = f"SELECT slot, mark, value FROM memo WHERE kind=? AND slot IN ({','.join('?' * len(batch))})"
+            rows = {name: (mark, value) for name, mark, value in db.execute(query, (kind, *batch))}
+            self._ahead[kind] = {name: rows.get(name) for name in batch}
+        return self._ahead[kind].pop(slot)
 
     def _open(self) -> sqlite3.Connection | None:
         self._db = None

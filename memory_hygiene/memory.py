@@ -32,6 +32,7 @@ class Memory:
     def pages(self) -> tuple[Page, ...]:
         """Every entry, readable or not."""
         wanted = [path for path in self.root.pages if self.only is None or path in self.only]
+        self.cache.expect([*map(str, wanted)])
         return tuple(self.store.read(self.root, wanted, self.cache))
 
     @cached_property

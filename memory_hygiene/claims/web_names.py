@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 from memory_hygiene.claims.web_addresses import ARXIV, MODEL, NPM, PYPI, REPOSITORY
 from memory_hygiene.model import Claim
+from memory_hygiene.pages.hints import fold, hinted_lines
 
 VERSION = r"[0-9]+(?:\.[0-9]+){1,3}(?:(?:a|b|rc|\.post|\.dev)[0-9]+|-(?:alpha|beta|rc|next|canary)[.0-9]*[0-9])?"
 VERSION_END = r"(?![\w*+]|[.-][\w*])"
@@ -118,11 +120,11 @@ def _packages(text: str, lower: str) -> Iterator[Mention]:
             if found[2].count(".") > 1 or "pypi" in lower:
                 yield Mention("pypi", *found.span(), f"{found[1]} {found[2]}")
     npm = lower.count("npm") > lower.count("pnpm")
-    if npm:
+    if npm and "@" in text:
         for found in re.finditer(rf"(?<![\w.@/-])({NPM})@([0-9]+\.[0-9]+\.[0-9]+){VERSION_END}", text):
             if re.search(r"\bnpm\b", lower[max(0, found.start() - 60) : found.end() + 60]):
                 yield Mention("npm", *found.span(), f"{found[1]} {found[2]}")
     if npm or "pypi" in lower:
-        for pattern in _ON_REGISTRY:
-            for found in re.finditer(pattern, text):
+        for pattern, line in product(_ON_REGISTRY, hinted_lines(text, fold(text), ("npm", "pypi"))):
+            for found in re.compile(pattern).finditer(text, *line):
                 yield Mention(found["registry"].lower(), *found.span("name"), found["name"])

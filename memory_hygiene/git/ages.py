@@ -9,8 +9,10 @@ from unicodedata import normalize
 
 from memory_hygiene.cache import Cache
 from memory_hygiene.git.blobs import blob_ids
-from memory_hygiene.git.run import GitError, checkout_of, git
+from memory_hygiene.git.run import Checkout, GitError, checkout_of, git
 from memory_hygiene.pages.page import Page
+
+Versions = dict[str, dict[str, int]]  # path -> blob -> the time of the newest commit that wrote it
 
 
 def commit_times(root: Path, pages: Iterable[Page], cache: Cache) -> dict[Path, int]:
@@ -19,8 +21,7 @@ def commit_times(root: Path, pages: Iterable[Page], cache: Cache) -> dict[Path, 
     if not checkout or not checkout.head:
         return {}
     try:
-        mark = f"{checkout.head} {checkout.shallow}"
-        versions = cache.memo("page-commits", str(root), mark, lambda: _versions(checkout.top, root))
+        versions = _current(checkout, root, cache)
     except GitError:
         return {}
     times = {}
@@ -31,11 +32,31 @@ def commit_times(root: Path, pages: Iterable[Page], cache: Cache) -> dict[Path, 
     return times
 
 
-def _versions(top: Path, root: Path) -> dict[str, dict[str, int]]:
-    """Path -> blob -> the time of the newest commit that wrote it."""
+def _current(checkout: Checkout, root: Path, cache: Cache) -> Versions:
+    """Where HEAD has only moved on in a straight line, git is asked about the new commits alone."""
+    top, head, shallow = checkout
+    versions: Versions
+    known, versions = cache.get("page-commits", str(root), str(shallow)) or ("", {})
+    if known == head:
+        return versions
+    if known and not shallow and _follows(top, known, head):
+        for path, blobs in _versions(top, root, f"{known}..{head}").items():
+            versions.setdefault(path, {}).update(blobs)
+    else:
+        versions = _versions(top, root, head)
+    cache.put("page-commits", str(root), str(shallow), [head, versions])
+    return versions
+
+
+def _follows(top: Path, old: str, new: str) -> bool:
+    rows = git(top, "rev-list", "--parents", f"{old}..{new}", "--", ok=(0, 128)).decode().splitlines()
+    return bool(rows) and rows[-1].endswith(f" {old}") and all(row.count(" ") == 1 for row in rows)
+
+
+def _versions(top: Path, root: Path, revisions: str) -> Versions:
     shape = ("-c", "--raw", "--no-renames", "--no-abbrev", "-z", "--format=%ct")
-    fields = iter(git(top, "log", *shape, "HEAD", "--", f":(literal){root}").split(b"\0"))
-    versions: dict[str, dict[str, int]] = {}
+    fields = iter(git(top, "log", *shape, revisions, "--", f":(literal){root}").split(b"\0"))
+    versions: Versions = {}
     when = 0
     for item in map(bytes.strip, fields):
         if item.startswith(b":"):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import accumulate
@@ -46,14 +46,17 @@ _SETTING = (
     r"([A-Z][A-Z0-9_]{3,80})"
 )
 _FLAG = r"""(?:rgument|ption|flag)\(\s*(?:['"]-\w['"], *)?['"](?:-\w, )?(--[a-z][a-z0-9-]{1,60})"""
-_SOURCES = [f"*.{ending}" for ending in sorted(files.SOURCE - {"html", "htm"})]
 
 Row = list[tuple[str, str]]  # one commit's files, each with the packed checksums of the names it lost
 
 
 class Definitions:
-    def __init__(self, top: Path) -> None:
+    def __init__(self, top: Path, paths: Iterable[str]) -> None:
+        """`paths` are all that the history holds."""
         self._top = top
+        # Git tries each pattern on each file of a changed folder, so it gets only those that can match.
+        endings = files.SOURCE.intersection(map(files.extension, paths)) - {"html", "htm"}
+        self._sources = [f"*.{ending}" for ending in sorted(endings)]
         self._rows: dict[str, Row] = {}
         self._covered = 0
         self._places: list[tuple[Commit, str]] = []
@@ -96,8 +99,10 @@ class Definitions:
         return rows
 
     def _diff(self, shas: list[str], *apart: str, shape: tuple[str, ...] = ("-p", "-U0")) -> bytes:
-        options = ("--stdin", "-r", "--no-renames", "--diff-filter=MD", *shape)
-        return git(self._top, "diff-tree", *options, "--", *_SOURCES, *apart, stdin="\n".join([*shas, ""]).encode())
+        if not self._sources:
+            return b""
+        options = ("--stdin", "-r", "--no-renames", "--diff-filter=MD", *shape, "--", *self._sources, *apart)
+        return git(self._top, "diff-tree", *options, stdin="\n".join([*shas, ""]).encode())
 
     def _lacking(self, shas: list[str]) -> set[str]:
         fields = self._diff(shas, shape=("--raw", "-z", "--no-commit-id")).split(b"\0")

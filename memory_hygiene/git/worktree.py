@@ -34,6 +34,7 @@ class Worktree:
             listed = _walk(project)
             self.untracked = set(listed)
         self.stats = _stats(self.top, listed)  # an empty value: listed, but not on disk
+        self._marks: dict[tuple[str, ...], str] = {}
 
     def relative(self, path: Path) -> str | None:
         """None for a path outside the work tree; empty for its top."""
@@ -41,6 +42,11 @@ class Worktree:
 
     def mark(self, apart: tuple[str, ...]) -> str:
         """`apart` are the beginnings of paths that do not count."""
+        if apart not in self._marks:
+            self._marks[apart] = self._mark(apart)
+        return self._marks[apart]
+
+    def _mark(self, apart: tuple[str, ...]) -> str:
         rows = (
             f"{path} {stat} {path in self.untracked}" for path, stat in self.stats.items() if not path.startswith(apart)
         )

@@ -12,7 +12,7 @@ from memory_hygiene.model import Report, Results
 from memory_hygiene.pipeline.classify import classify
 from memory_hygiene.pipeline.enumerate import enumerate_roots
 from memory_hygiene.pipeline.report import assemble
-from memory_hygiene.pipeline.verdicts import conclude
+from memory_hygiene.pipeline.verdicts import conclude, shares_of
 from memory_hygiene.pipeline.verify import verify_local
 from memory_hygiene.settings import Settings
 
@@ -31,7 +31,8 @@ def scan(paths: Iterable[Path | str], settings: Settings, progress: Callable[[st
         if settings.judge:
             progress("Asking the judge")
             results = Results.join([results, judged(memories, results)])
-        return assemble(roots, [(memory, *conclude(memory, results)) for memory in memories], results, settings)
+        shares = zip(memories, shares_of(memories, results), strict=True)
+        return assemble(roots, [(memory, *conclude(memory, share)) for memory, share in shares], results, settings)
 
 
 def judged(memories: Sequence[Memory], results: Results) -> Results:

@@ -4,14 +4,19 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cache
+from operator import attrgetter, itemgetter
 from pathlib import Path
+from typing import TypeVar
 
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import SEVERITIES, Entry, Finding, Outcome, Results, Verdict
 from memory_hygiene.pages.page import Page
 from memory_hygiene.rules import RULES
+
+T = TypeVar("T")
 
 SET_ASIDE = "it changed during the run, and is set aside until the next"
 _IGNORE = r"(?i)<!--\s*memory-hygiene:\s*ignore\s([\w\s,-]{1,1000}?)-->"
@@ -59,14 +64,26 @@ def conclude(memory: Memory, results: Results) -> tuple[tuple[Entry, ...], Resul
 
 def share_of(memory: Memory, results: Results) -> Results:
     """The results that are about this root."""
-    root = memory.root
-    ours = {*root.pages, root.index, root.path, *(folder for folder, _ in root.unlisted)}
-    return replace(
-        results,
-        findings=tuple(each for each in results.findings if each.path in ours),
-        outcomes=tuple(each for each in results.outcomes if each.path in ours),
-        reads=tuple(pair for pair in results.reads if pair[0] in ours),
-    )
+    return shares_of([memory], results)[0]
+
+
+def shares_of(memories: Sequence[Memory], results: Results) -> list[Results]:
+    """Each root's share, in one pass over the results, however many roots there are."""
+    owners: dict[Path | None, list[int]] = defaultdict(list)
+    for number, root in enumerate(memory.root for memory in memories):
+        for path in {*root.pages, root.index, root.path, *(folder for folder, _ in root.unlisted)}:
+            owners[path].append(number)
+
+    def dealt(items: Iterable[T], path_of: Callable[[T], Path]) -> list[tuple[T, ...]]:
+        hands: list[list[T]] = [[] for _ in memories]
+        for item in items:
+            for number in owners.get(path_of(item), ()):
+                hands[number].append(item)
+        return list(map(tuple, hands))
+
+    findings, outcomes = dealt(results.findings, attrgetter("path")), dealt(results.outcomes, attrgetter("path"))
+    shares = zip(findings, outcomes, dealt(results.reads, itemgetter(0)), strict=True)
+    return [replace(results, findings=found, outcomes=learned, reads=reads) for found, learned, reads in shares]
 
 
 def refutes(finding: Finding) -> bool:
