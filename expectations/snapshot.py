@@ -10,13 +10,12 @@ import pandas as pd
 from great_expectations import expectations as gxe
 from great_expectations.expectations.row_conditions import Column
 
-from memory_hygiene.changes.snapshot import Contents, Snapshot, open_snapshot
+from memory_hygiene.changes.snapshot import Contents, Snapshot, files_of, open_snapshot
 from memory_hygiene.errors import HygieneError
 from memory_hygiene.expectations.gate import Gate, has_rows
 from memory_hygiene.model import Root
 from memory_hygiene.pages.page import digest_of
 from memory_hygiene.pipeline.measure import changed_since
-from memory_hygiene.stores import STORES
 
 _SAYS = {
     "tarball": "the tarball reopens",
@@ -68,7 +67,7 @@ def gate(snapshot: Snapshot | None, roots: Sequence[Root], composed: Change) -> 
 def _coverage(root: Root, contents: Contents, snapshot: Snapshot) -> str:
     if root.path not in {each.path for each in contents.roots}:
         return "not in the tarball"
-    absent = (file for file in STORES[root.layout].files(root) if file not in contents.files)
+    absent = (file for file in files_of(root) if file not in contents.files)
     listed = {*root.pages, root.index} - set(snapshot.unreadable)
     lacking = next((file for file in absent if file in listed and not changed_since(file, snapshot.started)), None)
     return f"lacks {lacking}" if lacking else "whole"

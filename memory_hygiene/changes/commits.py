@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from memory_hygiene.changes import swap
@@ -59,6 +60,13 @@ def landed(record: Record) -> bool:
         return False
     _stage(checkout.top, blobs, len(checkout.head))
     return True
+
+
+def refuse_if_tracked(record: Path) -> None:
+    """Settling writes wherever the record says, so one that may have come with a checkout is not acted on."""
+    with suppress(GitError):
+        if os.path.lexists(record) and checkout_of(record.parent) and staged(record.parent, record.name):
+            raise Refused(f"{record} is tracked by git; `git rm --cached` it if the change is yours, else delete it")
 
 
 def committed(top: Path, commit: str, *only: str) -> Blobs:

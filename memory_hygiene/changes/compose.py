@@ -29,6 +29,7 @@ class Composition:
     splices: dict[Path, list[Splice]] = field(default_factory=lambda: defaultdict(list))
     leaving: dict[Path, Proposal] = field(default_factory=dict)
     _pages: dict[Path, Page] = field(default_factory=dict)
+    _unlinked: list[Splice] = field(default_factory=list)  # what archiving takes out of an index
     _homes: dict[Path, Root] = field(default_factory=dict)
 
     def add_all(self, proposals: Iterable[Proposal]) -> Composition:
@@ -104,9 +105,10 @@ class Composition:
         self.leaving |= {edit.path: proposal for edit in proposal.edits if isinstance(edit, Archive)}
         for path in filter(added.get, added):
             self.splices[path] += added[path]
+            self._unlinked += (each for each in added[path] if proposal.path in self.leaving and not each.text)
 
     def _splice(self, page: Page, edit: Splice | Append, own: list[Splice]) -> Splice | None:
-        """None when the edit is already there."""
+        """None when the edit is already there, or is to an index line that leaves with its page."""
         others = [*self.splices.get(page.path, ()), *own]
         if isinstance(edit, Append):
             lines, end = edit.text.removesuffix("\n"), len(page.text)
@@ -116,7 +118,7 @@ class Composition:
             splice = page.splice(end, end, f"\n{lines}" if unended else f"{lines}\n")
         else:
             splice = located(page, edit)
-        if splice in others:
+        if splice in others or any(_mends(splice, gone) for gone in self._unlinked):
             return None
         if any(overlap(splice, other) for other in others):
             raise Refused(f"it overlaps another approved edit of {page.path}; the next run will offer it again")
@@ -126,6 +128,11 @@ class Composition:
 def _precedence(proposal: Proposal) -> tuple[bool, bool]:
     """A merge does all that archiving its page would, and more."""
     return not any(isinstance(edit, Archive) for edit in proposal.edits), proposal.action != "merge"
+
+
+def _mends(splice: Splice, other: Splice) -> bool:
+    inside = splice.path == other.path and other.start <= splice.start and splice.end <= other.end
+    return inside and overlap(splice, other) and "\n" not in splice.text
 
 
 def _edited(page: Page, splices: Iterable[Splice]) -> bytes:

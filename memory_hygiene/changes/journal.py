@@ -14,7 +14,6 @@ from memory_hygiene import disk
 from memory_hygiene.state import records
 
 _CLOSED = "[0-9]*.json"
-_OPEN = "open.json"  # at most one change is under way, because writers hold the state lock
 
 
 @dataclass(frozen=True)
@@ -56,6 +55,11 @@ def next_id(state_dir: Path) -> str:
     return now.strftime(shape)
 
 
+def open_file(state_dir: Path) -> Path:
+    """At most one change is under way, because writers hold the state lock."""
+    return folder(state_dir) / "open.json"
+
+
 def record_file(state_dir: Path, record: Record) -> Path:
     return folder(state_dir) / f"{record.id}.json"
 
@@ -66,7 +70,7 @@ def images_file(state_dir: Path, record: Record) -> Path:
 
 
 def begin(state_dir: Path, record: Record) -> None:
-    records.save(folder(state_dir) / _OPEN, record)
+    records.save(open_file(state_dir), record)
 
 
 def close(state_dir: Path, record: Record) -> Record:
@@ -77,8 +81,8 @@ def close(state_dir: Path, record: Record) -> Record:
 
 
 def forget_open(state_dir: Path) -> None:
-    with disk.naming(folder(state_dir) / _OPEN, "removed"):
-        os.unlink(folder(state_dir) / _OPEN)
+    with disk.naming(open_file(state_dir), "removed"):
+        os.unlink(open_file(state_dir))
 
 
 def find(state_dir: Path, name: str) -> Record | None:
@@ -88,7 +92,7 @@ def find(state_dir: Path, name: str) -> Record | None:
 
 def unfinished(state_dir: Path) -> Record | None:
     """The change that a command left behind, as far as it got."""
-    record = records.load(Record, folder(state_dir) / _OPEN)
+    record = records.load(Record, open_file(state_dir))
     return record and (find(state_dir, record.id) or record)
 
 

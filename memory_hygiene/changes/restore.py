@@ -120,7 +120,7 @@ def bringing_back(state_dir: Path, name: str, contents: snapshot.Contents, wante
     ours = _our_versions(state_dir, contents)
     # A database's files only make sense together, and its program may have them open.
     databases = (root for root in contents.roots if root.layout in STORES and STORES[root.layout].virtual)
-    in_use = {root.path for root in databases if os.path.exists(root.path) and STORES[root.layout].files(root)}
+    in_use = {root.path for root in databases if snapshot.files_of(root)}
     copies: dict[Path, Write] = {}
     writes, kept, symlinks = [], [], []
     for path, member in contents.files.items():

@@ -11,6 +11,7 @@ from datetime import datetime, timedelta
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from memory_hygiene import disk
 from memory_hygiene.changes import tarballs
 from memory_hygiene.changes.tarballs import Member
 from memory_hygiene.errors import HygieneError, Unreadable
@@ -51,6 +52,12 @@ def listed(state_dir: Path) -> list[Path]:
     return sorted(state_dir.glob(f"memory_snapshot_{'[0-9]' * 8}-{'[0-9]' * 6}.tgz"), reverse=True)
 
 
+def files_of(root: Root) -> list[Path]:
+    """Empty for a root that has vanished since it was listed."""
+    with disk.naming(root.path, "listed"):
+        return STORES[root.layout].files(root) if os.path.lexists(root.path) else []
+
+
 def open_snapshot(path: Path) -> Contents:
     """Refuses a tarball that is damaged, or that names a file outside the roots that it records."""
     members = {member.name: member for member in tarballs.read(path)}
@@ -85,7 +92,7 @@ def _members(roots: list[Root], state_dir: Path, unreadable: list[Path]) -> Iter
     yield Member(_MANIFEST, json.dumps({"format": VERSION, "roots": recorded}, indent=1, default=str).encode())
     for root in roots:
         key, above, nested = key_of(root.path), len(root.path.parent.parts), root.path in state_dir.parents
-        for file in STORES[root.layout].files(root):
+        for file in files_of(root):
             if not root.holds(file) or (nested and file.is_relative_to(state_dir)):
                 continue
             name = "/".join((key, *file.parts[above:]))

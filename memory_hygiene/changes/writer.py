@@ -43,6 +43,7 @@ def locked(state_dir: Path, roots: Iterable[Path] = ()) -> Iterator[Writer]:
     """Holds the state folder and these roots, after settling any change that was interrupted. Not re-entrant."""
     with ExitStack() as stack:
         locks.lock_state(stack, state_dir)
+        commits.refuse_if_tracked(journal.open_file(state_dir))
         if left := _left(state_dir):
             with ExitStack() as briefly:
                 locks.lock_roots(briefly, left.roots)
@@ -69,6 +70,8 @@ class Writer:
     def widened(self, roots: Iterable[Path]) -> Iterator[Writer]:
         """Also holds these roots."""
         more = tuple(root for root in dict.fromkeys(roots) if root not in self.roots)
+        if self.state_dir in more:
+            raise Refused(f"{self.state_dir} cannot be both memory and the state folder; give another --state-dir")
         with ExitStack() as stack:
             locks.lock_roots(stack, more)
             yield replace(self, roots=self.roots + more)

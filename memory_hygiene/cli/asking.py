@@ -28,6 +28,15 @@ from memory_hygiene.settings import Settings
 from memory_hygiene.state import plans
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+# A long diff scrolls its heading away, so the question names the page again.
+_ASKS = {
+    "archive": "Archive {}",
+    "update": "Update {}",
+    "confirm": "Confirm {}",
+    "index": "Index {}",
+    "merge": "Merge and archive {}",
+    "investigate": "Mark {} as seen",
+}
 _MEANS = {
     "confirm": "Yes restarts its clock; the page is not changed.",
     "investigate": "There is nothing to apply: edit the page, or dismiss this.",
@@ -51,7 +60,8 @@ def walk(proposals: Sequence[Proposal], roots: Sequence[Root], settings: Setting
             if each.edits and proposal.edits and proposal.commit and each.commit == proposal.commit
         ]
         together = f" [a]ll {len(kin) + 1} from this commit," if kin else ""
-        answer = _answer(f"Apply? [y/N], or{together} [e]dit, [d]ismiss, [q]uit: ")
+        question = printable(_ASKS[proposal.action].format(name(proposal.path)))
+        answer = _answer(f"{question}? [y/N], or{together} [e]dit, [d]ismiss, [q]uit: ")
         if answer in ("q", "quit"):
             break
         if answer in ("y", "yes"):

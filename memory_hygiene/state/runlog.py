@@ -78,14 +78,14 @@ def read(path: Path) -> Log | None:
 
 def history(state_dir: Path, roots: Iterable[Path]) -> list[Log]:
     """Valid logs that cover any of these roots, oldest first."""
-    wanted = set(roots)
+    wanted = set(map(_spelled, roots))
     files = sorted(state_dir.glob("memory_hygiene_*.md"), key=lambda file: (file.name[:25], len(file.name), file.name))
     return [log for file in files if (log := read(file)) and log.valid and log.roots & wanted]
 
 
 def holding_back(settings: Settings, roots: Iterable[Path]) -> Log | None:
     """The log that makes a run needless, if every root has a recent one. An offline run holds back only its like."""
-    roots = set(roots)
+    roots = set(map(_spelled, roots))
     recent = [
         log
         for log in history(settings.state_dir, roots)
@@ -95,6 +95,11 @@ def holding_back(settings: Settings, roots: Iterable[Path]) -> Log | None:
     return recent[-1] if recent and roots <= {root for log in recent for root in log.roots} else None
 
 
+def _spelled(root: Path) -> Path:
+    """As a log names it: YAML cannot hold a byte that is not UTF-8."""
+    return Path(os.fsencode(root).decode("utf-8", "backslashreplace"))
+
+
 def _flow_list(roots: Iterable[Path]) -> str:
     # YAML has no surrogate pairs, which JSON would use for characters beyond the basic plane.
-    return json.dumps([str(root) for root in roots], ensure_ascii=False)
+    return json.dumps([str(_spelled(root)) for root in roots], ensure_ascii=False)

@@ -186,3 +186,18 @@ def test_a_merge_is_made_whole_even_if_its_page_is_also_archived(project, offer)
     merging = replace(leaving, id="merging", action="merge", edits=carrying.edits + leaving.edits)
     assert not approve(project, project.scan(), [leaving, merging]).refused
     assert kept.read_text().endswith("\nB and A\n")
+
+
+def test_archiving_outranks_mending_the_pages_index_line(project, offer):
+    project.page("a.md", "A")
+    project.page("b.md", "B")
+    proposals = [offer("MEMORY.md", "about a", "on a"), offer("MEMORY.md", "about b", "on b"), offer("a.md")]
+    assert not approve(project, project.scan(), proposals).refused
+    assert (project.memory / "MEMORY.md").read_text() == "- [b](b.md) — on b\n"
+
+
+def test_the_memory_folder_cannot_be_the_state_folder(project, offer):
+    page = project.page("a.md", "A")
+    with pytest.raises(Refused, match="give another --state-dir"):
+        approve(project, project.scan(), [offer("a.md")], state_dir=project.memory)
+    assert page.exists()

@@ -19,4 +19,4 @@ def test_an_edit_never_puts_a_mask_in_a_secrets_place(project, offer, monkeypatc
     asking.walk([offer("a.md", "one", "1")], project.scan().roots, project.settings())
 
     assert not plans.pending(project.settings().state_dir)
-    assert "masked secret" in capsys.readouterr().err
+    assert "masked secret" in (asked := capsys.readouterr().err) and "Update a.md? [y/N]" in asked

@@ -190,3 +190,20 @@ def test_a_preview_names_the_interrupted_change_and_settles_nothing(project, off
     assert main(["restore", "--preview"]) == main(["restore", "--prune", "1", "--preview"]) == 0
     assert "Would undo the interrupted apply" in capsys.readouterr().out
     assert journal.interrupted(state)
+
+
+def test_an_open_change_that_came_with_a_checkout_is_not_settled(project, offer):
+    (state := project.path / "tracks/_meta").mkdir(parents=True)
+    page = project.page("a.md", "one")
+    done = approve(project, project.scan(), [offer("a.md", "one", "two")]).record
+    journal.record_file(state, done).unlink()
+    journal.begin(state, replace(done, state="staged"))
+    project.commit()
+
+    with pytest.raises(HygieneError, match="tracked by git"):
+        restore(project.settings())
+    assert page.read_text().endswith("\ntwo\n")
+
+    project.git("rm", "--cached", "tracks/_meta/journal/open.json")
+    restore(project.settings())
+    assert page.read_text().endswith("\none\n")

@@ -14,7 +14,6 @@ from tests.stores import agents, samples
 pytestmark = pytest.mark.xdist_group("flow")
 
 KEY = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
-RETIRED = "Status: superseded by the new plan."
 
 
 class Direct:
@@ -147,3 +146,15 @@ def test_what_is_read_only_is_confirmed_and_not_stamped(locked, flow, drifted):
         os.chmod(drifted.memory / locked, 0o755)
     assert tree(drifted.path) == before
     assert [each.age_source for each in drifted.scan().entries if each.path.name == "money.md"] == ["confirmation"]
+
+
+def test_a_page_that_says_it_has_ended_is_not_made_fresh(flow, drifted):
+    drifted.page("ended.md", "Status: retired.\n\nRounding lives in `src/prices.py`.", age=40)
+    flow.run(drifted.memory)
+    assert "ended.md" in [each.path.name for each in archives(drifted.scan())]
+
+
+def test_a_root_that_vanishes_during_the_run(flow, drifted, monkeypatch):
+    other, mapped = drifted.write("memory/a.md").parent, flow.mapped
+    monkeypatch.setattr(flow, "mapped", lambda *arguments: (mapped(*arguments), shutil.rmtree(other))[0])
+    assert len(flow.run(drifted.memory, other).run.stamped) == 1
