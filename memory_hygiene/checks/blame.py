@@ -30,11 +30,16 @@ def blame(case: Case, mentions: list[Claim], commit: Commit) -> Blame | None:
     when = _written(case, claim, commit)
     if when != "before" and (doubt.nearby or len(current) < len(mentions)):
         return None
-    if when == "after":
+    # Reference pages are often written from stale sources. A lone `build/` or `.env` may be a local one.
+    if when == "after" and not (reader.describes(claim.start) and _is_specific(claim)):
         return Blame(claim, "warning", "; the line was written after that, so it may be meant as history")
     if doubt.aside:
         return Blame(claim, "warning", f'; the line may be meant as history ("{doubt.aside}")')
     return Blame(claim, "error")
+
+
+def _is_specific(claim: Claim) -> bool:
+    return claim.kind != "path" or "/" in claim.target.strip("/") or claim.target.find(".") > 0
 
 
 def _written(case: Case, claim: Claim, commit: Commit) -> Written:

@@ -13,13 +13,14 @@ from memory_hygiene.model import Claim
 _OWN_WORDS = {"version", "currentversion", "projectversion", "appversion", "packageversion"}
 # A version after or before these is a bound, a step of an upgrade, or where some behaviour was seen.
 _BOUND = (
-    r"(?i)(?:\b(?:since|from|before|after|until|least|requires?|needs?|minimum|min|upgrad\w+|bump\w*|migrat\w+"
+    r"(?i)(?:\b(?:since|from|before|after|until|least|minimum|min|upgrad\w+|bump\w*|migrat\w+"
     r"|(?:added|fixed|introduced|bug|removed|new|broken) in)|[<>≥≤]=?)(?: \w+)?[\s`*:(]*$"
 )
 _STEP = r"(?i)[`*]* ?(?:→|->|=>|to v?\d|or (?:later|newer|higher|above)|and (?:later|up|above))"
 _IN_USE = (
     r"(?i)\b(?:use|uses|using|(?:we're|are|is) (?:on|at)|pinned|pins|built (?:on|with)|depends on|runs? on|stack"
-    r"|dependenc\w+|deps|current(?:ly)?|versions?|frameworks?|librar\w+|technolog\w+)\b|技術|技术|기술|依存|依赖|стек"
+    r"|requires?|needs?|dependenc\w+|deps|current(?:ly)?|versions?|frameworks?|librar\w+|technolog\w+)\b"
+    r"|技術|技术|기술|依存|依赖|стек"
 )
 
 

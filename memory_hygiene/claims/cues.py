@@ -7,6 +7,8 @@ before    stands directly before a token that is not offered as current: "former
 was       the past tense
 earlier   hints that the sentence is about the past, without governing one token
 example   introduces an illustration
+maybe     stands after a token that need not exist: "X (if present)"
+fault     labels the account of a bug, which tells of the code before its fix
 made      brings something about: "X was added" leaves X current, and "added Y" ends the reach of "removed X"
 aux       may stand between a token and its verb
 filler    may stand between a verb and its token
@@ -45,6 +47,8 @@ CUES: dict[str, dict[str, str]] = {
         "example": "e.g, for example, for instance, such as, example, examples, first seen, last seen, seen in,"
         "observed in, found in, caught in, end with, ends with, suffix, prefix,"
         "seen, observed, caught, occurrences, occurred, instances, sighting, sightings, incident, precedent",
+        "maybe": "if present, if it exists, if exists, if any",
+        "fault": "root cause, symptom, symptoms, problem, bug",
         "made": "added, created, introduced, implemented, written, built, updated, modified, fixed, changed,"
         "extracted, refactored, extended, enhanced, rewritten, rewrote, designed, chosen, wired, verified, merged,"
         "made, shipped",
@@ -159,6 +163,7 @@ CUES: dict[str, dict[str, str]] = {
         "before": "原来, 原先, 以前, 之前, 旧, 舊, 曾经, 不再, 而非, 重新引入, 不要使用, 不要用",
         "earlier": "当时, 历史",
         "example": "例如, 比如",
+        "fault": "原因, 根因, 症状",
         "made": "新增, 添加",
         "aux": "已经, 已, 被, 均, 都, 全部",
         "filler": "了, 的",

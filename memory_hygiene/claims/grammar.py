@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from memory_hygiene.claims.wording import Word
+from memory_hygiene.claims.wording import Word, first
 
 _GONE = frozenset({"removed", "moved"})
 _LEADING = _GONE | {"remove", "before", "from"}
@@ -17,7 +17,12 @@ def governing(left: list[Word], right: list[Word], roles: frozenset[str]) -> Wor
     cue = _before(left, right) if roles & _LEADING else None
     cue = cue or (_after(left, right) if roles & _GONE or "arrow" in _at(right, 0).roles else None)
     cue = cue or (_past_brackets(left, right) if "removed" in roles and ")" in roles else None)
-    return cue or _tense(left, right)
+    return cue or _tense(left, right) or _supposed(left, right)
+
+
+def illustrating(left: list[Word]) -> str:
+    """The cue that makes a token an example. One in closed brackets belongs to what stands in them."""
+    return first((word for _, word in _outside_brackets(left[:6], ")", "(")), "example")
 
 
 def _before(left: list[Word], right: list[Word]) -> Word | None:
@@ -111,6 +116,13 @@ def _tense(left: list[Word], right: list[Word]) -> Word | None:
     return None if "place" in _at(left, 0).roles or _has(words[:3], "made") else verb
 
 
+def _supposed(left: list[Word], right: list[Word]) -> Word | None:
+    """As in "if `a` exists" and "`a` (if present)", which hold either way."""
+    if _at(left, 0).text in ("if", "unless", "whether") and _at(right, 0).text in ("exists", "exist"):
+        return left[0]
+    return next((word for word in right[:2] if "maybe" in word.roles), None) if not _has(right[:1], "code") else None
+
+
 def _outside_brackets(words: list[Word], opens: str, closes: str) -> Iterator[tuple[int, Word]]:
     depth = 0
     for at, word in enumerate(words):
@@ -124,7 +136,9 @@ def _outside_brackets(words: list[Word], opens: str, closes: str) -> Iterator[tu
 
 def _weight(word: Word) -> float:
     """Scripts without spaces come one character at a time."""
-    return 0 if word.roles - {"earlier", "example", "record", "updated"} else 0.4 if word.text > "\u3000" else 1
+    return (
+        0 if word.roles - {"earlier", "example", "record", "updated", "fault"} else 0.4 if word.text > "\u3000" else 1
+    )
 
 
 def _has(words: list[Word], role: str) -> bool:

@@ -17,6 +17,8 @@ _DATED_NAME = r"(?<!\d)20\d\d[-_.]?(?:0[1-9]|1[0-2])[-_.]?[0-3]\d(?!\d)"
 _JOURNALS = r"(?i)journals?|session[-_]logs?|work[-_]?log|diary|changelogs?"
 _JOURNAL_FOLDERS = rf"{_JOURNALS}|sessions|logs|daily|archived?|archives|history"
 _REACH = 40  # words on each side of a token
+_LONGEST_ENTRY, _MOST_SENTENCES = 1000, 20
+_WHAT_CODE_DOES = ("remove", "removes", "delete", "drop", "moves")
 
 
 class Reading(NamedTuple):
@@ -64,8 +66,9 @@ class Reader:
         """The span is the token's, in `Page.text`, without backticks."""
         text, span = self.page.text, self.outline.sentence_at(start)
         sentence, phrase = self.sentence(span)
-        if cue := grammar.governing(*_around(phrase, start, end), phrase.roles):
-            is_path = bool(re.search(r"/|\.[a-z]{1,4}$", text[start:end]))
+        cue = grammar.governing(*_around(phrase, start, end), phrase.roles)
+        if cue and not ("arrow" in cue.roles and _is_flow(text, start, end)):
+            is_path = _is_path(text[start:end])
             return Reading(sentence, cue.text, "removed" in cue.roles or ("moved" in cue.roles and is_path), "token")
         if self.journal:
             return Reading(sentence, self.journal, False, "page")
@@ -88,13 +91,31 @@ class Reader:
             return Doubt()
         _, phrase = self.sentence(span)
         left, _ = _around(phrase, start, end)
-        opening = phrase.words[:1] if block.kind == "item" and span[0] == block.start else []
+        ticked = self.page.text.startswith(("[x]", "[X]"), block.start)
+        opening = phrase.words[ticked : ticked + 1] if block.kind == "item" and span[0] == block.start else []
         labels = map(self._sections.label_cue, (block, *self.outline.lead_ins(block)))
-        aside = wording.first(left[:6], "example") or wording.first(opening, "made") or next(filter(None, labels), "")
-        near = (word for word in phrase.words if "not" not in word.roles)
-        nearby = wording.first(near, "removed", "moved", "remove", "before", "was", "earlier")
+        aside = grammar.illustrating(left) or wording.first(opening, "made") or next(filter(None, labels), "")
         named = re.search(r"(?i)[-_ ](history|log|archive)$", self.page.path.stem)
-        return Doubt(aside or (named[1] if named else ""), nearby or self._sections.date_in(*span))
+        aside = aside or self._sections.touched(block) or (named[1] if named else "")
+        return Doubt(aside, self._looks_back(span) or self._sections.fault(block))
+
+    def describes(self, start: int) -> bool:
+        """Whether a token stands in a reference section, with no sign of the past in its block or above it."""
+        outline, block = self.outline, self.outline.block_at(start)
+        if block is None or block.heading is None or block.end - block.start > _LONGEST_ENTRY:
+            return False
+        if block.kind == "text" and block.heading.depth == 1:
+            return False  # a note under its title is as often a story
+        around = (block, *outline.lead_ins(block), block.heading)
+        spans = [span for each in around for span in outline.sentences(each)[:_MOST_SENTENCES]]
+        told = (self._looks_back(span) or wording.first(self.sentence(span)[1].words, "made") for span in spans)
+        return not self.section(block) and not any(told)
+
+    def _looks_back(self, span: Span) -> str:
+        words = self.sentence(span)[1].words
+        near = (word for word in words if "not" not in word.roles and word.text not in _WHAT_CODE_DOES)
+        cue = wording.first(near, "removed", "moved", "remove", "before", "was", "earlier")
+        return cue or self._sections.date_in(*span)
 
     def section(self, block: Block) -> str:
         """The cue in a heading or lead-in that makes this block history, or an empty string."""
@@ -111,6 +132,20 @@ def journal_cue(page: Page) -> str:
         return "a dated file name"
     named = re.fullmatch(_JOURNALS, page.path.stem) or re.fullmatch(_JOURNAL_FOLDERS, page.path.parent.name)
     return "a journal" if named else ""
+
+
+def _is_path(token: str) -> bool:
+    return bool(re.search(r"/|\.[a-z]{1,4}$", token))
+
+
+def _is_flow(text: str, start: int, end: int) -> bool:
+    """An arrow renames like to like. From a call with arguments, or from a file to a call, it shows a flow."""
+    token, following = text[start:end], re.match(r"`[^`]{1,12}`([^`]{1,200})`", text[end : end + 220])
+    if following is None:
+        return False
+    if _is_path(token.partition("(")[0]):
+        return following[1].endswith(")")
+    return bool(re.search(r"\(.+\)$", token)) and "(" not in following[1]
 
 
 def _around(phrase: Phrase, start: int, end: int) -> tuple[list[Word], list[Word]]:

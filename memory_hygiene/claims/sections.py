@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 from typing import NamedTuple
 
 from memory_hygiene.claims import wording
@@ -14,7 +15,14 @@ _DATE = (
     r"(?<![\d.])20\d\d(?:[-/.][01]\d[-/.][0-3]\d|-[01]\d| ?[年년] ?\d\d? ?[月월])"
     rf"|{_MONTH}|\b[0-3]?\d[./][0-3]?\d[./]20\d\d\b"
 )
-_TOPIC_THEN_DATE = r"[^(（]*[A-Za-z]{3}[^(（]*[(（][^()]*20\d\d"
+_TOPIC_THEN_DATE = (
+    r"[^(（]*[A-Za-z]{3}[^(（]*[(（][^()]*20\d\d"
+    r"|(?i:\D*\b(?:overview|architecture|structure|layout|conventions|stack|commands|guide|reference)\b)"
+)
+_TOUCHED = (
+    r"(?i)\W*(?:(?:key |main )?files? (?:\w+ly )?(?:modified|changed|touched|fixed|edited|affected)"
+    r"|(?:modified|changed|touched|edited) files|a(?:rqu|rch)ivos modificados|変更したファイル|修改的文件|수정된 파일)"
+)
 _ON_A_BRANCH = r"\b(?:feat|feature|fix|refactor)/\w"
 _REPORT = r"(?i)\b(?:review|audit|scan|analysis|report|session|investigation|retro|summary|findings)\b"
 _LABEL = r"\W{0,6}\*\*.*?\*\*(?: \([^()]*\))?|[^:：]{0,60}[:：]|.{0,24}"
@@ -54,10 +62,21 @@ class Sections:
 
     def label_cue(self, block: Block) -> str:
         """A date or a word such as "Example" that opens a block, or stands in its bold label."""
-        label = re.match(_LABEL, self._outline.plain[block.start : min(block.end, block.start + 200)])
-        end = block.start + (label.end() if label else 0)
-        opening = wording.split(self._outline.plain, block.start, end).words[:3]
+        end = self._label_end(block)
+        opening = takewhile(lambda word: "(" not in word.roles, self._words(block.start, end)[:3])
         return self.date_in(block.start, end) or wording.first(opening, "example")
+
+    def fault(self, block: Block) -> str:
+        """A label such as "Root cause:" on a block or on what introduces it."""
+        labels = (self._words(each.start, self._label_end(each)) for each in (block, *self._outline.lead_ins(block)))
+        opening = (words[0] for words in labels if wording.first(words[1:3], "label"))
+        return wording.first(opening, "fault")
+
+    def touched(self, block: Block) -> str:
+        """A label such as "Files modified", which lists what one piece of work touched."""
+        above = (block, *self._outline.lead_ins(block), *([block.heading] if block.heading else []))
+        labels = (re.match(_TOUCHED, self._outline.plain[each.start : each.start + 60]) for each in above)
+        return next((re.sub(r"^\W+", "", label[0]).lower() for label in labels if label), "")
 
     def is_one_report(self, name: str, description: str) -> bool:
         """A page that is named as a review or the like, and dated at its top, records that one occasion."""
@@ -93,6 +112,10 @@ class Sections:
         is_label = len(words) <= 5 and not any("code" in word.roles for word in words)
         cue = wording.first(words, "record", "removed") if is_label else ""
         return Section(cue) if cue else outer
+
+    def _label_end(self, block: Block) -> int:
+        label = re.match(_LABEL, self._outline.plain[block.start : min(block.end, block.start + 200)])
+        return block.start + (label.end() if label else 0)
 
     def _words(self, start: int, end: int) -> list[Word]:
         return wording.split(self._outline.plain, start, end).words

@@ -76,6 +76,8 @@ def ref(before: str, code: str, after: str) -> Token | None:
         kind, shape = "tag", r"(?=.*\d\.\d)\w[\w./+-]*"
     else:
         return None
+    if re.search(r"(?i)[/-](?:n{2,}|x{2,}|xyz|foo)\b", code):
+        return None  # a pattern for names
     fits = len(code) < 200 and re.fullmatch(shape, code) and files.extension(code) not in files.KNOWN
     return Token(kind, 0, len(code), code) if fits else None
 
@@ -95,7 +97,8 @@ def path(code: str) -> Token | None:
     if "/" not in name:
         stem = name.rpartition(".")[0]
         dotfile = name[0] == "." and name[1:2].islower() and (name == ".env" or name[1:] not in files.KNOWN)
-        if "(" in name or stem in _OBJECTS or not (dotfile or name in files.BARE_NAMES or (known and stem)):
+        bare = name in files.BARE_NAMES or stem == "Dockerfile"
+        if "(" in name or stem in _OBJECTS or not (dotfile or bare or (known and stem)):
             return None
         # `Status.DB` and `Config.Env` are members.
         if known and stem and not name[len(stem) :].islower() and not name.endswith((".MD", ".R")):

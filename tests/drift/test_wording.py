@@ -1,0 +1,99 @@
+"""How a line is worded and placed decides between an error, a warning and nothing."""
+
+import pytest
+
+from tests.drift.test_manifests import change
+from tests.drift.test_paths import delete
+from tests.drift.test_reader import claims, read
+from tests.helpers import found
+
+
+def severities(app, rule="path-gone"):
+    return [each.severity for each in found(app.scan(), rule)]
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("Login lives in `src/auth.py`.", ["error"]),
+        ("| Screen (e.g. login) | `src/auth.py` |", ["error"]),
+        ("- [x] Login (`src/auth.py`)", ["error"]),
+        ("**Root cause:** `src/auth.py` trusts the cookie.", ["error"]),
+        ("Files to modify:\n- `src/auth.py`", ["error"]),
+        ("# Architecture - March 2026\n- `src/auth.py`: handles login", ["error"]),
+        ("If login fails, read `src/auth.py`.", ["error"]),
+        ("Keep modules small (e.g. `src/auth.py`).", ["warning"]),
+        ("- [x] Created `src/auth.py`", ["warning"]),
+        ("**Files modified:**\n- `src/auth.py`", ["warning"]),
+        ("## Changed files\n- `src/auth.py`", ["warning"]),
+        ("# Architecture review - March 2026\n- `src/auth.py`: handles login", []),
+        ("If `src/auth.py` exists, extend it.", []),
+        ("Read `src/auth.py` (if present).", []),
+    ],
+)
+def test_a_line_written_before_the_removal(app, body, expected):
+    app.page("auth.md", body, age=30)
+    app.commit("Remember", age=30)
+    delete(app, "src/auth.py", age=10)
+    assert severities(app) == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("## Layout\n- `src/auth.py`: handles login", ["error"]),
+        ("# Checklist\n1. Run `src/auth.py`.", ["error"]),
+        ("## Layout\n`src/auth.py` checks the password and removes the session.", ["error"]),
+        ("# Login\n`src/auth.py` trusts the cookie.", ["warning"]),
+        ("## Login\nThe outage was long. `src/auth.py` trusts the cookie.", ["warning"]),
+        ("## Layout (March 2026)\n- `src/auth.py`: handles login", ["warning"]),
+        ("## Login\n**Root cause:** `src/auth.py` trusts the cookie.", []),
+    ],
+)
+def test_a_line_written_after_the_removal(app, body, expected):
+    delete(app, "src/auth.py", age=40)
+    app.page("auth.md", body)
+    app.commit("Remember", age=30)
+    assert severities(app) == expected
+
+
+def test_a_dotfile_named_after_its_removal_may_be_local(app):
+    app.write(".mcp.json", "{}")
+    app.commit(age=50)
+    delete(app, ".mcp.json", age=40)
+    app.page("tools.md", "## Setup\n- Servers are listed in `.mcp.json`")
+    app.commit("Remember", age=30)
+    assert severities(app) == ["warning"]
+
+
+@pytest.mark.parametrize(
+    ("text", "token", "is_past"),
+    [
+        ("`load(path)` → `is_ready`", "load(path)", False),
+        ("`a.py` → `load()`", "a.py", False),
+        ("`load(path)` → `read(path)`", "load(path)", True),
+        ("`load()` → `read`", "load()", True),
+    ],
+)
+def test_an_arrow_renames_like_to_like(text, token, is_past):
+    assert bool(read(text, token).past) == is_past
+
+
+def test_names():
+    assert claims("`Dockerfile.worker`") == [("path", "Dockerfile.worker", "")]
+    assert "branch" not in [kind for kind, *_ in claims("Work on a branch `feat/story-NN`.")]
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("Requires httpx 0.27", ["error"]),
+        ("The client needs httpx 0.27 for its transport layer.", ["error"]),
+        ("Requires httpx 0.27 or later.", []),
+        ("Requires httpx 0.27+.", []),
+        ("Requires at least httpx 0.27.", []),
+    ],
+)
+def test_a_required_version(project, body, expected):
+    change(project, "requirements.txt", "httpx==0.27.0", "httpx==0.28.1", body)
+    assert severities(project, "version-changed") == expected
