@@ -31,12 +31,17 @@ class Cache:
     """
 
     def __init__(self, folder: Path | None = None) -> None:
-        self._file = (folder or places.cache_dir()) / "cache-1.sqlite"
+        self.folder = folder or places.cache_dir()
+        self._file = self.folder / "cache-1.sqlite"
         self._pending: dict[tuple[str, bytes], tuple[str, str]] = {}
         self._batches: dict[bytes, tuple[bytes, ...]] = {}  # slot -> the slots that are read with it
         self._ahead: dict[str, dict[bytes, tuple[str, str] | None]] = {}  # kind -> rows that were not yet asked for
         self._lock = threading.RLock()
         self._db = self._open()
+
+    @property
+    def works(self) -> bool:
+        return self._db is not None
 
     def expect(self, slots: Sequence[str]) -> None:
         """These slots will be asked for in this order. Each query locks the file, so one query reads many."""

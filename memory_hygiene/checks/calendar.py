@@ -23,7 +23,7 @@ def check(memory: Memory) -> Results:
             findings += _expiry(page, memory.settings.as_of)
         if condition := _false_if(page, memory):
             conditions.append(_condition(page, condition, memory))
-    for page in _with_claims(memory):
+    for page in with_claims(memory):
         claims, entry = _current(page, memory), memory.entries.get(page.path)
         findings += _overtaken(page, claims, entry, memory.settings.as_of)
         if entry and entry.freshness == "STALE":
@@ -36,7 +36,7 @@ def _current(page: Page, memory: Memory) -> list[Claim]:
     return [claim for claim in claims if not claim.past and not _is_field(page, claim)]
 
 
-def _with_claims(memory: Memory) -> Sequence[Page]:
+def with_claims(memory: Memory) -> Sequence[Page]:
     """Few pages have any, so one look-up for an unchanged root saves one for each of the rest."""
     pages = memory.texts
     if memory.only is not None:

@@ -69,6 +69,12 @@ def cited_files(memory: Memory, page: Page) -> list[Path]:
     return [file for file in files if os.path.isfile(file) and os.path.realpath(file) == str(file)]
 
 
+def apart_from_code(memory: Memory) -> tuple[str, ...] | None:
+    """What `check` leaves out of the project; None where there is no project."""
+    shared = _shared(memory)
+    return _apart(memory, shared.tree) if shared else None
+
+
 def _shared(memory: Memory) -> _Shared | None:
     folder, known = memory.root.project, _LATEST.get(memory.cache)
     if folder is None or not os.path.isdir(folder):

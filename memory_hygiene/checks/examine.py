@@ -22,19 +22,21 @@ def pages(
     memory: Memory, pending: Sequence[Page], project: Project | None, checks: Mapping[str, str]
 ) -> Iterator[tuple[Page, Results, Probes]]:
     if project and len(pending) >= _WORTH_A_THREAD:
-        from concurrent.futures import ThreadPoolExecutor
-
-        from memory_hygiene.checks import symbols
-
-        # Git reads the history while Python reads the pages and the code.
-        with ThreadPoolExecutor(1) as pool:
-            reading = pool.submit(symbols.read_ahead, project, pending)
-            for page in pending:
-                claims.of_page(memory, page)
-            project.names()
-            reading.result()
+        read_project(project, pending)
     for page in pending:
         yield page, *_examine(memory, page, project, checks)
+
+
+def read_project(project: Project, pending: Sequence[Page]) -> None:
+    """Git reads the history that these pages need, while Python reads the code."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    from memory_hygiene.checks import symbols
+
+    with ThreadPoolExecutor(1) as pool:
+        reading = pool.submit(symbols.read_ahead, project, pending)
+        project.names()
+        reading.result()
 
 
 def _examine(memory: Memory, page: Page, project: Project | None, checks: Mapping[str, str]) -> tuple[Results, Probes]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from memory_hygiene.model import Claim
 
@@ -16,6 +16,12 @@ def of_page(memory: Memory, page: Page) -> list[Claim]:
 
     Kinds: path, symbol, script, version, commit, branch, tag, and status (an open one, such as "pending").
     """
+    sentences, rows = rows_of(memory, page)
+    return [Claim(*row[:5], sentences[row[5]], *row[6:]) for row in rows]
+
+
+def rows_of(memory: Memory, page: Page) -> Any:
+    """The claims as the cache holds them."""
     journal = memory.store.is_journal(page)
 
     def extract() -> list[object]:
@@ -27,5 +33,4 @@ def of_page(memory: Memory, page: Page) -> list[Claim]:
         sentences = {sentence: at for at, sentence in enumerate(dict.fromkeys(each.sentence for each in found))}
         return [[*sentences], [[*(vars(each) | {"sentence": sentences[each.sentence]}).values()] for each in found]]
 
-    sentences, rows = memory.cache.memo("claims", str(page.path), f"{page.digest} {journal}", extract)
-    return [Claim(*[*row[:5], sentences[row[5]], *row[6:]]) for row in rows]
+    return memory.cache.memo("claims", str(page.path), f"{page.digest} {journal}", extract)

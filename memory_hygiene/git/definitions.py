@@ -19,6 +19,7 @@ from memory_hygiene.git.run import GitError, git
 
 _KEPT = 10_000  # commits in the cache
 _BATCH = 250
+_PATCH = ("-p", "-U0", "--full-index")  # shortening the ids would take git a fifth of its time
 _NAME = r"([A-Za-z_]\w{2,80})"
 _MODIFIERS = (
     r"export|default|pub(?:\(\w+\))?|public|private|protected|internal|static|final|abstract|async|override|open"
@@ -98,7 +99,7 @@ class Definitions:
         self.unread.update(shas)
         return rows
 
-    def _diff(self, shas: list[str], *apart: str, shape: tuple[str, ...] = ("-p", "-U0")) -> bytes:
+    def _diff(self, shas: list[str], *apart: str, shape: tuple[str, ...] = _PATCH) -> bytes:
         if not self._sources:
             return b""
         options = ("--stdin", "-r", "--no-renames", "--diff-filter=MD", *shape, "--", *self._sources, *apart)

@@ -9,6 +9,7 @@ from memory_hygiene.changes import journal
 from memory_hygiene.checks import web
 from memory_hygiene.memory import Memory, opened
 from memory_hygiene.model import Report, Results
+from memory_hygiene.pipeline import ahead
 from memory_hygiene.pipeline.classify import classify
 from memory_hygiene.pipeline.enumerate import enumerate_roots
 from memory_hygiene.pipeline.report import assemble
@@ -23,7 +24,8 @@ def scan(paths: Iterable[Path | str], settings: Settings, progress: Callable[[st
         parts = [Results(skipped=journal.interrupted(settings.state_dir))]
         for number, memory in enumerate(memories, 1):
             progress(f"Checking {memory.root.entries} pages in {memory.root.path} ({number}/{len(memories)})")
-            classify(memory)
+            with ahead.reading(memory):
+                classify(memory)
             parts.append(verify_local(memory))
         progress("Checking links")
         parts.append(web.ask_all(web.questions(memories), settings))

@@ -85,3 +85,17 @@ def test_absent_empty_and_unreadable_are_three_facts(project):
     roots = enumerate_roots(names, project.settings())
     states = [("EXISTS", 0), ("ABSENT", None), ("ABSENT", None), ("UNREADABLE", None), ("UNREADABLE", None)]
     assert [(root.state, root.entries) for root in roots] == states
+
+
+def test_cached_ages_follow_new_and_rewritten_commits(project):
+    project.write(".claude/memory/a.md", "First.\n")
+    project.commit(age=30)
+    assert ages(project.scan()) == {"a": (30, "commit")}
+    project.write(".claude/memory/b.md", "Second.\n")
+    project.commit(age=20)
+    assert ages(project.scan()) == {"a": (30, "commit"), "b": (20, "commit")}
+    project.git("reset", "-q", "HEAD^")
+    project.write("code.py")
+    project.git("add", "code.py")
+    project.git("commit", "-qm", "Without the page")
+    assert ages(project.scan())["b"][1] == "mtime"
