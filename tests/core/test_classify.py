@@ -91,11 +91,11 @@ def test_cached_ages_follow_new_and_rewritten_commits(project):
     project.write(".claude/memory/a.md", "First.\n")
     project.commit(age=30)
     assert ages(project.scan()) == {"a": (30, "commit")}
-    project.write(".claude/memory/b.md", "Second.\n")
+    project.write(".claude/memory/b.md", "Second.\n", age=5)
     project.commit(age=20)
     assert ages(project.scan()) == {"a": (30, "commit"), "b": (20, "commit")}
     project.git("reset", "-q", "HEAD^")
     project.write("code.py")
     project.git("add", "code.py")
     project.git("commit", "-qm", "Without the page")
-    assert ages(project.scan())["b"][1] == "mtime"
+    assert ages(project.scan()) == {"a": (30, "commit"), "b": (5, "mtime")}
