@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from memory_hygiene.changes.apply import Applied
-from memory_hygiene.changes.candidates import says_ended
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import PROTECTED_TYPES, Entry, Finding, Proposal, Results
 
@@ -31,8 +30,6 @@ def due(memory: Memory, entries: Iterable[Entry]) -> Due:
         if entry.verdict != "VERIFIED" or entry.freshness != "STALE":
             continue
         page, store = memory.by_path[entry.path], memory.store
-        if says_ended(page):
-            continue  # made fresh, it would no longer be offered for the archive
         allowed = store.writable and store.stamps and entry.type not in PROTECTED_TYPES and not page.linked
         if (
             allowed

@@ -20,7 +20,9 @@ def check(memory: Memory) -> Results:
     conditions = []
     for page in memory.texts:
         if page.meta:
-            findings += _expiry(page, memory.settings.as_of)
+            findings += (expiry := list(_expiry(page, memory.settings.as_of)))
+            if any(each.rule != "expired" for each in expiry):
+                conditions.append(Results(outcomes=(Outcome(page.path, "unchecked", "its expiry cannot be read"),)))
         if condition := _false_if(page, memory):
             conditions.append(_condition(page, condition, memory))
     for page in with_claims(memory):

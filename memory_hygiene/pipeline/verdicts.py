@@ -11,6 +11,7 @@ from operator import attrgetter, itemgetter
 from pathlib import Path
 from typing import TypeVar
 
+from memory_hygiene.changes.candidates import says_ended
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import SEVERITIES, Entry, Finding, Outcome, Results, Verdict
 from memory_hygiene.pages.page import Page
@@ -54,6 +55,8 @@ def conclude(memory: Memory, results: Results) -> tuple[tuple[Entry, ...], Resul
     entries = []
     for path, entry in memory.entries.items():
         verdict, reason = _verdict(found[path], learned[path], memory.is_due(pages[path]))
+        if verdict == "VERIFIED" and (words := says_ended(pages[path])):
+            verdict, reason = "UNVERIFIABLE", f"it says that it has ended: {words}"
         if path in changed:
             verdict, reason = "UNVERIFIABLE", SET_ASIDE
         entries.append(replace(entry, verdict=verdict, reason=reason))

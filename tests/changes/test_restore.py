@@ -207,3 +207,12 @@ def test_an_open_change_that_came_with_a_checkout_is_not_settled(project, offer)
     project.git("rm", "--cached", "tracks/_meta/journal/open.json")
     restore(project.settings())
     assert page.read_text().endswith("\none\n")
+
+
+@pytest.mark.parametrize("trimmed", ["password: ", "Use "])
+def test_a_preview_masks_a_secret_that_a_trim_left_bare(project, offer, capsys, trimmed):
+    secret = "Zq8vT2mXw9" + "Lk"
+    project.page("a.md", f"password: {secret}\n\nUse {secret} to log in.")
+    approve(project, project.scan(), [offer("a.md", trimmed + "•" * len(secret), keep=True)])
+    assert main(["restore", "--preview"]) == main(["restore", "--format", "json"]) == 0
+    assert "•" * len(secret) in (shown := capsys.readouterr().out) and secret not in shown

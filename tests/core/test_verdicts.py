@@ -107,3 +107,9 @@ def test_a_failure_that_is_no_pages_fault_stops_the_run(code, monkeypatch, error
     monkeypatch.setattr(checks, "CHECKS", (broken,))
     with pytest.raises(type(error)):
         code.scan()
+
+
+def test_a_page_that_has_ended_or_may_have_expired_is_not_verified(drifted):
+    drifted.page("ended.md", "Status: retired.\n\nRounding lives in `src/prices.py`.", age=40)
+    drifted.page("unclear.md", "Discounts are worked out in `src/prices.py`.", age=40, expires="03/04/2026")
+    assert [each.path.name for each in drifted.scan().entries if each.verdict == "VERIFIED"] == ["money.md"]
