@@ -84,7 +84,7 @@ def browser():
         pytest.skip("no chromium on PATH")
     with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
         flags = [
-            *(f"--disable-{name}" for name in ("background-networking", "component-update", "sync", "quic")),
+            *(f"--disable-{name}" for name in ("background-networking", "component-update", "sync", "quic", "gpu")),
             "--no-first-run",
         ]
         started = playwright.chromium.launch(executable_path=program, args=flags)

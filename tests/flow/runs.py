@@ -26,7 +26,7 @@ def api(url=None, password=None):
     )
 
 
-def eventually(probe, seconds=180):
+def eventually(probe, seconds=300):
     deadline = time.monotonic() + seconds
     while not (value := probe()):
         assert time.monotonic() < deadline, "it never happened"

@@ -66,7 +66,12 @@ def test_one_ticked_box_is_applied_and_retry_applies_nothing(serving, browser, d
     with tab.expect_response(re.compile("create_flow_run")) as created:
         tab.get_by_role("menuitem", name="Quick run").click()
     run = created.value.json()["id"]
-    assert serving.rest(run)["name"] == "Suspended"
+
+    def rest():
+        tab.goto("about:blank")  # the run's graph would keep a core busy while we wait
+        return serving.rest(run)["name"]
+
+    assert rest() == "Suspended"
     before = tree(drifted.path)
 
     def choose(item):
@@ -86,7 +91,7 @@ def test_one_ticked_box_is_applied_and_retry_applies_nothing(serving, browser, d
     tab.get_by_role("switch").nth(next(at for at, text in enumerate(labels) if "archive old.md" in text)).click()
     with tab.expect_response(re.compile("/resume")):
         tab.get_by_role("button", name="Resume").click()
-    assert serving.rest(run)["name"] == "Completed"
+    assert rest() == "Completed"
 
     after = tree(drifted.path)
     changed = {name for name in before.keys() | after.keys() if before.get(name) != after.get(name)}
@@ -100,7 +105,7 @@ def test_one_ticked_box_is_applied_and_retry_applies_nothing(serving, browser, d
     choose("Retry")
     with tab.expect_response(re.compile("/set_state")):
         tab.get_by_role("button", name="Retry").click()
-    assert (serving.rest(run)["name"], tree(drifted.path)) == ("Suspended", before)
+    assert (rest(), tree(drifted.path)) == ("Suspended", before)
     tab.close()
 
 
