@@ -124,7 +124,8 @@ def _still_meant(case: Case, claim: Claim, once: list[str]) -> bool:
         return not claim.target.endswith("/") and any(
             project.now.ending(f"{claim.target}.{each}") for each in files.SOURCE
         )
-    return ending not in files.SOURCE | files.PROSE and name in project.names().in_code
+    # Where a namesake is left, that is the one which the code means.
+    return ending not in files.SOURCE | files.PROSE and not project.now.ending(name) and name in project.names().in_code
 
 
 def _in_submodule(case: Case, paths: list[str]) -> bool:

@@ -43,7 +43,8 @@ CUES: dict[str, dict[str, str]] = {
         "née",
         "was": "was, were, had, did, didn't, wasn't, weren't, used to, broke, threw, took, held, ran, wrote, gave,"
         "lost, kept, sent, went, came, hid, drove, fell",
-        "earlier": "legacy, original, earlier, deprecated, until, ago, historical, historically, anymore, prior,unused",
+        "earlier": "deletion, removal, legacy, original, earlier, deprecated, until, ago, historical, historically,"
+        "anymore, prior, unused",
         "example": "e.g, for example, for instance, such as, example, examples, first seen, last seen, seen in,"
         "observed in, found in, caught in, end with, ends with, suffix, prefix,"
         "seen, observed, caught, occurrences, occurred, instances, sighting, sightings, incident, precedent",
@@ -51,7 +52,7 @@ CUES: dict[str, dict[str, str]] = {
         "fault": "root cause, symptom, symptoms, problem, bug",
         "made": "added, created, introduced, implemented, written, built, updated, modified, fixed, changed,"
         "extracted, refactored, extended, enhanced, rewritten, rewrote, designed, chosen, wired, verified, merged,"
-        "made, shipped",
+        "made, shipped, checked, reviewed, tested, grepped",
         "aux": "is, are, was, were, has, have, had, been, being, got, now, since, also, already, all, both, then,"
         "later, entirely, completely, fully, finally, itself, long, eventually, recently, deliberately, intentionally",
         "filler": "the, a, an, its, their, our, all, both, entire, whole, unused, dead, old, legacy, redundant,"

@@ -12,7 +12,7 @@ def _set(words: str) -> frozenset[str]:
 SOURCE = _set(
     "py pyi pyx js jsx mjs cjs ts tsx mts cts vue svelte astro go rs java kt kts scala groovy gradle swift m mm c h cc "
     "cpp cxx hpp hh cs fs vb razor cshtml rb rake erb php pl pm lua dart ex exs erl hs ml clj cljs r jl zig nim sol gd "
-    "sh bash zsh fish ps1 psm1 bat cmd sql prisma graphql gql proto tf mk cmake html htm"
+    "sh bash zsh fish ps1 psm1 bat cmd sql prisma graphql gql proto tf mk cmake html htm phtml jsp"
 )
 PROSE = _set("md mdx mdc markdown rst txt adoc org log jsonl patch diff")
 OPAQUE = _set(

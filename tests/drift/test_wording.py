@@ -23,6 +23,7 @@ def severities(app, rule="path-gone"):
         ("# Architecture - March 2026\n- `src/auth.py`: handles login", ["error"]),
         ("If login fails, read `src/auth.py`.", ["error"]),
         ("Keep modules small (e.g. `src/auth.py`).", ["warning"]),
+        ("- Checked `src/auth.py` line 58", ["warning"]),
         ("- [x] Created `src/auth.py`", ["warning"]),
         ("**Files modified:**\n- `src/auth.py`", ["warning"]),
         ("## Changed files\n- `src/auth.py`", ["warning"]),
@@ -55,6 +56,22 @@ def test_a_line_written_after_the_removal(app, body, expected):
     app.page("auth.md", body)
     app.commit("Remember", age=30)
     assert severities(app) == expected
+
+
+def test_an_undated_line_about_a_deletion(app):
+    delete(app, "src/auth.py", age=40)
+    app.page("auth.md", "Zero callers of `src/auth.py` before deletion.", age=30)
+    assert not severities(app)
+
+
+def test_a_namesake_explains_why_the_code_names_a_data_file(app):
+    app.write("a/form.xml", "<a/>")
+    app.write("b/form.xml", "<b/>")
+    app.write("src/load.py", "open('form.xml')")
+    app.page("form.md", "The form is `a/form.xml`.", age=30)
+    app.commit(age=30)
+    delete(app, "a/form.xml", age=10)
+    assert severities(app) == ["error"]
 
 
 def test_a_dotfile_named_after_its_removal_may_be_local(app):
