@@ -17,7 +17,7 @@ def of_page(memory: Memory, page: Page) -> list[Claim]:
     Kinds: path, symbol, script, version, commit, branch, tag, and status (an open one, such as "pending").
     """
     sentences, rows = rows_of(memory, page)
-    return [Claim(*row[:5], sentences[row[5]], *row[6:]) for row in rows]
+    return [Claim(*[*row[:5], sentences[row[5]], *row[6:]]) for row in rows]
 
 
 def rows_of(memory: Memory, page: Page) -> Any:

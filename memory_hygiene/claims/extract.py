@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from urllib.parse import unquote
 
 from memory_hygiene.claims import files, tokens, wording
@@ -109,7 +110,7 @@ def _open_statuses(reader: Reader) -> Iterator[Span]:
         elif cues and _is_told(outline, block.start):
             text = outline.plain[block.start : block.end].lower()
             spans = outline.sentences(block) if any(cue in text for cue in cues) else []
-            yield from [found for span in spans for found in _open_words(reader.sentence(span)[1])][:1]
+            yield from islice((found for span in spans for found in _open_words(reader.sentence(span)[1])), 1)
 
 
 def _open_words(phrase: wording.Phrase) -> Iterator[Span]:

@@ -125,6 +125,6 @@ def _packages(text: str, lower: str) -> Iterator[Mention]:
             if re.search(r"\bnpm\b", lower[max(0, found.start() - 60) : found.end() + 60]):
                 yield Mention("npm", *found.span(), f"{found[1]} {found[2]}")
     if npm or "pypi" in lower:
-        for pattern, line in product(_ON_REGISTRY, hinted_lines(text, fold(text), ("npm", "pypi"))):
-            for found in re.compile(pattern).finditer(text, *line):
+        for pattern, span in product(_ON_REGISTRY, hinted_lines(text, fold(text), ("npm", "pypi"))):
+            for found in re.compile(pattern).finditer(text, *span):
                 yield Mention(found["registry"].lower(), *found.span("name"), found["name"])

@@ -35,8 +35,8 @@ def commit_times(root: Path, pages: Iterable[Page], cache: Cache) -> dict[Path, 
 def _current(checkout: Checkout, root: Path, cache: Cache) -> Versions:
     """Where HEAD has only moved on in a straight line, git is asked about the new commits alone."""
     top, head, shallow = checkout
-    versions: Versions
-    known, versions = cache.get("page-commits", str(root), str(shallow)) or ("", {})
+    row: tuple[str, Versions] = cache.get("page-commits", str(root), str(shallow)) or ("", {})
+    known, versions = row
     if known == head:
         return versions
     if known and not shallow and _follows(top, known, head):

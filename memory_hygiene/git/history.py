@@ -45,13 +45,17 @@ class History:
     @cached_property
     def commits(self) -> list[Commit]:
         """Oldest first."""
-        return sorted(map(Commit._make, self._rows))
+        return sorted(self._numbered)
+
+    @cached_property
+    def _numbered(self) -> list[Commit]:
+        return list(map(Commit._make, self._rows))
 
     def changes(self, path: str) -> list[Change]:
         """Oldest first."""
         if path not in self._changes:
             self._changes[path] = sorted(
-                Change(Commit._make(self._rows[int(each[BLOB + 1 :])]), each[0], each[1 : BLOB + 1])
+                Change(self._numbered[int(each[BLOB + 1 :])], each[0], each[1 : BLOB + 1])
                 for each in self.paths.get(path, "").split()
             )
         return self._changes[path]
