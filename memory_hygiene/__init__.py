@@ -3,12 +3,12 @@
 `scan` and `HygieneError` are the whole public library; the flows in `memory_hygiene.flows` are public too.
 """
 
-from memory_hygiene.errors import HygieneError
-
-TYPE_CHECKING = False  # importing `typing` would cost the hook a tenth of its time
+TYPE_CHECKING = False  # the hook runs on every file that the agent opens, so nothing is imported here
 if TYPE_CHECKING:
     from os import PathLike
     from typing import Any
+
+    from memory_hygiene.errors import HygieneError
 
 __version__ = "0.1.0"
 __all__ = ["HygieneError", "__version__", "scan"]
@@ -19,3 +19,11 @@ def scan(*roots: "str | PathLike[str]", **settings: "Any") -> "dict[str, Any]":
     from memory_hygiene.api import scan
 
     return scan(roots, settings)
+
+
+def __getattr__(name: str) -> "type[HygieneError]":
+    if name != "HygieneError":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from memory_hygiene.errors import HygieneError
+
+    return HygieneError

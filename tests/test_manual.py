@@ -72,3 +72,5 @@ def test_the_python_interface_gives_the_json_report(project):
     assert (report["schema"], report["findings"][0]["rule"]) == (1, "expired")
     with pytest.raises(TypeError, match="ofline"):
         memory_hygiene.scan(ofline=True)
+    with pytest.raises(memory_hygiene.HygieneError, match="not a date"):
+        memory_hygiene.scan(as_of="soon")

@@ -93,7 +93,7 @@ def in_child(action, at, mode):
 
 def observed(project):
     folders = {path.relative_to(project.path).as_posix() for path in project.path.rglob("*") if path.is_dir()}
-    history = project.git("rev-list", "--count", "--all")
+    history = (project.path / ".git").exists() and project.git("rev-list", "--count", "--all")
     # Compaction's proposal files are not memory, and are cleared after the change.
     files = {name: data for name, data in tree(project.path).items() if ".proposed" not in name}
     return files, {name for name in folders if not name.startswith(".git") and ".proposed" not in name}, history
@@ -104,6 +104,8 @@ def sweep(name, scratch):
     os.environ.update(isolated_environment(world / "home"))
     project = Project(world / "project")
     action, state = SCENARIOS[name](project), project.settings().state_dir
+    # The world is copied for every fault, so it keeps only what the command needs.
+    shutil.rmtree(project.path / (".git/hooks" if name == "compact" else ".git"), ignore_errors=True)
     shutil.copytree(world, template)
     old = observed(project)
     action()
