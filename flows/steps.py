@@ -10,11 +10,11 @@ from typing import Any, ParamSpec, TypeVar, cast
 
 from prefect import Task
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
-from prefect.utilities.annotations import quote
 
 from memory_hygiene.errors import HygieneError
 from memory_hygiene.model import Report
 from memory_hygiene.settings import Settings
+from memory_hygiene.tasks.stage import Box
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -38,13 +38,12 @@ class Steps:
         self.terminal = terminal.get() or Terminal()
         self._upstream: list[Any] = []
 
-    def __call__(self, task: Task[P, R], *arguments: P.args, **_: P.kwargs) -> R:
+    def __call__(self, task: Task[P, Box[R]], *arguments: P.args, **_: P.kwargs) -> R:
         """Runs the task after the one before it, and raises what it raises."""
         self.terminal.progress(task.name)
-        # Unquoted, Prefect would search every page and finding for futures.
-        state = cast(Any, task)(*map(quote, arguments), wait_for=self._upstream, return_state=True)
+        state = cast(Any, task)(*map(Box, arguments), wait_for=self._upstream, return_state=True)
         self._upstream = [state]
-        return cast(R, state.result())
+        return cast(R, state.result().value)
 
     def mapped(self, work: Sequence[tuple[Task[..., Any], Sequence[Any]]], settings: Settings) -> list[object]:
         """Maps each task over its jobs, all at once. A failure is returned, for the next gate to judge."""
@@ -55,7 +54,8 @@ class Steps:
             outcomes = []
             for done, future in enumerate(futures):
                 self.terminal.progress(f"verify ({done}/{len(futures)})")
-                outcomes.append(future.result(raise_on_failure=False))
+                result = future.result(raise_on_failure=False)
+                outcomes.append(result.value if isinstance(result, Box) else result)
             self._upstream = [future.state for future in futures if future.state.is_completed()] or self._upstream
         return outcomes
 

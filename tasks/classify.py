@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from memory_hygiene.memory import opened
 from memory_hygiene.model import Entry, Root
+from memory_hygiene.pipeline import ahead
 from memory_hygiene.pipeline.classify import classify
 from memory_hygiene.settings import Settings
 from memory_hygiene.tasks.stage import stage
@@ -13,4 +14,8 @@ from memory_hygiene.tasks.stage import stage
 def classify_entries(roots: Sequence[Root], settings: Settings) -> tuple[Entry, ...]:
     """Gives every page a type, an age and a freshness."""
     with opened(roots, settings) as memories:
-        return tuple(entry for memory in memories for entry in classify(memory))
+        entries: list[Entry] = []
+        for memory in memories:
+            with ahead.reading(memory):
+                entries += classify(memory)
+    return tuple(entries)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from memory_hygiene.changes import stamp
 from memory_hygiene.memory import opened
 from memory_hygiene.model import Entry, Report, Results, Root
-from memory_hygiene.pipeline.verdicts import conclude
+from memory_hygiene.pipeline.verdicts import conclude, shares_of
 from memory_hygiene.reports import markdown
 from memory_hygiene.settings import Settings
 from memory_hygiene.tasks.artifacts import ROWS, publish
@@ -24,7 +24,7 @@ class Concluded:
 def draw_verdicts(roots: Sequence[Root], entries: Sequence[Entry], results: Results, settings: Settings) -> Concluded:
     """Publishes what is known so far, so that it is there to read even if the next gate fails."""
     with opened(roots, settings, entries) as memories:
-        concluded = [conclude(memory, results) for memory in memories]
+        concluded = [conclude(*pair) for pair in zip(memories, shares_of(memories, results), strict=True)]
         due = tuple(stamp.due(memory, rows) for memory, (rows, _) in zip(memories, concluded, strict=True))
     kept = Results.join(own for _, own in concluded)
     roster = tuple(entry for rows, _ in concluded for entry in rows)

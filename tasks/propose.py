@@ -7,7 +7,7 @@ from memory_hygiene.changes.stamp import after_stamps
 from memory_hygiene.memory import opened
 from memory_hygiene.model import Report, Results, Run
 from memory_hygiene.pipeline.report import assemble
-from memory_hygiene.pipeline.verdicts import share_of
+from memory_hygiene.pipeline.verdicts import shares_of
 from memory_hygiene.reports import markdown
 from memory_hygiene.settings import Settings
 from memory_hygiene.state import plans
@@ -23,7 +23,10 @@ def propose_changes(concluded: Concluded, stamped: Applied, settings: Settings) 
     entries, results = after_stamps(concluded.report.entries, concluded.results, stamped)
     late = tuple(f"not stamped: {why}" for why in stamped.refused.values())
     with opened(roots, settings, entries) as memories:
-        shares = [(memory, [*memory.entries.values()], share_of(memory, results)) for memory in memories]
+        shares = [
+            (memory, [*memory.entries.values()], share)
+            for memory, share in zip(memories, shares_of(memories, results), strict=True)
+        ]
         report = assemble(roots, shares, Results(skipped=results.skipped + late, remarks=results.remarks), settings)
     waiting = (each for root in roots for each in plans.from_agents(settings.state_dir, root))
     pages = tuple(each.path for each in stamped.accepted)

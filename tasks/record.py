@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from memory_hygiene.changes.apply import Applied, confirm
 from memory_hygiene.memory import opened
 from memory_hygiene.model import Report, Run
-from memory_hygiene.pipeline.verdicts import share_of
+from memory_hygiene.pipeline.verdicts import shares_of
 from memory_hygiene.reports import markdown
 from memory_hygiene.settings import Settings
 from memory_hygiene.state import recording
@@ -22,8 +22,8 @@ def record_run(report: Report, run: Run, concluded: Concluded, trigger: str, set
         confirm(due.root, due.unstampable, settings)
     exports: dict[str, str] = {}
     with opened(report.roots, settings, report.entries) as memories:
-        for memory in memories:
-            exports |= memory.store.export(memory, share_of(memory, concluded.results), trigger)
+        for memory, share in zip(memories, shares_of(memories, concluded.results), strict=True):
+            exports |= memory.store.export(memory, share, trigger)
     return recording.record_run(report, run, trigger, exports, settings)
 
 

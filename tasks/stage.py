@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import ParamSpec, TypeVar
+from functools import wraps
+from typing import Any, Generic, ParamSpec, TypeVar
 
 from prefect import Task
 from prefect.cache_policies import NO_CACHE
@@ -12,8 +13,24 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 
-def stage(name: str) -> Callable[[Callable[P, R]], Task[P, R]]:
-    def wrap(function: Callable[P, R]) -> Task[P, R]:
-        return Task(function, name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False)
+class Box(Generic[R]):
+    """Prefect searches every argument and result for futures, page by page, even under `quote`. It passes this by."""
+
+    def __init__(self, value: R) -> None:
+        self.value = value
+
+
+def stage(name: str) -> Callable[[Callable[P, R]], Task[P, Box[R]]]:
+    def wrap(function: Callable[P, R]) -> Task[P, Box[R]]:
+        @wraps(function)
+        def boxed(*arguments: Any, **named: Any) -> Box[R]:
+            opened = {key: _opened(each) for key, each in named.items()}
+            return Box(function(*map(_opened, arguments), **opened))
+
+        return Task(boxed, name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False)
 
     return wrap
+
+
+def _opened(argument: Any) -> Any:
+    return argument.value if isinstance(argument, Box) else argument

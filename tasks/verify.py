@@ -20,7 +20,7 @@ from memory_hygiene.model import Entry, Outcome, Results, Root
 from memory_hygiene.pipeline.verify import verify_local
 from memory_hygiene.reports.summary import Names
 from memory_hygiene.settings import Settings
-from memory_hygiene.tasks.stage import stage
+from memory_hygiene.tasks.stage import Box, stage
 
 RETRIES = 2
 _INCIDENTAL = {"http_timeout", "http_retries", "retry_delay", "approval_timeout", "notify", "dask", "port"}
@@ -79,20 +79,20 @@ _MAPPED: dict[str, Any] = {
 
 
 @task(name="verify root", **_MAPPED)
-def verify_root(job: Job) -> Results:
+def verify_root(job: Job) -> Box[Results]:
     """Every check that needs no network."""
     _back_off(job.settings)
     assert job.root
     with opened([job.root], job.settings, job.entries) as (memory,):
-        return verify_local(memory)
+        return Box(verify_local(memory))
 
 
 @task(name="verify service", **_MAPPED)
-def verify_service(job: Job) -> Results:
+def verify_service(job: Job) -> Box[Results]:
     """Every claim that one web service can answer."""
     _back_off(job.settings)
     try:
-        return web.ask(job.name, job.questions, job.settings)
+        return Box(web.ask(job.name, job.questions, job.settings))
     except ServiceDown as error:
         # Prefect's own delays are fixed when a task is defined, so they cannot follow Retry-After.
         if error.retry_after and task_run.get_run_count() <= RETRIES:

@@ -61,7 +61,8 @@ class Applied:
 
 
 def about_to_change(proposals: Iterable[Proposal], roots: Iterable[Root]) -> Composition:
-    return Composition({root.path: root for root in roots}).add_all(proposals)
+    with Cache() as cache:
+        return Composition({root.path: root for root in roots}, cache).add_all(proposals)
 
 
 def apply(

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
+from memory_hygiene.cache import Cache
 from memory_hygiene.changes import archive
 from memory_hygiene.changes.edits import located, overlap
 from memory_hygiene.changes.writer import Write
@@ -24,6 +25,7 @@ class Composition:
     """Approved edits to one page compose, and archiving a page outranks editing it."""
 
     roots: Mapping[Path, Root]
+    cache: Cache
     accepted: list[Proposal] = field(default_factory=list)
     refused: dict[str, str] = field(default_factory=dict)  # proposal id -> why
     splices: dict[Path, list[Splice]] = field(default_factory=lambda: defaultdict(list))
@@ -43,7 +45,7 @@ class Composition:
 
     def page(self, path: Path) -> Page:
         if path not in self._pages:
-            self._pages[path] = pages.read(path) if os.path.lexists(path) else Page(path)
+            self._pages[path] = pages.read(path, self.cache) if os.path.lexists(path) else Page(path)
         return self._pages[path]
 
     @property

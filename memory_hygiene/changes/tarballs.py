@@ -26,7 +26,10 @@ class Member(NamedTuple):
 
 
 def write(path: Path, members: Iterable[Member]) -> None:
-    with disk.replacing(path) as file, tarfile.open(fileobj=file, mode="w:gz", compresslevel=3) as tar:
+    with (
+        disk.replacing(path) as file,
+        tarfile.open(fileobj=file, mode="w:gz", compresslevel=3, format=tarfile.GNU_FORMAT) as tar,
+    ):
         for member in members:
             info = tarfile.TarInfo(member.name)
             info.size, info.mode, info.mtime = len(member.data), member.mode, member.mtime

@@ -99,7 +99,7 @@ class Change:
         checkout = checkout_of(folder)
         if checkout is None:
             raise HygieneError(f"{folder}: --since needs a git repository")
-        self._top, self._head = checkout.top, checkout.head
+        self._top = checkout.top
         self._base = "" if ref == "HEAD" and not checkout.head else _base(checkout, ref)
         self._before: dict[Path, pages.Page] = {}
         self._kept: dict[Path, bool] = {}

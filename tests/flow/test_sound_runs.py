@@ -25,10 +25,10 @@ class Direct:
         self.project, self.terminal, self.published = project, Terminal(), []
 
     def __call__(self, task, *arguments):
-        return task.fn(*arguments)
+        return task.fn(*arguments).value
 
     def mapped(self, work, settings):
-        return [task.fn(job) for task, jobs in work for job in jobs]
+        return [task.fn(job).value for task, jobs in work for job in jobs]
 
     def run(self, *paths):
         from memory_hygiene.flows.check import check
