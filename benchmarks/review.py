@@ -19,7 +19,7 @@ from pathlib import Path
 from memory_hygiene import review, settings
 from memory_hygiene.cache import Cache
 from memory_hygiene.memory import Memory
-from memory_hygiene.pipeline.enumerate import enumerate_roots
+from memory_hygiene.roots import enumerate_roots
 
 _RANDOM = random.Random(0)
 _WORDS = ["".join(_RANDOM.choices("abcdefghiklmnoprtuvw", k=_RANDOM.randint(3, 9))) for _ in range(50_000)]

@@ -21,7 +21,7 @@ from memory_hygiene.memory import opened
 from memory_hygiene.pages.encoding import decode
 from memory_hygiene.pages.fields import set_metadata
 from memory_hygiene.pages.page import Page
-from memory_hygiene.pipeline.enumerate import enumerate_roots
+from memory_hygiene.roots import enumerate_roots
 
 DAY = "2026-06-15"
 STAMP = f"verified_at: {DAY}".encode()

@@ -10,9 +10,10 @@ from memory_hygiene.changes.apply import Applied, about_to_change
 from memory_hygiene.changes.restore import undone_on_failure
 from memory_hygiene.flows.steps import Steps
 from memory_hygiene.model import Run
-from memory_hygiene.pipeline.enumerate import relist
+from memory_hygiene.pipeline import recording
+from memory_hygiene.roots import relist
 from memory_hygiene.settings import Settings
-from memory_hygiene.state import plans, recording
+from memory_hygiene.state import plans
 from memory_hygiene.tasks import gates
 from memory_hygiene.tasks.archive import archive_and_update
 from memory_hygiene.tasks.record import record_change

@@ -2,10 +2,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from memory_hygiene.classify import classify
 from memory_hygiene.memory import opened
 from memory_hygiene.model import Entry, Root
 from memory_hygiene.pipeline import ahead
-from memory_hygiene.pipeline.classify import classify
 from memory_hygiene.settings import Settings
 from memory_hygiene.tasks.stage import stage
 

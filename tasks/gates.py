@@ -10,10 +10,10 @@ from memory_hygiene.expectations import counts, roots, roster, snapshot, verdict
 from memory_hygiene.expectations.gate import Gate, enforce
 from memory_hygiene.model import Entry, Proposal, Report, Root
 from memory_hygiene.pipeline import measure
+from memory_hygiene.pipeline.recording import Account
 from memory_hygiene.pipeline.verdicts import refutes
 from memory_hygiene.reports.markdown import code, fence, table
 from memory_hygiene.settings import Settings
-from memory_hygiene.state.recording import Account
 from memory_hygiene.tasks.artifacts import publish
 from memory_hygiene.tasks.stage import stage
 

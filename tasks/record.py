@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from memory_hygiene.changes.apply import Applied, confirm
 from memory_hygiene.memory import opened
 from memory_hygiene.model import Report, Run
+from memory_hygiene.pipeline import recording
 from memory_hygiene.pipeline.verdicts import shares_of
 from memory_hygiene.reports import markdown
 from memory_hygiene.settings import Settings
-from memory_hygiene.state import recording
 from memory_hygiene.state.plans import Plan
 from memory_hygiene.tasks.artifacts import publish
 from memory_hygiene.tasks.conclude import Concluded

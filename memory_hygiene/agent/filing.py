@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
+from memory_hygiene import scope as scopes
 from memory_hygiene.agent import note as notes
-from memory_hygiene.agent import scope as scopes
 from memory_hygiene.agent.draft import Draft, Receipt
 from memory_hygiene.agent.note import Note, one_line
 from memory_hygiene.agent.view import View

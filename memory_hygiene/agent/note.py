@@ -7,10 +7,10 @@ from dataclasses import astuple, dataclass, replace
 from datetime import date, datetime
 
 from memory_hygiene import dates, limits
-from memory_hygiene.agent.scope import READERS
 from memory_hygiene.checks import conditions
 from memory_hygiene.errors import Refused
 from memory_hygiene.pages import secrets
+from memory_hygiene.scope import READERS
 from memory_hygiene.stores.base import TYPES
 
 CLASSES = ("fact", "decision", "summary", "state")

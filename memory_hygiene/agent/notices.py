@@ -54,7 +54,7 @@ def root_of(file: str, settings: Settings) -> Root | None:
 
 def on_read(root: Root, file: str, settings: Settings, conversation: str) -> Iterator[str]:
     from memory_hygiene.checks import calendar
-    from memory_hygiene.pipeline.classify import classify
+    from memory_hygiene.classify import classify
 
     path = Path(os.path.realpath(file))
     with Cache() as cache:

@@ -21,9 +21,9 @@ from memory_hygiene.checks import code
 from memory_hygiene.errors import HygieneError, Refused
 from memory_hygiene.model import Root
 from memory_hygiene.pages.page import SUFFIXES, Page
-from memory_hygiene.pipeline.enumerate import relist
 from memory_hygiene.review import at_hand, overflow
 from memory_hygiene.review.quoting import relative
+from memory_hygiene.roots import relist
 from memory_hygiene.settings import Settings
 from memory_hygiene.stores import STORES
 

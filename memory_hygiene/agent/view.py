@@ -8,16 +8,16 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from memory_hygiene.agent import scope as scopes
+from memory_hygiene import scope as scopes
 from memory_hygiene.cache import Cache
 from memory_hygiene.errors import HygieneError
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import Entry, Finding, Results, Root
 from memory_hygiene.pages import links
 from memory_hygiene.pages.page import Page
-from memory_hygiene.pipeline.enumerate import enumerate_roots
 from memory_hygiene.pipeline.verdicts import conclude
 from memory_hygiene.review import at_hand
+from memory_hygiene.roots import enumerate_roots
 from memory_hygiene.settings import Settings
 from memory_hygiene.stores import STORES, claude, projects
 
@@ -132,7 +132,7 @@ class View:
 
     def checked(self, only: Collection[Path] | None = None) -> tuple[Memory, tuple[Entry, ...], Results]:
         """Verdicts from the local checks. With `only`, for those files, and with the conflicts they are in."""
-        from memory_hygiene.pipeline.classify import classify  # the hook has no time for it on a write
+        from memory_hygiene.classify import classify  # the hook has no time for it on a write
 
         memory = self.memory if only is None else replace(self.memory, only=frozenset(only))
         classify(memory)

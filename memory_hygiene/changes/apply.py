@@ -11,11 +11,11 @@ from memory_hygiene.changes.compose import Composition
 from memory_hygiene.changes.edits import carried
 from memory_hygiene.changes.journal import Record
 from memory_hygiene.changes.writer import Changed, Write, Writer
+from memory_hygiene.classify import classify
 from memory_hygiene.errors import Refused
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import Archive, Edit, Proposal, Root, Splice
 from memory_hygiene.pages.page import digest_of
-from memory_hygiene.pipeline.classify import classify
 from memory_hygiene.settings import Settings
 from memory_hygiene.state import ledger as ledgers
 

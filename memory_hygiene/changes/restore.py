@@ -19,7 +19,7 @@ from memory_hygiene.model import Root
 from memory_hygiene.pages import links
 from memory_hygiene.pages import page as pages
 from memory_hygiene.pages.encoding import decode
-from memory_hygiene.pipeline.enumerate import enumerate_roots
+from memory_hygiene.roots import enumerate_roots
 from memory_hygiene.settings import Settings
 from memory_hygiene.stores import STORES
 

@@ -16,14 +16,14 @@ from rich.text import Text
 
 from memory_hygiene.changes import edits, writer
 from memory_hygiene.changes.propose import Proposer
+from memory_hygiene.classify import classify
 from memory_hygiene.errors import HygieneError, Refused
 from memory_hygiene.memory import opened
 from memory_hygiene.model import Finding, Proposal, Repair, Root, Splice
 from memory_hygiene.pages import page as pages
 from memory_hygiene.pages.secrets import MASKED
-from memory_hygiene.pipeline.classify import classify
-from memory_hygiene.pipeline.enumerate import relist
 from memory_hygiene.reports.summary import Names, printable
+from memory_hygiene.roots import relist
 from memory_hygiene.settings import Settings
 from memory_hygiene.state import plans
 

@@ -18,9 +18,9 @@ from dataclasses import fields
 from memory_hygiene import settings as configuration
 from memory_hygiene.agent.note import CLASSES, TRIGGERS, Note
 from memory_hygiene.agent.remember import destination, remember
-from memory_hygiene.agent.scope import READERS
 from memory_hygiene.agent.view import roots_for
 from memory_hygiene.cli import agent_options, options
+from memory_hygiene.scope import READERS
 from memory_hygiene.stores.base import TYPES
 
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from memory_hygiene import checks
+from memory_hygiene.classify import classify
 from memory_hygiene.compaction import rewriting
 from memory_hygiene.compaction.context import Context
 from memory_hygiene.compaction.drafts import Draft, Remark, in_play
 from memory_hygiene.compaction.leaving import is_link
 from memory_hygiene.memory import Memory
 from memory_hygiene.pages import page as pages
-from memory_hygiene.pipeline.classify import classify
 from memory_hygiene.pipeline.verdicts import conclude, refutes
 
 NOT_ASSESSED = (

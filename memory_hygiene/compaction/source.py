@@ -15,9 +15,10 @@ from memory_hygiene.errors import HygieneError, Refused, Unreadable
 from memory_hygiene.model import Root
 from memory_hygiene.pages.encoding import decode, read_bytes
 from memory_hygiene.pages.page import SUFFIXES, digest_of
+from memory_hygiene.pages.walk import walk
 from memory_hygiene.settings import Settings
 from memory_hygiene.stores import STORES, projects
-from memory_hygiene.stores.base import INDEX, walk
+from memory_hygiene.stores.base import INDEX
 from memory_hygiene.stores.claim_pages import ARCHIVE, FOLDER, ClaimPages
 
 

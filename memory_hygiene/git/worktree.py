@@ -13,7 +13,7 @@ from pathlib import Path
 
 from memory_hygiene.claims.files import is_memory
 from memory_hygiene.git.run import GitError, checkout_of, start
-from memory_hygiene.stores.base import walk
+from memory_hygiene.pages.walk import walk
 
 _MOST_WITHOUT_GIT = 50_000
 

@@ -1,1 +1,1 @@
-"""The read-only stages. `scan` calls them in a row; the flow's tasks call one each."""
+"""The stages that write no memory. `scan` calls them in a row; the flow's tasks call one each."""

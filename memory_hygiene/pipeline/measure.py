@@ -13,7 +13,7 @@ from memory_hygiene.errors import Unreadable
 from memory_hygiene.model import Append, Root
 from memory_hygiene.pages import page as pages
 from memory_hygiene.pages.encoding import read_bytes
-from memory_hygiene.pipeline.enumerate import relist
+from memory_hygiene.roots import relist
 from memory_hygiene.settings import Settings
 from memory_hygiene.stores import STORES
 
@@ -91,7 +91,7 @@ def _recount(then: Root, now: Root) -> Recount:
         return Recount(then, (then.path,)) if changed_since(then.path, then.listed_at) else Recount(now)
     if now.pages == then.pages:
         return Recount(now)
-    database = [file for file in STORES[now.layout].files(now) if file.suffix.lower() not in pages.SUFFIXES]
+    database = STORES[now.layout].files(now) if STORES[now.layout].virtual else []
     database_moved = any(changed_since(file, then.listed_at) for file in database)
 
     def moved(page: Path) -> bool:

@@ -16,15 +16,14 @@ from memory_hygiene.git.run import Checkout, checkout_of, git
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import Entry, Finding, Report, Results, Root
 from memory_hygiene.pages import page as pages
-from memory_hygiene.pipeline.enumerate import enumerate_roots
 from memory_hygiene.pipeline.report import Concluded, assemble
 from memory_hygiene.pipeline.scan import scan
 from memory_hygiene.pipeline.verdicts import conclude
-from memory_hygiene.reports.summary import plural
+from memory_hygiene.reports.summary import NARROWED, plural
+from memory_hygiene.roots import enumerate_roots
 from memory_hygiene.rules import RULES
 from memory_hygiene.settings import Settings
 
-NARROWED = "Only what the changes since"  # begins the remark by which a narrowed report is known
 _OF_A_WHOLE_FILE = {"unreadable", "index-overflow", "over-size"}
 _OF_THE_CODE = {"path-gone", "symbol-gone", "script-gone", "version-changed"}
 _OF_A_LINK = {"index-dead-link", "link-dangling"}

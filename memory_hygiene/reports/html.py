@@ -12,9 +12,8 @@ from jinja2 import Environment, StrictUndefined
 
 from memory_hygiene import __version__
 from memory_hygiene.model import SEVERITIES, Report
-from memory_hygiene.pipeline.since import NARROWED
 from memory_hygiene.reports import charts, summary, text
-from memory_hygiene.reports.summary import Names, plural, printable
+from memory_hygiene.reports.summary import NARROWED, Names, plural, printable
 from memory_hygiene.rules import RULES
 from memory_hygiene.settings import Settings
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from memory_hygiene.model import Archive, Entry, Finding, Report, Root
 
+NARROWED = "Only what the changes since"  # begins the remark by which a narrowed report is known
 ALL_FRESH = "memory-hygiene: all fresh"
 # Control characters, the marks that reorder text, and bytes of a file name that are not UTF-8.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")

@@ -37,7 +37,7 @@ def audience(memory: Memory, page: Page) -> str:
     """Empty for the store's own user. Pages kept for different readers may repeat or contradict each other."""
     if not (page.nested("scope") or page.nested("readers") or memory.root.layout == "claim-pages"):
         return ""
-    from memory_hygiene.agent import scope
+    from memory_hygiene import scope
 
     default = scope.of_root(memory.root, memory.settings)
     owner, readers = scope.of_page(page, default, memory.root), scope.field(page, "readers", memory.root)

@@ -17,9 +17,10 @@ from memory_hygiene.memory import Memory
 from memory_hygiene.pages import page as pages
 from memory_hygiene.pages import secrets
 from memory_hygiene.pages.page import Page
+from memory_hygiene.pages.walk import walk
 from memory_hygiene.review.contradictions import Matcher, Rule, rules_of
 from memory_hygiene.review.quoting import clip, relative
-from memory_hygiene.stores.base import subfolders, walk
+from memory_hygiene.stores.base import subfolders
 
 _DAY = r"(?<!\d)(20\d\d)[-_/.]?(0[1-9]|1[0-2])[-_/.]?([0-3]\d)(?!\d)"
 _MESSAGE_CHARS = 4000  # a longer message is pasted, not said

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from itertools import islice
@@ -13,10 +13,11 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from memory_hygiene import limits, places
 from memory_hygiene.cache import Cache
-from memory_hygiene.errors import Unreadable, cause
+from memory_hygiene.errors import Unreadable
 from memory_hygiene.model import Results, Root
 from memory_hygiene.pages import page as pages
 from memory_hygiene.pages.page import Page
+from memory_hygiene.pages.walk import walk
 from memory_hygiene.settings import Settings
 from memory_hygiene.stores import projects
 
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
 INDEX = "MEMORY.md"
 TYPES = ("project", "reference", "feedback", "user")
 INSTRUCTION_STEMS = ("CLAUDE", "CLAUDE.local", "AGENTS", "AGENTS.override", "GEMINI")
-_NOT_MEMORY = {"node_modules", "__pycache__"}
 
 
 @dataclass(frozen=True)
@@ -150,26 +150,6 @@ class Store:
     def export(self, memory: Memory, results: Results, trigger: str) -> dict[str, str]:
         """Files for the state folder (name -> text) that hand a run's results to a program that owns its store."""
         return {}
-
-
-def walk(top: Path, unlisted: list[tuple[Path, str]]) -> Iterator[str]:
-    """Every file and link under a folder. Hidden names (`.archive` among them) and linked folders are passed over."""
-    folders = [str(top)]
-    while folders:
-        folder = folders.pop()
-        try:
-            with os.scandir(folder) as listing:
-                items = [item for item in listing if item.name[0] != "." and item.name not in _NOT_MEMORY]
-        except OSError as error:
-            if folder == str(top):
-                raise
-            unlisted.append((Path(folder), cause(error)))
-            continue
-        for item in items:
-            if item.is_dir(follow_symlinks=False):
-                folders.append(item.path)
-            else:
-                yield item.path
 
 
 def subfolders(path: Path) -> list[Path]:

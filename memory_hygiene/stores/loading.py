@@ -6,10 +6,13 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from memory_hygiene.memory import Memory
 from memory_hygiene.model import Finding
 from memory_hygiene.pages.page import Page
+
+if TYPE_CHECKING:
+    from memory_hygiene.memory import Memory
 
 _IMPORT = r"(?i)(?<!\S)@([\w./-]{1,200}\.md)(?![\w/-])"
 

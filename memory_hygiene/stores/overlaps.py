@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from memory_hygiene.memory import Memory
 from memory_hygiene.model import Finding
 from memory_hygiene.pages import links
 from memory_hygiene.stores import STORES
 from memory_hygiene.stores.base import is_instructions
+
+if TYPE_CHECKING:
+    from memory_hygiene.memory import Memory
 
 _UNINDEXED = ("four-tier", "cline", "serena")
 

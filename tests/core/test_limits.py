@@ -13,8 +13,8 @@ import pytest
 from memory_hygiene import limits
 from memory_hygiene.changes.diffs import diff_of
 from memory_hygiene.pages import page as pages
-from memory_hygiene.pipeline.enumerate import enumerate_roots, relist
 from memory_hygiene.reports import FORMATS, render
+from memory_hygiene.roots import enumerate_roots, relist
 from tests.helpers import command
 
 resource = pytest.importorskip("resource")

@@ -4,7 +4,7 @@ import pytest
 
 from memory_hygiene.checks.code import cited_files
 from memory_hygiene.memory import opened
-from memory_hygiene.pipeline.enumerate import enumerate_roots
+from memory_hygiene.roots import enumerate_roots
 from tests.helpers import days_ago, entry, found
 
 

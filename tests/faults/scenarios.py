@@ -9,7 +9,8 @@ from memory_hygiene.changes import snapshot, writer
 from memory_hygiene.changes.apply import apply
 from memory_hygiene.changes.restore import restore, undone_on_failure
 from memory_hygiene.model import Run
-from memory_hygiene.state import plans, recording
+from memory_hygiene.pipeline import recording
+from memory_hygiene.state import plans
 from tests.compaction.sample import Claims
 
 

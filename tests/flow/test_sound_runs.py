@@ -7,7 +7,7 @@ from importlib import import_module
 import pytest
 
 from memory_hygiene.changes.restore import last_change, restore
-from memory_hygiene.pipeline.enumerate import enumerate_roots
+from memory_hygiene.roots import enumerate_roots
 from tests.helpers import days_ago, tree
 from tests.stores import agents, samples
 

@@ -3,7 +3,7 @@ import pytest
 from memory_hygiene import review
 from memory_hygiene.cache import Cache
 from memory_hygiene.memory import Memory
-from memory_hygiene.pipeline.enumerate import enumerate_roots
+from memory_hygiene.roots import enumerate_roots
 from tests.helpers import found
 
 

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from memory_hygiene.pipeline.enumerate import enumerate_roots
+from memory_hygiene.roots import enumerate_roots
 from memory_hygiene.stores.claude_projects import slug
 from tests.helpers import Project
 

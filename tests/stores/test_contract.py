@@ -5,7 +5,7 @@ import unicodedata
 
 import pytest
 
-from memory_hygiene.pipeline.enumerate import enumerate_roots
+from memory_hygiene.roots import enumerate_roots
 from memory_hygiene.stores import STORES
 from tests.helpers import Project, found, tree
 from tests.stores.samples import DAY, SAMPLES, build

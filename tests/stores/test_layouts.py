@@ -4,7 +4,7 @@ import json
 import pytest
 
 from memory_hygiene.model import Archive
-from memory_hygiene.pipeline.enumerate import enumerate_roots
+from memory_hygiene.roots import enumerate_roots
 from memory_hygiene.stores.claude import own_folder
 from tests.helpers import entry, found
 from tests.stores.agents import SCOUT, agent

@@ -8,11 +8,11 @@ from contextlib import closing, contextmanager
 import pytest
 
 from memory_hygiene.cache import Cache
+from memory_hygiene.classify import classify
 from memory_hygiene.memory import Memory
-from memory_hygiene.pipeline.classify import classify
-from memory_hygiene.pipeline.enumerate import enumerate_roots
 from memory_hygiene.pipeline.verdicts import conclude
 from memory_hygiene.pipeline.verify import verify_local
+from memory_hygiene.roots import enumerate_roots
 from memory_hygiene.stores.sage import storage
 from tests.helpers import days_ago, entry, found, tree
 from tests.stores.sage_store import STORE, database, log, log_text, record

@@ -7,10 +7,10 @@ import pytest
 
 from memory_hygiene.cache import Cache
 from memory_hygiene.checks import web as checks
+from memory_hygiene.classify import classify
 from memory_hygiene.errors import HygieneError, ServiceDown
 from memory_hygiene.memory import Memory
-from memory_hygiene.pipeline.classify import classify
-from memory_hygiene.pipeline.enumerate import enumerate_roots
+from memory_hygiene.roots import enumerate_roots
 from tests.web.results import alarms, reason, verdict
 
 PAGE = "acme/app#41 is still open. Install with `pip install httpx==0.27.0`."

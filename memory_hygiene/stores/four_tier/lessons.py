@@ -8,12 +8,14 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from memory_hygiene.claims.blocks import Outline
-from memory_hygiene.memory import Memory
 from memory_hygiene.pages import page as pages
 from memory_hygiene.stores.base import named, subfolders
+
+if TYPE_CHECKING:
+    from memory_hygiene.memory import Memory
 
 T = TypeVar("T")
 _FILLER = {

@@ -5,11 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from datetime import date
+from typing import TYPE_CHECKING
 
-from memory_hygiene.memory import Memory
 from memory_hygiene.model import Append, Edit
 from memory_hygiene.stores.four_tier import format, items
 from memory_hygiene.stores.four_tier.lessons import Lessons
+
+if TYPE_CHECKING:
+    from memory_hygiene.memory import Memory
 
 MILESTONES, LESSONS, DEFERRED = "Milestones", "Lessons", "Deferred"
 

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from memory_hygiene import dates
-from memory_hygiene.memory import Memory
 from memory_hygiene.model import Finding, Severity
 from memory_hygiene.pages.page import Page
 from memory_hygiene.stores.four_tier import format, items
+
+if TYPE_CHECKING:
+    from memory_hygiene.memory import Memory
 
 _LISTED = 20
 

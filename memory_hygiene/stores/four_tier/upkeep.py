@@ -9,12 +9,15 @@ from dataclasses import replace
 from datetime import date
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memory_hygiene.claims import calendar
-from memory_hygiene.memory import Memory
 from memory_hygiene.model import Claim, Edit, Finding, Repair
 from memory_hygiene.stores.four_tier import format, items, lessons, long_term, schedule
 from memory_hygiene.stores.four_tier.items import Item
+
+if TYPE_CHECKING:
+    from memory_hygiene.memory import Memory
 
 FINISHED_DAYS = 7
 DEFERRED_DAYS = 14

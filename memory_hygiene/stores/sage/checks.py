@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from memory_hygiene.memory import Memory
 from memory_hygiene.model import Finding, Outcome, Results, Severity
 from memory_hygiene.stores.sage import LOG, anchors, relations
 from memory_hygiene.stores.sage.records import Contents, Record
+
+if TYPE_CHECKING:
+    from memory_hygiene.memory import Memory
 
 RULE_OF = {
     "copy": "duplicate",

@@ -6,15 +6,17 @@ import hashlib
 import json
 import os
 from collections import Counter, defaultdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from memory_hygiene.memory import Memory
 from memory_hygiene.model import PROTECTED_TYPES, Finding, Results
 from memory_hygiene.pages import secrets
 from memory_hygiene.rules import RULES
 from memory_hygiene.stores.sage import anchors, relations
 from memory_hygiene.stores.sage.checks import RULE_OF
 from memory_hygiene.stores.sage.records import Contents, Record
+
+if TYPE_CHECKING:
+    from memory_hygiene.memory import Memory
 
 SCHEMA = 1
 _ACTIONS = ("delete", "archive", "investigate")
