@@ -10,7 +10,7 @@ from memory_hygiene.cache import Cache
 from memory_hygiene.changes.compose import Composition
 from memory_hygiene.changes.edits import carried
 from memory_hygiene.changes.journal import Record
-from memory_hygiene.changes.writer import Changed, Write, Writer
+from memory_hygiene.changes.writer import Changed, Writer
 from memory_hygiene.classify import classify
 from memory_hygiene.errors import Refused
 from memory_hygiene.memory import Memory
@@ -83,7 +83,10 @@ def apply(
             each.path: _revision(composed, each.path, each.after) for each in writes if each.before and each.after
         }
         try:
-            record = _commit(writer, kind, writes, snapshot, revisions, roots, settings)
+            # A stamp is meant to restart the clock; any other edit must leave the page's age as it is.
+            if kind != "stamp":
+                _keep_ages(revisions, roots, settings)
+            record = writer.commit(kind, writes, snapshot=snapshot) if writes else None
             break
         except Changed:
             if not attempts_left:
@@ -124,18 +127,8 @@ def _revision(composed: Composition, path: Path, after: bytes) -> Revision:
     return Revision(page.digest, digest_of(after), splices, page.line_of(splices[0].start))
 
 
-def _commit(
-    writer: Writer,
-    kind: str,
-    writes: list[Write],
-    snapshot: Path | None,
-    revisions: dict[Path, Revision],
-    roots: Sequence[Root],
-    settings: Settings,
-) -> Record | None:
-    if not writes:
-        return None
-    # Ages are noted first: they are keyed by the new digests, so they do no harm if the write fails.
+def _keep_ages(revisions: dict[Path, Revision], roots: Sequence[Root], settings: Settings) -> None:
+    """Done before the write: the ages are keyed by the new digests, so they do no harm if it fails."""
     with Cache() as cache:
         for root in roots:
             if entries := classify(Memory(root, settings, cache, only=frozenset(revisions))):
@@ -146,4 +139,3 @@ def _commit(
                     if entry.dated and entry.age_source == "confirmation":
                         ledger.confirmed[key] = entry.dated
                 ledgers.save(settings.state_dir, ledger)
-    return writer.commit(kind, writes, snapshot=snapshot)
