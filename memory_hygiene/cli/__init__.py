@@ -1,7 +1,10 @@
 """The command line. Each command is a module with `arguments(parser)` and `execute(options)`, imported on demand."""
 
+import gc
 import sys
 
+# A scan builds many objects and frees few, so frequent collecting is wasted.
+GC_THRESHOLD = (100_000, 50, 100)
 COMMANDS = {
     "scan": "check memory and report; changes nothing",
     "run": "run the Prefect flow: check, stamp, propose, ask, record",
@@ -22,6 +25,7 @@ COMMANDS = {
 
 
 def main(argv: list[str] | None = None) -> int:
+    gc.set_threshold(*GC_THRESHOLD)
     argv = sys.argv[1:] if argv is None else argv
     if argv == ["hook"]:
         # The hook runs on every file that the agent opens, so it does not wait for argparse.

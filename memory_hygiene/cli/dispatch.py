@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import gc
 import io
 import os
 import sys
@@ -25,7 +24,6 @@ exit status: 0 no error finding, 1 at least one, 2 the job could not be done"""
 
 
 def dispatch(argv: list[str], commands: dict[str, str]) -> int:
-    gc.set_threshold(100_000, 50, 100)  # a scan builds many objects and frees few, so frequent collecting is wasted
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
