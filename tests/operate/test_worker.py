@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from importlib import resources
@@ -39,7 +40,9 @@ def test_a_schedule_fires_through_prefect_deploy_and_a_worker_and_the_next_firin
 
     subprocess.run([*prefect, "--no-prompt", "deploy", "--all"], check=True, **options)
     deployment = serving.deployment("worker-scheduled")["id"]
-    worker = subprocess.Popen([*prefect, "worker", "start", "--pool", "memory-hygiene", "--limit", "1"], **options)
+    worker = subprocess.Popen(
+        [*prefect, "worker", "start", "--pool", "memory-hygiene", "--limit", "1"], start_new_session=True, **options
+    )
 
     def two_ended():
         query = {"deployments": {"id": {"any_": [deployment]}}}
@@ -53,8 +56,9 @@ def test_a_schedule_fires_through_prefect_deploy_and_a_worker_and_the_next_firin
         runs = eventually(two_ended)
     finally:
         serving.api.post(f"/deployments/{deployment}/pause_deployment")
-        worker.terminate()
-        worker.wait(120)
+        # Prefect's worker can hang on a polite signal that comes while it starts the next run.
+        os.killpg(worker.pid, signal.SIGKILL)
+        worker.wait()
         for name in ("scheduled", "manual"):
             serving.api.delete(f"/deployments/{serving.deployment(f'worker-{name}')['id']}")
 
