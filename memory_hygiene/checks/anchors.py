@@ -5,16 +5,14 @@ from __future__ import annotations
 import re
 
 from memory_hygiene.checks.case import Answer, Case
-from memory_hygiene.git import names
+from memory_hygiene.claims.mentions import Mention, current
 from memory_hygiene.git.history import Change
-from memory_hygiene.model import Claim
 
 
-def check(case: Case, mentions: list[Claim], found: list[str]) -> Answer:
+def check(case: Case, mentions: list[Mention], found: list[str]) -> Answer:
     """`found` are the files or folders that the path can mean."""
     project, dated = case.project, case.dated
-    current = [each for each in mentions if not each.past]
-    claim, paths = current[0], [path for path in found if path in project.now.files]
+    claim, paths = mentions[0], [path for path in found if path in project.now.files]
     if not paths or not case.due:
         return Answer("holds", "exists")
     if dated is None:
@@ -26,13 +24,13 @@ def check(case: Case, mentions: list[Claim], found: list[str]) -> Answer:
         if later and later[0] is changes[0] and not project.tree.shallow:
             later = later[1:]
         if later:
-            return _changed(case, current, path, later, certain=len(paths) == 1)
+            return _changed(case, mentions, path, later, certain=len(paths) == 1)
         if _edited(case, path):
             return Answer("unchecked", f"`{claim.subject}` has changes since {dated} that no commit holds")
     return Answer("holds", f"is unchanged since {dated}")
 
 
-def _changed(case: Case, mentions: list[Claim], path: str, later: list[Change], certain: bool) -> Answer:
+def _changed(case: Case, mentions: list[Mention], path: str, later: list[Change], certain: bool) -> Answer:
     project, last = case.project, later[-1].commit
     answer = Answer("unchecked", f"`{mentions[0].subject}` changed after the page's date, {case.dated}, in {last}")
     then = project.history.before(path, later[0].commit)
@@ -42,8 +40,10 @@ def _changed(case: Case, mentions: list[Claim], path: str, later: list[Change], 
         return Answer("holds", f"is as it was on {case.dated}")
     if not certain or not case.entry or case.entry.freshness != "STALE":
         return answer
-    ranged = [each for each in mentions if each.stated]
-    claim = next((each for each in ranged if _lines_differ(case, each, path, then)), None) if ranged else mentions[0]
+    if ranged := [each for each in mentions if each.stated and not each.past]:
+        claim = next((each for each in ranged if _lines_differ(case, each, path, then)), None)
+    else:
+        claim = current(mentions)
     if claim is None:
         return answer
     count = "1 commit" if len(later) == 1 else f"{len(later)} commits"
@@ -54,8 +54,8 @@ def _changed(case: Case, mentions: list[Claim], path: str, later: list[Change], 
     return answer._replace(finding=case.finding("anchor-changed", "warning", claim, message, evidence, fix, last))
 
 
-def _lines_differ(case: Case, claim: Claim, path: str, then: Change) -> bool:
-    old, new = case.project.objects.read(then.blob), names.read(case.project.top, path)
+def _lines_differ(case: Case, claim: Mention, path: str, then: Change) -> bool:
+    old, new = case.project.objects.read(then.blob), case.project.files.read(path)
     if old is None or new is None:
         return True
     before, after = old.splitlines(), new.splitlines()

@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import Literal, NamedTuple
 
 from memory_hygiene.checks.case import Case
+from memory_hygiene.claims.mentions import Mention
 from memory_hygiene.git.history import Change, Commit
-from memory_hygiene.model import Claim, Severity
+from memory_hygiene.model import Severity
 
 # before: the page said so when the commit was made. after: git shows that it said so only later.
 Written = Literal["before", "after", "unknown"]
@@ -15,20 +16,20 @@ _MOST_SOURCES = 500
 
 
 class Blame(NamedTuple):
-    claim: Claim  # the mention to report
+    claim: Mention  # the mention to report
     severity: Severity
     doubt: str = ""  # why it is no error, to be added to the evidence
 
 
-def blame(case: Case, mentions: list[Claim], commit: Commit) -> Blame | None:
+def blame(case: Case, mentions: list[Mention], commit: Commit) -> Blame | None:
     """None where the page tells the removal itself, or is evidently looking back."""
     reader = case.reader
     if any(each.past and reader.read(each.start, each.end).removed for each in mentions):
         return None
-    current = [(each, reader.doubt(each.start, each.end)) for each in mentions if not each.past]
-    claim, doubt = min(current, key=lambda pair: (bool(pair[1].aside), bool(pair[1].nearby)))
+    offered = [(each, reader.doubt(each.start, each.end)) for each in mentions if not each.past]
+    claim, doubt = min(offered, key=lambda pair: (bool(pair[1].aside), bool(pair[1].nearby)))
     when = _written(case, claim, commit)
-    if when != "before" and (doubt.nearby or len(current) < len(mentions)):
+    if when != "before" and (doubt.nearby or len(offered) < len(mentions)):
         return None
     # Reference pages are often written from stale sources. A lone `build/` or `.env` may be a local one.
     if when == "after" and not (reader.describes(claim.start) and _is_specific(claim)):
@@ -38,11 +39,11 @@ def blame(case: Case, mentions: list[Claim], commit: Commit) -> Blame | None:
     return Blame(claim, "error")
 
 
-def _is_specific(claim: Claim) -> bool:
+def _is_specific(claim: Mention) -> bool:
     return claim.kind != "path" or "/" in claim.target.strip("/") or claim.target.find(".") > 0
 
 
-def _written(case: Case, claim: Claim, commit: Commit) -> Written:
+def _written(case: Case, claim: Mention, commit: Commit) -> Written:
     project, path = case.project, case.project.tree.relative(case.page.path)
     own = [each for each in project.history.changes(path or "") if each.status != "D"]
 

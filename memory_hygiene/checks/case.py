@@ -13,11 +13,11 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from memory_hygiene import dates
+from memory_hygiene.claims.mentions import Mention, Mentions
 from memory_hygiene.git.history import Commit
 from memory_hygiene.memory import Memory
-from memory_hygiene.model import Claim, Finding, Repair, Severity, Splice
+from memory_hygiene.model import Finding, Repair, Severity, Splice
 from memory_hygiene.pages import secrets
-from memory_hygiene.pages.page import Page
 
 if TYPE_CHECKING:
     from memory_hygiene.checks.project import Project
@@ -27,7 +27,7 @@ REWRITE = "Read the commit, then rewrite the line."
 
 
 class Answer(NamedTuple):
-    """What a check found out about one subject."""
+    """What a check found out about one subject. Only with a finding does it say that the subject is current."""
 
     status: Literal["holds", "unchecked", "gone", "moved"]
     detail: str = ""  # for `holds`, what is so of the subject: "exists"; for `unchecked`, the whole reason
@@ -35,10 +35,10 @@ class Answer(NamedTuple):
 
 
 class Case:
-    def __init__(self, memory: Memory, page: Page, project: Project) -> None:
-        self.memory, self.page, self.project = memory, page, project
-        self.entry = memory.entries.get(page.path)
-        self.due = memory.is_due(page)
+    def __init__(self, memory: Memory, mentions: Mentions, project: Project) -> None:
+        self.memory, self.mentions, self.page, self.project = memory, mentions, mentions.page, project
+        self.entry = memory.entries.get(self.page.path)
+        self.due = memory.is_due(self.page)
         self.probes: dict[str, bool] = {}
         self.skipped: list[str] = []
 
@@ -66,11 +66,9 @@ class Case:
         exact = self.entry and self.entry.age_source == "modified" and ":" in self.page.get("modified")
         return self.written_at if exact or not self.dated else _end_of(self.dated)
 
-    @cached_property
+    @property
     def reader(self) -> Reader:
-        from memory_hygiene.claims.reader import Reader
-
-        return Reader(self.page, journal=self.memory.store.is_journal(self.page))
+        return self.mentions.reader
 
     def on_disk(self, path: str) -> bool:
         """Looks past git, at a path from the repository's top or an absolute one inside the memory."""
@@ -85,7 +83,7 @@ class Case:
     def pathspec(self, path: str) -> str:
         return shlex.quote(_masked(f":/{path}" if self.project.prefix else path))
 
-    def uncommitted(self, rule: str, claim: Claim, message: str) -> Answer:
+    def uncommitted(self, rule: str, claim: Mention, message: str) -> Answer:
         """HEAD has what the page says and the work tree does not. It may yet come back, so this is no error."""
         evidence, fix = "the change is uncommitted; check: git diff HEAD", "If the change stays, rewrite the line."
         return Answer("unchecked", message, self.finding(rule, "warning", claim, message, evidence, fix))
@@ -94,7 +92,7 @@ class Case:
         self,
         rule: str,
         severity: Severity,
-        claim: Claim,
+        claim: Mention,
         message: str,
         evidence: str,
         fix: str = REWRITE,

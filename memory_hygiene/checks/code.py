@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from functools import cached_property
 from pathlib import Path
@@ -69,10 +69,13 @@ def cited_files(memory: Memory, page: Page) -> list[Path]:
     return [file for file in files if os.path.isfile(file) and os.path.realpath(file) == str(file)]
 
 
-def apart_from_code(memory: Memory) -> tuple[str, ...] | None:
-    """What `check` leaves out of the project; None where there is no project."""
-    shared = _shared(memory)
-    return _apart(memory, shared.tree) if shared else None
+def read_ahead(memory: Memory, pages: Sequence[Page]) -> None:
+    """Puts what these pages will need of the project into the cache."""
+    from memory_hygiene.checks import examine
+
+    if shared := _shared(memory):
+        with shared.project.opened(memory.cache, _apart(memory, shared.tree)) as project:
+            examine.read_project(project, pages)
 
 
 def _shared(memory: Memory) -> _Shared | None:

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 from importlib import import_module
+from itertools import islice
 
 from memory_hygiene import claims
 from memory_hygiene.checks.case import Answer, Case
 from memory_hygiene.checks.project import Project
+from memory_hygiene.claims.mentions import Mention, Mentions, current
 from memory_hygiene.memory import Memory
-from memory_hygiene.model import Claim, Outcome, Results
+from memory_hygiene.model import Outcome, Results
 from memory_hygiene.pages.page import Page
 
 _NAMED = 5  # subjects listed in an outcome
 _WORTH_A_THREAD = 20  # pages
 
+Answers = list[tuple[list[Mention], Answer]]
 Probes = dict[str, bool]  # the files outside git's sight that were looked for, and whether they were there
 
 
@@ -40,56 +44,77 @@ def read_project(project: Project, pending: Sequence[Page]) -> None:
 
 
 def _examine(memory: Memory, page: Page, project: Project | None, checks: Mapping[str, str]) -> tuple[Results, Probes]:
-    mentions: dict[tuple[str, str], list[Claim]] = {}
     found = claims.of_page(memory, page)
-    for claim in found:
-        if claim.kind in checks:
-            stated = claim.stated if claim.kind in ("version", "script") else ""
-            mentions.setdefault((claim.kind, f"{claim.target.rstrip('/')} {stated}"), []).append(claim)
-    current = [each for each in mentions.values() if not all(claim.past for claim in each)]
-    outcomes = [Outcome(page.path, "unchecked", detail) for detail in _open_status(memory, found)]
-    if project is None:
-        return _without_project(memory, page, current, outcomes), {}
-    case, answers = Case(memory, page, project), []
-    modules = {kind: import_module(f"{__package__}.{checks[kind]}") for kind in {each[0].kind for each in current}}
-    for each in current:
-        if answer := modules[each[0].kind].check(case, each):
-            answers.append((next(claim for claim in each if not claim.past), answer))
-    if answers and project.limit:
+    subjects: dict[tuple[str, str, str], list[Mention]] = {}
+    for each in found:
+        stated = each.stated if each.kind in ("version", "script") else ""
+        subjects.setdefault((each.kind, each.target.rstrip("/"), stated), []).append(each)
+    try:
+        if project is None:
+            return _without_project(memory, found), {}
+        case = Case(memory, found, project)
+        answers = [(each, _check(checks[kind])(case, each)) for (kind, _, _), each in subjects.items()]
+        return _results(case, [(each, answer) for each, answer in answers if answer]), case.probes
+    finally:
+        found.keep()
+
+
+@cache
+def _check(module: str) -> Callable[[Case, list[Mention]], Answer | None]:
+    check: Callable[[Case, list[Mention]], Answer | None] = import_module(f"{__package__}.{module}").check
+    return check
+
+
+def _results(case: Case, answers: Answers) -> Results:
+    project = case.project
+    if project.limit and any(_offered(answers)):
         case.skipped.append(f"{project.tree.project} {project.limit}: what is missing from it is a warning at most")
     findings = {(each.rule, each.subject): each for _, answer in answers if (each := answer.finding)}
-    outcomes = [*_outcomes(page, answers), *outcomes] if case.due else []
-    return Results(tuple(findings.values()), tuple(outcomes), tuple(dict.fromkeys(case.skipped))), case.probes
+    outcomes = _all_gone(case.page, answers) if case.due else []
+    # A finding settles the verdict, which spares reading the page's other sentences.
+    if case.due and all(each.severity == "note" for each in findings.values()):
+        outcomes += _unchecked(case, answers) or _held(case.page, answers)
+    return Results(tuple(findings.values()), tuple(outcomes), tuple(dict.fromkeys(case.skipped)))
 
 
-def _outcomes(page: Page, answers: list[tuple[Claim, Answer]]) -> list[Outcome]:
-    outcomes = []
-    code = [(claim, answer) for claim, answer in answers if claim.kind in ("path", "symbol", "script")]
-    if code and all(answer.status == "gone" for _, answer in code):
-        gone = _listed([f"`{claim.subject}`" for claim, _ in code])
-        outcomes.append(Outcome(page.path, "all-gone", f"all the code that it cites is gone: {gone}"))
-    if unchecked := [answer.detail for _, answer in answers if answer.status == "unchecked"]:
-        outcomes += [Outcome(page.path, "unchecked", detail) for detail in unchecked[:_NAMED]]
-    if held := [f"`{claim.subject}` {answer.detail}" for claim, answer in answers if answer.status == "holds"]:
-        outcomes.append(Outcome(page.path, "holds", _listed(held)))
-    return outcomes
+def _offered(answers: Answers, status: str = "") -> Iterator[tuple[Mention, Answer]]:
+    """The answers about current claims, read one at a time."""
+    for mentions, answer in answers:
+        if status in ("", answer.status) and (claim := current(mentions)):
+            yield claim, answer
 
 
-def _open_status(memory: Memory, found: list[Claim]) -> list[str]:
-    """The status of a numbered or linked item is for the web checks, when they run."""
-    for claim in found:
-        linked = "://" in claim.sentence or any(part[:1].isdigit() for part in claim.sentence.split("#")[1:])
-        if claim.kind == "status" and (memory.settings.offline or not linked):
-            return [f'line {claim.line} states an open status ("{claim.subject}") that nothing could check']
-    return []
+def _all_gone(page: Page, answers: Answers) -> list[Outcome]:
+    code = [each for each in answers if each[0][0].kind in ("path", "symbol", "script")]
+    gone = [f"`{claim.subject}`" for claim, _ in _offered(code, "gone")]
+    if not gone or any(answer.status != "gone" for _, answer in _offered(code)):
+        return []
+    return [Outcome(page.path, "all-gone", f"all the code that it cites is gone: {_listed(gone)}")]
 
 
-def _without_project(memory: Memory, page: Page, current: list[list[Claim]], outcomes: list[Outcome]) -> Results:
-    if not any(each[0].kind != "version" for each in current):
+def _unchecked(case: Case, answers: Answers) -> list[Outcome]:
+    named = islice(_offered(answers, "unchecked"), _NAMED)
+    outcomes = [Outcome(case.page.path, "unchecked", answer.detail) for _, answer in named]
+    return outcomes + _open_status(case.memory, case.mentions)
+
+
+def _held(page: Page, answers: Answers) -> list[Outcome]:
+    held = [f"`{claim.subject}` {answer.detail}" for claim, answer in _offered(answers, "holds")]
+    return [Outcome(page.path, "holds", _listed(held))] if held else []
+
+
+def _open_status(memory: Memory, found: Mentions) -> list[Outcome]:
+    words = found.open_status(linked_too=memory.settings.offline)
+    return [Outcome(found.page.path, "unchecked", f"{words} that nothing could check")] if words else []
+
+
+def _without_project(memory: Memory, found: Mentions) -> Results:
+    outcomes = _open_status(memory, found)
+    if not current(each for each in found if each.kind != "version"):
         return Results(outcomes=tuple(outcomes))
     folder = memory.root.project
     why = f"its project {folder} no longer exists" if folder else "its project is not known (pass --project)"
-    outcome = Outcome(page.path, "unchecked", f"it cites code, and {why}")
+    outcome = Outcome(found.page.path, "unchecked", f"it cites code, and {why}")
     return Results(outcomes=(outcome, *outcomes), skipped=(f"{memory.root.path}: code was not checked, as {why}",))
 
 

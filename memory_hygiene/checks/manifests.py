@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from memory_hygiene.checks.manifest_formats import FORMATS, Facts, Format, parse
 from memory_hygiene.claims import files
-from memory_hygiene.git import names
 from memory_hygiene.git.history import Commit
 
 if TYPE_CHECKING:
@@ -28,7 +27,7 @@ class Manifests:
     def now(self) -> dict[str, Facts | None]:
         """None for a file that cannot be read or parsed."""
         project = self._project
-        found = ((path, form, names.read(project.top, path)) for path, form in _among(project.now.files).items())
+        found = ((path, form, project.files.read(path)) for path, form in _among(project.now.files).items())
         return {path: None if data is None else parse(form, data) for path, form, data in found}
 
     @cached_property
@@ -74,6 +73,6 @@ class Manifests:
 
 
 def _among(paths: Iterable[str]) -> dict[str, Format]:
-    found = ((path, _ANY.fullmatch(path.rpartition("/")[2])) for path in paths)
+    found = ((path, _ANY.fullmatch(path, path.rfind("/") + 1)) for path in paths)
     ours = ((path, match.lastindex) for path, match in found if match and not files.is_foreign(path))
     return {path: FORMATS[number - 1] for path, number in sorted(ours) if number}

@@ -5,25 +5,24 @@ from __future__ import annotations
 import os
 import posixpath
 from collections.abc import Iterator
-from pathlib import Path
 
 from memory_hygiene.checks import anchors, routes
 from memory_hygiene.checks.blame import Blame, blame
 from memory_hygiene.checks.case import REWRITE, Answer, Case
 from memory_hygiene.claims import files
-from memory_hygiene.git import names
+from memory_hygiene.claims.mentions import Mention, current
 from memory_hygiene.git.history import Commit
-from memory_hygiene.model import Claim, Splice
+from memory_hygiene.model import Splice
 from memory_hygiene.pages import secrets
 from memory_hygiene.pages.page import SUFFIXES
 
 _MOST_NAMESAKES = 5
 
 
-def check(case: Case, mentions: list[Claim]) -> Answer | None:
+def check(case: Case, mentions: list[Mention]) -> Answer | None:
     project, page = case.project, case.page.path
-    claim = next(each for each in mentions if not each.past)
-    target, spellings = claim.target, project.spellings(claim.target, page)
+    target = mentions[0].target
+    spellings = project.spellings(target, page)
     if found := [path for path in project.locate(target, page) if not project.is_memory(path)]:
         # `src/a.py` that was moved to `app/src/a.py` still reads as a suffix, but no longer opens.
         if "/" in target.strip("/") and found[0] not in spellings:
@@ -35,31 +34,32 @@ def check(case: Case, mentions: list[Claim]) -> Answer | None:
         return None  # another page
     if any(map(project.is_memory, spellings)):
         return None
-    if target.startswith("/") and "." not in target and not Path(target).is_relative_to(project.top):
+    if target.startswith("/") and "." not in target and not project.is_inside(target):
         return _route(case, mentions, target.rstrip("/"))
     once = project.locate(target, page, project.ever)
     if once and all(project.is_memory(f"{path}/") for path in once):
         return None
-    return _missing(case, mentions, once) if once else _never_here(case, claim)
+    return _missing(case, mentions, once) if once else _never_here(case, mentions)
 
 
-def _route(case: Case, mentions: list[Claim], route: str) -> Answer | None:
+def _route(case: Case, mentions: list[Mention], route: str) -> Answer | None:
     project = case.project
     if route in project.now.routes:
         return Answer("holds", "is a route")
     once = project.ever.routes.get(route)
     if not once or routes.is_served(route, project.now.routes):
         return None
-    redirects = (names.read(project.top, path) for name in routes.REDIRECTING for path in project.now.ending(name))
+    redirects = (project.files.read(path) for name in routes.REDIRECTING for path in project.now.ending(name))
     if any(route.encode() in data for data in redirects if data):
         return None
     return _missing(case, mentions, once, follow=False)
 
 
-def _missing(case: Case, mentions: list[Claim], once: list[str], *, follow: bool = True) -> Answer:
+def _missing(case: Case, mentions: list[Mention], once: list[str], *, follow: bool = True) -> Answer | None:
     """`once` are the files or folders in history that the path can mean."""
     project = case.project
-    claim = next(each for each in mentions if not each.past)
+    if (claim := current(mentions)) is None:
+        return None
     unproven = Answer("unchecked", f"`{claim.subject}` is not in the repository now")
     if any(map(case.on_disk, (*once, *project.spellings(claim.target, case.page.path)))) or _in_submodule(case, once):
         return unproven
@@ -93,13 +93,13 @@ def _missing(case: Case, mentions: list[Claim], once: list[str], *, follow: bool
     return Answer("moved" if new else "gone", finding=finding)
 
 
-def _never_here(case: Case, claim: Claim) -> Answer | None:
+def _never_here(case: Case, mentions: list[Mention]) -> Answer | None:
     """Routes, branches and "A/B" are no claims about files. Without history, a file in a known folder is missed."""
-    project, target = case.project, claim.target
+    project, target = case.project, mentions[0].target
     if files.extension(target) not in files.KNOWN and not target.endswith("/") and not target.startswith(("~", ".")):
         return None
-    answer = Answer("unchecked", f"`{claim.subject}` is not among the project's files")
-    if not project.limit or "/" not in target or target.startswith(("/", "~")):
+    answer = Answer("unchecked", f"`{mentions[0].subject}` is not among the project's files")
+    if not project.limit or "/" not in target or target.startswith(("/", "~")) or not (claim := current(mentions)):
         return answer
     spellings = project.spellings(target, case.page.path)
     ours = any(f"{base}{target.partition('/')[0]}" in project.now.folders for base in ("", f"{project.prefix}/"))
@@ -112,7 +112,7 @@ def _never_here(case: Case, claim: Claim) -> Answer | None:
     return answer._replace(finding=finding)
 
 
-def _still_meant(case: Case, claim: Claim, once: list[str]) -> bool:
+def _still_meant(case: Case, claim: Mention, once: list[str]) -> bool:
     """What left git may live on: as an ignored file, as data that the code opens, or as a module's name."""
     project, name = case.project, claim.target.rstrip("/").rpartition("/")[2]
     if any(project.objects.is_ignored(path if path in project.ever.files else f"{path}/") for path in once):
@@ -157,7 +157,7 @@ def _from_project(case: Case, path: str) -> str:
     return path.removeprefix(f"{case.project.prefix}/")
 
 
-def _rewrites(case: Case, mentions: list[Claim], new: str) -> Iterator[Splice]:
+def _rewrites(case: Case, mentions: list[Mention], new: str) -> Iterator[Splice]:
     """Each current mention keeps its own style: a bare name, a relative link, a line range, a final slash."""
     project = case.project
     for claim in mentions:

@@ -39,15 +39,15 @@ class Paths:
             while folder and folder not in self.folders:
                 self.folders.add(folder)
                 folder = folder.rpartition("/")[0]
-        self._by_name: dict[str, list[str]] = {}
+        self.by_name: dict[str, list[str]] = {}
         for path in (*self._sorted, *sorted(self.folders - self.files)):
             name = path.rpartition("/")[2]
-            self._by_name.setdefault(name if name.isascii() else _composed(name), []).append(path)
+            self.by_name.setdefault(name if name.isascii() else _composed(name), []).append(path)
 
     @cached_property
     def stems(self) -> set[str]:
         """The names without their extensions: a component or module is often known by its file's."""
-        return {name.partition(".")[0] for name in self._by_name}
+        return {name.partition(".")[0] for name in self.by_name}
 
     @cached_property
     def routes(self) -> dict[str, list[str]]:
@@ -59,7 +59,7 @@ class Paths:
 
     def ending(self, tail: str) -> list[str]:
         tail = _composed(f"/{tail}")
-        return [path for path in self._by_name.get(tail.rpartition("/")[2], ()) if _composed(f"/{path}").endswith(tail)]
+        return [path for path in self.by_name.get(tail.rpartition("/")[2], ()) if _composed(f"/{path}").endswith(tail)]
 
 
 class Project:
@@ -68,7 +68,7 @@ class Project:
     def __init__(self, tree: Worktree) -> None:
         self.tree, self.top = tree, tree.top
         self.prefix = tree.relative(tree.project) or ""  # where the project lies in its repository
-        self.objects = Objects(tree.top)
+        self.objects, self.files = Objects(tree.top), names.Files(tree.top)
         self._apart: tuple[str, ...] = ()
         self._names: dict[tuple[str, ...], names.Present] = {}
         self._pages: dict[tuple[str, ...], dict[Commit, list[str]]] = {}
@@ -137,7 +137,7 @@ class Project:
     def definitions(self) -> Definitions:
         from memory_hygiene.git.definitions import Definitions
 
-        return Definitions(self.top, self.history.paths)
+        return Definitions(self.top)
 
     @cached_property
     def manifests(self) -> Manifests:
@@ -148,7 +148,7 @@ class Project:
     def names(self) -> names.Present:
         if self._apart not in self._names:
             marks = sources.marks(self.tree, self.in_head, self.is_memory)
-            self._names[self._apart] = names.Index(self.top, self._committed, self.tree.sparse).of(marks, self.cache)
+            self._names[self._apart] = names.Index(self.files, self._committed, self.tree.sparse).of(marks, self.cache)
         return self._names[self._apart]
 
     def pages_changed_in(self, commit: Commit) -> list[str]:
@@ -162,18 +162,21 @@ class Project:
 
     def differs_from_head(self, path: str) -> bool:
         if path not in self._differs:
-            data = names.read(self.top, path)
+            data = self.files.read(path)
             self._differs[path] = data is not None and not names.is_blob(data, self.in_head[path])
         return self._differs[path]
 
     def is_memory(self, path: str) -> bool:
         return path.startswith(self._apart) or files.is_memory(path)
 
+    def is_inside(self, absolute: str) -> bool:
+        return f"{absolute}/".startswith(f"{self.top}/")
+
     def spellings(self, target: str, page: Path) -> list[str]:
         """The paths from the repository's top that the target means if it is no mere suffix. None leads outside."""
         if target.startswith("~"):
             target = os.path.expanduser(target) if target.startswith("~/") else "/"
-        if target.startswith("/") and Path(target).is_relative_to(self.top):
+        if target.startswith("/") and self.is_inside(target):
             return [posixpath.normpath(os.path.relpath(target, self.top))] if ".." not in target else []
         if target.startswith("../"):
             beside = self.tree.relative(Path(os.path.normpath(page.parent / target)))
@@ -186,6 +189,9 @@ class Project:
     def locate(self, target: str, page: Path, among: Paths | None = None) -> list[str]:
         """The files or folders that the target can mean: the one it spells out, else all that end with it."""
         among = among or self.now
+        name = target.rstrip("/").rpartition("/")[2]
+        if name.isascii() and name.strip(".") and name not in among.by_name:
+            return []
         for path in self.spellings(target, page):
             if exact := [each for each in among.ending(path) if each.count("/") == path.count("/")]:
                 return exact

@@ -10,6 +10,7 @@ _FILE = re.compile(
     r"|(?:^|/)routes((?:/[^/]+)*)/\+(?:page\.svelte|server\.[jt]s)$"
     r"|(?:^|/)pages((?:/[a-z0-9\[][^/.A-Z]*)+?)(?:/index)?\.(?:[jt]sx?|vue|astro)$"
 )
+_NAMED = re.compile(r"/\+?(?:page|route|server)\.")
 REDIRECTING = ("next.config.js", "next.config.mjs", "next.config.ts", "vercel.json", "netlify.toml", "middleware.ts")
 
 
@@ -17,7 +18,7 @@ def of_files(paths: Iterable[str]) -> dict[str, list[str]]:
     """Route -> the files that serve it. A group in brackets and a locale are no part of a route."""
     routes: dict[str, list[str]] = {}
     for path in sorted(paths):
-        if found := _FILE.search(path):
+        if ("pages/" in path or _NAMED.search(path, path.rfind("/"))) and (found := _FILE.search(path)):
             route = re.sub(r"/\([^/]*\)|/\[(?:locale|lang)\]", "", found[found.lastindex or 0])
             routes.setdefault(route, []).append(path)
     return routes

@@ -6,12 +6,12 @@ import re
 
 from memory_hygiene.checks.blame import blame
 from memory_hygiene.checks.case import Answer, Case
-from memory_hygiene.model import Claim
+from memory_hygiene.claims.mentions import Mention, current
 
 
-def check(case: Case, mentions: list[Claim]) -> Answer | None:
+def check(case: Case, mentions: list[Mention]) -> Answer | None:
     manifests = case.project.manifests
-    claim = next(each for each in mentions if not each.past)
+    claim = mentions[0]
     target, paths = claim.target, [path for path, form in manifests.ever.items() if form.runner == claim.stated]
     now = {path: manifests.now[path] for path in paths if path in manifests.now}
     if where := next((path for path, facts in now.items() if facts and target in facts.scripts), None):
@@ -22,8 +22,10 @@ def check(case: Case, mentions: list[Claim]) -> Answer | None:
     # Without `run`, these also start a dependency's program: `pnpm tsc`.
     if not claim.subject.startswith("npm") and claim.stated == "npm" and target in manifests.listed:
         return None
+    if (offered := current(mentions)) is None:
+        return None
     if where := next((path for path in paths if target in manifests.in_head(path).scripts), None):
-        return case.uncommitted("script-gone", claim, f"`{claim.subject}` is gone from {where}")
+        return case.uncommitted("script-gone", offered, f"`{claim.subject}` is gone from {where}")
     hint = re.escape(target.encode())
     ends = (
         (manifests.ended(path, f"script {target}", hint, lambda facts: target in facts.scripts), path) for path in paths

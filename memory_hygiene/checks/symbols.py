@@ -10,26 +10,26 @@ from collections.abc import Iterable
 from memory_hygiene.checks.blame import Blame, blame
 from memory_hygiene.checks.case import Answer, Case
 from memory_hygiene.checks.project import Project
+from memory_hygiene.claims.mentions import Mention, current
 from memory_hygiene.git import names
 from memory_hygiene.git.history import Commit
 from memory_hygiene.git.worktree import size_of
-from memory_hygiene.model import Claim
 from memory_hygiene.pages.page import Page
 
 _DAY = 86_400
 # How far before a page was begun a removal is looked for. Outside git only its last edit has a date.
 _BEFORE_FIRST_COMMIT, _BEFORE_LAST_EDIT = 30 * _DAY, 365 * _DAY
+_COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]|_|^--")
 _ALWAYS, _AT_MOST = 300, 5000  # commits
 
 
-def check(case: Case, mentions: list[Claim]) -> Answer | None:
-    project = case.project
-    claim = next(each for each in mentions if not each.past)
+def check(case: Case, mentions: list[Mention]) -> Answer | None:
+    project, claim = case.project, mentions[0]
     *owners, name = claim.target.split(".")
     now, in_comments, in_head = project.names()
     # "Router" or "DONE" may be any word: finding it in the code confirms nothing, and missing it is no loss.
-    distinct = bool(claim.stated or owners or re.search(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]|_|^--", name))
-    if any(form in now for form in _forms(name)):
+    distinct = bool(claim.stated or owners or _COMPOUND.search(name))
+    if any(map(now.__contains__, _forms(name))):
         lost = [owner for owner in owners if owner[0].isupper() and len(owner) > 2 and owner not in now]
         if lost:
             return Answer("unchecked", f"`{lost[0]}` is not in the project's code")
@@ -37,11 +37,13 @@ def check(case: Case, mentions: list[Claim]) -> Answer | None:
     unproven = Answer("unchecked", f"`{claim.subject}` is not in the project's code")
     if name in project.now.stems:
         return unproven
-    if name in in_head and name not in in_comments:
-        return case.uncommitted("symbol-gone", claim, f"`{claim.subject}` is gone from the work tree")
+    if name in in_head and name not in in_comments and (offered := current(mentions)):
+        return case.uncommitted("symbol-gone", offered, f"`{claim.subject}` is gone from the work tree")
     removal = _removal(case, name)
     if removal is None:
         return unproven if distinct else None
+    if not current(mentions):
+        return None
     commit, path = removal
     # A file that is too large to read, that git now ignores or that became a submodule may still hold it.
     too_large = size_of(project.tree.stats.get(path, "")) > names.LARGEST

@@ -8,7 +8,7 @@ from functools import lru_cache
 from memory_hygiene.checks.blame import blame
 from memory_hygiene.checks.case import Answer, Case
 from memory_hygiene.checks.manifest_formats import OWN, Facts
-from memory_hygiene.model import Claim
+from memory_hygiene.claims.mentions import Mention
 
 _OWN_WORDS = {"version", "currentversion", "projectversion", "appversion", "packageversion"}
 # A version after or before these is a bound, a step of an upgrade, or where some behaviour was seen.
@@ -24,15 +24,15 @@ _IN_USE = (
 )
 
 
-def check(case: Case, mentions: list[Claim]) -> Answer | None:
+def check(case: Case, mentions: list[Mention]) -> Answer | None:
     manifests = case.project.manifests
+    name = _dependency(mentions[0].target, manifests.listed)
+    if name is None:
+        return None
     mentions = [each for each in mentions if not each.past and not _is_bound(case.page.text, each)]
     if not mentions:
         return None
     claim, stated = mentions[0], mentions[0].stated
-    name = _dependency(claim.target, manifests.listed)
-    if name is None:
-        return None
     now = {
         path: version
         for path, facts in manifests.now.items()
@@ -80,17 +80,18 @@ def _agree(stated: str, version: str) -> bool:
     return all(int(one) == int(other) for one, other in zip(stated.split("."), version.split("."), strict=False))
 
 
-def _is_bound(text: str, claim: Claim) -> bool:
+def _is_bound(text: str, claim: Mention) -> bool:
     last_word = claim.start + claim.target.rfind(" ") + 1
     before, after = text[max(0, last_word - 40) : last_word], text[claim.end : claim.end + 20]
     return bool(re.search(_BOUND, before) or re.match(_STEP, after))
 
 
-def _says_in_use(case: Case, claim: Claim) -> bool:
+def _says_in_use(case: Case, claim: Mention) -> bool:
     """A list of the stack and "we use X 1.2" go wrong with an upgrade; "X 1.2 has a bug" stays true."""
     outline = case.reader.outline
     block = outline.block_at(claim.start)
-    if block is None or len(claim.sentence) < len(claim.subject) + 12:
+    sentence, _ = case.reader.sentence(outline.sentence_at(claim.start))
+    if block is None or len(sentence) < len(claim.subject) + 12:
         return True
     above = [outline.text_of(each)[:100] for each in (*outline.headings(block), *outline.lead_ins(block))]
     opening = outline.text[max(outline.sentence_at(claim.start)[0], claim.start - 100) : claim.end]

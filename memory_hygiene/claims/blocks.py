@@ -9,7 +9,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from memory_hygiene.pages.page import Page
@@ -22,12 +22,14 @@ _OPENER = re.compile(
     r"|(?P<heading>#{1,6})(?:[ \t]+|$)|(?P<rule>(?:-{3,}|={3,}|\*{3,}|_{3,})[ \t]*$)"
     r"|(?P<bullet>(?:[-*+•]|\d{1,9}[.)])[ \t]+)|(?P<row>\|)|(?P<comment><!--))?"
 )
+_BOLD_LABEL = re.compile(r"\*\*[^*]{1,80}(?::\*\*|\*\*:)")
 _CODE_SPAN = re.compile(r"`(?<!``)(`?)(?!`)(.{1,1000}?)`(?<!``)\1(?!`)", re.S)
 _STOP = re.compile(
     r"[.!?。！？](?:(?<=[。！？])\s*|(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\bcf\.)(?<!\bincl\.)[*_)\"'”]{0,3}\s+)"
 )
 # Otherwise "[Why we removed X](https://a.org/old)" would read as history.
 _ADDRESS = r"https?://[^\s)>`|。，]*[\w/]|(?<=\[)[^\[\]\n`]{1,200}(?=\]\(http)"
+_LARGEST_KEPT = 100_000  # characters
 _LONGEST = 2000  # a sentence is cut here, so that work per token stays bounded
 
 
@@ -45,9 +47,9 @@ class Block:
 
 
 class Outline:
-    def __init__(self, page: Page) -> None:
-        self.text = page.text
-        self.blocks = [*_front(page), *_body(page)]
+    def __init__(self, text: str, front: Span | None, body_start: int) -> None:
+        self.text, self._has_comment = text, "<!--" in text
+        self.blocks = [*_front(text, front), *_body(text, body_start)]
         self._starts = [block.start for block in self.blocks]
         self._sentences: dict[Block, list[Span]] = {}
 
@@ -63,6 +65,8 @@ class Outline:
         block = self.block_at(offset)
         if block is None or block.kind in ("code", "comment"):
             return False
+        if not self._has_comment:
+            return True
         near = max(block.start, offset - _LONGEST)
         opened = self.text.rfind("<!--", near, offset)
         return opened <= self.text.rfind("-->", near, offset) or self.text[opened - 1] == "`"
@@ -118,21 +122,29 @@ class Outline:
         return spans[bisect_right(spans, (offset, len(self.text))) - 1]
 
 
-def _front(page: Page) -> Iterator[Block]:
-    if page.front:
+def outline_of(page: Page) -> Outline:
+    """Several checks ask for the same page's."""
+    return (_recent if len(page.text) < _LARGEST_KEPT else Outline)(page.text, page.front, page.body_start)
+
+
+_recent = lru_cache(maxsize=1000)(Outline)
+
+
+def _front(text: str, front: Span | None) -> Iterator[Block]:
+    if front:
         key = re.compile(r"^[ \t]*[\w-]+:.*(?:\n(?![ \t]*[\w-]+:(?:\s|$)).+)*", re.M)
-        yield from (Block("front", *found.span()) for found in key.finditer(page.text, *page.front))
+        yield from (Block("front", *found.span()) for found in key.finditer(text, *front))
 
 
-def _body(page: Page) -> list[Block]:
+def _body(text: str, body_start: int) -> list[Block]:
     blocks: list[Block] = []
     heading: Block | None = None
     intro: Block | None = None  # the paragraph that a following list, table or fence belongs to
     items: list[Block] = []  # the open list items, outermost first
     running: Block | None = None  # the block that the next line may continue
     closer = ""
-    end = page.body_start - 1
-    for line in page.body.split("\n"):
+    end = body_start - 1
+    for line in text[body_start:].split("\n"):
         start, end = end + 1, end + 1 + len(line)
         if closer and running:
             bare = line.strip(" \t>")
@@ -145,7 +157,7 @@ def _body(page: Page) -> list[Block]:
         opener = _OPENER.match(line)
         assert opener
         kind, depth = opener.lastgroup, len(opener["indent"].expandtabs(4))
-        if kind == "rule" and running and running.kind == "text" and "\n" not in page.text[running.start : running.end]:
+        if kind == "rule" and running and running.kind == "text" and "\n" not in text[running.start : running.end]:
             running.kind, running.depth, running.lead = "heading", 1 if "=" in line else 2, None
             running.heading, heading, intro = _above(heading, running.depth), running, None
         if kind == "rule" or not line.strip(" \t>"):
@@ -158,7 +170,7 @@ def _body(page: Page) -> list[Block]:
             intro, items, running = None, [], None
             continue
         # A line that opens with a bold label starts a thought of its own.
-        labelled = kind == "indent" and re.match(r"\*\*[^*]{1,80}(?::\*\*|\*\*:)", line[opener.end() :])
+        labelled = kind == "indent" and _BOLD_LABEL.match(line, opener.end())
         if kind == "indent" and running and running.kind != "row" and not labelled:
             running.end = end
             continue

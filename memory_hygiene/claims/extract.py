@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from itertools import islice
+from operator import attrgetter
 from urllib.parse import unquote
 
 from memory_hygiene.claims import files, tokens, wording
 from memory_hygiene.claims.blocks import Outline, Span
 from memory_hygiene.claims.reader import Reader
 from memory_hygiene.claims.tokens import Token
-from memory_hygiene.model import Claim
 from memory_hygiene.pages.secrets import MASK
 
 _SHELLS = ("", "sh", "bash", "shell", "zsh", "console", "powershell", "cmd")
@@ -20,24 +20,29 @@ _LINK = re.compile(r"\]\(<?([^\s()<>:]{1,400})>?\)")
 _BARE_PATH = r"(?<![^\s(*\"'])[\w.][\w.-]{0,80}(?:/[\w.-]{1,80}){1,20}\.\w{1,10}(?::\d[\d-]*)?(?![\w/*{-]|\.\w)"
 _NUMBER = re.compile(r"\d(?<=[ @=`*(v^~]\d)\d{0,3}(?:\.\d{1,4}){0,2}(?![\w%+/:-]|[.,]\w| ?\+)")
 _NAME_BEFORE = re.compile(
-    r"(?<![\w@/.-])((?:[A-Z][a-z]{1,12} (?=[A-Z]))?@?[A-Za-z][\w./-]*?)"
+    r"(?<![\w@/.-])((?:[A-Z][a-z]{1,12} (?=[A-Z]))?@?[A-Za-z][\w./-]*+)"
     r"(?:@|==|[`*]{0,3}(?::[`*]{0,2}|(?: is)?(?: pinned)?(?: at| to| on)?(?: version)?| +\|) +[`*(]{0,3})[v^~]?$"
 )
 
 
-def claims(reader: Reader) -> list[Claim]:
-    page, outline = reader.page, reader.outline
-    found = []
+def tokens_of(outline: Outline) -> list[Token]:
     named = (*_inline(outline), *_in_prose(outline), *_versions(outline))
-    told = [token for token in named if _is_told(outline, token.start)]
-    for kind, start, end, target, stated in sorted((*told, *_fenced(outline)), key=lambda token: token.start):
-        if MASK not in (subject := page.text[start:end]):
-            reading = reader.read(start, end)
-            past = "" if reading.as_of else reading.past
-            found.append(Claim(kind, subject, start, end, page.line_of(start), reading.sentence, target, stated, past))
+    found = [*(token for token in named if _is_told(outline, token.start)), *_fenced(outline)]
+    if MASK in outline.text:
+        found = [token for token in found if MASK not in outline.text[token.start : token.end]]
+    return sorted(found, key=attrgetter("start"))
+
+
+def open_statuses(reader: Reader) -> list[list[str | bool]]:
+    """Each in words, with whether its sentence has a link or a number. The list ends at the first that has none."""
+    found: list[list[str | bool]] = []
     for start, end in () if reader.journal else _open_statuses(reader):
-        sentence, _ = reader.sentence(outline.sentence_at(start))
-        found.append(Claim("status", page.text[start:end], start, end, page.line_of(start), sentence))
+        sentence, _ = reader.sentence(reader.outline.sentence_at(start))
+        linked = bool(re.search(r"://|#\d", sentence))
+        words = f'line {reader.page.line_of(start)} states an open status ("{reader.page.text[start:end]}")'
+        found.append([words, linked])
+        if not linked:
+            break
     return found
 
 
@@ -53,7 +58,8 @@ def _inline(outline: Outline) -> Iterator[Token]:
     for start, end in outline.code_spans:
         code = text[start:end]
         ref = tokens.ref(text[max(0, start - 20) : start], code, text[end : end + 12])
-        yield from (token.shifted(start) for token in ([ref] if ref else tokens.in_code(code)))
+        for token in [ref] if ref else tokens.in_code(code):
+            yield token.shifted(start)
 
 
 def _fenced(outline: Outline) -> Iterator[Token]:

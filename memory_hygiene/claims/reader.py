@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from memory_hygiene.claims import grammar, wording
-from memory_hygiene.claims.blocks import Block, Outline, Span
+from memory_hygiene.claims.blocks import Block, Outline, Span, outline_of
 from memory_hygiene.claims.sections import Section, Sections
 from memory_hygiene.claims.wording import Phrase, Word
 from memory_hygiene.pages.page import Page
@@ -45,7 +45,7 @@ class Reader:
 
     @cached_property
     def outline(self) -> Outline:
-        return Outline(self.page)
+        return outline_of(self.page)
 
     @cached_property
     def journal(self) -> str:

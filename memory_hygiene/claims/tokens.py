@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from memory_hygiene.claims import files
@@ -20,6 +21,7 @@ _SCRIPT = (
     r"(?:-script)?|npm(?= (?:test|start)\b)|deno task|pnpm|yarn|bun|composer|make|just|task|poe)"
     r" +(?P<target>[A-Za-z][\w:-]*))(?![^\s;&|)])"
 )
+_A_RUNNER = re.compile(r"(?:pm|yarn|bun|composer|pdm|make|just|task|poe) ")
 _RUNNERS = {"pnpm": "npm", "yarn": "npm", "bun": "npm", "pdm": "poe"}
 # What these do themselves when `run` is left out.
 _BUILT_IN = (
@@ -45,17 +47,16 @@ class Token(NamedTuple):
         return Token(self.kind, self.start + by, self.end + by, self.target, self.stated)
 
 
-def in_code(code: str) -> Iterator[Token]:
+@lru_cache(maxsize=20_000)
+def in_code(code: str) -> tuple[Token, ...]:
     """For the content of one pair of backticks."""
-    if found := path(code) or _symbol(code):
-        yield found
-    elif " " in code:
-        yield from in_command(code)
+    found = path(code) or _symbol(code)
+    return (found,) if found else tuple(in_command(code)) if " " in code else ()
 
 
 def in_command(line: str) -> Iterator[Token]:
     """A script's `stated` is the kind of build file that would hold it."""
-    for found in re.finditer(_SCRIPT, line):
+    for found in re.finditer(_SCRIPT, line) if _A_RUNNER.search(line) else ():
         runner = found["runner"].split()[0]
         if not re.fullmatch(_BUILT_IN, found["whole"]):
             yield Token("script", *found.span("whole"), found["target"], _RUNNERS.get(runner, runner))

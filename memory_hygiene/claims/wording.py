@@ -12,6 +12,7 @@ from typing import NamedTuple
 from memory_hygiene.claims.cues import CUES, UNSPACED
 
 _WIDE = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_NONE = frozenset[str]()
 _MARKS = {
     "and": "/ + & ·",
     "comma": ", ，",
@@ -60,8 +61,15 @@ def _known(written: str) -> Word:
         return Word("", frozenset({"code"}))
     text = written.lower() if written.isalnum() else " ".join(written.lower().replace("’", "'").split())
     text = unicodedata.normalize("NFC", text).removeprefix("now-").removeprefix("since-")
+    if text[:3] not in _openings():
+        return Word(text, _NONE)
     forms = _roles().keys() & (text, f"{text}*", f"{text[:-1]}*", f"{text[:-2]}*", f"{text[:-3]}*")
     return Word(text, frozenset().union(*map(_roles().__getitem__, forms)))
+
+
+@cache
+def _openings() -> set[str]:
+    return {phrase[:3] for phrase in _roles()}
 
 
 @cache

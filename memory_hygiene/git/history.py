@@ -48,6 +48,10 @@ class History:
         return sorted(self._numbered)
 
     @cached_property
+    def merges(self) -> list[Commit]:
+        return [each for each in self.commits if each.subject.startswith("Merge")]
+
+    @cached_property
     def _numbered(self) -> list[Commit]:
         return list(map(Commit._make, self._rows))
 
@@ -117,7 +121,7 @@ def _log(top: Path, revisions: str) -> Iterator[tuple[str, list[str], int, str, 
         fields = [field for field in rest if field.strip()]
         changes = []
         for raw, path in zip(fields[::2], fields[1::2], strict=False):
-            *_, old, new, letters = raw.split()
+            old, new, letters = raw.rsplit(" ", 3)[1:]
             status = "D" if not new.strip("0") else "A" if not letters.strip("A") else "M"
             if status != "M" or old != new:
                 changes.append((path, status + (old if status == "D" else new)[:BLOB]))

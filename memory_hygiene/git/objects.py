@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import subprocess
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from memory_hygiene.git.run import start
@@ -44,8 +45,9 @@ class Objects:
         with suppress(OSError):
             process.stdin.write(question)
             process.stdin.flush()
-            while answer.count(separator) < fields and (byte := process.stdout.read(1)):
-                answer += byte
+            read = process.stdout.readline if separator == b"\n" else partial(process.stdout.read, 1)
+            while answer.count(separator) < fields and (piece := read()):
+                answer += piece
         if answer.count(separator) < fields:
             with suppress(OSError):
                 self._open.pop(command).communicate()

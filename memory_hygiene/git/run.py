@@ -24,6 +24,7 @@ _CONFIG = (
     "i18n.logOutputEncoding=UTF-8",
     "protocol.allow=never",
     "gc.auto=0",
+    "core.deltaBaseCacheLimit=16m",  # a larger one costs more in fresh memory than it saves
 )
 _SHOWS_DIFFS = {"log", "show", "diff", "diff-tree"}
 # A git hook exports these for the repository that it runs in, which need not be the one we ask.

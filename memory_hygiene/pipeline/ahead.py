@@ -1,4 +1,4 @@
-"""On a first scan, a second process reads the project while this one reads the pages.
+"""On a first scan, a second process reads the project while this one reads the pages, then reviews them meanwhile.
 
 It only fills the cache, as another scan would. Whatever it fails to do is done again by the check that needs it.
 """
@@ -6,7 +6,6 @@ It only fills the cache, as another scan would. Whatever it fails to do is done 
 from __future__ import annotations
 
 import gc
-import json
 import os
 import subprocess
 import sys
@@ -14,7 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from memory_hygiene import claims
+from memory_hygiene import checks, claims
 from memory_hygiene.cache import Cache
 from memory_hygiene.checks import calendar, code, web
 from memory_hygiene.memory import Memory
@@ -31,14 +30,18 @@ def reading(memory: Memory) -> Iterator[None]:
     if process is None:
         yield
         return
-    try:
-        yield
-        with suppress(Exception):  # the check will meet it again, and name the page
-            _read_pages(memory)
-        process.wait()
-    finally:
-        process.kill()
-        process.wait()
+    with process:
+        try:
+            assert process.stdout
+            yield
+            memory.cache.flush()  # so that the other process parses no page again
+            with suppress(Exception):  # the check will meet it again, and name the page
+                _read_pages(memory)
+                process.stdout.readline()  # the project has been read
+                checks.run(memory)
+            process.wait()
+        finally:
+            process.kill()
     memory.cache.put("project-read", str(memory.root.project), "", True)
 
 
@@ -49,37 +52,37 @@ def _is_worthwhile(memory: Memory) -> bool:
 
 
 def _start(memory: Memory) -> subprocess.Popen[bytes] | None:
-    if (apart := code.apart_from_code(memory)) is None:
-        return None
-    times = {str(path): whole_root.mtime(path) for path in (*memory.root.pages, memory.root.index) if path}
-    job = [str(memory.root.project), apart, str(memory.cache.folder), times]
+    import pickle
+    from tempfile import TemporaryFile
+
     # Without -P, a module in the scanned project could be imported in place of ours.
-    argv, silent = [sys.executable, "-P", "-c", f"import {__name__} as it; it.main()"], subprocess.DEVNULL
-    with suppress(OSError):
-        process = subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=silent, stderr=silent)
-        assert process.stdin
-        with suppress(OSError), process.stdin:
-            process.stdin.write(json.dumps(job).encode())
-        return process
+    argv = [sys.executable, "-P", "-c", f"import {__name__} as it; it.main()"]
+    # A pipe would keep this process waiting until the other has started.
+    with suppress(OSError), TemporaryFile() as job:
+        pickle.dump((memory.root, memory.settings, memory.cache.folder), job)
+        job.seek(0)
+        return subprocess.Popen(argv, stdin=job, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
     return None
 
 
 def _read_pages(memory: Memory) -> None:
     for page in memory.texts:
-        claims.rows_of(memory, page)
+        claims.of_page(memory, page)
     calendar.with_claims(memory)
     web.questions([memory])
-    whole_root.check(memory)
 
 
 def main() -> None:
-    gc.disable()  # this process only builds, and soon ends
-    from memory_hygiene.checks.examine import read_project
-    from memory_hygiene.checks.project import Project
-    from memory_hygiene.git.worktree import Worktree
+    import pickle
 
-    folder, apart, kept_in, times = json.load(sys.stdin.buffer)
-    with Cache(Path(kept_in)) as cache, Project(Worktree(Path(folder))).opened(cache, tuple(apart)) as project:
-        if project.history:
-            cache.flush()  # the review needs it before the rest is done
-        read_project(project, [Page(Path(path), mtime=mtime) for path, mtime in times.items()])
+    gc.set_threshold(100_000, 50, 100)  # this process builds much and frees little
+    root, settings, folder = pickle.load(sys.stdin.buffer)
+    with Cache(Path(folder)) as cache:
+        memory = Memory(root, settings, cache)
+        # Only when each page was written matters here, so none is read yet.
+        pages = [Page(path, mtime=whole_root.mtime(path)) for path in (*root.pages, root.index) if path]
+        code.read_ahead(memory, pages)
+        cache.flush()
+        print(flush=True)
+        whole_root.check(memory)
+    os._exit(0)  # freeing each object would only keep the scan waiting

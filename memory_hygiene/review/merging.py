@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from memory_hygiene.claims.blocks import Outline
+from memory_hygiene.claims.blocks import outline_of
 from memory_hygiene.model import Archive, Edit, Finding, Repair, Splice
 from memory_hygiene.pages import links
 from memory_hygiene.pages.page import Page
@@ -76,9 +76,9 @@ def _relinks(graph: Graph, extra: Page, kept: Page) -> Iterator[Splice]:
 
 def _only_in(graph: Graph, extra: Page, kept: Page) -> str:
     """The blocks of `extra` that have a term which no single block of `kept` has with the rest."""
-    theirs = Outline(kept)
+    theirs = outline_of(kept)
     said = [set(likeness.terms(theirs.text_of(block))) for block in theirs.blocks if block.kind != "front"]
-    ours, text = Outline(extra), _without_self_links(graph, extra, kept)
+    ours, text = outline_of(extra), _without_self_links(graph, extra, kept)
     dropped: set[int] = set()
     for block in ours.blocks:
         terms = set(likeness.terms(ours.text_of(block)))

@@ -35,9 +35,9 @@ def _dead_imports(page: Page, project: Path) -> Iterator[Finding]:
     dead = [found for found in re.finditer(_IMPORT, page.text) if _is_missing(page.path.parent / found[1], project)]
     if not dead:
         return
-    from memory_hygiene.claims.blocks import Outline
+    from memory_hygiene.claims.blocks import outline_of
 
-    outline = Outline(page)
+    outline = outline_of(page)
     for found in dead:
         if outline.is_prose(at := found.start()) and outline.plain[at] == "@":
             message, evidence = f"`{found[0]}` imports a file that is not there", f"no {found[1]} in {page.path.parent}"

@@ -30,7 +30,7 @@ def gone(project):
 def test_the_second_process_does_the_reading_and_changes_no_result(drifted, monkeypatch):
     with monkeypatch.context() as here:
         here.delattr(names, "_sums")
-        here.delattr(definitions, "_parse")
+        here.delattr(definitions, "_defined_in")
         shared = drifted.scan()
     assert len(found(shared, "symbol-gone", "error")) == 1
     shutil.rmtree(places.cache_dir())

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from memory_hygiene.claims import extract
-from memory_hygiene.claims.blocks import Outline
+from memory_hygiene.claims.blocks import outline_of
 from memory_hygiene.claims.reader import Reader
 from memory_hygiene.pages.page import parse
 
@@ -19,7 +19,7 @@ def read(text, token="a.py", name="memory/note.md"):
 
 
 def claims(text):
-    return [(each.kind, each.target, each.stated) for each in extract.claims(reader_of(text))]
+    return [(each.kind, each.target, each.stated) for each in extract.tokens_of(reader_of(text).outline)]
 
 
 @pytest.mark.parametrize(
@@ -123,7 +123,7 @@ def test_a_topic_is_no_journal(name):
 
 def test_the_outline_marks_structure():
     text = "# T\nFiles:\n- one `x.y`. Two\n  - deep\n\n```sh\n# no heading\n```\n<!-- a\nb -->\n|h|\n|-|\n|r|\n"
-    outline = Outline(parse(Path("a.md"), text.encode()))
+    outline = outline_of(parse(Path("a.md"), text.encode()))
     kinds = ["heading", "text", "item", "item", "code", "comment", "row", "row", "row"]
     assert [block.kind for block in outline.blocks] == kinds
     deep = outline.block_at(text.index("deep"))
@@ -145,7 +145,6 @@ def test_the_outline_marks_structure():
         ("`python tools/x.py --fast`", [("path", "tools/x.py", "")]),
         ("- **React**: 18.2.0 and `zod@3.1`", [("version", "React", "18.2.0"), ("version", "zod", "3.1")]),
         ("On branch `feat/x`, tag `rel-1.2`", [("branch", "feat/x", ""), ("tag", "rel-1.2", "")]),
-        ("The port is in progress.", [("status", "", "")]),
         ("`src/*.py`, `true`, `pnpm install`, `process.env`, https://example.com/a/b.html, [x](other.md)", []),
         ("<!-- `a.py` -->\n```python\nopen('src/a.py')\n```", []),
         ("---\nsource: src/a.py\n---\n", []),
@@ -158,3 +157,11 @@ def test_claims(text, expected):
 @pytest.mark.parametrize("piece", ["`a` ", "(", "a`", "a/", "- ", "removed ", "a.", "A 1 ", "~~`a_b`", "](", "删除"])
 def test_a_hostile_line_is_read_to_its_end(piece):
     assert ("path", "src/z.py", "") in claims(f"{piece * (20_000 // len(piece))}\n\nSee `src/z.py`.")
+
+
+def test_open_statuses_end_at_the_first_that_the_web_cannot_answer():
+    reader = reader_of("PR #12 is pending.\n\nIt was pending once.\n\nThe port is in progress.\n\n- [ ] Ship it")
+    assert extract.open_statuses(reader) == [
+        ['line 1 states an open status ("pending")', True],
+        ['line 5 states an open status ("in progress")', False],
+    ]

@@ -9,7 +9,7 @@ from datetime import date
 from itertools import pairwise
 
 from memory_hygiene import dates
-from memory_hygiene.claims.blocks import Block, Outline
+from memory_hygiene.claims.blocks import Block, Outline, outline_of
 from memory_hygiene.claims.calendar_words import _ANY_DATE as ANY_DATE
 from memory_hygiene.model import Splice
 from memory_hygiene.pages.page import Page
@@ -52,7 +52,7 @@ class Item:
 
 def of(page: Page) -> list[Item]:
     """A markdown tier's items, in order and without overlaps."""
-    outline = Outline(page)
+    outline = outline_of(page)
     heads: dict[Block, Block] = {}
     groups: dict[Block, list[Block]] = {}
     for block in outline.blocks:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from memory_hygiene.claims.blocks import Outline
+from memory_hygiene.claims.blocks import outline_of
 from memory_hygiene.pages import page as pages
 from memory_hygiene.stores.base import named, subfolders
 
@@ -68,7 +68,7 @@ def in_skills(memory: Memory) -> Lessons[Path]:
     """Every sentence and every short paragraph of the skills that the agent can use."""
     taught: Lessons[Path] = Lessons(share=0.4)
     for file, within in _skill_files(memory):
-        outline = Outline(pages.read(file, memory.cache, [within]))
+        outline = outline_of(pages.read(file, memory.cache, [within]))
         for block in (each for each in outline.blocks if each.kind in ("text", "item", "row")):
             for start, end in {(block.start, block.end), *outline.sentences(block)}:
                 taught.add(outline.text[start:end], file)

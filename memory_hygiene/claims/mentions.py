@@ -1,0 +1,83 @@
+"""A page's mentions of its project. Reading a sentence is slow, so it is done only where an answer turns on it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from memory_hygiene.cache import Cache
+    from memory_hygiene.claims.reader import Reader
+    from memory_hygiene.pages.page import Page
+
+
+class Mention:
+    """Like a `Claim`. Kinds: path, symbol, script, version, commit, branch and tag."""
+
+    __slots__ = ("_all", "end", "kind", "start", "stated", "target")
+
+    def __init__(self, among: Mentions, kind: str, start: int, end: int, target: str, stated: str) -> None:
+        self._all, self.kind, self.start, self.end, self.target, self.stated = among, kind, start, end, target, stated
+
+    @property
+    def subject(self) -> str:
+        return self._all.page.text[self.start : self.end]
+
+    @property
+    def line(self) -> int:
+        return self._all.page.line_of(self.start)
+
+    @property
+    def past(self) -> str:
+        """The cue that makes it history; empty for a current claim."""
+        return self._all.past(self.start, self.end)
+
+
+def current(mentions: Iterable[Mention]) -> Mention | None:
+    """The first that is offered as current."""
+    return next((each for each in mentions if not each.past), None)
+
+
+class Mentions:
+    def __init__(self, page: Page, cache: Cache, *, journal: bool) -> None:
+        self.page, self._cache, self._journal = page, cache, journal
+        self._key = "claims", str(page.path), f"{page.digest} {journal}"
+        self._known: dict[str, Any] = cache.memo(*self._key, self._extract)
+        self._learned = False
+
+    def __iter__(self) -> Iterator[Mention]:
+        return (Mention(self, *row) for row in self._known["tokens"])
+
+    @cached_property
+    def reader(self) -> Reader:
+        from memory_hygiene.claims.reader import Reader
+
+        return Reader(self.page, journal=self._journal)
+
+    def past(self, start: int, end: int) -> str:
+        cues: dict[str, str] = self._known["past"]
+        if (span := f"{start} {end}") not in cues:
+            reading = self.reader.read(start, end)
+            cues[span], self._learned = "" if reading.as_of else reading.past, True
+        return cues[span]
+
+    def open_status(self, *, linked_too: bool) -> str:
+        """Where the page says "pending" or the like, or an empty string. A linked or numbered item is the web's."""
+        if "open" not in self._known:
+            from memory_hygiene.claims.extract import open_statuses
+
+            self._known["open"], self._learned = open_statuses(self.reader), True
+        said = (words for words, linked in self._known["open"] if linked_too or not linked)
+        return next(said, "")
+
+    def keep(self) -> None:
+        """Stores what was read, so that a change to the project has no sentence read again."""
+        if self._learned:
+            self._cache.put(*self._key, self._known)
+            self._learned = False
+
+    def _extract(self) -> dict[str, Any]:
+        from memory_hygiene.claims.extract import tokens_of
+
+        return {"tokens": [[*token] for token in tokens_of(self.reader.outline)], "past": {}}
