@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from memory_hygiene.checks.case import Case
@@ -19,31 +20,52 @@ class Blame(NamedTuple):
     claim: Mention  # the mention to report
     severity: Severity
     doubt: str = ""  # why it is no error, to be added to the evidence
+    when: Written = "unknown"
 
 
 def blame(case: Case, mentions: list[Mention], commit: Commit) -> Blame | None:
     """None where the page tells the removal itself, or is evidently looking back."""
     reader = case.reader
-    if any(each.past and reader.read(each.start, each.end).removed for each in mentions):
+    if any(each.past and reader.read(each.start, each.end).removed for each in _namesakes(case, mentions)):
         return None
     offered = [(each, reader.doubt(each.start, each.end)) for each in mentions if not each.past]
     claim, doubt = min(offered, key=lambda pair: (bool(pair[1].aside), bool(pair[1].nearby)))
-    when = _written(case, claim, commit)
+    when = written(case, claim, commit)
     if when != "before" and (doubt.nearby or len(offered) < len(mentions)):
         return None
     # Reference pages are often written from stale sources. A lone `build/` or `.env` may be a local one.
     if when == "after" and not (reader.describes(claim.start) and _is_specific(claim)):
         return Blame(claim, "warning", "; the line was written after that, so it may be meant as history")
     if doubt.aside:
-        return Blame(claim, "warning", f'; the line may be meant as history ("{doubt.aside}")')
-    return Blame(claim, "error")
+        return Blame(claim, "warning", f"; the line may be meant as history ({doubt.aside})")
+    return Blame(claim, "error", when=when)
+
+
+def _namesakes(case: Case, mentions: list[Mention]) -> Iterator[Mention]:
+    """The page may tell the removal under another spelling: a shorter path, the folder, or a component's file."""
+    yield from mentions
+    kind, own = mentions[0].kind, mentions[0].target.rstrip("/")
+    for each in case.mentions if kind in ("path", "symbol") else ():
+        other = each.target.rstrip("/")
+        if each.kind == kind == "path":
+            same = f"/{own}".endswith(f"/{other}") or other.endswith(f"/{own}") or own.startswith(f"{other}/")
+        else:
+            same = each.kind in ("path", "symbol") and _bare(each) == _bare(mentions[0])
+        if same:
+            yield each
+
+
+def _bare(mention: Mention) -> str:
+    if mention.kind == "path":
+        return mention.target.rpartition("/")[2].partition(".")[0]
+    return mention.target.rpartition(".")[2]
 
 
 def _is_specific(claim: Mention) -> bool:
     return claim.kind != "path" or "/" in claim.target.strip("/") or claim.target.find(".") > 0
 
 
-def _written(case: Case, claim: Mention, commit: Commit) -> Written:
+def written(case: Case, claim: Mention, commit: Commit) -> Written:
     project, path = case.project, case.project.tree.relative(case.page.path)
     own = [each for each in project.history.changes(path or "") if each.status != "D"]
 

@@ -7,7 +7,7 @@ import posixpath
 from collections.abc import Iterator
 
 from memory_hygiene.checks import anchors, routes
-from memory_hygiene.checks.blame import Blame, blame
+from memory_hygiene.checks.blame import Blame, blame, written
 from memory_hygiene.checks.case import REWRITE, Answer, Case
 from memory_hygiene.claims import files
 from memory_hygiene.claims.mentions import Mention, current
@@ -27,7 +27,7 @@ def check(case: Case, mentions: list[Mention]) -> Answer | None:
         # `src/a.py` that was moved to `app/src/a.py` still reads as a suffix, but no longer opens.
         if "/" in target.strip("/") and found[0] not in spellings:
             nested = [path for path in spellings if _removal(case, path) and _moved(case, path) in found]
-            if nested:
+            if nested and not _is_relative(case, mentions, nested[0]):
                 return _missing(case, mentions, nested)
         return anchors.check(case, mentions, found)
     if target.lower().endswith(SUFFIXES) and "/" not in target and case.on_disk(str(page.parent / target)):
@@ -40,6 +40,15 @@ def check(case: Case, mentions: list[Mention]) -> Answer | None:
     if once and all(project.is_memory(f"{path}/") for path in once):
         return None
     return _missing(case, mentions, once) if once else _never_here(case, mentions)
+
+
+def _is_relative(case: Case, mentions: list[Mention], path: str) -> bool:
+    """Whether the page means the path from the sub-project that it moved into: it names that, or came later."""
+    claim, commit = current(mentions), _removal(case, path)
+    above = _from_project(case, _moved(case, path).removesuffix(mentions[0].target.rstrip("/")))
+    if "/" in above.rstrip("/") and above.rstrip("/") in case.page.text:
+        return True
+    return bool(claim and commit and written(case, claim, commit) == "after")
 
 
 def _route(case: Case, mentions: list[Mention], route: str) -> Answer | None:
@@ -66,9 +75,11 @@ def _missing(case: Case, mentions: list[Mention], once: list[str], *, follow: bo
     if any(each in project.in_head for path in once for each in (path, *_below(case, path))):
         return case.uncommitted("path-gone", claim, f"`{claim.subject}` is gone from the work tree")
     removals = [(commit, path) for path in once if (commit := _removal(case, path))]
-    if not removals or _still_meant(case, claim, once):
+    if not removals:
         return unproven
     commit, path = max(removals)
+    if _still_meant(case, claim, path):
+        return unproven
     if (verdict := blame(case, mentions, commit)) is None:
         return unproven
     # Folders of one name in several places were a convention, which may outlive them.
@@ -112,15 +123,15 @@ def _never_here(case: Case, mentions: list[Mention]) -> Answer | None:
     return answer._replace(finding=finding)
 
 
-def _still_meant(case: Case, claim: Mention, once: list[str]) -> bool:
+def _still_meant(case: Case, claim: Mention, path: str) -> bool:
     """What left git may live on: as an ignored file, as data that the code opens, or as a module's name."""
     project, name = case.project, claim.target.rstrip("/").rpartition("/")[2]
-    if any(project.objects.is_ignored(path if path in project.ever.files else f"{path}/") for path in once):
+    if project.left_for_ignoring(path if path in project.ever.files else f"{path}/"):
         return True
     ending = files.extension(name)
     if claim.target.startswith("/") and not ending:
         return False
-    if once[0] not in project.ever.files:
+    if path not in project.ever.files:
         return not claim.target.endswith("/") and any(
             project.now.ending(f"{claim.target}.{each}") for each in files.SOURCE
         )

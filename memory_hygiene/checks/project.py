@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import posixpath
 import threading
@@ -153,12 +154,31 @@ class Project:
 
     def pages_changed_in(self, commit: Commit) -> list[str]:
         """The memory files that a commit touched."""
+        return self._memory_commits().get(commit, [])
+
+    def memory_begun(self) -> float:
+        """When the first page was committed."""
+        return next((commit.time for commit in self._memory_commits()), math.inf)
+
+    def _memory_commits(self) -> dict[Commit, list[str]]:
+        """Oldest first."""
         if self._apart not in self._pages:
-            touched = self._pages[self._apart] = {}
+            touched: dict[Commit, list[str]] = {}
             for path in filter(self.is_memory, self.history.paths):
                 for change in self.history.changes(path):
                     touched.setdefault(change.commit, []).append(path)
-        return self._pages[self._apart].get(commit, [])
+            self._pages[self._apart] = dict(sorted(touched.items()))
+        return self._pages[self._apart]
+
+    def left_for_ignoring(self, path: str) -> bool:
+        """Whether git now ignores it, so that it may live on. A rule that covers tracked code says nothing."""
+        if not self.objects.is_ignored(path):
+            return False
+        folder = path.rstrip("/")
+        while folder and folder not in self.now.folders:
+            folder = folder.rpartition("/")[0]
+        kept = (each for each in self.now.below(folder) if files.extension(each) in files.SOURCE)
+        return not (folder and any(kept) and self.objects.is_ignored(f"{folder}/"))
 
     def differs_from_head(self, path: str) -> bool:
         if path not in self._differs:

@@ -49,14 +49,14 @@ def check(case: Case, mentions: list[Mention]) -> Answer | None:
     too_large = size_of(project.tree.stats.get(path, "")) > names.LARGEST
     if (
         too_large
-        or project.objects.is_ignored(path)
+        or project.left_for_ignoring(path)
         or any(path.startswith(f"{module}/") for module in project.submodules)
     ):
         return unproven
     if (verdict := blame(case, mentions, commit)) is None:
         return unproven
     # A comment may only recall it, or may describe something that is still made, as by a macro.
-    if name in in_comments:
+    if name in in_comments and verdict.when != "before":
         verdict = Blame(verdict.claim, "warning", verdict.doubt or "; a comment still names it")
     message = f"`{verdict.claim.subject}` is no longer in the code"
     evidence = case.proof(f"removed from {path}", commit, path) + verdict.doubt
@@ -81,7 +81,12 @@ def read_ahead(project: Project, pages: Iterable[Page]) -> None:
 def _depth(project: Project, page: Page, written_at: float) -> int:
     """How many of the newest commits are searched for this page."""
     commits, own = project.history.commits, project.history.changes(project.tree.relative(page.path) or "")
-    since = own[0].commit.time - _BEFORE_FIRST_COMMIT if own else written_at - _BEFORE_LAST_EDIT
+    # Pages are renamed and merged, so a line may be as old as the memory.
+    since = (
+        min(own[0].commit.time, project.memory_begun()) - _BEFORE_FIRST_COMMIT
+        if own
+        else written_at - _BEFORE_LAST_EDIT
+    )
     return max(_ALWAYS, len(commits) - bisect_left(commits, since, key=lambda commit: commit.order))
 
 
@@ -99,4 +104,10 @@ def _removal(case: Case, name: str) -> tuple[Commit, str] | None:
             f"{project.top} lacks some old files, as a partial clone does: removed symbols may be missed"
         )
     found = project.definitions.removal(name)
-    return found if found and found[0] >= window[0] else None
+    return found if found and found[0] >= window[0] else _component(project, name)
+
+
+def _component(project: Project, name: str) -> tuple[Commit, str] | None:
+    """In these frameworks a component has no name but its file's."""
+    paths = (path for ending in ("vue", "svelte", "astro", "razor") for path in project.ever.ending(f"{name}.{ending}"))
+    return max(((gone.commit, path) for path in paths if (gone := project.history.removal(path))), default=None)

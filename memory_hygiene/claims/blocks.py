@@ -22,6 +22,9 @@ _OPENER = re.compile(
     r"|(?P<heading>#{1,6})(?:[ \t]+|$)|(?P<rule>(?:-{3,}|={3,}|\*{3,}|_{3,})[ \t]*$)"
     r"|(?P<bullet>(?:[-*+•]|\d{1,9}[.)])[ \t]+)|(?P<row>\|)|(?P<comment><!--))?"
 )
+_FENCE = re.compile(r"^[ \t>]*```[^`\n]*$", re.M)
+_WRAPPED = re.compile(r"\s*(?:# .*\n\s*)?^(`{3,}(?i:markdown|md))[ \t]*\n", re.M)  # a page saved with its chat fence
+_SECTION = re.compile(r"\n\n#{2,6} \S")
 _BOLD_LABEL = re.compile(r"\*\*[^*]{1,80}(?::\*\*|\*\*:)")
 _CODE_SPAN = re.compile(r"`(?<!``)(`?)(?!`)(.{1,1000}?)`(?<!``)\1(?!`)", re.S)
 _STOP = re.compile(
@@ -143,9 +146,15 @@ def _body(text: str, body_start: int) -> list[Block]:
     items: list[Block] = []  # the open list items, outermost first
     running: Block | None = None  # the block that the next line may continue
     closer = ""
-    end = body_start - 1
+    end, wrapped = body_start - 1, _WRAPPED.match(text, body_start) if text.rstrip().endswith("```") else None
+    unpaired = "```" in text and len(_FENCE.findall(text, body_start)) % 2
     for line in text[body_start:].split("\n"):
         start, end = end + 1, end + 1 + len(line)
+        if wrapped and start == wrapped.start(1):
+            continue
+        # Writers forget to close a fence. The next section then shows where it ended.
+        if unpaired and closer == "```" and running and not running.language and _SECTION.match(text, start - 2):
+            unpaired, closer, running = False, "", None
         if closer and running:
             bare = line.strip(" \t>")
             closed = "-->" in line if closer == "-->" else bare.startswith(closer) and not bare.strip(closer[0])

@@ -8,6 +8,7 @@ was       the past tense
 earlier   hints that the sentence is about the past, without governing one token
 example   introduces an illustration
 maybe     stands after a token that need not exist: "X (if present)"
+local     hints that a file is made by a run, and need not be in the repository
 fault     labels the account of a bug, which tells of the code before its fix
 made      brings something about: "X was added" leaves X current, and "added Y" ends the reach of "removed X"
 aux       may stand between a token and its verb
@@ -19,6 +20,10 @@ stop      begins another clause
 not       makes a verb after it unreal
 record    names a section that records the past
 event     makes a dated heading the record of an occasion, not a topic as of that date
+work      in a page's name, hints that it is about one piece of work
+outcome   in a heading, hints that the section tells how a piece of work went
+naming    heads a section whose file names only show a convention
+reference in a heading, hints that the section tells how things are
 updated   makes a date after it the day of a revision, not of an event
 open      a status that is not final
 """
@@ -40,11 +45,12 @@ CUES: dict[str, dict[str, str]] = {
         "before": "formerly, previously, originally, former, previous, old, defunct, dead, stale, instead of,"
         "rather than, no longer, no more, absence of, reintroduce, bring back, not, no, never use, don't use,"
         "do not use, used to, used to be, used to live in, lived in, was, were, was in, was at, was called, was named,"
-        "née",
+        "née, do not add, don't add, never add, previously in, previously at, formerly in, formerly at",
         "was": "was, were, had, did, didn't, wasn't, weren't, used to, broke, threw, took, held, ran, wrote, gave,"
         "lost, kept, sent, went, came, hid, drove, fell",
-        "earlier": "deletion, removal, legacy, original, earlier, deprecated, until, ago, historical, historically,"
-        "anymore, prior, unused",
+        "earlier": "deletion, removal, original, earlier, deprecated, until, ago, historical, historically,"
+        "anymore, prior, outdated",
+        "local": "generated, artifacts, output file, output files, gitignored, git-ignored, untracked, encrypted",
         "example": "e.g, for example, for instance, such as, example, examples, first seen, last seen, seen in,"
         "observed in, found in, caught in, end with, ends with, suffix, prefix,"
         "seen, observed, caught, occurrences, occurred, instances, sighting, sightings, incident, precedent",
@@ -52,7 +58,7 @@ CUES: dict[str, dict[str, str]] = {
         "fault": "root cause, symptom, symptoms, problem, bug",
         "made": "added, created, introduced, implemented, written, built, updated, modified, fixed, changed,"
         "extracted, refactored, extended, enhanced, rewritten, rewrote, designed, chosen, wired, verified, merged,"
-        "made, shipped, checked, reviewed, tested, grepped",
+        "files created, files added, made, shipped, checked, reviewed, tested, grepped",
         "aux": "is, are, was, were, has, have, had, been, being, got, now, since, also, already, all, both, then,"
         "later, entirely, completely, fully, finally, itself, long, eventually, recently, deliberately, intentionally",
         "filler": "the, a, an, its, their, our, all, both, entire, whole, unused, dead, old, legacy, redundant,"
@@ -70,7 +76,15 @@ CUES: dict[str, dict[str, str]] = {
         "superseded, obsolete, archived, removed, deleted, retired",
         "event": "change, changes, completed, complete, done, finished, session, sprint, round, wave, review, audit,"
         "scan, fix, fixes, fixed, progress, recent, recently, log, incident, cleanup, removal, migration, release, pr,"
-        "work, accomplishments, achievements, findings, run, refactor, refactoring, investigation, snapshot, baseline",
+        "work, accomplishments, achievements, findings, run, refactor, refactoring, investigation, snapshot, baseline,"
+        "analysis, redesign, final, previous, summary, added, results, report, validated, audited,"
+        "recent changes, changes made, files added",
+        "work": "audit, fix, fixes, plan, refactor*, progress, changes, review, session, closed, completed, ticket*",
+        "outcome": "problem, root cause, solution, result, results, files created, files added, new files, complete*,"
+        "done, changes made, options considered, accomplishments, achievements, recent changes",
+        "naming": "naming",
+        "reference": "architectur*, structure, key files, location*, command*, pattern*, current*, component*,"
+        "reference*, layout, overview",
         "updated": "updated, update, as of, verified, since, revised, current, confirmed, checked, status",
         "open": "in progress, in-progress, pending, wip, todo, not yet, unmerged, awaiting, waiting for, waiting on,"
         "blocked on, blocked by, still open, under review, in review, underway, uncommitted, tbd, ongoing, in flight",
@@ -87,7 +101,11 @@ CUES: dict[str, dict[str, str]] = {
         "and": "und, oder",
         "place": "nach, zu, durch, aus, im, mit, von",
         "not": "nicht, nie",
-        "record": "historie, änderungsprotokoll, veraltet",
+        "record": "historie, änderungsprotokoll, veraltet, entfernt*, gelöscht*",
+        "work": "fortschritt",
+        "outcome": "erledigt, abgeschlossen, lösung",
+        "naming": "namenskonvention*",
+        "reference": "architektur, struktur, befehle",
         "updated": "stand, aktualisiert",
         "open": "in arbeit, ausstehend, noch offen",
     },
@@ -103,7 +121,10 @@ CUES: dict[str, dict[str, str]] = {
         "and": "et, ou",
         "place": "vers, en, par, dans, de, du",
         "not": "pas, jamais",
-        "record": "historique, obsolète",
+        "record": "historique, obsolète, supprimé*",
+        "work": "correctif*, refonte",
+        "outcome": "terminé*, problème, résultat*",
+        "naming": "nommage",
         "updated": "mis à jour, mise à jour",
         "open": "en cours, en attente",
     },
@@ -119,7 +140,11 @@ CUES: dict[str, dict[str, str]] = {
         "filler": "el, los, las",
         "and": "y",
         "place": "por, con, del, al, desde",
-        "record": "historial, registro de cambios, obsoleto",
+        "record": "historial, registro de cambios, obsoleto, eliminad*",
+        "work": "progreso, corrección, auditoría",
+        "outcome": "completad*, problema, solución, resultado*",
+        "naming": "nomenclatura",
+        "reference": "arquitectura, estructura, comandos",
         "updated": "actualizado, actualización",
         "open": "en curso, en progreso, pendiente*",
     },
@@ -137,7 +162,10 @@ CUES: dict[str, dict[str, str]] = {
         "and": "e",
         "place": "para, pelo, pela, em, na, da",
         "not": "não",
-        "record": "histórico",
+        "record": "histórico, removid*",
+        "work": "progresso, plano, correção, refatoração",
+        "outcome": "concluíd*, solução",
+        "reference": "arquitetura, estrutura",
         "updated": "atualizado, atualização",
         "open": "em andamento, pendente*",
     },
@@ -153,12 +181,17 @@ CUES: dict[str, dict[str, str]] = {
         "and": "и, или",
         "place": "в, на, из, с",
         "not": "не",
-        "record": "история изменений, архив, устарело",
+        "record": "история изменений, архив, устарело, удалено, удалённые, удаленные",
+        "work": "план, прогресс, рефакторинг, аудит",
+        "outcome": "выполнено, завершено, проблема, результат*",
+        "naming": "именовани*",
+        "reference": "архитектура, структура, команды",
         "updated": "обновлено",
         "open": "в работе, в процессе, ожидает",
     },
     "zh": {
-        "removed": "删除, 刪除, 移除, 删掉, 已删, 废弃, 廢棄, 退役, 下线, 不再存在, 不存在, 去掉, 重命名, 改名, 更名,"
+        "removed": "已删除, 已移除, 已废弃, 删除, 刪除, 移除, 删掉, 已删, 废弃, 廢棄, 退役, 下线,"
+        "不再存在, 不存在, 去掉, 重命名, 改名, 更名,"
         "替换, 取代",
         "moved": "迁移, 遷移, 移动, 移到, 移至",
         "before": "原来, 原先, 以前, 之前, 旧, 舊, 曾经, 不再, 而非, 重新引入, 不要使用, 不要用",
@@ -171,12 +204,17 @@ CUES: dict[str, dict[str, str]] = {
         "and": "和, 与, 及, 、",
         "place": "为, 為, 到, 至, 从, 在, 中",
         "not": "不要, 不能, 不可, 勿",
-        "record": "变更记录, 更新日志, 历史记录, 归档",
+        "record": "变更记录, 更新日志, 历史记录, 归档, 已删除, 已移除, 已废弃",
+        "event": "记录, 完成, 修复, 审查",
+        "work": "进度, 计划, 方案, 重构, 修复, 审查",
+        "outcome": "完成, 问题, 结果",
+        "reference": "架构, 结构, 命令, 当前",
+        "naming": "命名",
         "updated": "更新, 截至",
         "open": "进行中, 待办, 待定, 未完成",
     },
     "ja": {
-        "removed": "削除, 廃止, 撤去, 存在しない, リネーム, 置き換え, 置換",
+        "removed": "廃止された, 削除された, 削除済み, なし, 削除, 廃止, 撤去, 存在しない, リネーム, 置き換え, 置換",
         "moved": "移動, 移行",
         "before": "以前は, かつて",
         "was": "だった, でした",
@@ -185,11 +223,16 @@ CUES: dict[str, dict[str, str]] = {
         "aux": "は, を, が, も, 既に, すでに",
         "and": "と",
         "place": "に, へ, から, で",
-        "record": "履歴, 経緯",
+        "record": "履歴, 経緯, 廃止された, 削除された, 削除済み",
+        "event": "記録, 作業, 完了, 修正, レビュー",
+        "work": "進捗, 計画, 修正, レビュー",
+        "outcome": "完了, 問題, 結果",
+        "reference": "構成, 構造, コマンド, 現在",
+        "naming": "命名",
         "open": "進行中, 作業中, 対応中, 保留, 未対応",
     },
     "ko": {
-        "removed": "삭제, 제거, 폐기, 없어짐, 없음, 이름 변경, 대체, 교체",
+        "removed": "삭제된, 제거된, 삭제, 제거, 폐기, 없어짐, 없음, 이름 변경, 대체, 교체",
         "before": "이전, 예전",
         "earlier": "기존",
         "example": "예시, 예를 들어",
@@ -197,7 +240,12 @@ CUES: dict[str, dict[str, str]] = {
         "aux": "은, 는, 을, 를, 이미",
         "and": "와, 과, 및",
         "place": "으로, 로, 에서",
-        "record": "이력, 히스토리, 변경 내역, 변경 사항",
+        "record": "이력, 히스토리, 변경 내역, 변경 사항, 삭제된, 제거된",
+        "event": "기록, 작업, 완료, 수정, 리뷰",
+        "work": "계획, 리팩토링, 수정, 리뷰",
+        "outcome": "완료, 문제, 결과",
+        "reference": "구조, 아키텍처, 명령어, 현재",
+        "naming": "네이밍, 명명",
         "updated": "업데이트, 기준",
         "open": "진행 중, 진행중, 대기 중, 보류",
     },

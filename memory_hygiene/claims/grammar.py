@@ -8,6 +8,7 @@ from memory_hygiene.claims.wording import Word, first
 
 _GONE = frozenset({"removed", "moved"})
 _LEADING = _GONE | {"remove", "before", "from"}
+_NO_GRAMMAR = {"earlier", "example", "record", "updated", "fault", "local", "work", "outcome", "naming", "reference"}
 _UNKNOWN_WORDS = 3  # how many may stand between a cue and its token
 _NOTHING = Word("", frozenset({"stop"}))
 
@@ -72,7 +73,9 @@ def _after(left: list[Word], right: list[Word]) -> Word | None:
         if roles & _GONE:
             # In "`a` removed the cache" the token acts.
             acts = (
-                "code" in further.roles or further.text == "的" or (word.text.isascii() and further.roles <= {"filler"})
+                "code" in further.roles
+                or further.text == "的"
+                or (word.text.isascii() and _parts(further) <= {"filler"})
             )
             return word if passive or not acts or word.text in ("became", "merged into") else None
         if "aux" in roles:
@@ -109,7 +112,7 @@ def _tense(left: list[Word], right: list[Word]) -> Word | None:
     """As in "`a` was slow" and "`a` blocked the restart", but not "`a` was added" or "`a` called from `b`"."""
     words = [word for _, word in _outside_brackets(right[:12], "(", ")")] if "(" in _at(right, 0).roles else right
     verb, then = _at(words, 0), _at(words, 1)
-    regular = verb.text.endswith("ed") and len(verb.text) > 4 and not verb.text.endswith("eed") and not verb.roles
+    regular = verb.text.endswith("ed") and len(verb.text) > 4 and not verb.text.endswith("eed") and not _parts(verb)
     acts = "code" in then.roles or "filler" in then.roles or then.text.endswith("ing")
     if "was" not in verb.roles and not (regular and acts):
         return None
@@ -118,8 +121,9 @@ def _tense(left: list[Word], right: list[Word]) -> Word | None:
 
 def _supposed(left: list[Word], right: list[Word]) -> Word | None:
     """As in "if `a` exists" and "`a` (if present)", which hold either way."""
-    if _at(left, 0).text in ("if", "unless", "whether") and _at(right, 0).text in ("exists", "exist"):
-        return left[0]
+    condition = next((word for word in left[:2] if word.text in ("if", "unless", "whether")), None)
+    if condition and any(word.text in ("exists", "exist") for word in right[:2]):
+        return condition
     return next((word for word in right[:2] if "maybe" in word.roles), None) if not _has(right[:1], "code") else None
 
 
@@ -134,11 +138,13 @@ def _outside_brackets(words: list[Word], opens: str, closes: str) -> Iterator[tu
             yield at, word
 
 
+def _parts(word: Word) -> frozenset[str]:
+    return word.roles - _NO_GRAMMAR
+
+
 def _weight(word: Word) -> float:
     """Scripts without spaces come one character at a time."""
-    return (
-        0 if word.roles - {"earlier", "example", "record", "updated", "fault"} else 0.4 if word.text > "\u3000" else 1
-    )
+    return 0 if _parts(word) else 0.4 if word.text > "\u3000" else 1
 
 
 def _has(words: list[Word], role: str) -> bool:

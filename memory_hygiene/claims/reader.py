@@ -7,7 +7,7 @@ from bisect import bisect_left, bisect_right
 from functools import cached_property
 from typing import NamedTuple
 
-from memory_hygiene.claims import grammar, wording
+from memory_hygiene.claims import grammar, signs, wording
 from memory_hygiene.claims.blocks import Block, Outline, Span, outline_of
 from memory_hygiene.claims.sections import Section, Sections
 from memory_hygiene.claims.wording import Phrase, Word
@@ -15,10 +15,14 @@ from memory_hygiene.pages.page import Page
 
 _DATED_NAME = r"(?<!\d)20\d\d[-_.]?(?:0[1-9]|1[0-2])[-_.]?[0-3]\d(?!\d)"
 _JOURNALS = r"(?i)journals?|session[-_]logs?|work[-_]?log|diary|changelogs?"
-_JOURNAL_FOLDERS = rf"{_JOURNALS}|sessions|logs|daily|archived?|archives|history"
+_JOURNAL_FOLDERS = (
+    rf"{_JOURNALS}|_?(?:sessions|logs|daily|archived?|archives|history|backups?|old|outdated|deprecated|completed|done"
+    r"|(?:previous|past|completed)[-_]\w+)"
+)
+_BARE_RENAME = re.compile(r" ?(?:→|->|=>) ?[\w.-]+/")
 _REACH = 40  # words on each side of a token
 _LONGEST_ENTRY, _MOST_SENTENCES = 1000, 20
-_WHAT_CODE_DOES = ("remove", "removes", "delete", "drop", "moves")
+_OF_THE_PRESENT = ("remove", "removes", "delete", "drop", "moves", "dead")  # what code does, or is
 
 
 class Reading(NamedTuple):
@@ -30,9 +34,9 @@ class Reading(NamedTuple):
 
 
 class Doubt(NamedTuple):
-    """Why a current claim might be history after all. Each field is a cue, or empty."""
+    """Why a current claim might be history after all. Each field is empty if nothing says so."""
 
-    aside: str = ""  # it is an illustration, or part of an account of work done
+    aside: str = ""  # the signs that it is an illustration, or part of an account of work done
     nearby: str = ""  # the past is spoken of around it, though nothing governs it
 
 
@@ -70,6 +74,8 @@ class Reader:
         if cue and not ("arrow" in cue.roles and _is_flow(text, start, end)):
             is_path = _is_path(text[start:end])
             return Reading(sentence, cue.text, "removed" in cue.roles or ("moved" in cue.roles and is_path), "token")
+        if text[end : end + 1] != "`" and "/" in text[start:end] and _BARE_RENAME.match(text, end):
+            return Reading(sentence, "→", False, "token")
         if self.journal:
             return Reading(sentence, self.journal, False, "page")
         block = self.outline.block_at(start)
@@ -83,21 +89,14 @@ class Reader:
         if not section.cue:
             return Reading(sentence)
         narrates = phrase.roles & {"was", "removed", "moved"} or wording.first(phrase.words[:2], "made")
-        return Reading(sentence, section.cue, False, "section", section.as_of and not narrates)
+        return Reading(sentence, section.cue, section.removed, "section", section.as_of and not narrates)
 
     def doubt(self, start: int, end: int) -> Doubt:
         block, span = self.outline.block_at(start), self.outline.sentence_at(start)
         if block is None:
             return Doubt()
-        _, phrase = self.sentence(span)
-        left, _ = _around(phrase, start, end)
-        ticked = self.page.text.startswith(("[x]", "[X]"), block.start)
-        opening = phrase.words[ticked : ticked + 1] if block.kind == "item" and span[0] == block.start else []
-        labels = map(self._sections.label_cue, (block, *self.outline.lead_ins(block)))
-        aside = grammar.illustrating(left) or wording.first(opening, "made") or next(filter(None, labels), "")
-        named = re.search(r"(?i)[-_ ](history|log|archive)$", self.page.path.stem)
-        aside = aside or self._sections.touched(block) or (named[1] if named else "")
-        return Doubt(aside, self._looks_back(span) or self._sections.fault(block))
+        left, _ = _around(self.sentence(span)[1], start, end)
+        return Doubt(self._signs.of_history(start, end, left), self._looks_back(span) or self._sections.fault(block))
 
     def describes(self, start: int) -> bool:
         """Whether a token stands in a reference section, with no sign of the past in its block or above it."""
@@ -113,13 +112,17 @@ class Reader:
 
     def _looks_back(self, span: Span) -> str:
         words = self.sentence(span)[1].words
-        near = (word for word in words if "not" not in word.roles and word.text not in _WHAT_CODE_DOES)
-        cue = wording.first(near, "removed", "moved", "remove", "before", "was", "earlier")
+        near = (word for word in words if "not" not in word.roles and word.text not in _OF_THE_PRESENT)
+        cue = wording.first(near, "removed", "moved", "remove", "before", "was", "earlier", "local")
         return cue or self._sections.date_in(*span)
 
     def section(self, block: Block) -> str:
         """The cue in a heading or lead-in that makes this block history, or an empty string."""
         return self._sections.around(block).cue
+
+    @cached_property
+    def _signs(self) -> signs.Signs:
+        return signs.Signs(self.page, self.outline, self._sections)
 
     @cached_property
     def _sections(self) -> Sections:
@@ -130,8 +133,11 @@ def journal_cue(page: Page) -> str:
     """Why the page's name or folder marks it as a record of the past, or an empty string. Parses nothing."""
     if re.search(_DATED_NAME, page.path.stem):
         return "a dated file name"
-    named = re.fullmatch(_JOURNALS, page.path.stem) or re.fullmatch(_JOURNAL_FOLDERS, page.path.parent.name)
-    return "a journal" if named else ""
+    names = page.path.parts[-2::-1]
+    # Folders above the memory's own say nothing of it.
+    depth = next((at for at, name in enumerate(names[:4]) if "memor" in name.lower()), 1)
+    filed = any(re.fullmatch(_JOURNAL_FOLDERS, name) for name in names[:depth])
+    return "a journal" if filed or re.fullmatch(_JOURNALS, page.path.stem) else ""
 
 
 def _is_path(token: str) -> bool:

@@ -20,9 +20,22 @@ _TOPIC_THEN_DATE = (
     r"|(?i:\D*\b(?:overview|architecture|structure|layout|conventions|stack|commands|guide|reference)\b)"
 )
 _TOUCHED = (
-    r"(?i)\W*(?:(?:key |main )?files? (?:\w+ly )?(?:modified|changed|touched|fixed|edited|affected)"
-    r"|(?:modified|changed|touched|edited) files|a(?:rqu|rch)ivos modificados|変更したファイル|修改的文件|수정된 파일)"
+    r"(?i)[\W\d]*(?:(?:key |main )?files? (?:\w+ly |\w+ ?(?:/|and|&) ?)?"
+    r"(?:modified|changed|touched|fixed|edited|affected|updated)"
+    r"|(?:modified|changed|touched|edited|affected|updated) files|a(?:rqu|rch)ivos (?:modificados|alterados|afectados)"
+    r"|fichiers (?:modifiés|touchés)|(?:geänderte|betroffene) dateien|измен[её]нные файлы"
+    r"|(?:変更|修正)(?:した)?ファイル|(?:主要)?(?:修改|涉及|变更|影响)的?文件|(?:수정|변경|영향)된? 파일)"
 )
+_TO_REMOVE = (
+    r"(?i)^[\W\d]*(?:\d\w\. )?(?:(?:\w+ ){0,2}to (?:delete|remove)"
+    r"|(?:delete|remove)(?: (?:the|these|all|old|following|files?|folders?|entirely))*)[\W\d]*$"
+)
+_BANNER = (
+    r"(?i)^\W*(?:status\W+|this (?:\w+ ){1,2}is (?:now )?)?(deprecated|archived|obsolete|outdated|historical)"
+    r"(?:[*_\]]*\s*(?:$|[:—–(.!-])|[*_\]]| (?:reference|record|note|as of|since)\b)"
+    r"|[(\[—–-] ?(deprecated|archived|obsolete|outdated|historical)[)\]]?\s*$| (archive)$"
+)
+_OF_A_PULL_REQUEST = r"(?i)\b(?:pr|mr)[ #-]{0,2}\d"
 _ON_A_BRANCH = r"\b(?:feat|feature|fix|refactor)/\w"
 _REPORT = r"(?i)\b(?:review|audit|scan|analysis|report|session|investigation|retro|summary|findings)\b"
 _LABEL = r"\W{0,6}\*\*.*?\*\*(?: \([^()]*\))?|[^:：]{0,60}[:：]|.{0,24}"
@@ -32,6 +45,7 @@ _LONGEST_HEADING = 300
 class Section(NamedTuple):
     cue: str = ""  # what makes it history; empty if nothing does
     as_of: bool = False  # the cue only dates a topic: "Layout (March 2026)", unlike "2026-03-01: fixes"
+    removed: bool = False  # it lists what was or is to be taken away
 
 
 class Sections:
@@ -76,7 +90,12 @@ class Sections:
         """A label such as "Files modified", which lists what one piece of work touched."""
         above = (block, *self._outline.lead_ins(block), *([block.heading] if block.heading else []))
         labels = (re.match(_TOUCHED, self._outline.plain[each.start : each.start + 60]) for each in above)
-        return next((re.sub(r"^\W+", "", label[0]).lower() for label in labels if label), "")
+        return next((re.sub(r"^[\W\d]+", "", label[0]).lower() for label in labels if label), "")
+
+    def convention(self, block: Block) -> str:
+        """A heading such as "Naming conventions", under which a name is a sample."""
+        above = (self._words(each.start, min(each.end, each.start + 60)) for each in self._outline.headings(block))
+        return next(filter(None, (wording.first(words, "naming") for words in above)), "")
 
     def is_one_report(self, name: str, description: str) -> bool:
         """A page that is named as a review or the like, and dated at its top, records that one occasion."""
@@ -90,6 +109,27 @@ class Sections:
             tops.append((at, at + len(description)))
         return any(self.date_in(*span) for span in tops)
 
+    def banner(self, name: str, description: str) -> str:
+        """A word at the top of the page that marks all of it as past, or as the review of one pull request."""
+        outline = self._outline
+        blocks = [block for block in outline.blocks[:12] if block.kind != "front"][:3]
+        tops = [
+            description,
+            *(outline.text_of(each)[:200] for each in blocks if each.depth <= 1 or each.kind == "text"),
+        ]
+        if found := next(filter(None, (re.search(_BANNER, text) for text in tops)), None):
+            return found[found.lastindex or 0].lower()
+        about = " ".join([name.replace("_", " "), *tops[:2]])
+        reviews = re.search(_REPORT, about) or re.search(r"(?i)\b(?:reviewed|blockers?)\b", about)
+        pull = re.search(_OF_A_PULL_REQUEST, name.replace("_", " "))
+        return reviews[0].lower() if reviews and pull else ""
+
+    def closing_date(self, block: Block) -> str:
+        """A date in brackets at the end of a list item, as logs have."""
+        at = self._outline.plain.rfind("(", max(block.start, block.end - 40), block.end) if block.kind == "item" else -1
+        closes = at >= 0 and self._outline.text[at : block.end].rstrip(". ").endswith(")")
+        return self.date_in(at, block.end) if closes else ""
+
     def _of_heading(self, heading: Block, outer: Section) -> Section:
         end = min(heading.end, heading.start + _LONGEST_HEADING)
         text, words = self._outline.text[heading.start : end], self._words(heading.start, end)
@@ -98,20 +138,29 @@ class Sections:
         record = "struck through" if text.startswith("~~") else "" if is_title else wording.first(words, "record")
         if [word.text for word in words] in (["history"], ["before"], ["archive"], ["log"]):
             record = words[0].text
+        if re.search(_TO_REMOVE, text):
+            return Section(wording.first(words, "remove"), removed=True)
         if dated := self.date_in(heading.start, end):
-            occasion = record or wording.first(words, "event", "record") or re.search(_ON_A_BRANCH, text)
+            titles = (self._outline.text_of(each) for each in self._outline.headings(heading))
+            in_report = any(re.search(_REPORT, title) for title in titles)
+            occasion = record or wording.first(words, "event", "record") or re.search(_ON_A_BRANCH, text) or in_report
             topic = not occasion and bool(re.match(_TOPIC_THEN_DATE, text))
             return Section(outer.cue or dated, topic and (outer.as_of or not outer.cue))
         if record:
-            return Section(record)
+            return Section(record, removed=len(words) <= 3 and bool(wording.first(words, "removed")))
         return outer._replace(as_of=True) if outer.cue and [word.text for word in words[:1]] == ["current"] else outer
 
     def _of_lead(self, lead: Block, outer: Section) -> Section:
         """As in "Deleted files:" above a list."""
         words = self._words(lead.start, lead.end) if lead.kind != "row" and lead.end - lead.start <= 80 else []
         is_label = len(words) <= 5 and not any("code" in word.roles for word in words)
-        cue = wording.first(words, "record", "removed") if is_label else ""
-        return Section(cue) if cue else outer
+        if not is_label:
+            return outer
+        # "Delete these files:" is an order, and "Delete flow:" a topic.
+        order = wording.first(words, "remove") if re.search(_TO_REMOVE, self._outline.text_of(lead)) else ""
+        gone = order or wording.first(words, "removed")
+        cue = gone or wording.first(words, "record")
+        return Section(cue, removed=bool(gone)) if cue else outer
 
     def _label_end(self, block: Block) -> int:
         label = re.match(_LABEL, self._outline.plain[block.start : min(block.end, block.start + 200)])

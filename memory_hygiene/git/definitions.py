@@ -24,24 +24,37 @@ _MODIFIERS = (
     r"|readonly|declare|suspend|data|sealed|inline|virtual|partial|lateinit|unsafe|extern|local|fileprivate"
     r"|const(?=[ ](?:val|fn|enum))"
 )
-_KEYWORDS = (
-    r"def|class|function\*?|func|fn|fun|interface|type|typealias|struct|enum(?:[ ]class)?|trait|object|record|protocol"
-    r"|module|const|let|var|val|defp|defmodule|sub|model|message|signal|\#define|macro_rules!"
+_DECLARES = (
+    r"def|class|classdef|function\*?|func|fn|fun|interface|type|typealias|struct|enum(?:[ ]class)?|trait|object|record"
+    r"|protocol|module|defp|defmodule|sub|model|message|signal|\#define|macro_rules!"
+    r"|(?i:create[ ](?:or[ ]replace[ ])?(?:table|view|function)(?:[ ]if[ ]not[ ]exists)?)"
 )
+_LINE = rf"\n[ \t]*+(?:@\w++[ ])?(?:(?:{_MODIFIERS})[ ]++)*+"
 # One alternative for each way in which a removed line can define a name.
-_DEFINITION = rf"""\n[ \t]*+(?:@\w++[ ])?(?:(?:{_MODIFIERS})[ ]++)*+(?:
-    (?:{_KEYWORDS})[ ]++(?:\([^()\n]{{0,80}}\)[ ]|<[^>\n]{{0,80}}>[ ])?(?:mut[ ])?(?:\w++[.:](?=\w))?\$?{_NAME}
-  | (?:const|let)[ ]\[(\w++),[ ](\w++)\]
-  | (?:self\.|this\.|\$|@|get[ ])?{_NAME}(?:
-        [ ]*+(?::=|\?=|=(?![=>~{{"']))|[ ]++=(?![=>~])
-      | [?!]?:[ ][^\n,]{{1,200}}+(?<![{{(\[])(?=\n)
-      | (?:<[^>\n]{{0,80}}>)?\([^\n]{{0,300}}\)(?::[^\n]{{1,200}})?[ ]?\{{(?=[ ]*+(?:\n|\#|//)))
-  | (?!(?:return|await|new|throw|else|import|from|yield|case|if|use|raise|assert|not|and|or|del|using|package|echo)\b)
-    [A-Za-z_][\w.:]*+(?:<[^\n=()]{{0,120}}>)?(?:\[\])?[?*&]?[ ]++[*&$]?(?:\w++::)?{_NAME}[ ]?(?:\(|=(?!=)|;|\{{[ ]get)
-  | ([A-Z][A-Z0-9]*+_[A-Z0-9_]++)(?:,|\()
+_DECLARED = rf"""{_LINE}(?:
+    (?:{_DECLARES})[ ]++(?:\([^()\n]{{0,80}}\)[ ]|<[^>\n]{{0,80}}>[ ]|[A-Z]++_API[ ])?(?:\w++[.:](?=\w))?\$?{_NAME}
+  | (?:(?:const|let|var|val)[ ]++)?([A-Z][A-Z0-9]*+_[A-Z0-9_]++|_[A-Z][A-Z0-9_]++)(?:,|\(|:[ ]|[ ]?=)
+  | (?:get[ ]|\*)?{_NAME}(?:<[^>\n]{{0,80}}>)?\([^\n]{{0,300}}\)(?::[^\n]{{1,200}})?[ ]?\{{(?=[ ]*+(?:\n|\#|//))
+  | (?:(?<=pub[ ])|(?<=readonly[ ])){_NAME}[?!]?:[ ]
+  | (?:(?<=async[ ])|(?<=private[ ])|(?<=public[ ]))\*?{_NAME}(?:<[^>\n]{{0,80}}>)?\(
+  | (?!(?:return|await|new|throw|else|import|from|yield|case|if|use|raise|assert|not|and|or|del|using|package|echo
+        |const|let|var|val)\b)
+    [A-Za-z_][\w.]*+(?:::\w++)*+(?:<[^\n=()]{{0,120}}>)?(?:\[\])?[?*&]?[ ]++[*&$]?(?:\w++::)?{_NAME}
+    [ ]?(?:\(|=(?!=)|;|\{{[ ]get)
 )"""
+# In a test, these mostly stand in for another library's names.
+_ASSIGNED = rf"""{_LINE}(?:
+    (?:const|let|var|val)[ ]++(?:mut[ ]|\w++[ ](?=\w++[ ]=))?\$?{_NAME}(?![\w(.])
+  | (?:const|let)[ ]\[(\w++),[ ](\w++)\]
+  | (?:self\.|this\.|\$|@)?{_NAME}(?:
+        [ ]*+(?::=|\?=|=(?![=>~{{"']|[^\n]*,\n))|[ ]++=(?![=>~])
+      | [?!]?:[ ](?:[^\n,]{{1,200}}+(?<![{{(\[])(?=\n)|[^\n=]{{1,200}}[ ]=[ ]|(?:[vzt]|yup|Joi|Type)\.\w++\())
+)"""
+# Names that the code gives as text: events, commands and tools, and the classes of a CSS module.
+_GIVEN = r"""(?:(?:case[ ]|name:[ ]|\.(?:emit|tool|registerTool)\(\s*)['"](?=\w*_\w*['"])|styles\.)(\w{4,80})"""
+_TEST = r"(?:^|/)(?:tests?|__tests__|__mocks__|spec|e2e)/|[._-](?:test|spec)\.\w+$|(?:^|/)test_[^/]*$|Tests?\.\w+$"
 _SETTING = (
-    r"""(?:env\.|(?:env|environ|ENV)\[['"]|(?:environ\.get|env|env::var)\(['"]|\$\{(?=\w+:[-=?]))"""
+    r"""(?:env\.|(?:env|environ|ENV)\[['"]|(?:env(?:iron)?\.get|env|env::var)\(['"]|\$\{(?=\w+:[-=?]))"""
     r"([A-Z][A-Z0-9_]{3,80})"
 )
 _FLAG = r"""(?:rgument|ption|flag)\(\s*(?:['"]-\w['"],[ ]*)?['"](?:-\w,[ ])?(--[a-z][a-z0-9-]{1,60})"""
@@ -85,7 +98,7 @@ class Definitions:
             for edit, lines in lost_lines(self._top, shas, _is_own_source):
                 if lines is None:
                     self.unread.add(edit.sha)
-                elif found := _defined_in(lines):
+                elif found := _defined_in(lines, is_test=bool(re.search(_TEST, edit.path))):
                     rows[edit.sha].append((edit.path, "".join(map(_checksum, sorted(found)))))
         except GitError:
             self.unread.update(shas)
@@ -96,9 +109,12 @@ def _is_own_source(path: str) -> bool:
     return files.extension(path) in _SOURCE and not files.is_foreign(path)
 
 
-def _defined_in(lines: list[bytes]) -> set[bytes]:
+def _defined_in(lines: list[bytes], *, is_test: bool) -> set[bytes]:
     lost = b"\n".join([b"", *(line[:400].rstrip(b"\r") for line in lines), b""])
-    found = {name for groups in _compiled(_DEFINITION).findall(lost) for name in groups if name}
+    patterns = (_DECLARED,) if is_test else (_DECLARED, _ASSIGNED)
+    found = {name for pattern in patterns for groups in _compiled(pattern).findall(lost) for name in groups if name}
+    if not is_test and any(cue in lost for cue in (b"case ", b"name: ", b".emit(", b"ool(", b"styles.")):
+        found.update(_compiled(_GIVEN).findall(lost))
     if b"env" in lost or b"ENV" in lost or b"${" in lost:
         found.update(_compiled(_SETTING).findall(lost))
     if b"--" in lost:

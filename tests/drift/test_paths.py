@@ -194,3 +194,33 @@ def test_cited_files_are_current_and_inside_the_project(app, tmp_path):
     settings = app.settings()
     with opened(enumerate_roots([app.memory], settings), settings) as (memory,):
         assert cited_files(memory, memory.pages[0]) == [app.path / "src/auth.py"]
+
+
+@pytest.mark.parametrize(
+    ("body", "age", "gone"),
+    [
+        ("Login lives in `src/auth.py`.", 50, True),
+        ("Login lives in `src/auth.py`.", 5, False),
+        ("The server is `packages/api`. Login lives in `src/auth.py`.", 50, False),
+    ],
+)
+def test_a_path_may_be_meant_from_the_sub_project_that_it_moved_into(app, body, age, gone):
+    def remember():
+        app.page("auth.md", body)
+        app.commit("Remember", age=age)
+
+    if age > 10:
+        remember()
+    app.write("packages/api/src/auth.py", (app.path / "src/auth.py").read_text())
+    delete(app, "src/auth.py", age=10)
+    if age < 10:
+        remember()
+    assert bool(found(app.scan(), "path-gone")) == gone
+
+
+@pytest.mark.parametrize(("rule", "gone"), [("auth.py", False), ("src", True)])
+def test_an_ignore_rule_that_covers_tracked_code_excuses_nothing(app, rule, gone):
+    app.page("auth.md", "Login lives in `src/auth.py`.", age=30)
+    app.write(".gitignore", f"{rule}\n")
+    delete(app, "src/auth.py", age=10)
+    assert bool(found(app.scan(), "path-gone", "error")) == gone

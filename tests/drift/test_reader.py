@@ -65,7 +65,6 @@ def test_a_removal_is_told(text):
         "~~Login is in `a.py`~~",
         "## 2026-03-01\n\nLogin is in `a.py`.",
         "## Recent changes (March 2026)\n### Login\n- `a.py` does it",
-        "Deleted files:\n- `b.py`\n- `a.py`",
         "## Changelog\n\n- `a.py` gets retries",
         "---\nmetadata:\n  superseded_by: new.md\n---\nLogin is in `a.py`.",
         "- [Login](login.md) (superseded) — in `a.py`",
@@ -165,3 +164,47 @@ def test_open_statuses_end_at_the_first_that_the_web_cannot_answer():
         ['line 1 states an open status ("pending")', True],
         ['line 5 states an open status ("in progress")', False],
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "removed"),
+    [
+        ("Deleted files:\n- `b.py`\n- `a.py`", True),
+        ("10a. Delete these files:\n- `a.py`", True),
+        ("## Files to remove\n- `a.py`", True),
+        ("## 廃止されたもの\n- `b.py` の `a.py`", True),
+        ("Delete flow:\n- `a.py` asks first", False),
+        ("## Remove a user\n- `a.py` asks first", False),
+    ],
+)
+def test_a_list_of_what_is_taken_away(text, removed):
+    reading = read(text)
+    assert (reading.removed, bool(reading.past)) == (removed, removed)
+
+
+@pytest.mark.parametrize(
+    ("name", "is_journal"),
+    [
+        ("memory-bank/previous-work/042_cards.md", True),
+        ("memory-bank/history/proposals/cards.md", True),
+        ("memory-bank/features/cards.md", False),
+        ("archive/app/memory/cards.md", False),
+        ("history/notes/cards.md", False),
+    ],
+)
+def test_only_folders_inside_the_memory_make_a_journal(name, is_journal):
+    assert bool(read("Login is in `a.py`.", name=name).past) == is_journal
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("```markdown\n# Layout\n- `src/a.py`\n```\n", True),
+        ("# Layout\n```md\n- `src/a.py`\n```", True),
+        ("# Layout\n```\nsrc/\n\n## Parts\n- `src/a.py`\n\n```\nx\n```\n", True),
+        ("A page looks so:\n```markdown\n- `src/a.py`\n```\n", False),
+        ("```\nsrc/\n\n## Parts\n- `src/a.py`\n```\n", False),
+    ],
+)
+def test_a_fence_around_the_page_or_left_open_hides_nothing(text, named):
+    assert (("path", "src/a.py", "") in claims(text)) == named

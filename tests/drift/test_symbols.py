@@ -1,5 +1,6 @@
 import pytest
 
+from memory_hygiene.checks import symbols
 from tests.helpers import entry, found
 
 DEFINITIONS = [
@@ -14,6 +15,15 @@ DEFINITIONS = [
     ("a.rs", "pub(crate) struct RetryPolicy {", "net::RetryPolicy"),
     ("A.java", "    public List<User> findActive(int limit) {", "findActive()"),
     ("a.kt", "data class CartItem(val id: Int)", "CartItem"),
+    ("a.rs", "    pub keep_audio: bool,", "keep_audio"),
+    ("a.ts", "  private async runLeaf(", "runLeaf()"),
+    ("a.ts", "const key = Deno.env.get('MAIL_KEY')", "MAIL_KEY"),
+    ("a.ts", "    pendingTier: v.optional(v.string()),", "pendingTier"),
+    ("a.ts", '    case "store_memory":', "store_memory"),
+    ("a.tsx", "<p className={styles.netCostRow}>", "netCostRow"),
+    ("a.h", "struct GAME_API FReviewResult", "FReviewResult"),
+    ("a.sql", "CREATE TABLE IF NOT EXISTS import_jobs (", "import_jobs"),
+    ("a.test.ts", "function seedUsers() {", "seedUsers()"),
     ("a.sh", "run_checks() {  # all of them", "run_checks"),
 ]
 
@@ -52,10 +62,54 @@ def test_only_code_keeps_a_name_alive_even_uncommitted(app, where, gone):
     assert bool(found(app.scan(), "symbol-gone", "error")) == gone
 
 
-def test_a_name_left_in_a_comment_verifies_nothing(app):
+@pytest.mark.parametrize(
+    ("name", "line", "subject"),
+    [
+        ("cam.test.ts", "const getUserMedia = vi.fn()", "getUserMedia"),
+        ("model.py", "    rope_interval=4,", "rope_interval"),
+        ("main.dart", "  const ProviderScope(", "ProviderScope"),
+    ],
+)
+def test_a_mock_or_an_argument_defines_nothing(app, name, line, subject):
+    app.write(f"src/{name}", f"{line}\n")
+    app.page("net.md", f"Use `{subject}`.", age=30)
+    app.commit(age=30)
+    app.write(f"src/{name}", "\n")
+    app.commit(age=10)
+    assert not found(app.scan(), "symbol-gone")
+
+
+def test_a_component_is_named_by_its_file(app):
+    app.write("src/CartPanel.vue", "<template/>\n")
+    app.page("cart.md", "The cart is drawn by `CartPanel`.", age=30)
+    app.commit(age=30)
+    app.git("rm", "-q", "src/CartPanel.vue")
+    sha = app.commit(age=10)
+    assert [each.commit for each in found(app.scan(), "symbol-gone", "error")] == [sha]
+
+
+def test_a_renamed_page_is_searched_as_far_back_as_the_memory_goes(app, monkeypatch):
+    monkeypatch.setattr(symbols, "_ALWAYS", 1)
+    app.page("old.md", "Call `slugify_title()` first.", index=False)
+    app.commit(age=55)
+    app.write("src/util.py", "\n")
+    app.commit(age=50)
+    app.git("mv", app.memory / "old.md", app.memory / "new.md")
+    app.commit(age=5)
+    assert found(app.scan(), "symbol-gone", "error")
+
+
+def test_a_name_left_in_a_comment_is_gone_if_the_page_came_first(app):
     app.page("util.md", "Call `slugify_title()` first.", age=30)
     app.write("src/util.py", "# Took over from slugify_title.\n")
     app.commit(age=10)
+    assert found(app.scan(), "symbol-gone", "error")
+
+
+def test_a_name_left_in_a_comment_verifies_nothing(app):
+    app.write("src/util.py", "# Took over from slugify_title.\n")
+    app.commit(age=40)
+    app.page("util.md", "Call `slugify_title()` first.", age=30)
     report = app.scan()
     assert [each.severity for each in found(report, "symbol-gone")] == ["warning"]
     assert entry(report, "util.md").verdict == "UNVERIFIABLE"

@@ -7,6 +7,8 @@ from tests.drift.test_paths import delete
 from tests.drift.test_reader import claims, read
 from tests.helpers import found
 
+RECORD = "# Login fix\n**Date:** 2026-03-01\n**Status:** Complete\n\n"
+
 
 def severities(app, rule="path-gone"):
     return [each.severity for each in found(app.scan(), rule)]
@@ -23,8 +25,21 @@ def severities(app, rule="path-gone"):
         ("# Architecture - March 2026\n- `src/auth.py`: handles login", ["error"]),
         ("If login fails, read `src/auth.py`.", ["error"]),
         ("Keep modules small (e.g. `src/auth.py`).", ["warning"]),
-        ("- Checked `src/auth.py` line 58", ["warning"]),
-        ("- [x] Created `src/auth.py`", ["warning"]),
+        ("- [x] Created `src/auth.py`", ["error"]),
+        ("## Results\n- Checked `src/auth.py` line 58", ["warning"]),
+        ("- 영향 파일: `src/util.py`, `src/auth.py`", ["warning"]),
+        ("In the 2026-03-01 session, the cookie check sat in `src/auth.py`.", ["warning"]),
+        ("- Tighten the check in `src/auth.py`. (2026-03-01 18:30)", ["warning"]),
+        ("## Naming conventions\n- Modules are lower case: `src/auth.py`", ["warning"]),
+        ("> **DEPRECATED:** kept for reference.\n\nLogin lives in `src/auth.py`.", ["warning"]),
+        ("Deprecated calls are refused by `src/auth.py`.", ["error"]),
+        (f"{RECORD}## Solution\nThe check goes into `src/auth.py`.", ["warning"]),
+        (f"{RECORD}## Key files\n- `src/auth.py`", ["error"]),
+        ("## Solution\nThe check goes into `src/auth.py`.", ["error"]),
+        ("- src/auth.py → core/auth.py", []),
+        ("Login lives in `src/auth.py`. Later, `auth.py` was deleted.", []),
+        ("Login lives in `src/auth.py`. Later, `lib/auth.py` was deleted.", ["error"]),
+        ("If nested `auth.py` files exist, the deepest wins.", []),
         ("**Files modified:**\n- `src/auth.py`", ["warning"]),
         ("## Changed files\n- `src/auth.py`", ["warning"]),
         ("# Architecture review - March 2026\n- `src/auth.py`: handles login", []),
@@ -45,6 +60,8 @@ def test_a_line_written_before_the_removal(app, body, expected):
         ("## Layout\n- `src/auth.py`: handles login", ["error"]),
         ("# Checklist\n1. Run `src/auth.py`.", ["error"]),
         ("## Layout\n`src/auth.py` checks the password and removes the session.", ["error"]),
+        ("## Layout\n- `src/auth.py` is dead code", ["error"]),
+        ("## Generated files\n- `src/auth.py`", ["warning"]),
         ("# Login\n`src/auth.py` trusts the cookie.", ["warning"]),
         ("## Login\nThe outage was long. `src/auth.py` trusts the cookie.", ["warning"]),
         ("## Layout (March 2026)\n- `src/auth.py`: handles login", ["warning"]),
@@ -114,3 +131,10 @@ def test_names():
 def test_a_required_version(project, body, expected):
     change(project, "requirements.txt", "httpx==0.27.0", "httpx==0.28.1", body)
     assert severities(project, "version-changed") == expected
+
+
+def test_the_evidence_names_the_signs_of_history(app):
+    app.page("auth.md", f"{RECORD}## Solution\nThe check goes into `src/auth.py`.", age=30)
+    delete(app, "src/auth.py", age=10)
+    [finding] = found(app.scan(), "path-gone")
+    assert 'a date at its top, a finished status, a section on "solution"' in finding.evidence
