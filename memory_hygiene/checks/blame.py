@@ -36,6 +36,8 @@ def blame(case: Case, mentions: list[Mention], commit: Commit) -> Blame | None:
     # Reference pages are often written from stale sources. A lone `build/` or `.env` may be a local one.
     if when == "after" and not (reader.describes(claim.start) and _is_specific(claim)):
         return Blame(claim, "warning", "; the line was written after that, so it may be meant as history")
+    if (module := case.project.split_off(commit)) and not _is_spelled_out(case, claim):
+        return Blame(claim, "warning", f"; it may have moved into a submodule such as {module}")
     if doubt.aside:
         return Blame(claim, "warning", f"; the line may be meant as history ({doubt.aside})")
     return Blame(claim, "error", when=when)
@@ -59,6 +61,13 @@ def _bare(mention: Mention) -> str:
     if mention.kind == "path":
         return mention.target.rpartition("/")[2].partition(".")[0]
     return mention.target.rpartition(".")[2]
+
+
+def _is_spelled_out(case: Case, claim: Mention) -> bool:
+    """A whole path no longer opens, wherever the file went."""
+    project = case.project
+    spellings = project.spellings(claim.target, case.page.path) if claim.kind == "path" else []
+    return any(path in project.ever.files or path in project.ever.folders for path in spellings)
 
 
 def _is_specific(claim: Mention) -> bool:

@@ -45,10 +45,12 @@ def check(case: Case, mentions: list[Mention]) -> Answer | None:
 def _is_relative(case: Case, mentions: list[Mention], path: str) -> bool:
     """Whether the page means the path from the sub-project that it moved into: it names that, or came later."""
     claim, commit = current(mentions), _removal(case, path)
-    above = _from_project(case, _moved(case, path).removesuffix(mentions[0].target.rstrip("/")))
-    if "/" in above.rstrip("/") and above.rstrip("/") in case.page.text:
+    above = _moved(case, path).removesuffix(mentions[0].target.rstrip("/"))
+    named = _from_project(case, above)
+    if named and (named.rstrip("/") if named.count("/") > 1 else named) in case.page.text:
         return True
-    return bool(claim and commit and written(case, claim, commit) == "after")
+    is_project = any(each.rpartition("/")[0] == above.rstrip("/") for each in case.project.manifests.now)
+    return bool(is_project and claim and commit and written(case, claim, commit) == "after")
 
 
 def _route(case: Case, mentions: list[Mention], route: str) -> Answer | None:

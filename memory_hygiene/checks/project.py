@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from memory_hygiene.checks.manifests import Manifests
     from memory_hygiene.git.definitions import Definitions
 
+_SPLIT = 86_400  # seconds
+
 
 class Paths:
     """Files and their folders, found by the end of their path."""
@@ -129,6 +131,13 @@ class Project:
     @cached_property
     def submodules(self) -> list[str]:
         return [path for path, blob in self.in_head.items() if not blob]
+
+    def split_off(self, commit: Commit) -> str:
+        """A submodule that came with a removal, or just after it, and may hold what was removed."""
+        # A nested work tree that was committed by mistake looks like one, but is not listed.
+        listed = self.files.read(".gitmodules") or b"" if self.submodules else b""
+        begun = ((path, self.history.changes(path)) for path in self.submodules if os.fsencode(path) in listed)
+        return next((path for path, own in begun if own and 0 <= own[0].commit.time - commit.time < _SPLIT), "")
 
     @cached_property
     def moves(self) -> Moves:

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from memory_hygiene.checks.blame import Blame, blame
 from memory_hygiene.checks.case import Answer, Case
 from memory_hygiene.checks.project import Project
+from memory_hygiene.claims import files
 from memory_hygiene.claims.mentions import Mention, current
 from memory_hygiene.git import names
 from memory_hygiene.git.history import Commit
@@ -108,6 +109,8 @@ def _removal(case: Case, name: str) -> tuple[Commit, str] | None:
 
 
 def _component(project: Project, name: str) -> tuple[Commit, str] | None:
-    """In these frameworks a component has no name but its file's."""
-    paths = (path for ending in ("vue", "svelte", "astro", "razor") for path in project.ever.ending(f"{name}.{ending}"))
-    return max(((gone.commit, path) for path in paths if (gone := project.history.removal(path))), default=None)
+    """A module, and in some frameworks a component, has no name but its file's."""
+    endings = ("vue", "svelte", "astro", "razor") if name[0].isupper() else ("py",) if "_" in name else ()
+    paths = (path for ending in endings for path in project.ever.ending(f"{name}.{ending}"))
+    removals = ((project.history.removal(path), path) for path in paths if not files.is_foreign(path))
+    return max(((gone.commit, path) for gone, path in removals if gone), default=None)

@@ -39,13 +39,14 @@ CUES: dict[str, dict[str, str]] = {
         "does not exist, doesn't exist, do not exist, don't exist, never existed, discontinued, decommissioned,"
         "abolished, scrapped, renamed, replaced, superseded, folded, collapsed, inlined, became, merged into,"
         "absorbed, consolidated, removal of, deletion of, got rid of, went away, archived",
-        "moved": "moved, migrated, relocated, split, promoted",
+        "moved": "moved, migrated, relocated, split, promoted, reorganised, reorganized, restructured, converted",
         "remove": "remove, removes, removing, delete, deleting, drop, rename, renames, renaming, replace, replaces,"
         "replacing, supersedes, retire, migrate, moves",
         "before": "formerly, previously, originally, former, previous, old, defunct, dead, stale, instead of,"
         "rather than, no longer, no more, absence of, reintroduce, bring back, not, no, never use, don't use,"
         "do not use, used to, used to be, used to live in, lived in, was, were, was in, was at, was called, was named,"
-        "née, do not add, don't add, never add, previously in, previously at, formerly in, formerly at",
+        "née, do not add, don't add, never add, previously in, previously at, formerly in, formerly at,"
+        "relocation of, rename of",
         "was": "was, were, had, did, didn't, wasn't, weren't, used to, broke, threw, took, held, ran, wrote, gave,"
         "lost, kept, sent, went, came, hid, drove, fell",
         "earlier": "deletion, removal, original, earlier, deprecated, until, ago, historical, historically,"
@@ -78,10 +79,12 @@ CUES: dict[str, dict[str, str]] = {
         "scan, fix, fixes, fixed, progress, recent, recently, log, incident, cleanup, removal, migration, release, pr,"
         "work, accomplishments, achievements, findings, run, refactor, refactoring, investigation, snapshot, baseline,"
         "analysis, redesign, final, previous, summary, added, results, report, validated, audited,"
-        "recent changes, changes made, files added",
-        "work": "audit, fix, fixes, plan, refactor*, progress, changes, review, session, closed, completed, ticket*",
+        "recent changes, changes made, files added, fixes applied, this session",
+        "work": "audit, fix, fixes, plan, refactor*, progress, changes, review, session, closed, completed, ticket*,"
+        "wave, batch, sprint, release",
         "outcome": "problem, root cause, solution, result, results, files created, files added, new files, complete*,"
-        "done, changes made, options considered, accomplishments, achievements, recent changes",
+        "done, changes made, options considered, accomplishments, achievements, recent changes, fixes applied,"
+        "shipped, this session",
         "naming": "naming",
         "reference": "architectur*, structure, key files, location*, command*, pattern*, current*, component*,"
         "reference*, layout, overview",

@@ -19,6 +19,7 @@ _JOURNAL_FOLDERS = (
     rf"{_JOURNALS}|_?(?:sessions|logs|daily|archived?|archives|history|backups?|old|outdated|deprecated|completed|done"
     r"|(?:previous|past|completed)[-_]\w+)"
 )
+_ADVICE = re.compile(r"(?i)\W{0,4}how to apply\b")
 _BARE_RENAME = re.compile(r" ?(?:→|->|=>) ?[\w.-]+/")
 _REACH = 40  # words on each side of a token
 _LONGEST_ENTRY, _MOST_SENTENCES = 1000, 20
@@ -99,8 +100,10 @@ class Reader:
         return Doubt(self._signs.of_history(start, end, left), self._looks_back(span) or self._sections.fault(block))
 
     def describes(self, start: int) -> bool:
-        """Whether a token stands in a reference section, with no sign of the past in its block or above it."""
+        """Whether a token stands in advice, or in a reference section with no sign of the past around it."""
         outline, block = self.outline, self.outline.block_at(start)
+        if block and any(_ADVICE.match(outline.text, each.start) for each in (block, *outline.lead_ins(block))):
+            return True
         if block is None or block.heading is None or block.end - block.start > _LONGEST_ENTRY:
             return False
         if block.kind == "text" and block.heading.depth == 1:

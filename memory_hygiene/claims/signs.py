@@ -43,7 +43,7 @@ class Signs:
         if block is None:
             return ""
         token = self._page.text[start:end]
-        signs = [*self._cues(block, sentence, token, left), *self._of_page, *self._of_passage(block, sentence)]
+        signs = [*self._cues(block, sentence, left), *self._of_page, *self._of_passage(block, sentence)]
         heading = [block.heading] if block.heading else []
         current = (
             start - sentence[0] < 6,  # it is what the sentence is about
@@ -53,7 +53,7 @@ class Signs:
         enough = sum(weight for weight, _ in signs) - sum(current) >= _ENOUGH
         return ", ".join(name for _, name in signs) if enough else ""
 
-    def _cues(self, block: Block, sentence: Span, token: str, left: list[Word]) -> Iterator[Sign]:
+    def _cues(self, block: Block, sentence: Span, left: list[Word]) -> Iterator[Sign]:
         """The strongest one."""
         sections, above = self._sections, (block, *self._outline.lead_ins(block))
         ticked = self._page.text.startswith(("[x]", "[X]"), block.start)
@@ -66,7 +66,7 @@ class Signs:
             *((2 if cue.startswith("exampl") else 3, cue) for cue in (grammar.illustrating(left), label)),
             (5, self._closed),
             (3, sections.date_in(*sentence) or sections.closing_date(block)),
-            (3, sections.convention(block) if files.extension(token) in files.KNOWN else ""),
+            (3, sections.convention(block)),
             (2, wording.first(opening, "made")),
         )
         if found := [(weight, f'"{cue}"') for weight, cue in cues if cue]:

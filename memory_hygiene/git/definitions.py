@@ -50,6 +50,7 @@ _ASSIGNED = rf"""{_LINE}(?:
         [ ]*+(?::=|\?=|=(?![=>~{{"']|[^\n]*,\n))|[ ]++=(?![=>~])
       | [?!]?:[ ](?:[^\n,]{{1,200}}+(?<![{{(\[])(?=\n)|[^\n=]{{1,200}}[ ]=[ ]|(?:[vzt]|yup|Joi|Type)\.\w++\())
 )"""
+_MEMBER = rf"\n[ \t]++{_NAME}()"  # in a schema, each indented line opens with a field or a value
 # Names that the code gives as text: events, commands and tools, and the classes of a CSS module.
 _GIVEN = r"""(?:(?:case[ ]|name:[ ]|\.(?:emit|tool|registerTool)\(\s*)['"](?=\w*_\w*['"])|styles\.)(\w{4,80})"""
 _TEST = r"(?:^|/)(?:tests?|__tests__|__mocks__|spec|e2e)/|[._-](?:test|spec)\.\w+$|(?:^|/)test_[^/]*$|Tests?\.\w+$"
@@ -98,7 +99,7 @@ class Definitions:
             for edit, lines in lost_lines(self._top, shas, _is_own_source):
                 if lines is None:
                     self.unread.add(edit.sha)
-                elif found := _defined_in(lines, is_test=bool(re.search(_TEST, edit.path))):
+                elif found := _defined_in(edit.path, lines):
                     rows[edit.sha].append((edit.path, "".join(map(_checksum, sorted(found)))))
         except GitError:
             self.unread.update(shas)
@@ -109,9 +110,10 @@ def _is_own_source(path: str) -> bool:
     return files.extension(path) in _SOURCE and not files.is_foreign(path)
 
 
-def _defined_in(lines: list[bytes], *, is_test: bool) -> set[bytes]:
+def _defined_in(path: str, lines: list[bytes]) -> set[bytes]:
     lost = b"\n".join([b"", *(line[:400].rstrip(b"\r") for line in lines), b""])
-    patterns = (_DECLARED,) if is_test else (_DECLARED, _ASSIGNED)
+    is_test = re.search(_TEST, path)
+    patterns = [_DECLARED, *([] if is_test else [_MEMBER if path.endswith(".prisma") else _ASSIGNED])]
     found = {name for pattern in patterns for groups in _compiled(pattern).findall(lost) for name in groups if name}
     if not is_test and any(cue in lost for cue in (b"case ", b"name: ", b".emit(", b"ool(", b"styles.")):
         found.update(_compiled(_GIVEN).findall(lost))

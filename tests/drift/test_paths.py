@@ -197,20 +197,22 @@ def test_cited_files_are_current_and_inside_the_project(app, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("body", "age", "gone"),
+    ("body", "age", "beside", "gone"),
     [
-        ("Login lives in `src/auth.py`.", 50, True),
-        ("Login lives in `src/auth.py`.", 5, False),
-        ("The server is `packages/api`. Login lives in `src/auth.py`.", 50, False),
+        ("Login lives in `src/auth.py`.", 50, "pyproject.toml", True),
+        ("Login lives in `src/auth.py`.", 5, "pyproject.toml", False),
+        ("Login lives in `src/auth.py`.", 5, "notes.txt", True),
+        ("The server is `packages/api`. Login lives in `src/auth.py`.", 50, "notes.txt", False),
     ],
 )
-def test_a_path_may_be_meant_from_the_sub_project_that_it_moved_into(app, body, age, gone):
+def test_a_path_may_be_meant_from_the_sub_project_that_it_moved_into(app, body, age, beside, gone):
     def remember():
         app.page("auth.md", body)
         app.commit("Remember", age=age)
 
     if age > 10:
         remember()
+    app.write(f"packages/api/{beside}", "")
     app.write("packages/api/src/auth.py", (app.path / "src/auth.py").read_text())
     delete(app, "src/auth.py", age=10)
     if age < 10:

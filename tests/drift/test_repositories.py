@@ -99,6 +99,26 @@ def test_code_that_became_a_submodule(app, tmp_path):
     assert not app.scan().findings
 
 
+def test_code_that_was_split_off_into_a_submodule_elsewhere(app, tmp_path):
+    app.page("auth.md", f"{BODY} Slugs are in `util.py`.", age=30)
+    app.commit(age=30)
+    inner = Project(tmp_path / "inner")
+    shutil.copytree(app.path / "src", inner.path, dirs_exist_ok=True)
+    inner.commit(age=20)
+    app.git("rm", "-rq", "src")
+    app.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", inner.path, "packages/core")
+    app.commit(age=10)
+    shutil.rmtree(app.path / "packages/core")
+    (app.path / "packages/core").mkdir()
+    report = app.scan()
+    assert errors(report) == ["src/auth.py"]
+    assert [each.subject for each in report.findings if "packages/core" in each.evidence] == [
+        "util.py",
+        "check_password()",
+        "slugify_title()",
+    ]
+
+
 def test_memory_outside_the_project(drifted, tmp_path):
     notes = Project(tmp_path / "notes")
     notes.page("auth.md", BODY)

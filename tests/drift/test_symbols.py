@@ -23,6 +23,7 @@ DEFINITIONS = [
     ("a.tsx", "<p className={styles.netCostRow}>", "netCostRow"),
     ("a.h", "struct GAME_API FReviewResult", "FReviewResult"),
     ("a.sql", "CREATE TABLE IF NOT EXISTS import_jobs (", "import_jobs"),
+    ("schema.prisma", "  lastJoinAt   DateTime?", "lastJoinAt"),
     ("a.test.ts", "function seedUsers() {", "seedUsers()"),
     ("a.sh", "run_checks() {  # all of them", "run_checks"),
 ]
@@ -79,11 +80,12 @@ def test_a_mock_or_an_argument_defines_nothing(app, name, line, subject):
     assert not found(app.scan(), "symbol-gone")
 
 
-def test_a_component_is_named_by_its_file(app):
-    app.write("src/CartPanel.vue", "<template/>\n")
-    app.page("cart.md", "The cart is drawn by `CartPanel`.", age=30)
+@pytest.mark.parametrize("name", ["CartPanel.vue", "cart_panel.py"])
+def test_a_component_or_module_is_named_by_its_file(app, name):
+    app.write(f"src/{name}", "\n")
+    app.page("cart.md", f"The cart is drawn by `{name.partition('.')[0]}`.", age=30)
     app.commit(age=30)
-    app.git("rm", "-q", "src/CartPanel.vue")
+    app.git("rm", "-q", f"src/{name}")
     sha = app.commit(age=10)
     assert [each.commit for each in found(app.scan(), "symbol-gone", "error")] == [sha]
 

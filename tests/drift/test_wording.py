@@ -61,6 +61,7 @@ def test_a_line_written_before_the_removal(app, body, expected):
         ("# Checklist\n1. Run `src/auth.py`.", ["error"]),
         ("## Layout\n`src/auth.py` checks the password and removes the session.", ["error"]),
         ("## Layout\n- `src/auth.py` is dead code", ["error"]),
+        ("**How to apply:** put new checks in `src/auth.py`.", ["error"]),
         ("## Generated files\n- `src/auth.py`", ["warning"]),
         ("# Login\n`src/auth.py` trusts the cookie.", ["warning"]),
         ("## Login\nThe outage was long. `src/auth.py` trusts the cookie.", ["warning"]),
