@@ -19,7 +19,8 @@ CLAIM_CHECKS = {
     "branch": "refs",
     "tag": "refs",
 }
-CHECKS: tuple[Callable[[Memory], Results], ...] = (partial(code.check, checks=CLAIM_CHECKS), calendar.check)
+code_check = partial(code.check, checks=CLAIM_CHECKS)
+CHECKS: tuple[Callable[[Memory], Results], ...] = (code_check, calendar.check)
 
 
 def run(memory: Memory) -> Results:

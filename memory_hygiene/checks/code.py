@@ -69,13 +69,20 @@ def cited_files(memory: Memory, page: Page) -> list[Path]:
     return [file for file in files if os.path.isfile(file) and os.path.realpath(file) == str(file)]
 
 
-def read_ahead(memory: Memory, pages: Sequence[Page]) -> None:
-    """Puts what these pages will need of the project into the cache."""
-    from memory_hygiene.checks import examine
+def read_names(memory: Memory) -> None:
+    """Puts the names in the project's code into the cache."""
+    if shared := _shared(memory):
+        with shared.project.opened(memory.cache, _apart(memory, shared.tree)) as project:
+            project.names()
+
+
+def read_history(memory: Memory, pages: Sequence[Page]) -> None:
+    """Puts as much of the project's history into the cache as these pages will need."""
+    from memory_hygiene.checks import symbols
 
     if shared := _shared(memory):
         with shared.project.opened(memory.cache, _apart(memory, shared.tree)) as project:
-            examine.read_project(project, pages)
+            symbols.read_ahead(project, pages)
 
 
 def _shared(memory: Memory) -> _Shared | None:

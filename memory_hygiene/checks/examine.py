@@ -16,7 +16,6 @@ from memory_hygiene.model import Outcome, Results
 from memory_hygiene.pages.page import Page
 
 _NAMED = 5  # subjects listed in an outcome
-_WORTH_A_THREAD = 20  # pages
 
 Answers = list[tuple[list[Mention], Answer]]
 Probes = dict[str, bool]  # the files outside git's sight that were looked for, and whether they were there
@@ -25,22 +24,8 @@ Probes = dict[str, bool]  # the files outside git's sight that were looked for, 
 def pages(
     memory: Memory, pending: Sequence[Page], project: Project | None, checks: Mapping[str, str]
 ) -> Iterator[tuple[Page, Results, Probes]]:
-    if project and len(pending) >= _WORTH_A_THREAD:
-        read_project(project, pending)
     for page in pending:
         yield page, *_examine(memory, page, project, checks)
-
-
-def read_project(project: Project, pending: Sequence[Page]) -> None:
-    """Git reads the history that these pages need, while Python reads the code."""
-    from concurrent.futures import ThreadPoolExecutor
-
-    from memory_hygiene.checks import symbols
-
-    with ThreadPoolExecutor(1) as pool:
-        reading = pool.submit(symbols.read_ahead, project, pending)
-        project.names()
-        reading.result()
 
 
 def _examine(memory: Memory, page: Page, project: Project | None, checks: Mapping[str, str]) -> tuple[Results, Probes]:

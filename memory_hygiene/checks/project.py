@@ -147,7 +147,7 @@ class Project:
     def definitions(self) -> Definitions:
         from memory_hygiene.git.definitions import Definitions
 
-        return Definitions(self.top)
+        return Definitions(self.top, self.history)
 
     @cached_property
     def manifests(self) -> Manifests:

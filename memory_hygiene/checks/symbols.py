@@ -74,7 +74,7 @@ def _forms(name: str) -> list[str]:
 
 
 def read_ahead(project: Project, pages: Iterable[Page]) -> None:
-    """Has git go through the commits that these pages will need, for a caller with other work to do meanwhile."""
+    """Goes through the commits that these pages may need."""
     wanted = max(_depth(project, page, page.mtime or time.time()) for page in pages)
     project.definitions.cover(project.history.commits[-min(wanted, _AT_MOST) :], project.cache)
 

@@ -1,5 +1,6 @@
 """The command line. Each command is a module with `arguments(parser)` and `execute(options)`, imported on demand."""
 
+import atexit
 import gc
 import sys
 
@@ -26,7 +27,9 @@ COMMANDS = {
 
 def main(argv: list[str] | None = None) -> int:
     gc.set_threshold(*GC_THRESHOLD)
-    argv = sys.argv[1:] if argv is None else argv
+    if argv is None:
+        argv = sys.argv[1:]
+        atexit.register(gc.freeze)  # spares the process a last search of all its objects
     if argv == ["hook"]:
         # The hook runs on every file that the agent opens, so it does not wait for argparse.
         from memory_hygiene.agent.hook import answer

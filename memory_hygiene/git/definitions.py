@@ -12,7 +12,7 @@ from zlib import adler32, crc32
 
 from memory_hygiene.cache import Cache
 from memory_hygiene.claims import files
-from memory_hygiene.git.history import Commit
+from memory_hygiene.git.history import Commit, History
 from memory_hygiene.git.losses import lost_lines
 from memory_hygiene.git.run import GitError
 
@@ -64,8 +64,8 @@ Row = list[tuple[str, str]]  # one commit's files, each with the packed checksum
 
 
 class Definitions:
-    def __init__(self, top: Path) -> None:
-        self._top = top
+    def __init__(self, top: Path, history: History) -> None:
+        self._top, self._history = top, history
         self._rows: dict[str, Row] = {}
         self._covered = 0
         self._places: list[tuple[Commit, str]] = []
@@ -96,10 +96,10 @@ class Definitions:
     def _read(self, shas: list[str]) -> dict[str, Row]:
         rows: dict[str, Row] = {sha: [] for sha in shas}
         try:
-            for edit, lines in lost_lines(self._top, shas, _is_own_source):
+            for edit, lines in lost_lines(self._top, shas, _is_own_source, self._history.just_read):
                 if lines is None:
                     self.unread.add(edit.sha)
-                elif found := _defined_in(edit.path, lines):
+                elif lines and (found := _defined_in(edit.path, lines)):
                     rows[edit.sha].append((edit.path, "".join(map(_checksum, sorted(found)))))
         except GitError:
             self.unread.update(shas)
@@ -111,7 +111,7 @@ def _is_own_source(path: str) -> bool:
 
 
 def _defined_in(path: str, lines: list[bytes]) -> set[bytes]:
-    lost = b"\n".join([b"", *(line[:400].rstrip(b"\r") for line in lines), b""])
+    lost = b"\n".join([b"", *lines, b""]).replace(b"\r", b"")
     is_test = re.search(_TEST, path)
     patterns = [_DECLARED, *([] if is_test else [_MEMBER if path.endswith(".prisma") else _ASSIGNED])]
     found = {name for pattern in patterns for groups in _compiled(pattern).findall(lost) for name in groups if name}

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +16,10 @@ from memory_hygiene.git.run import GitError, git
 from memory_hygiene.pages import secrets
 
 BLOB = 16  # hex digits kept of a blob's id
+_PULL = r"^Merge pull request #(\d+) from | \(#(\d+)\)$"
+_KEPT_RAW = 5000  # commits
+
+Raw = tuple[str, str]  # a line of `git log --raw`, and its path
 
 
 class Commit(NamedTuple):
@@ -22,6 +27,7 @@ class Commit(NamedTuple):
     sha: str
     time: int
     subject: str  # masked
+    pull: str  # the number of the pull request that GitHub merged with it
 
     def __str__(self) -> str:
         return f'{self.sha[:7]} ({dates.of_timestamp(self.time)}, "{self.subject}")'
@@ -34,8 +40,9 @@ class Change(NamedTuple):
 
 
 class History:
-    def __init__(self, rows: list[Any], paths: dict[str, str]) -> None:
+    def __init__(self, rows: list[Any], paths: dict[str, str], just_read: Mapping[str, list[Raw]] = {}) -> None:
         self._rows = rows
+        self.just_read = just_read  # git's own lines for the newest commits, if they were not in the cache
         self.paths = paths  # path -> its changes, packed: most are never looked at
         self._changes: dict[str, list[Change]] = {}
 
@@ -58,9 +65,9 @@ class History:
     def changes(self, path: str) -> list[Change]:
         """Oldest first."""
         if path not in self._changes:
+            commits, packed = self._numbered, self.paths.get(path, "").split()
             self._changes[path] = sorted(
-                Change(self._numbered[int(each[BLOB + 1 :])], each[0], each[1 : BLOB + 1])
-                for each in self.paths.get(path, "").split()
+                Change(commits[int(each[BLOB + 1 :])], each[0], each[1 : BLOB + 1]) for each in packed
             )
         return self._changes[path]
 
@@ -84,46 +91,47 @@ def load(top: Path, head: str, shallow: bool, cache: Cache) -> History:
     if known:
         with suppress(GitError):
             new = list(_log(top, f"{known[0]}..{head}"))
-        if any(known[0] in parents for _, parents, *_ in new):
+        if any(known[0] in each.parents for each in new):
             _, rows, paths = known
     orders = {sha: order for order, sha, *_ in rows}
     added: dict[str, list[str]] = {}
     new = new if rows else list(_log(top, head))
-    subjects = secrets.mask("\n".join(subject for *_, subject, _ in new)).split("\n")
-    for (sha, parents, time, _, changes), subject in zip(new, subjects, strict=True):
+    subjects = secrets.mask("\n".join(each.subject for each in new)).split("\n")
+    for (sha, parents, time, _, pull, changes), subject in zip(new, subjects, strict=True):
         orders[sha] = max([time, *(orders.get(parent, 0) + 1 for parent in parents)])
-        for path, change in changes:
-            added.setdefault(path, []).append(f"{change}{len(rows)} ")
-        rows.append([orders[sha], sha, time, subject[:120]])
+        for raw, path in changes:
+            _, before, after, letters = raw.rsplit(" ", 3)
+            status = "D" if not after.strip("0") else "A" if not letters.strip("A") else "M"
+            if status != "M" or before != after:
+                added.setdefault(path, []).append(f"{status}{(before if status == 'D' else after)[:BLOB]}{len(rows)} ")
+        rows.append([orders[sha], sha, time, subject[:120], pull])
     paths |= {path: paths.get(path, "") + "".join(changes) for path, changes in added.items()}
     if not shallow:
         cache.put("history", str(top), "", [head, rows, paths])
-    return History(rows, paths)
+    return History(rows, paths, {each.sha: each.changes for each in new[-_KEPT_RAW:]})
 
 
-def _log(top: Path, revisions: str) -> Iterator[tuple[str, list[str], int, str, list[tuple[str, str]]]]:
+class _Logged(NamedTuple):
+    sha: str
+    parents: list[str]
+    time: int
+    subject: str
+    pull: str
+    changes: list[Raw]
+
+
+def _log(top: Path, revisions: str) -> Iterator[_Logged]:
     """Parents come before their children. A merge shows only what differs from every parent."""
-    shape = (
-        "-c",
-        "--raw",
-        "--no-renames",
-        "--no-abbrev",
-        "-z",
-        "--topo-order",
-        "--reverse",
-        "--ignore-submodules=none",
-    )
-    output = os.fsdecode(git(top, "log", *shape, "--no-notes", "--format=%x00%x01%H %ct %P%x01%s", revisions, "--"))
+    shape = ("-c", "--raw", "--no-renames", "--no-abbrev", "-z", "--topo-order", "--reverse", "--no-notes")
+    form = "--format=%x00%x01%H %ct %P%x01%ce%x01%s"
+    output = os.fsdecode(git(top, "log", *shape, "--ignore-submodules=none", form, revisions, "--"))
     for record in output.split("\0\1")[1:]:
         header, *rest = record.split("\0")
-        ids, _, subject = header.partition("\1")
+        ids, committer, subject = header.split("\1", 2)
         sha, time, *parents = ids.split(" ")
-        fields = [field for field in rest if field.strip()]
-        changes = []
-        for raw, path in zip(fields[::2], fields[1::2], strict=False):
-            old, new, letters = raw.rsplit(" ", 3)[1:]
-            status = "D" if not new.strip("0") else "A" if not letters.strip("A") else "M"
-            if status != "M" or old != new:
-                changes.append((path, status + (old if status == "D" else new)[:BLOB]))
+        fields = [*filter(str.strip, rest)]
         readable = subject if subject.isprintable() else "".join(filter(str.isprintable, subject))
-        yield sha, parents, int(time or 0), readable, changes
+        # Anyone can end a subject with "(#12)" and mean an issue, so only commits that GitHub made itself count.
+        pull = re.search(_PULL, subject) if committer == "noreply@github.com" else None
+        number = pull[1] or pull[2] if pull else ""
+        yield _Logged(sha, parents, int(time or 0), readable, number, [*zip(fields[::2], fields[1::2], strict=False)])

@@ -7,15 +7,17 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from functools import cache
 from itertools import filterfalse
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from memory_hygiene.git.history import Raw
 from memory_hygiene.git.run import git, start
 
+_BLOCK, _REACH = 800, 30_000  # bytes
 _LARGEST = 4 * 1024 * 1024  # bytes; a larger file was not written by hand
 
 
@@ -26,9 +28,14 @@ class Edit(NamedTuple):
     new: bytes  # empty where the file was deleted
 
 
-def lost_lines(top: Path, shas: list[str], wanted: Callable[[str], bool]) -> Iterator[tuple[Edit, list[bytes] | None]]:
-    """For each changed file, the lines that it had and has no more; None if the clone lacks a version of it."""
-    edits, done = _edits(top, shas, wanted), 0
+def lost_lines(
+    top: Path, shas: list[str], wanted: Callable[[str], bool], known: Mapping[str, list[Raw]]
+) -> Iterator[tuple[Edit, list[bytes] | None]]:
+    """For each changed file, the lines that it had and has no more; None if the clone lacks a version of it.
+
+    `known` is what the history has just read of these commits, which git is then not asked again.
+    """
+    edits, done = _edits(top, shas, wanted, known), 0
     for edit, lines in _compared(top, edits):
         done += 1
         yield edit, lines
@@ -39,19 +46,29 @@ def lost_lines(top: Path, shas: list[str], wanted: Callable[[str], bool]) -> Ite
         yield from ((edit, read.get(edit)) for edit in rest)
 
 
-def _edits(top: Path, shas: list[str], wanted: Callable[[str], bool]) -> list[Edit]:
-    """By file, and in the commits' order within it."""
-    options = ("--stdin", "-r", "--no-renames", "--diff-filter=MD", "--raw", "--no-abbrev", "-z")
-    fields = iter(git(top, "diff-tree", *options, stdin="\n".join([*shas, ""]).encode()).split(b"\0"))
-    name_of = cache(lambda path: name if wanted(name := os.fsdecode(path)) else "")
-    edits, sha = [], ""
-    for field in fields:
-        if not field.startswith(b":"):
-            sha = field.decode()
-        elif (path := name_of(next(fields))) and field.startswith(b":100"):
-            _, _, old, new, status = field.split()
-            edits.append(Edit(path, sha, old, b"" if status == b"D" else new))
+def _edits(top: Path, shas: list[str], wanted: Callable[[str], bool], known: Mapping[str, list[Raw]]) -> list[Edit]:
+    """By file, and in the commits' order within it. A merge has none."""
+    asked, wanted = _ask(top, [sha for sha in shas if sha not in known]), cache(wanted)
+    edits = []
+    for sha in shas:
+        for raw, path in known.get(sha) or asked.get(sha) or []:
+            if raw[-1] in "MD" and wanted(path) and raw.lstrip().startswith(":100"):
+                _, _, old, new, status = raw.encode().split()
+                edits.append(Edit(path, sha, old, b"" if status == b"D" else new))
     return sorted(edits, key=lambda edit: edit.path)
+
+
+def _ask(top: Path, shas: list[str]) -> dict[str, list[Raw]]:
+    options = ("--stdin", "-r", "--no-renames", "--diff-filter=MD", "--raw", "--no-abbrev", "-z")
+    output = git(top, "diff-tree", *options, stdin="\n".join([*shas, ""]).encode()) if shas else b""
+    found: dict[str, list[Raw]] = {}
+    fields, own = iter(os.fsdecode(output).split("\0")), list[Raw]()
+    for field in fields:
+        if field.startswith(":"):
+            own.append((field, next(fields)))
+        else:
+            own = found[field] = []
+    return found
 
 
 def _compared(top: Path, edits: Sequence[Edit]) -> Iterator[tuple[Edit, list[bytes]]]:
@@ -59,16 +76,32 @@ def _compared(top: Path, edits: Sequence[Edit]) -> Iterator[tuple[Edit, list[byt
     known = [edit.new == earlier for edit, earlier in zip(edits, (None, *(each.old for each in edits)), strict=False)]
     asked = [blob for edit, have in zip(edits, known, strict=True) for blob in (edit.new, edit.old)[have:] if blob]
     with closing(_blobs(top, asked)) as blobs:
-        old: list[bytes] | None = None
+        old: bytes | None = None
         for edit, have in zip(edits, known, strict=True):
-            new = old if have else next(blobs, None) if edit.new else []
+            new = old if have else next(blobs, None) if edit.new else b""
             if new is None or (old := next(blobs, None)) is None:
                 return
-            yield edit, [*filterfalse(set(new).__contains__, old)]
+            yield edit, _lost(old, new)
 
 
-def _blobs(top: Path, ids: list[bytes]) -> Generator[list[bytes], None, None]:
-    """Each one's lines."""
+def _lost(old: bytes, new: bytes) -> list[bytes]:
+    """Each begins and ends with a line break. Cutting into lines is slow, so what stayed is passed in whole blocks."""
+    went, came, start, at = [], [], 0, 0
+    while start < len(old) - 1:
+        end = old.find(b"\n", min(start + _BLOCK, len(old) - 1))
+        block, start = old[start : end + 1], end
+        found = at if new.startswith(block, at) else new.find(block, at, at + _REACH)
+        if found < 0:
+            went.append(block)
+        else:
+            came.append(new[at:found])
+            at = found + len(block) - 1
+    kept = {b"", *b"".join([*came, new[at:]]).split(b"\n")}
+    return [*filterfalse(kept.__contains__, b"".join(went).split(b"\n"))]
+
+
+def _blobs(top: Path, ids: list[bytes]) -> Generator[bytes, None, None]:
+    """Each between line breaks; empty for one that is no source text."""
     with start(top, "cat-file", "--batch", "--buffer") as process:
         assert process.stdin and process.stdout
         asking = threading.Thread(target=_send, args=(process.stdin, b"\n".join([*ids, b""])))
@@ -77,7 +110,7 @@ def _blobs(top: Path, ids: list[bytes]) -> Generator[list[bytes], None, None]:
             while len(header := process.stdout.readline().split()) == 3:
                 if len(data := process.stdout.read(size := int(header[2]) + 1)) < size:
                     return
-                yield data.split(b"\n") if size <= _LARGEST and b"\0" not in data[:1000] else []
+                yield b"\n" + data if size <= _LARGEST and b"\0" not in data[:1000] else b""
         finally:
             process.kill()
             asking.join()

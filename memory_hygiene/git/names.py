@@ -20,7 +20,7 @@ from memory_hygiene.git.blobs import blob_ids
 
 LARGEST = 2 * 1024 * 1024
 _PER_SHARD = 64  # files, at most, on average
-_WORTH_A_SET = 100  # look-ups
+_WORTH_A_SET = 30  # look-ups
 _IN_A_NAME = bytes(byte if byte < 128 and (chr(byte).isalnum() or byte == 95) else 32 for byte in range(256))
 _IN_A_FILE_NAME = bytes(byte if byte in b".-" else _IN_A_NAME[byte] for byte in range(256))
 _COMMENT_LINE = rb"\n[ \t]*+(?://|/\*\*? |\* |# |-- )([^\n]*+)"

@@ -84,7 +84,9 @@ def _cut_short(value: str) -> bool:
 def _strict(source: str, problems: list[str]) -> Any:
     depth = aliases = 0
     too_many = f"the frontmatter expands past the limit of {limits.YAML_VALUES:,} values"
-    for number, event in enumerate(yaml.parse(source, Loader=_Base)):
+    # Each level of nesting and each alias needs one of these marks, so most frontmatter is seen to be within limits.
+    is_small = "*" not in source and sum(map(source.count, ":-[{?,")) < limits.YAML_DEPTH
+    for number, event in enumerate(() if is_small else yaml.parse(source, Loader=_Base)):
         if number > 2 * limits.YAML_VALUES:  # a value is one event or two
             raise Unreadable(too_many)
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)

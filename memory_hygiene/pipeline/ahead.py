@@ -1,4 +1,4 @@
-"""On a first scan, a second process reads the project while this one reads the pages, then reviews them meanwhile.
+"""On a first scan, a second process reads the history, then does the checks that need no code, beside this one.
 
 It only fills the cache, as another scan would. Whatever it fails to do is done again by the check that needs it.
 """
@@ -16,6 +16,7 @@ from pathlib import Path
 from memory_hygiene import checks, claims
 from memory_hygiene.cache import Cache
 from memory_hygiene.checks import calendar, code, web
+from memory_hygiene.classify import classify
 from memory_hygiene.memory import Memory
 from memory_hygiene.pages.page import Page
 from memory_hygiene.review import whole_root
@@ -36,9 +37,11 @@ def reading(memory: Memory) -> Iterator[None]:
             yield
             memory.cache.flush()  # so that the other process parses no page again
             with suppress(Exception):  # the check will meet it again, and name the page
-                _read_pages(memory)
-                process.stdout.readline()  # the project has been read
-                checks.run(memory)
+                for page in memory.texts:
+                    claims.of_page(memory, page)
+                code.read_names(memory)
+                process.stdout.readline()  # the history has been read
+                checks.code_check(memory)
             process.wait()
         finally:
             process.kill()
@@ -65,13 +68,6 @@ def _start(memory: Memory) -> subprocess.Popen[bytes] | None:
     return None
 
 
-def _read_pages(memory: Memory) -> None:
-    for page in memory.texts:
-        claims.of_page(memory, page)
-    calendar.with_claims(memory)
-    web.questions([memory])
-
-
 def main() -> None:
     import pickle
 
@@ -81,8 +77,11 @@ def main() -> None:
         memory = Memory(root, settings, cache)
         # Only when each page was written matters here, so none is read yet.
         pages = [Page(path, mtime=whole_root.mtime(path)) for path in (*root.pages, root.index) if path]
-        code.read_ahead(memory, pages)
+        code.read_history(memory, pages)
         cache.flush()
         print(flush=True)
+        classify(memory)
         whole_root.check(memory)
+        calendar.with_claims(memory)
+        web.questions([memory])
     os._exit(0)  # freeing each object would only keep the scan waiting

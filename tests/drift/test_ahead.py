@@ -5,8 +5,9 @@ import sys
 import pytest
 
 from memory_hygiene import places
-from memory_hygiene.git import definitions, names
+from memory_hygiene.git import definitions
 from memory_hygiene.pipeline import ahead
+from memory_hygiene.review import across
 from tests.helpers import found
 
 
@@ -29,7 +30,7 @@ def gone(project):
 
 def test_the_second_process_does_the_reading_and_changes_no_result(drifted, monkeypatch):
     with monkeypatch.context() as here:
-        here.delattr(names, "_sums")
+        here.delattr(across, "check")
         here.delattr(definitions, "_defined_in")
         shared = drifted.scan()
     assert len(found(shared, "symbol-gone", "error")) == 1

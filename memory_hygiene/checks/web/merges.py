@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Set
 from pathlib import Path
 
+from memory_hygiene import dates
 from memory_hygiene.cache import Cache
 from memory_hygiene.checks.web.question import Question
-from memory_hygiene.git.run import GitError, checkout_of, git
+from memory_hygiene.git.run import Checkout, GitError, checkout_of
 from memory_hygiene.model import Results
-from memory_hygiene.pages import secrets
 
 
 def in_log(project: Path, numbers: Set[str], cache: Cache, slot: str) -> dict[str, list[str]]:
@@ -20,7 +19,7 @@ def in_log(project: Path, numbers: Set[str], cache: Cache, slot: str) -> dict[st
         return {}
     mark = f"{checkout.head} {checkout.shallow} {sorted(numbers)}"
     try:
-        merged: dict[str, list[str]] = cache.memo("web-merges", slot, mark, lambda: _read(checkout.top, numbers))
+        merged: dict[str, list[str]] = cache.memo("web-merges", slot, mark, lambda: _read(checkout, numbers, cache))
     except GitError:
         return {}
     return merged
@@ -35,14 +34,8 @@ def settle(question: Question) -> Results:
     return question.outdated("merged", evidence)
 
 
-def _read(top: Path, numbers: Set[str]) -> dict[str, list[str]]:
-    """Anyone can end a subject with "(#12)" and mean an issue, so only commits that GitHub made itself count."""
-    log = git(top, "log", "--fixed-strings", "--committer=<noreply@github.com>", "--format=%H %cs %s", "HEAD", "--")
-    merged: dict[str, list[str]] = {}
-    for line in log.decode(errors="replace").split("\n"):
-        commit, _, rest = line.partition(" ")
-        day, _, subject = rest.partition(" ")
-        found = re.match(r"Merge pull request #(\d+) from ", subject) or re.search(r" \(#(\d+)\)$", subject)
-        if found and found[1] in numbers:
-            merged.setdefault(found[1], [commit, f"{day}, {secrets.mask(subject)[:200]}"])
-    return merged
+def _read(checkout: Checkout, numbers: Set[str], cache: Cache) -> dict[str, list[str]]:
+    from memory_hygiene.git import history
+
+    merges = (each for each in history.load(*checkout, cache).commits if each.pull in numbers)
+    return {each.pull: [each.sha, f"{dates.of_timestamp(each.time)}, {each.subject}"] for each in merges}
