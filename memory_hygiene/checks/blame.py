@@ -25,7 +25,7 @@ class Blame(NamedTuple):
 
 def blame(case: Case, mentions: list[Mention], commit: Commit) -> Blame | None:
     """None where the page tells the removal itself, or is evidently looking back."""
-    reader = case.reader
+    reader, case.watch.everything = case.reader, True
     if any(each.past and reader.read(each.start, each.end).removed for each in _namesakes(case, mentions)):
         return None
     offered = [(each, reader.doubt(each.start, each.end)) for each in mentions if not each.past]

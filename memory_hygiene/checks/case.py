@@ -8,6 +8,7 @@ import shlex
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -34,6 +35,18 @@ class Answer(NamedTuple):
     finding: Finding | None = None
 
 
+@dataclass
+class Watch:
+    """What a page's results rest on. While none of it changes, the page is not examined again."""
+
+    files: list[str] = field(default_factory=list)  # the last part of each path
+    found: list[str] = field(default_factory=list)  # names that are in the code
+    lacked: list[str] = field(default_factory=list)
+    commits: list[str] = field(default_factory=list)  # that the clone lacks
+    topics: list[str] = field(default_factory=list)  # "routes", "manifests", "refs"
+    everything: bool = False  # something is gone, and the verdict on that rests on too much to list
+
+
 class Case:
     def __init__(self, memory: Memory, mentions: Mentions, project: Project) -> None:
         self.memory, self.mentions, self.page, self.project = memory, mentions, mentions.page, project
@@ -41,6 +54,7 @@ class Case:
         self.due = memory.is_due(self.page)
         self.probes: dict[str, bool] = {}
         self.skipped: list[str] = []
+        self.watch = Watch()
 
     @property
     def dated(self) -> date | None:
@@ -75,6 +89,11 @@ class Case:
         file = os.path.join(self.project.top, path)
         self.probes[file] = os.path.lexists(file)
         return self.probes[file]
+
+    def in_code(self, name: str) -> bool:
+        found = name in self.project.names().in_code
+        (self.watch.found if found else self.watch.lacked).append(name)
+        return found
 
     def proof(self, what: str, commit: Commit, path: str) -> str:
         """As in "deleted in abc1234 (DATE, SUBJECT); check: git show ...", to be run anywhere in the project."""

@@ -1,10 +1,10 @@
-"""Checks each page's claims against its project. A page is worked out again only when it or the project changed."""
+"""Checks each page's claims against its project. A page is examined again only when it or what it cites changed."""
 
 from __future__ import annotations
 
 import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from functools import cached_property
 from pathlib import Path
@@ -20,6 +20,7 @@ from memory_hygiene.model import Finding, Outcome, Repair, Results, Splice
 from memory_hygiene.pages.page import Page
 
 if TYPE_CHECKING:
+    from memory_hygiene.checks.case import Watch
     from memory_hygiene.checks.project import Project
 
 
@@ -49,13 +50,46 @@ def check(memory: Memory, checks: Mapping[str, str]) -> Results:
     state = shared.tree.mark(apart) if shared else ""
     rows = {page.path: memory.cache.get("drift", str(page.path), _mark(memory, page, state)) for page in memory.texts}
     if pending := [page for page in memory.texts if not _is_valid(rows[page.path])]:
-        from memory_hygiene.checks import examine
-
         with shared.project.opened(memory.cache, apart) if shared else nullcontext() as project:
-            for page, results, probes in examine.pages(memory, pending, project, checks):
-                rows[page.path] = _row(results, probes)
-                memory.cache.put("drift", str(page.path), _mark(memory, page, state), rows[page.path])
+            for page, row, watch in _renewed(memory, pending, project, checks, state):
+                rows[page.path], mark = row, _mark(memory, page, state)
+                memory.cache.put("drift", str(page.path), mark, row)
+                memory.cache.put("drift-watch", str(page.path), mark, vars(watch))
     return Results.join(_results(page, rows[page.path]) for page in memory.texts)
+
+
+def _renewed(
+    memory: Memory, pending: list[Page], project: Project | None, checks: Mapping[str, str], state: str
+) -> Iterator[tuple[Page, list[Any], Watch]]:
+    from memory_hygiene.checks import difference, examine
+
+    spared = {}
+    if project and memory.only is None:
+        slot = str(memory.root.path), str(project.tree.project)
+        before = memory.cache.get("project-look", *slot)
+        if not before or before["state"] != state:
+            spared = dict(_spared(memory, pending, project, before)) if before else {}
+            memory.cache.put("project-look", *slot, difference.look(project.tree) | {"state": state})
+    yield from ((page, *spared[page.path]) for page in pending if page.path in spared)
+    rest = [page for page in pending if page.path not in spared]
+    for page, results, probes, watch in examine.pages(memory, rest, project, checks):
+        yield page, _row(results, probes), watch
+
+
+def _spared(
+    memory: Memory, pending: list[Page], project: Project, before: dict[str, Any]
+) -> Iterator[tuple[Path, tuple[list[Any], Watch]]]:
+    """The pages whose results from the scan `before` still hold."""
+    from memory_hygiene.checks import difference
+    from memory_hygiene.checks.case import Watch
+
+    if (changes := difference.since(project, before)) is None:
+        return
+    for page in pending:
+        key = str(page.path), _mark(memory, page, before["state"])
+        row, fields = memory.cache.get("drift", *key), memory.cache.get("drift-watch", *key)
+        if fields and _is_valid(row) and changes.spares(page, watch := Watch(**fields)):
+            yield page.path, (row, watch)
 
 
 def cited_files(memory: Memory, page: Page) -> list[Path]:

@@ -8,7 +8,7 @@ from importlib import import_module
 from itertools import islice
 
 from memory_hygiene import claims
-from memory_hygiene.checks.case import Answer, Case
+from memory_hygiene.checks.case import Answer, Case, Watch
 from memory_hygiene.checks.project import Project
 from memory_hygiene.claims.mentions import Mention, Mentions, current
 from memory_hygiene.memory import Memory
@@ -23,12 +23,14 @@ Probes = dict[str, bool]  # the files outside git's sight that were looked for, 
 
 def pages(
     memory: Memory, pending: Sequence[Page], project: Project | None, checks: Mapping[str, str]
-) -> Iterator[tuple[Page, Results, Probes]]:
+) -> Iterator[tuple[Page, Results, Probes, Watch]]:
     for page in pending:
         yield page, *_examine(memory, page, project, checks)
 
 
-def _examine(memory: Memory, page: Page, project: Project | None, checks: Mapping[str, str]) -> tuple[Results, Probes]:
+def _examine(
+    memory: Memory, page: Page, project: Project | None, checks: Mapping[str, str]
+) -> tuple[Results, Probes, Watch]:
     found = claims.of_page(memory, page)
     subjects: dict[tuple[str, str, str], list[Mention]] = {}
     for each in found:
@@ -36,10 +38,11 @@ def _examine(memory: Memory, page: Page, project: Project | None, checks: Mappin
         subjects.setdefault((each.kind, each.target.rstrip("/"), stated), []).append(each)
     try:
         if project is None:
-            return _without_project(memory, found), {}
+            return _without_project(memory, found), {}, Watch(everything=True)
         case = Case(memory, found, project)
         answers = [(each, _check(checks[kind])(case, each)) for (kind, _, _), each in subjects.items()]
-        return _results(case, [(each, answer) for each, answer in answers if answer]), case.probes
+        results = _results(case, [(each, answer) for each, answer in answers if answer])
+        return results, case.probes, case.watch
     finally:
         found.keep()
 
@@ -54,6 +57,7 @@ def _results(case: Case, answers: Answers) -> Results:
     project = case.project
     if project.limit and any(_offered(answers)):
         case.skipped.append(f"{project.tree.project} {project.limit}: what is missing from it is a warning at most")
+    case.watch.everything |= bool(case.skipped or project.limit)
     findings = {(each.rule, each.subject): each for _, answer in answers if (each := answer.finding)}
     outcomes = _all_gone(case.page, answers) if case.due else []
     # A finding settles the verdict, which spares reading the page's other sentences.

@@ -27,7 +27,7 @@ class Manifests:
     def now(self) -> dict[str, Facts | None]:
         """None for a file that cannot be read or parsed."""
         project = self._project
-        found = ((path, form, project.files.read(path)) for path, form in _among(project.now.files).items())
+        found = ((path, form, project.files.read(path)) for path, form in among(project.now.files).items())
         return {path: None if data is None else parse(form, data) for path, form, data in found}
 
     @cached_property
@@ -37,7 +37,7 @@ class Manifests:
 
     @cached_property
     def ever(self) -> dict[str, Format]:
-        return _among({*self._project.history.paths, *self.now})
+        return among({*self._project.history.paths, *self.now})
 
     def in_head(self, path: str) -> Facts:
         blob = self._project.in_head.get(path)
@@ -72,7 +72,7 @@ class Manifests:
         return self._blobs[name]
 
 
-def _among(paths: Iterable[str]) -> dict[str, Format]:
+def among(paths: Iterable[str]) -> dict[str, Format]:
     found = ((path, _ANY.fullmatch(path, path.rfind("/") + 1)) for path in paths)
     ours = ((path, match.lastindex) for path, match in found if match and not files.is_foreign(path))
     return {path: FORMATS[number - 1] for path, number in sorted(ours) if number}

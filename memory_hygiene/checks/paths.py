@@ -23,9 +23,13 @@ def check(case: Case, mentions: list[Mention]) -> Answer | None:
     project, page = case.project, case.page.path
     target = mentions[0].target
     spellings = project.spellings(target, page)
+    case.watch.files += (path.rstrip("/").rpartition("/")[2] for path in (target, *spellings[:1]))
     if found := [path for path in project.locate(target, page) if not project.is_memory(path)]:
         # `src/a.py` that was moved to `app/src/a.py` still reads as a suffix, but no longer opens.
         if "/" in target.strip("/") and found[0] not in spellings:
+            case.watch.everything |= any(
+                path in project.ever.files or path in project.ever.folders for path in spellings
+            )
             nested = [path for path in spellings if _removal(case, path) and _moved(case, path) in found]
             if nested and not _is_relative(case, mentions, nested[0]):
                 return _missing(case, mentions, nested)
@@ -55,9 +59,11 @@ def _is_relative(case: Case, mentions: list[Mention], path: str) -> bool:
 
 def _route(case: Case, mentions: list[Mention], route: str) -> Answer | None:
     project = case.project
+    case.watch.topics.append("routes")
     if route in project.now.routes:
         return Answer("holds", "is a route")
     once = project.ever.routes.get(route)
+    case.watch.everything |= bool(once)
     if not once or routes.is_served(route, project.now.routes):
         return None
     redirects = (project.files.read(path) for name in routes.REDIRECTING for path in project.now.ending(name))
@@ -71,6 +77,7 @@ def _missing(case: Case, mentions: list[Mention], once: list[str], *, follow: bo
     project = case.project
     if (claim := current(mentions)) is None:
         return None
+    case.watch.everything = True
     unproven = Answer("unchecked", f"`{claim.subject}` is not in the repository now")
     if any(map(case.on_disk, (*once, *project.spellings(claim.target, case.page.path)))) or _in_submodule(case, once):
         return unproven

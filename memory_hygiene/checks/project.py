@@ -45,7 +45,7 @@ class Paths:
         self.by_name: dict[str, list[str]] = {}
         for path in (*self._sorted, *sorted(self.folders - self.files)):
             name = path.rpartition("/")[2]
-            self.by_name.setdefault(name if name.isascii() else _composed(name), []).append(path)
+            self.by_name.setdefault(name if name.isascii() else composed(name), []).append(path)
 
     @cached_property
     def stems(self) -> set[str]:
@@ -61,8 +61,8 @@ class Paths:
         return self._sorted[bisect_left(self._sorted, f"{folder}/") : bisect_left(self._sorted, f"{folder}0")]
 
     def ending(self, tail: str) -> list[str]:
-        tail = _composed(f"/{tail}")
-        return [path for path in self.by_name.get(tail.rpartition("/")[2], ()) if _composed(f"/{path}").endswith(tail)]
+        tail = composed(f"/{tail}")
+        return [path for path in self.by_name.get(tail.rpartition("/")[2], ()) if composed(f"/{path}").endswith(tail)]
 
 
 class Project:
@@ -231,5 +231,5 @@ class Project:
         return self.objects.read(blob) if blob and (data is None or not names.is_blob(data, blob)) else None
 
 
-def _composed(path: str) -> str:
+def composed(path: str) -> str:
     return path if path.isascii() else unicodedata.normalize("NFC", path)

@@ -13,6 +13,7 @@ _FINISHED = r"(?i)\b(?:merged|squashed|shipped|landed|deleted|cleaned|closed|for
 def check(case: Case, mentions: list[Mention]) -> Answer | None:
     project = case.project
     name, kind = mentions[0].target, mentions[0].kind
+    case.watch.topics.append("refs")
     if not project.tree.head:
         return Answer("unchecked", f"the {kind} `{name}` cannot be looked up")
     unknown = Answer("unchecked", f"this clone has no {kind} `{name}`")
@@ -20,6 +21,7 @@ def check(case: Case, mentions: list[Mention]) -> Answer | None:
         # That a commit exists confirms nothing that the page says about it.
         if project.objects.has_commit(name) or not (claim := current(mentions)):
             return None
+        case.watch.commits.append(name)
         evidence = f"a squash merge or a rebase may have replaced it; check: git show {name}"
         return unknown._replace(finding=case.finding("ref-gone", "note", claim, unknown.detail, evidence, ""))
     folders = ("refs/tags/",) if kind == "tag" else ("refs/heads/", "refs/remotes/")
@@ -32,6 +34,7 @@ def check(case: Case, mentions: list[Mention]) -> Answer | None:
     told = outline.text[max(block.start, claim.start - 500) : min(block.end, claim.end + 500)] if block else ""
     if project.limit or len(mentions) > sum(not each.past for each in mentions) or re.search(_FINISHED, told):
         return unknown
+    case.watch.everything = True
     merge = next((each for each in reversed(project.history.merges) if name in each.subject), None)
     evidence = (
         f"merged in {merge}; " if merge else ""

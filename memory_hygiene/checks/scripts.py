@@ -12,6 +12,7 @@ from memory_hygiene.claims.mentions import Mention, current
 def check(case: Case, mentions: list[Mention]) -> Answer | None:
     manifests = case.project.manifests
     claim = mentions[0]
+    case.watch.topics.append("manifests")
     target, paths = claim.target, [path for path, form in manifests.ever.items() if form.runner == claim.stated]
     now = {path: manifests.now[path] for path in paths if path in manifests.now}
     if where := next((path for path, facts in now.items() if facts and target in facts.scripts), None):

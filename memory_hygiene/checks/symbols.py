@@ -27,17 +27,18 @@ _ALWAYS, _AT_MOST = 300, 5000  # commits
 def check(case: Case, mentions: list[Mention]) -> Answer | None:
     project, claim = case.project, mentions[0]
     *owners, name = claim.target.split(".")
-    now, in_comments, in_head = project.names()
+    _, in_comments, in_head = project.names()
     # "Router" or "DONE" may be any word: finding it in the code confirms nothing, and missing it is no loss.
     distinct = bool(claim.stated or owners or _COMPOUND.search(name))
-    if any(map(now.__contains__, _forms(name))):
-        lost = [owner for owner in owners if owner[0].isupper() and len(owner) > 2 and owner not in now]
+    if any(map(case.in_code, _forms(name))):
+        lost = [owner for owner in owners if owner[0].isupper() and len(owner) > 2 and not case.in_code(owner)]
         if lost:
             return Answer("unchecked", f"`{lost[0]}` is not in the project's code")
         return Answer("holds", "is in the code") if distinct or not name.isupper() else None
     unproven = Answer("unchecked", f"`{claim.subject}` is not in the project's code")
     if name in project.now.stems:
         return unproven
+    case.watch.everything |= name in in_head
     if name in in_head and name not in in_comments and (offered := current(mentions)):
         return case.uncommitted("symbol-gone", offered, f"`{claim.subject}` is gone from the work tree")
     removal = _removal(case, name)
@@ -45,6 +46,7 @@ def check(case: Case, mentions: list[Mention]) -> Answer | None:
         return unproven if distinct else None
     if not current(mentions):
         return None
+    case.watch.everything = True
     commit, path = removal
     # A file that is too large to read, that git now ignores or that became a submodule may still hold it.
     too_large = size_of(project.tree.stats.get(path, "")) > names.LARGEST

@@ -26,6 +26,7 @@ _IN_USE = (
 
 def check(case: Case, mentions: list[Mention]) -> Answer | None:
     manifests = case.project.manifests
+    case.watch.topics.append("manifests")
     name = _dependency(mentions[0].target, manifests.listed)
     if name is None:
         return None

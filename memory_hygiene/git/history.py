@@ -87,15 +87,12 @@ def load(top: Path, head: str, shallow: bool, cache: Cache) -> History:
         return History(*known[1:])
     rows: list[Any] = []
     paths: dict[str, str] = {}
-    new = []
-    if known:
-        with suppress(GitError):
-            new = list(_log(top, f"{known[0]}..{head}"))
-        if any(known[0] in each.parents for each in new):
-            _, rows, paths = known
+    if known and (new := following(top, known[0], head)):
+        _, rows, paths = known
+    else:
+        new = list(_log(top, head))
     orders = {sha: order for order, sha, *_ in rows}
     added: dict[str, list[str]] = {}
-    new = new if rows else list(_log(top, head))
     subjects = secrets.mask("\n".join(each.subject for each in new)).split("\n")
     for (sha, parents, time, _, pull, changes), subject in zip(new, subjects, strict=True):
         orders[sha] = max([time, *(orders.get(parent, 0) + 1 for parent in parents)])
@@ -111,7 +108,7 @@ def load(top: Path, head: str, shallow: bool, cache: Cache) -> History:
     return History(rows, paths, {each.sha: each.changes for each in new[-_KEPT_RAW:]})
 
 
-class _Logged(NamedTuple):
+class Logged(NamedTuple):
     sha: str
     parents: list[str]
     time: int
@@ -120,7 +117,15 @@ class _Logged(NamedTuple):
     changes: list[Raw]
 
 
-def _log(top: Path, revisions: str) -> Iterator[_Logged]:
+def following(top: Path, old: str, head: str) -> list[Logged] | None:
+    """The commits since `old`; None unless `head` descends from it."""
+    with suppress(GitError):
+        new = list(_log(top, f"{old}..{head}"))
+        return new if any(old in each.parents for each in new) else None
+    return None
+
+
+def _log(top: Path, revisions: str) -> Iterator[Logged]:
     """Parents come before their children. A merge shows only what differs from every parent."""
     shape = ("-c", "--raw", "--no-renames", "--no-abbrev", "-z", "--topo-order", "--reverse", "--no-notes")
     form = "--format=%x00%x01%H %ct %P%x01%ce%x01%s"
@@ -134,4 +139,4 @@ def _log(top: Path, revisions: str) -> Iterator[_Logged]:
         # Anyone can end a subject with "(#12)" and mean an issue, so only commits that GitHub made itself count.
         pull = re.search(_PULL, subject) if committer == "noreply@github.com" else None
         number = pull[1] or pull[2] if pull else ""
-        yield _Logged(sha, parents, int(time or 0), readable, number, [*zip(fields[::2], fields[1::2], strict=False)])
+        yield Logged(sha, parents, int(time or 0), readable, number, [*zip(fields[::2], fields[1::2], strict=False)])
