@@ -74,12 +74,12 @@ CUES: dict[str, dict[str, str]] = {
         "record": "changelog, change log, change history, fix history, version history, revision history,"
         "review history, review log, session log, session notes, session summary, session history, work log, worklog,"
         "diary, historical, postmortem, post-mortem, retrospective, files reviewed, recently completed, resolved,"
-        "superseded, obsolete, archived, removed, deleted, retired",
+        "for record, for the record, superseded, obsolete, archived, removed, deleted, retired",
         "event": "change, changes, completed, complete, done, finished, session, sprint, round, wave, review, audit,"
         "scan, fix, fixes, fixed, progress, recent, recently, log, incident, cleanup, removal, migration, release, pr,"
         "work, accomplishments, achievements, findings, run, refactor, refactoring, investigation, snapshot, baseline,"
         "analysis, redesign, final, previous, summary, added, results, report, validated, audited,"
-        "recent changes, changes made, files added, fixes applied, this session",
+        "recent changes, changes made, files added, fixes applied, this session, updates, hotfix, bugfix, upgrade",
         "work": "audit, fix, fixes, plan, refactor*, progress, changes, review, session, closed, completed, ticket*,"
         "wave, batch, sprint, release",
         "outcome": "problem, root cause, solution, result, results, files created, files added, new files, complete*,"

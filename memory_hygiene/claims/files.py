@@ -22,7 +22,7 @@ OPAQUE = _set(
 _SETTINGS = _set(
     "json jsonc json5 yaml yml toml ini cfg conf env xml plist properties css scss sass less csproj sln mod ipynb "
     "example template tmpl tpl j2 hbs ejs twig nix service tscn tres unity asset xaml storyboard ron "
-    "qss qml xib arb prefab shader glsl wgsl hlsl bicep tfvars hcl liquid njk pug haml jinja hrl cu"
+    "feature qss qml xib arb prefab shader glsl wgsl hlsl bicep tfvars hcl liquid njk pug haml jinja hrl cu"
 )
 KNOWN = SOURCE | PROSE | OPAQUE | _SETTINGS
 BARE_NAMES = _set("Makefile Dockerfile Justfile justfile Gemfile Rakefile Procfile Jenkinsfile Podfile")

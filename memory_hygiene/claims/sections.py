@@ -10,7 +10,13 @@ from memory_hygiene.claims import wording
 from memory_hygiene.claims.blocks import Block, Outline
 from memory_hygiene.claims.wording import Word
 
-_MONTH = r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.? (?:\d\d?(?:-\d\d?)?,? )?20\d\d\b"
+_MONTHS = (  # in the languages of `cues.py`
+    r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}|März|Mai|Okt(?:ober)?|Dez(?:ember)?"
+    r"|(?i:janvier|février|mars|avril|mai[o]?|juin|juillet|août|enero|febrero|mar[zç]o|abril|mayo|ju[nl][ih]o|agosto"
+    r"|janeiro|fevereiro|(?:septi?|set|novi?|d[ée]c|dici|dez)embr[eo]|o[cu]t[ou]br[eo]"
+    r"|(?:янв|фев|мар|апр|ма|июн|июл|авг|сен|окт|ноя|дек)[а-я]{1,5})"
+)
+_MONTH = rf"\b(?:{_MONTHS})\.? (?:\d\d?(?:[-–]\d\d?)?,? |de )?20\d\d\b"
 _DATE = (
     r"(?<![\d.])20\d\d(?:[-/.][01]\d[-/.][0-3]\d|-[01]\d| ?[年년] ?\d\d? ?[月월])"
     rf"|{_MONTH}|\b[0-3]?\d[./][0-3]?\d[./]20\d\d\b"

@@ -20,7 +20,8 @@ Sign = tuple[int, str]  # its weight, and its name for the evidence
 _ENOUGH = 3
 _TOP = 300  # characters
 _MOST_READ = 30_000
-_MANY_DATES, _MANY_NAMES = 9, 8
+_MANY_DATES, _A_LOG = 9, 20  # dates on a page
+_MANY_NAMES = 8
 _ONE_PAST_VERB_IN = 170  # words
 _PAST = r"(?i)\b(?:was|were|had|did|didn't|wasn't)\b"
 _YEAR = r"\b20\d\d\b"
@@ -106,10 +107,11 @@ class Signs:
             "a date at its top": re.search(_YEAR, top),
             '"superseded" at its top': re.search(r"(?i)\bsuperseded\b", top),
             "a finished status": re.search(_FINISHED, text[: 2 * _TOP]),
-            "many dates": len(re.findall(r"20\d\d-\d\d-\d\d", text)) >= _MANY_DATES,
             "much narration": len(re.findall(_PAST, text)) * _ONE_PAST_VERB_IN > len(text.split()),
         }
-        return [(1, sign) for sign, holds in shown.items() if holds]
+        dates = len(re.findall(r"20\d\d-\d\d-\d\d", text))
+        many = [(2 if dates >= _A_LOG else 1, "many dates")] if dates >= _MANY_DATES else []
+        return [*((1, sign) for sign, holds in shown.items() if holds), *many]
 
     def _openings(self, *blocks: Block) -> list[Word]:
         plain = self._outline.plain
