@@ -92,6 +92,8 @@ def _says_in_use(case: Case, claim: Mention) -> bool:
     outline = case.reader.outline
     block = outline.block_at(claim.start)
     sentence, _ = case.reader.sentence(outline.sentence_at(claim.start))
+    if case.reader.doubt(claim.start, claim.end).nearby:
+        return False
     if block is None or len(sentence) < len(claim.subject) + 12:
         return True
     above = [outline.text_of(each)[:100] for each in (*outline.headings(block), *outline.lead_ins(block))]

@@ -47,7 +47,7 @@ _ANY_DATE = re.compile(rf"(?<![\w.]){_DATE}", re.I)
 _CLAUSE_END = re.compile(r"[;—–]|\s-\s|,? \b(?:but|so|because)\b")
 _TENSE = re.compile(
     r"\b(?:(?P<now>is|are|am|be|will|must|should|shall|can|cannot|may|do|does|has|have|stays?|remains?|holds?|keeps?"
-    r"|uses?|runs?|lasts?|applies|avoid|never|wait|needs?|(?:is|are|do|does|wo|ca)n['’]t)"
+    r"|uses?|runs?|lasts?|applies|avoid|never(?! [a-z]+[^e\W]ed\b)|wait|needs?|(?:is|are|do|does|wo|ca)n['’]t)"
     r"|(?P<then>(?:was|were|had|did|could)(?:n['’]t)?|used to|ran|took|went|broke|kept|held|said|got|stood|sat|left"
     r"|previously|formerly|originally|historically)"
     r"|(?P<state>(?:block|paus|disabl|enabl|postpon|deferr|pinn|lock|clos|suspend|delay|extend|reserv|support|allow"

@@ -56,7 +56,7 @@ CUES: dict[str, dict[str, str]] = {
         "observed in, found in, caught in, end with, ends with, suffix, prefix,"
         "seen, observed, caught, occurrences, occurred, instances, sighting, sightings, incident, precedent",
         "maybe": "if present, if it exists, if exists, if any",
-        "fault": "root cause, symptom, symptoms, problem, bug",
+        "fault": "root cause, symptom, symptoms, problem, bug, issue",
         "made": "added, created, introduced, implemented, written, built, updated, modified, fixed, changed,"
         "extracted, refactored, extended, enhanced, rewritten, rewrote, designed, chosen, wired, verified, merged,"
         "files created, files added, made, shipped, checked, reviewed, tested, grepped",

@@ -44,7 +44,7 @@ _BANNER = (
 _OF_A_PULL_REQUEST = r"(?i)\b(?:pr|mr)[ #-]{0,2}\d"
 _ON_A_BRANCH = r"\b(?:feat|feature|fix|refactor)/\w"
 _REPORT = r"(?i)\b(?:review|audit|scan|analysis|report|session|investigation|retro|summary|findings)\b"
-_LABEL = r"\W{0,6}\*\*.*?\*\*(?: \([^()]*\))?|[^:：]{0,60}[:：]|.{0,24}"
+_LABEL = r"\W{0,6}\*\*.*?\*\*(?: \([^()]*\))?:?|[^:：]{0,60}[:：]|.{0,24}"
 _LONGEST_HEADING = 300
 
 

@@ -69,7 +69,8 @@ def git(
     ok: tuple[int, ...] = (0,),
     variables: Mapping[str, str] = {},
 ) -> bytes:
-    process = start(folder, command, *arguments, variables=variables)
+    # Nothing is read until git is done, so it need not flush after each commit.
+    process = start(folder, command, *arguments, variables={"GIT_FLUSH": "0", **variables})
     output, errors = process.communicate(stdin)
     if process.returncode not in ok:
         reason = errors.decode(errors="replace").strip().partition("\n")[0]

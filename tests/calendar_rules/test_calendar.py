@@ -36,6 +36,8 @@ def test_a_current_until_that_has_passed_is_an_error(project, body):
     [
         "The export was broken until 2026-06-01.",
         "We used Redis until 2026-06-01.",
+        "The job was never exercised by CI until 2026-06-01.",
+        "A path never exercised by CI until 2026-06-01.",
         "Until 2026-06-01, the job ran nightly.",
         "The job failed until 2026-06-01.",
         "Merge freeze until 2026-06-15.",

@@ -126,6 +126,7 @@ def test_names():
         ("The client needs httpx 0.27 for its transport layer.", ["error"]),
         ("Requires httpx 0.27 or later.", []),
         ("Requires httpx 0.27+.", []),
+        ("**Issue**: the manifest needs httpx 0.27, which is yanked.", ["warning"]),
         ("Requires at least httpx 0.27.", []),
     ],
 )
