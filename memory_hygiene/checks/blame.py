@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from memory_hygiene.checks.case import Case
-from memory_hygiene.claims.mentions import Mention
+from memory_hygiene.claims.mentions import Mention, bare_name
 from memory_hygiene.git.history import Change, Commit
 from memory_hygiene.model import Severity
 
@@ -47,20 +47,15 @@ def _namesakes(case: Case, mentions: list[Mention]) -> Iterator[Mention]:
     """The page may tell the removal under another spelling: a shorter path, the folder, or a component's file."""
     yield from mentions
     kind, own = mentions[0].kind, mentions[0].target.rstrip("/")
-    for each in case.mentions if kind in ("path", "symbol") else ():
+    if kind not in ("path", "symbol") or not bare_name(mentions[0]):
+        return
+    for each in case.mentions.named(bare_name(mentions[0])):
         other = each.target.rstrip("/")
-        if each.kind == kind == "path":
-            same = f"/{own}".endswith(f"/{other}") or other.endswith(f"/{own}") or own.startswith(f"{other}/")
-        else:
-            same = each.kind in ("path", "symbol") and _bare(each) == _bare(mentions[0])
-        if same:
+        if not each.kind == kind == "path" or f"/{own}".endswith(f"/{other}") or other.endswith(f"/{own}"):
             yield each
-
-
-def _bare(mention: Mention) -> str:
-    if mention.kind == "path":
-        return mention.target.rpartition("/")[2].partition(".")[0]
-    return mention.target.rpartition(".")[2]
+    for folder in own.split("/")[:-1] if kind == "path" else ():
+        named = case.mentions.named(folder.partition(".")[0])
+        yield from (each for each in named if each.kind == "path" and own.startswith(f"{each.target.rstrip('/')}/"))
 
 
 def _is_spelled_out(case: Case, claim: Mention) -> bool:

@@ -60,7 +60,7 @@ class Difference:
             return False
         if self._project.tree.relative(page.path) in self._paths or not self._stems.isdisjoint(watch.lacked):
             return False
-        if any(sha.startswith(unknown) for unknown in watch.commits for sha in self._shas):
+        if any(map(self._project.objects.has_commit, watch.commits)):
             return False
         if not watch.found and not watch.lacked:
             return True
@@ -72,6 +72,6 @@ class Difference:
     def _removed(self) -> Definitions:
         """A name may have come and gone within the new commits."""
         project, new = self._project, set(self._shas)
-        definitions = Definitions(project.top, project.history)
+        definitions = Definitions(project.top, project.history, shallow=False)
         definitions.cover([each for each in project.history.commits if each.sha in new], project.cache)
         return definitions

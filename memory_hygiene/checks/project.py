@@ -22,7 +22,7 @@ from memory_hygiene.git.history import Commit, History
 from memory_hygiene.git.moves import Moves
 from memory_hygiene.git.objects import Objects
 from memory_hygiene.git.run import GitError, git
-from memory_hygiene.git.worktree import Worktree
+from memory_hygiene.git.worktree import Worktree, size_of
 
 if TYPE_CHECKING:
     from memory_hygiene.checks.manifests import Manifests
@@ -147,7 +147,7 @@ class Project:
     def definitions(self) -> Definitions:
         from memory_hygiene.git.definitions import Definitions
 
-        return Definitions(self.top, self.history)
+        return Definitions(self.top, self.history, shallow=self.tree.shallow)
 
     @cached_property
     def manifests(self) -> Manifests:
@@ -227,7 +227,7 @@ class Project:
         return [] if target.startswith(("/", "~", "../")) else among.ending(target.rstrip("/"))
 
     def _committed(self, path: str, data: bytes | None) -> bytes | None:
-        blob = self.in_head.get(path)
+        blob = self.in_head.get(path) if size_of(self.tree.stats.get(path, "")) <= names.LARGEST else None
         return self.objects.read(blob) if blob and (data is None or not names.is_blob(data, blob)) else None
 
 

@@ -22,7 +22,7 @@ _OPENER = re.compile(
     r"|(?P<heading>#{1,6})(?:[ \t]+|$)|(?P<rule>(?:-{3,}|={3,}|\*{3,}|_{3,})[ \t]*$)"
     r"|(?P<bullet>(?:[-*+•]|\d{1,9}[.)])[ \t]+)|(?P<row>\|)|(?P<comment><!--))?"
 )
-_FENCE = re.compile(r"^[ \t>]*```[^`\n]*$", re.M)
+_FENCE = re.compile(r"^[ \t>]*```([^`\n]*)$", re.M)
 _WRAPPED = re.compile(r"\s*(?:# .*\n\s*)?^(`{3,}(?i:markdown|md))[ \t]*\n", re.M)  # a page saved with its chat fence
 _SECTION = re.compile(r"\n\n#{2,6} \S")
 _BOLD_LABEL = re.compile(r"\*\*[^*]{1,80}(?::\*\*|\*\*:)")
@@ -146,15 +146,18 @@ def _body(text: str, body_start: int) -> list[Block]:
     items: list[Block] = []  # the open list items, outermost first
     running: Block | None = None  # the block that the next line may continue
     closer = ""
-    end, wrapped = body_start - 1, _WRAPPED.match(text, body_start) if text.rstrip().endswith("```") else None
+    end, wrapper = body_start - 1, _wrapper(text, body_start)
     unpaired = "```" in text and len(_FENCE.findall(text, body_start)) % 2
     for line in text[body_start:].split("\n"):
         start, end = end + 1, end + 1 + len(line)
-        if wrapped and start == wrapped.start(1):
+        if start == wrapper:
             continue
         # Writers forget to close a fence. The next section then shows where it ended.
         if unpaired and closer == "```" and running and not running.language and _SECTION.match(text, start - 2):
-            unpaired, closer, running = False, "", None
+            following = _FENCE.search(text, start)
+            if not following or following[1].strip():  # a bare one may be this fence's end
+                closer, running = "", None
+            unpaired = False
         if closer and running:
             bare = line.strip(" \t>")
             closed = "-->" in line if closer == "-->" else bare.startswith(closer) and not bare.strip(closer[0])
@@ -205,6 +208,14 @@ def _body(text: str, body_start: int) -> list[Block]:
         blocks.append(block)
         running = block if closer or block.kind != "comment" else None
     return blocks
+
+
+def _wrapper(text: str, body_start: int) -> int | None:
+    """Where the fence begins that holds the whole page. One that is closed before the end holds an example."""
+    opener = _WRAPPED.match(text, body_start) if text.rstrip().endswith("```") else None
+    following = _FENCE.search(text, opener.end()) if opener else None
+    is_example = following and not following[1].strip() and text[following.end() :].strip()
+    return opener.start(1) if opener and not is_example else None
 
 
 def _above(heading: Block | None, level: int) -> Block | None:

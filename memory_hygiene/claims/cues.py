@@ -84,7 +84,7 @@ CUES: dict[str, dict[str, str]] = {
         "wave, batch, sprint, release",
         "outcome": "problem, root cause, solution, result, results, files created, files added, new files, complete*,"
         "done, changes made, options considered, accomplishments, achievements, recent changes, fixes applied,"
-        "shipped, this session",
+        "shipped, this session, fix, fixes, fixed, session, findings, found",
         "naming": "naming",
         "reference": "architectur*, structure, key files, location*, command*, pattern*, current*, component*,"
         "reference*, layout, overview",

@@ -39,6 +39,13 @@ def current(mentions: Iterable[Mention]) -> Mention | None:
     return next((each for each in mentions if not each.past), None)
 
 
+def bare_name(mention: Mention) -> str:
+    """A file's without its folder and extension; a symbol's without its owner."""
+    if mention.kind == "path":
+        return mention.target.rstrip("/").rpartition("/")[2].partition(".")[0]
+    return mention.target.rpartition(".")[2]
+
+
 class Mentions:
     def __init__(self, page: Page, cache: Cache, *, journal: bool) -> None:
         self.page, self._cache, self._journal = page, cache, journal
@@ -48,6 +55,17 @@ class Mentions:
 
     def __iter__(self) -> Iterator[Mention]:
         return (Mention(self, *row) for row in self._known["tokens"])
+
+    def named(self, bare: str) -> list[Mention]:
+        return self._by_name.get(bare, [])
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Mention]]:
+        found: dict[str, list[Mention]] = {}
+        for each in self:
+            if each.kind in ("path", "symbol"):
+                found.setdefault(bare_name(each), []).append(each)
+        return found
 
     @cached_property
     def reader(self) -> Reader:

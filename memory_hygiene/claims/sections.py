@@ -147,7 +147,7 @@ class Sections:
         if re.search(_TO_REMOVE, text):
             return Section(wording.first(words, "remove"), removed=True)
         if dated := self.date_in(heading.start, end):
-            titles = (self._outline.text_of(each) for each in self._outline.headings(heading))
+            titles = (self._outline.text_of(each)[:_LONGEST_HEADING] for each in self._outline.headings(heading))
             in_report = any(re.search(_REPORT, title) for title in titles)
             occasion = record or wording.first(words, "event", "record") or re.search(_ON_A_BRANCH, text) or in_report
             topic = not occasion and bool(re.match(_TOPIC_THEN_DATE, text))

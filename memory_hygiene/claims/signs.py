@@ -24,6 +24,8 @@ _MANY_DATES, _A_LOG = 9, 20  # dates on a page
 _MANY_NAMES = 8
 _ONE_PAST_VERB_IN = 170  # words
 _PAST = r"(?i)\b(?:was|were|had|did|didn't|wasn't)\b"
+_DEED = r"(?i)\b(?:was|were|had|added|created|updated|fixed|implemented)\b"
+_PRESENT = r"\b(?:is|are|must|has|uses?|via)\b"
 _YEAR = r"\b20\d\d\b"
 _FINISHED = (
     r"(?im)^\W*(?:status|状态|状態|상태|estado|статус)\W.{0,20}"
@@ -49,6 +51,8 @@ class Signs:
         current = (
             start - sentence[0] < 6,  # it is what the sentence is about
             files.extension(token) == "md",  # a document is named to be opened
+            self._page.path.stem.lower() == "memory",  # the agent loads it as what it knows
+            bool(re.search(_PRESENT, self._outline.plain[sentence[0] : sentence[1]])),
             bool(wording.first(self._openings(*heading, *self._outline.lead_ins(block)), "reference")),
         )
         enough = sum(weight for weight, _ in signs) - sum(current) >= _ENOUGH
@@ -67,8 +71,8 @@ class Signs:
             *((2 if cue.startswith("exampl") else 3, cue) for cue in (grammar.illustrating(left), label)),
             (5, self._closed),
             (3, sections.date_in(*sentence) or sections.closing_date(block)),
-            (3, sections.convention(block)),
-            (2, wording.first(opening, "made")),
+            (4, sections.convention(block)),
+            (1, wording.first(opening, "made")),
         )
         if found := [(weight, f'"{cue}"') for weight, cue in cues if cue]:
             yield max(found)
@@ -78,6 +82,11 @@ class Signs:
         text = outline.plain[block.start : min(block.end, block.start + _MOST_READ)]
         if re.search(_PAST, text):
             yield 1, "the past tense"
+        said = outline.plain[sentence[0] : sentence[1]]
+        if re.search(_DEED, said) or len(re.findall(r"\b[a-z]{3,}ed\b", said)) > 1:
+            yield 1, "a sentence that tells what happened"
+        if any(re.search(_YEAR, outline.plain[each.start : each.end][:90]) for each in outline.lead_ins(block)):
+            yield 1, "a dated lead-in"
         if re.match(r"\W*Why\b", text):
             yield 1, "a reason given"
         if outline.plain.count("`", *sentence) >= 2 * _MANY_NAMES:

@@ -52,7 +52,7 @@ _ASSIGNED = rf"""{_LINE}(?:
 )"""
 _MEMBER = rf"\n[ \t]++{_NAME}()"  # in a schema, each indented line opens with a field or a value
 # Names that the code gives as text: events, commands and tools, and the classes of a CSS module.
-_GIVEN = r"""(?:(?:case[ ]|name:[ ]|\.(?:emit|tool|registerTool)\(\s*)['"](?=\w*_\w*['"])|styles\.)(\w{4,80})"""
+_GIVEN = r"""(?:(?:case[ ]|name:[ ]|\.(?:emit|tool|registerTool)\(\s*)['"](?=[^\W_]*+_\w*+['"])|styles\.)(\w{4,80})"""
 _TEST = r"(?:^|/)(?:tests?|__tests__|__mocks__|spec|e2e)/|[._-](?:test|spec)\.\w+$|(?:^|/)test_[^/]*$|Tests?\.\w+$"
 _SETTING = (
     r"""(?:env\.|(?:env|environ|ENV)\[['"]|(?:env(?:iron)?\.get|env|env::var)\(['"]|\$\{(?=\w+:[-=?]))"""
@@ -64,8 +64,8 @@ Row = list[tuple[str, str]]  # one commit's files, each with the packed checksum
 
 
 class Definitions:
-    def __init__(self, top: Path, history: History) -> None:
-        self._top, self._history = top, history
+    def __init__(self, top: Path, history: History, *, shallow: bool) -> None:
+        self._top, self._history, self._shallow = top, history, shallow
         self._rows: dict[str, Row] = {}
         self._covered = 0
         self._places: list[tuple[Commit, str]] = []
@@ -76,14 +76,15 @@ class Definitions:
         """Reads those of the commits, oldest first, that were not read before. A later call may reach further back."""
         if len(commits) <= self._covered:
             return
-        self._covered = len(commits)
         self._rows = self._rows or cache.get("definitions", str(self._top)) or {}
         if wanted := [each.sha for each in reversed(commits) if each.sha not in self._rows]:
             self._rows.update(self._read(wanted))
             newest = dict.fromkeys([*(each.sha for each in reversed(commits)), *self._rows])
             kept = [sha for sha in newest if sha not in self.unread][:_KEPT]
-            cache.put("definitions", str(self._top), "", {sha: self._rows[sha] for sha in kept})
+            if not self._shallow:  # its oldest commit only seems to have removed nothing
+                cache.put("definitions", str(self._top), "", {sha: self._rows[sha] for sha in kept})
         entries = [(commit, path, sums) for commit in commits for path, sums in self._rows[commit.sha]]
+        self._covered = len(commits)
         self._places = [(commit, path) for commit, path, _ in entries]
         self._packed = "".join(sums for *_, sums in entries)
         self._starts = [0, *accumulate(len(sums) for *_, sums in entries)]

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from memory_hygiene.checks import examine
+from tests.helpers import Project, found
 
 FILES = ["src/auth.py", "src/util.py", "lib/auth.py", "app/src/util.py", "app/cart/page.tsx", "src/CartPanel.vue"]
 NAMES = ["check_password", "slugify_title", "load_user", "CartPanel"]
@@ -79,3 +80,28 @@ def test_spared_pages_have_the_results_of_a_cold_scan(app, examined, monkeypatch
             patch.setenv("XDG_CACHE_HOME", str(tmp_path / f"cold{step}"))
             assert cached == app.scan(), step
     assert spared > 50
+
+
+def test_a_commit_that_a_fetch_brought_is_known(app, tmp_path):
+    other = Project(tmp_path / "other")
+    other.write("a.py")
+    sha = other.commit()
+    app.page("fix.md", f"The fix is `{sha[:12]}`.", age=30)
+    app.commit(age=30)
+    assert found(app.scan(), "ref-gone")
+    app.git("fetch", "-q", other.path)
+    app.write("notes.txt")
+    app.commit(age=10)
+    assert not found(app.scan(), "ref-gone")
+
+
+def test_a_shallow_clone_leaves_nothing_wrong_in_the_cache(app, tmp_path):
+    app.page("util.md", "Call `slugify_title()` first.", age=30)
+    app.commit(age=30)
+    app.write("src/util.py", "\n")
+    app.commit(age=10)
+    app.git("clone", "-q", "--depth=1", app.path.as_uri(), tmp_path / "clone")
+    memory = tmp_path / "clone" / app.memory.relative_to(app.path)
+    assert not found(app.scan(memory), "symbol-gone", "error")
+    app.git("-C", tmp_path / "clone", "fetch", "-q", "--unshallow")
+    assert found(app.scan(memory), "symbol-gone", "error")

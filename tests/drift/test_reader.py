@@ -204,7 +204,9 @@ def test_only_folders_inside_the_memory_make_a_journal(name, is_journal):
     [
         ("```markdown\n# Layout\n- `src/a.py`\n```\n", True),
         ("# Layout\n```md\n- `src/a.py`\n```", True),
-        ("# Layout\n```\nsrc/\n\n## Parts\n- `src/a.py`\n\n```\nx\n```\n", True),
+        ("# Layout\n```\nsrc/\n\n## Parts\n- `src/a.py`\n\n```sh\nx\n```\n", True),
+        ("# Template\n```markdown\nText\n```\nSee `src/a.py`.\n```sh\nls\n```", True),
+        ("```\n# T\n\n## Summary\n```\nSee `src/a.py`.\n1. ```\n   ls\n   ```", True),
         ("A page looks so:\n```markdown\n- `src/a.py`\n```\n", False),
         ("```\nsrc/\n\n## Parts\n- `src/a.py`\n```\n", False),
     ],

@@ -122,3 +122,11 @@ def test_an_uncommitted_removal_is_a_warning(app):
     app.write("src/util.py", "\n")
     (finding,) = found(app.scan(), "symbol-gone")
     assert (finding.severity, finding.commit) == ("warning", "") and "uncommitted" in finding.evidence
+
+
+@pytest.mark.parametrize("padding", ["\0", "#" * 5_000_000], ids=["binary", "large"])
+def test_a_file_that_cannot_be_searched_has_lost_nothing(app, padding):
+    app.page("util.md", "Call `slugify_title()` first.", age=30)
+    app.write("src/util.py", f"{padding}\ndef slugify_title(text): ...\n")
+    app.commit(age=10)
+    assert not found(app.scan(), "symbol-gone")

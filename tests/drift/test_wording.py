@@ -26,7 +26,7 @@ def severities(app, rule="path-gone"):
         ("If login fails, read `src/auth.py`.", ["error"]),
         ("Keep modules small (e.g. `src/auth.py`).", ["warning"]),
         ("- [x] Created `src/auth.py`", ["error"]),
-        ("## Results\n- Checked `src/auth.py` line 58", ["warning"]),
+        ("## Results\n- Fixed the check in `src/auth.py`", ["warning"]),
         ("- 영향 파일: `src/util.py`, `src/auth.py`", ["warning"]),
         ("In the 2026-03-01 session, the cookie check sat in `src/auth.py`.", ["warning"]),
         ("- Tighten the check in `src/auth.py`. (2026-03-01 18:30)", ["warning"]),
