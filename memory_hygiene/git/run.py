@@ -30,6 +30,7 @@ _SHOWS_DIFFS = {"log", "show", "diff", "diff-tree"}
 # A git hook exports these for the repository that it runs in, which need not be the one we ask.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_EXTERNAL_DIFF")
 _ENVIRONMENT = {
+    "GIT_FLUSH": "1",  # or a process that stays open would never answer
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "",

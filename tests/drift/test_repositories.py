@@ -1,10 +1,11 @@
 """Each kind of repository narrows what can be proven, says so, and raises no false error."""
 
+import os
 import shutil
 
 import pytest
 
-from tests.helpers import Project, entry, found
+from tests.helpers import Project, command, entry, found
 
 BODY = "Login lives in `src/auth.py`. Call `check_password()` and `slugify_title()`."
 
@@ -149,3 +150,8 @@ def test_the_repository_gets_no_program_run(drifted, tmp_path):
     drifted.write("src/util.py", "def slugify_title(text):\n    return text.upper()\n")
     assert errors(drifted.scan(all=True)) == ["src/auth.py", "check_password()"]
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_user_who_told_git_not_to_flush_gets_an_answer(drifted):
+    done = command("scan", drifted.memory, "--offline", env=os.environ | {"GIT_FLUSH": "0"}, timeout=60)
+    assert done.returncode == 1 and "src/auth.py" in done.stdout
