@@ -20,7 +20,6 @@ class Blame(NamedTuple):
     claim: Mention  # the mention to report
     severity: Severity
     doubt: str = ""  # why it is no error, to be added to the evidence
-    when: Written = "unknown"
 
 
 def blame(case: Case, mentions: list[Mention], commit: Commit) -> Blame | None:
@@ -40,7 +39,7 @@ def blame(case: Case, mentions: list[Mention], commit: Commit) -> Blame | None:
         return Blame(claim, "warning", f"; it may have moved into a submodule such as {module}")
     if doubt.aside:
         return Blame(claim, "warning", f"; the line may be meant as history ({doubt.aside})")
-    return Blame(claim, "error", when=when)
+    return Blame(claim, "error")
 
 
 def _namesakes(case: Case, mentions: list[Mention]) -> Iterator[Mention]:

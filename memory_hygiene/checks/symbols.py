@@ -59,7 +59,7 @@ def check(case: Case, mentions: list[Mention]) -> Answer | None:
     if (verdict := blame(case, mentions, commit)) is None:
         return unproven
     # A comment may only recall it, or may describe something that is still made, as by a macro.
-    if name in in_comments and verdict.when != "before":
+    if name in in_comments:
         verdict = Blame(verdict.claim, "warning", verdict.doubt or "; a comment still names it")
     message = f"`{verdict.claim.subject}` is no longer in the code"
     evidence = case.proof(f"removed from {path}", commit, path) + verdict.doubt

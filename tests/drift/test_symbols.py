@@ -101,17 +101,10 @@ def test_a_renamed_page_is_searched_as_far_back_as_the_memory_goes(app, monkeypa
     assert found(app.scan(), "symbol-gone", "error")
 
 
-def test_a_name_left_in_a_comment_is_gone_if_the_page_came_first(app):
+def test_a_name_left_in_a_comment_verifies_nothing(app):
     app.page("util.md", "Call `slugify_title()` first.", age=30)
     app.write("src/util.py", "# Took over from slugify_title.\n")
     app.commit(age=10)
-    assert found(app.scan(), "symbol-gone", "error")
-
-
-def test_a_name_left_in_a_comment_verifies_nothing(app):
-    app.write("src/util.py", "# Took over from slugify_title.\n")
-    app.commit(age=40)
-    app.page("util.md", "Call `slugify_title()` first.", age=30)
     report = app.scan()
     assert [each.severity for each in found(report, "symbol-gone")] == ["warning"]
     assert entry(report, "util.md").verdict == "UNVERIFIABLE"
