@@ -50,9 +50,9 @@ class Block:
 
 
 class Outline:
-    def __init__(self, text: str, front: Span | None, body_start: int) -> None:
+    def __init__(self, text: str, front: Span | None, body_start: int, forgiving: bool) -> None:
         self.text, self._has_comment = text, "<!--" in text
-        self.blocks = [*_front(text, front), *_body(text, body_start)]
+        self.blocks = [*_front(text, front), *_body(text, body_start, forgiving)]
         self._starts = [block.start for block in self.blocks]
         self._sentences: dict[Block, list[Span]] = {}
 
@@ -125,12 +125,12 @@ class Outline:
         return spans[bisect_right(spans, (offset, len(self.text))) - 1]
 
 
-def outline_of(page: Page) -> Outline:
-    """Several checks ask for the same page's."""
-    return (_recent if len(page.text) < _LARGEST_KEPT else Outline)(page.text, page.front, page.body_start)
+def outline_of(page: Page, *, forgiving: bool = False) -> Outline:
+    """`forgiving` guesses past a fence that was left open or wraps the page. An edit must not rest on a guess."""
+    return (_recent if len(page.text) < _LARGEST_KEPT else Outline)(page.text, page.front, page.body_start, forgiving)
 
 
-_recent = lru_cache(maxsize=1000)(Outline)
+_recent = lru_cache(maxsize=1000)(Outline)  # several checks ask for the same page's
 
 
 def _front(text: str, front: Span | None) -> Iterator[Block]:
@@ -139,15 +139,15 @@ def _front(text: str, front: Span | None) -> Iterator[Block]:
         yield from (Block("front", *found.span()) for found in key.finditer(text, *front))
 
 
-def _body(text: str, body_start: int) -> list[Block]:
+def _body(text: str, body_start: int, forgiving: bool) -> list[Block]:
     blocks: list[Block] = []
     heading: Block | None = None
     intro: Block | None = None  # the paragraph that a following list, table or fence belongs to
     items: list[Block] = []  # the open list items, outermost first
     running: Block | None = None  # the block that the next line may continue
     closer = ""
-    end, wrapper = body_start - 1, _wrapper(text, body_start)
-    unpaired = "```" in text and len(_FENCE.findall(text, body_start)) % 2
+    end, wrapper = body_start - 1, _wrapper(text, body_start) if forgiving else None
+    unpaired = forgiving and "```" in text and len(_FENCE.findall(text, body_start)) % 2
     for line in text[body_start:].split("\n"):
         start, end = end + 1, end + 1 + len(line)
         if start == wrapper:

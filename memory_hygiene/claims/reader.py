@@ -50,7 +50,7 @@ class Reader:
 
     @cached_property
     def outline(self) -> Outline:
-        return outline_of(self.page)
+        return outline_of(self.page, forgiving=True)
 
     @cached_property
     def journal(self) -> str:
