@@ -24,7 +24,8 @@ class Blame(NamedTuple):
 
 def blame(case: Case, mentions: list[Mention], commit: Commit) -> Blame | None:
     """None where the page tells the removal itself, or is evidently looking back."""
-    reader, case.watch.everything = case.reader, True
+    case.watch.everything = True
+    reader = case.reader
     if any(each.past and reader.read(each.start, each.end).removed for each in _namesakes(case, mentions)):
         return None
     offered = [(each, reader.doubt(each.start, each.end)) for each in mentions if not each.past]
@@ -61,7 +62,7 @@ def _is_spelled_out(case: Case, claim: Mention) -> bool:
     """A whole path no longer opens, wherever the file went."""
     project = case.project
     spellings = project.spellings(claim.target, case.page.path) if claim.kind == "path" else []
-    return any(path in project.ever.files or path in project.ever.folders for path in spellings)
+    return any(path in project.ever for path in spellings)
 
 
 def _is_specific(claim: Mention) -> bool:

@@ -27,9 +27,7 @@ def check(case: Case, mentions: list[Mention]) -> Answer | None:
     if found := [path for path in project.locate(target, page) if not project.is_memory(path)]:
         # `src/a.py` that was moved to `app/src/a.py` still reads as a suffix, but no longer opens.
         if "/" in target.strip("/") and found[0] not in spellings:
-            case.watch.everything |= any(
-                path in project.ever.files or path in project.ever.folders for path in spellings
-            )
+            case.watch.everything |= any(path in project.ever for path in spellings)
             nested = [path for path in spellings if _removal(case, path) and _moved(case, path) in found]
             if nested and not _is_relative(case, mentions, nested[0]):
                 return _missing(case, mentions, nested)

@@ -47,6 +47,9 @@ class Paths:
             name = path.rpartition("/")[2]
             self.by_name.setdefault(name if name.isascii() else composed(name), []).append(path)
 
+    def __contains__(self, path: str) -> bool:
+        return path in self.files or path in self.folders
+
     @cached_property
     def stems(self) -> set[str]:
         """The names without their extensions: a component or module is often known by its file's."""
@@ -134,8 +137,10 @@ class Project:
 
     def split_off(self, commit: Commit) -> str:
         """A submodule that came with a removal, or just after it, and may hold what was removed."""
+        if not self.submodules:
+            return ""
         # A nested work tree that was committed by mistake looks like one, but is not listed.
-        listed = self.files.read(".gitmodules") or b"" if self.submodules else b""
+        listed = self.files.read(".gitmodules") or b""
         begun = ((path, self.history.changes(path)) for path in self.submodules if os.fsencode(path) in listed)
         return next((path for path, own in begun if own and 0 <= own[0].commit.time - commit.time < _SPLIT), "")
 

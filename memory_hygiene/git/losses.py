@@ -81,10 +81,8 @@ def _compared(top: Path, edits: Sequence[Edit]) -> Iterator[tuple[Edit, list[byt
             new = old if have else next(blobs, None) if edit.new else b""
             if new is None or (old := next(blobs, None)) is None:
                 return
-            yield (
-                edit,
-                _lost(old, new) if new or not edit.new else [],
-            )  # of a file that is no text now, nothing is known
+            # Of a file that is no text now, nothing is known.
+            yield edit, _lost(old, new) if new or not edit.new else []
 
 
 def _lost(old: bytes, new: bytes) -> list[bytes]:

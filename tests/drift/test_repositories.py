@@ -85,15 +85,20 @@ def test_a_sparse_checkout_loses_nothing(app):
     assert entry(app.scan(), "auth.md").verdict == "VERIFIED"
 
 
-def test_code_that_became_a_submodule(app, tmp_path):
-    app.page("auth.md", BODY, age=30)
-    app.commit(age=30)
+def split_off(app, tmp_path, where):
+    """Turns `src` into a submodule at `where`."""
     inner = Project(tmp_path / "inner")
     shutil.copytree(app.path / "src", inner.path, dirs_exist_ok=True)
     inner.commit(age=20)
     app.git("rm", "-rq", "src")
-    app.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", inner.path, "src")
+    app.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", inner.path, where)
     app.commit(age=10)
+
+
+def test_code_that_became_a_submodule(app, tmp_path):
+    app.page("auth.md", BODY, age=30)
+    app.commit(age=30)
+    split_off(app, tmp_path, "src")
     assert not app.scan().findings
     shutil.rmtree(app.path / "src")
     (app.path / "src").mkdir()
@@ -103,12 +108,7 @@ def test_code_that_became_a_submodule(app, tmp_path):
 def test_code_that_was_split_off_into_a_submodule_elsewhere(app, tmp_path):
     app.page("auth.md", f"{BODY} Slugs are in `util.py`.", age=30)
     app.commit(age=30)
-    inner = Project(tmp_path / "inner")
-    shutil.copytree(app.path / "src", inner.path, dirs_exist_ok=True)
-    inner.commit(age=20)
-    app.git("rm", "-rq", "src")
-    app.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", inner.path, "packages/core")
-    app.commit(age=10)
+    split_off(app, tmp_path, "packages/core")
     shutil.rmtree(app.path / "packages/core")
     (app.path / "packages/core").mkdir()
     report = app.scan()
