@@ -26,7 +26,7 @@ def check(case: Case, mentions: list[Mention]) -> Answer | None:
     if (offered := current(mentions)) is None:
         return None
     if where := next((path for path in paths if target in manifests.in_head(path).scripts), None):
-        return case.uncommitted("script-gone", offered, f"`{claim.subject}` is gone from {where}")
+        return case.uncommitted("script-gone", offered, f"`{offered.subject}` is gone from {where}")
     hint = re.escape(target.encode())
     ends = (
         (manifests.ended(path, f"script {target}", hint, lambda facts: target in facts.scripts), path) for path in paths

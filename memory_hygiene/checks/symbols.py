@@ -40,7 +40,7 @@ def check(case: Case, mentions: list[Mention]) -> Answer | None:
         return unproven
     case.watch.everything |= name in in_head
     if name in in_head and name not in in_comments and (offered := current(mentions)):
-        return case.uncommitted("symbol-gone", offered, f"`{claim.subject}` is gone from the work tree")
+        return case.uncommitted("symbol-gone", offered, f"`{offered.subject}` is gone from the work tree")
     removal = _removal(case, name)
     if removal is None:
         return unproven if distinct else None

@@ -123,3 +123,10 @@ def test_a_file_that_cannot_be_searched_has_lost_nothing(app, padding):
     app.write("src/util.py", f"{padding}\ndef slugify_title(text): ...\n")
     app.commit(age=10)
     assert not found(app.scan(), "symbol-gone")
+
+
+def test_an_uncommitted_removal_is_told_in_the_spelling_that_is_current(app):
+    app.page("util.md", "Formerly `slugify_title(text)`. Call `slugify_title()` first.", age=30)
+    app.write("src/util.py", "\n")
+    [finding] = found(app.scan(), "symbol-gone", "warning")
+    assert finding.message == "`slugify_title()` is gone from the work tree"
