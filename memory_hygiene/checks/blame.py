@@ -6,13 +6,18 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from memory_hygiene.checks.case import Case
-from memory_hygiene.claims.mentions import Mention, bare_name
+from memory_hygiene.claims.mentions import Mention, bare_name, is_distinct
 from memory_hygiene.git.history import Change, Commit
 from memory_hygiene.model import Severity
 
 # before: the page said so when the commit was made. after: git shows that it said so only later.
 Written = Literal["before", "after", "unknown"]
 
+# The log-odds that make an error. Whoever names a thing after its removal has often seen it go.
+_NEEDED = {"before": 0.6, "unknown": 0.9, "after": 1.3}
+_LOOKING_BACK = 0.4  # more, in a dated report or beside a cue of the past
+_A_WORD = 0.7  # more, for a name such as `Router`, which may be anyone's
+_MOST_WEIGHED = 20
 _MOST_SOURCES = 500
 
 
@@ -28,19 +33,30 @@ def blame(case: Case, mentions: list[Mention], commit: Commit) -> Blame | None:
     reader = case.reader
     if any(each.past and reader.read(each.start, each.end).removed for each in _namesakes(case, mentions)):
         return None
-    offered = [(each, reader.doubt(each.start, each.end)) for each in mentions if not each.past]
-    claim, doubt = min(offered, key=lambda pair: (bool(pair[1].aside), bool(pair[1].nearby)))
+    offered = [each for each in mentions if not each.past] or [each for each in mentions if each.may_be_current]
+    weighed = [(case.mentions.scales.weigh(each.start, each.end), each) for each in offered[:_MOST_WEIGHED]]
+    odds, claim = max(weighed, key=lambda pair: pair[0].current - _raised(case, pair[1]))
     when = written(case, claim, commit)
-    if when != "before" and (doubt.nearby or len(offered) < len(mentions)):
+    if when != "before" and (reader.looks_back(claim.start) or any(each.past for each in mentions)):
+        return None
+    is_clear = odds.current >= _NEEDED[when] + _raised(case, claim)
+    if claim.past and not is_clear:
         return None
     # Reference pages are often written from stale sources. A lone `build/` or `.env` may be a local one.
-    if when == "after" and not (reader.describes(claim.start) and _is_specific(claim)):
+    if when == "after" and not (is_clear and reader.describes(claim.start) and _is_specific(claim)):
         return Blame(claim, "warning", "; the line was written after that, so it may be meant as history")
     if (module := case.project.split_off(commit)) and not _is_spelled_out(case, claim):
         return Blame(claim, "warning", f"; it may have moved into a submodule such as {module}")
-    if doubt.aside:
-        return Blame(claim, "warning", f"; the line may be meant as history ({doubt.aside})")
+    if not is_clear:
+        signs = f" ({odds.against})" if odds.against else ""
+        return Blame(claim, "warning", f"; the line may be meant as history{signs}")
     return Blame(claim, "error")
+
+
+def _raised(case: Case, claim: Mention) -> float:
+    is_word = claim.kind == "symbol" and not is_distinct(claim)
+    looks_back = bool(claim.past or case.reader.looks_back(claim.start))
+    return _LOOKING_BACK * looks_back + _A_WORD * is_word
 
 
 def _namesakes(case: Case, mentions: list[Mention]) -> Iterator[Mention]:

@@ -10,7 +10,7 @@ from memory_hygiene.checks import anchors, routes
 from memory_hygiene.checks.blame import Blame, blame, written
 from memory_hygiene.checks.case import REWRITE, Answer, Case
 from memory_hygiene.claims import files
-from memory_hygiene.claims.mentions import Mention, current
+from memory_hygiene.claims.mentions import Mention, arguable, current
 from memory_hygiene.git.history import Commit
 from memory_hygiene.model import Splice
 from memory_hygiene.pages import secrets
@@ -73,14 +73,15 @@ def _route(case: Case, mentions: list[Mention], route: str) -> Answer | None:
 def _missing(case: Case, mentions: list[Mention], once: list[str], *, follow: bool = True) -> Answer | None:
     """`once` are the files or folders in history that the path can mean."""
     project = case.project
-    if (claim := current(mentions)) is None:
+    if (claim := arguable(mentions)) is None:
         return None
     case.watch.everything = True
     unproven = Answer("unchecked", f"`{claim.subject}` is not in the repository now")
     if any(map(case.on_disk, (*once, *project.spellings(claim.target, case.page.path)))) or _in_submodule(case, once):
         return unproven
     if any(each in project.in_head for path in once for each in (path, *_below(case, path))):
-        return case.uncommitted("path-gone", claim, f"`{claim.subject}` is gone from the work tree")
+        message = f"`{claim.subject}` is gone from the work tree"
+        return None if claim.past else case.uncommitted("path-gone", claim, message)
     removals = [(commit, path) for path in once if (commit := _removal(case, path))]
     if not removals:
         return unproven
@@ -104,7 +105,9 @@ def _missing(case: Case, mentions: list[Mention], once: list[str], *, follow: bo
         case.proof("moved" if new else "deleted", commit, path) + verdict.doubt,
         f"Write `{_from_project(case, new)}`." if new else REWRITE,
         commit,
-        _rewrites(case, mentions, new) if new and not verdict.doubt else (),
+        _rewrites(case, [each for each in mentions if each is verdict.claim or not each.past], new)
+        if new and not verdict.doubt
+        else (),
     )
     if finding.severity != "error":
         return unproven._replace(finding=finding)
@@ -176,12 +179,12 @@ def _from_project(case: Case, path: str) -> str:
 
 
 def _rewrites(case: Case, mentions: list[Mention], new: str) -> Iterator[Splice]:
-    """Each current mention keeps its own style: a bare name, a relative link, a line range, a final slash."""
+    """Each mention keeps its own style: a bare name, a relative link, a line range, a final slash."""
     project = case.project
     for claim in mentions:
         old = claim.target.rstrip("/")
         at = claim.subject.find(old)
-        if claim.past or at < 0:
+        if at < 0:
             continue
         name = new.rpartition("/")[2]
         if old.startswith("../"):

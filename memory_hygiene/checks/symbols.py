@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import time
 from bisect import bisect_left
 from collections.abc import Iterable
@@ -11,7 +10,7 @@ from memory_hygiene.checks.blame import Blame, blame
 from memory_hygiene.checks.case import Answer, Case
 from memory_hygiene.checks.project import Project
 from memory_hygiene.claims import files
-from memory_hygiene.claims.mentions import Mention, current
+from memory_hygiene.claims.mentions import Mention, arguable, current, is_distinct
 from memory_hygiene.git import names
 from memory_hygiene.git.history import Commit
 from memory_hygiene.git.worktree import size_of
@@ -20,7 +19,6 @@ from memory_hygiene.pages.page import Page
 _DAY = 86_400
 # How far before a page was begun a removal is looked for. Outside git only its last edit has a date.
 _BEFORE_FIRST_COMMIT, _BEFORE_LAST_EDIT = 30 * _DAY, 365 * _DAY
-_COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]|_|^--")
 _ALWAYS, _AT_MOST = 300, 5000  # commits
 
 
@@ -28,8 +26,8 @@ def check(case: Case, mentions: list[Mention]) -> Answer | None:
     project, claim = case.project, mentions[0]
     *owners, name = claim.target.split(".")
     _, in_comments, in_head = project.names()
-    # "Router" or "DONE" may be any word: finding it in the code confirms nothing, and missing it is no loss.
-    distinct = bool(claim.stated or owners or _COMPOUND.search(name))
+    # Finding a plain word in the code confirms nothing, and missing it is no loss.
+    distinct = is_distinct(claim)
     if any(map(case.in_code, _forms(name))):
         lost = [owner for owner in owners if owner[0].isupper() and len(owner) > 2 and not case.in_code(owner)]
         if lost:
@@ -44,7 +42,7 @@ def check(case: Case, mentions: list[Mention]) -> Answer | None:
     removal = _removal(case, name)
     if removal is None:
         return unproven if distinct else None
-    if not current(mentions):
+    if not arguable(mentions):
         return None
     case.watch.everything = True
     commit, path = removal

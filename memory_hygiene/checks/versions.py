@@ -92,7 +92,7 @@ def _says_in_use(case: Case, claim: Mention) -> bool:
     outline = case.reader.outline
     block = outline.block_at(claim.start)
     sentence, _ = case.reader.sentence(outline.sentence_at(claim.start))
-    if case.reader.doubt(claim.start, claim.end).nearby:
+    if case.reader.looks_back(claim.start):
         return False
     if block is None or len(sentence) < len(claim.subject) + 12:
         return True

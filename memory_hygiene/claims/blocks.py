@@ -101,8 +101,11 @@ class Outline:
         return re.sub(_ADDRESS, lambda found: "x" * len(found[0]), plain) if "http" in plain else plain
 
     def in_code(self, offset: int) -> bool:
+        return self.code_around(offset) is not None
+
+    def code_around(self, offset: int) -> Span | None:
         at = bisect_right(self.code_spans, offset, key=lambda span: span[0]) - 1
-        return at >= 0 and offset < self.code_spans[at][1]
+        return self.code_spans[at] if at >= 0 and offset < self.code_spans[at][1] else None
 
     def sentences(self, block: Block) -> list[Span]:
         """A table row is one sentence, and so is each line of code."""

@@ -45,7 +45,8 @@ CUES: dict[str, dict[str, str]] = {
         "before": "formerly, previously, originally, former, previous, old, defunct, dead, stale, instead of,"
         "rather than, no longer, no more, absence of, reintroduce, bring back, not, no, never use, don't use,"
         "do not use, used to, used to be, used to live in, lived in, was, were, was in, was at, was called, was named,"
-        "née, do not add, don't add, never add, previously in, previously at, formerly in, formerly at,"
+        "née, do not add, don't add, never add, do not reference, do not import,"
+        "previously in, previously at, formerly in, formerly at,"
         "relocation of, rename of",
         "was": "was, were, had, did, didn't, wasn't, weren't, used to, broke, threw, took, held, ran, wrote, gave,"
         "lost, kept, sent, went, came, hid, drove, fell",
@@ -192,6 +193,47 @@ CUES: dict[str, dict[str, str]] = {
         "updated": "обновлено",
         "open": "в работе, в процессе, ожидает",
     },
+    "uk": {
+        "removed": "видален*, видалив, видалили, прибран*, більше не існує, більше немає, перейменован*, замінен*",
+        "moved": "переміщен*",
+        "remove": "видалити",
+        "before": "раніше, колишн*, старий, стара, старі, замість",
+        "was": "був, була, було, були",
+        "example": "наприклад",
+        "aux": "був, була, було, були, вже, повністю",
+        "and": "і, та, або",
+        "place": "у, з, до",
+        "record": "історія, застаріло, видалено",
+        "updated": "оновлено",
+    },
+    "it": {
+        "removed": "rimosso, rimossa, rimossi, rimosse, eliminat*, cancellat*, non esiste più, rinominat*, sostituit*",
+        "moved": "spostat*",
+        "remove": "rimuovere, sostituisce",
+        "before": "vecchio, vecchia, invece di, al posto di",
+        "example": "esempio",
+        "aux": "è, sono, è stato, è stata, sono stati, già",
+        "place": "nel, nella, dal, dalla",
+        "record": "storico, cronologia, rimossi",
+        "updated": "aggiornato",
+    },
+    "pl": {
+        "removed": "usunięt*, już nie istnieje, nie istnieje, zastąpion*",
+        "moved": "przeniesion*",
+        "before": "wcześniej, dawniej, zamiast",
+        "was": "był, była, było, były",
+        "aux": "został, została, zostało, zostały, już",
+        "place": "w, z, przez",
+        "record": "historia, usunięte",
+    },
+    "nl": {
+        "removed": "verwijderd, bestaat niet meer, hernoemd, vervangen",
+        "moved": "verplaatst",
+        "before": "voorheen, vroeger, oude, in plaats van",
+        "aux": "werd, werden, zijn",
+        "place": "naar, uit",
+        "record": "geschiedenis, verouderd, verwijderd",
+    },
     "zh": {
         "removed": "已删除, 已移除, 已废弃, 删除, 刪除, 移除, 删掉, 已删, 废弃, 廢棄, 退役, 下线,"
         "不再存在, 不存在, 去掉, 重命名, 改名, 更名,"
@@ -235,12 +277,12 @@ CUES: dict[str, dict[str, str]] = {
         "open": "進行中, 作業中, 対応中, 保留, 未対応",
     },
     "ko": {
-        "removed": "삭제된, 제거된, 삭제, 제거, 폐기, 없어짐, 없음, 이름 변경, 대체, 교체",
+        "removed": "삭제된, 제거된, 삭제, 제거, 폐기, 없어짐, 없음, 존재하지 않, 이름 변경, 대체, 교체",
         "before": "이전, 예전",
         "earlier": "기존",
         "example": "예시, 예를 들어",
         "made": "추가",
-        "aux": "은, 는, 을, 를, 이미",
+        "aux": "은, 는, 을, 를, 이미, 더 이상",
         "and": "와, 과, 및",
         "place": "으로, 로, 에서",
         "record": "이력, 히스토리, 변경 내역, 변경 사항, 삭제된, 제거된",

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from memory_hygiene.cache import Cache
+    from memory_hygiene.claims.odds import Scales
     from memory_hygiene.claims.reader import Reader
     from memory_hygiene.pages.page import Page
 
@@ -33,10 +35,24 @@ class Mention:
         """The cue that makes it history; empty for a current claim."""
         return self._all.past(self.start, self.end)
 
+    @property
+    def may_be_current(self) -> bool:
+        return not self.past or self._all.reader.is_only_reported(self.start, self.end)
+
 
 def current(mentions: Iterable[Mention]) -> Mention | None:
     """The first that is offered as current."""
     return next((each for each in mentions if not each.past), None)
+
+
+def arguable(mentions: list[Mention]) -> Mention | None:
+    """The first that is offered as current, or else that a dated report may offer so."""
+    return current(mentions) or next((each for each in mentions if each.may_be_current), None)
+
+
+def is_distinct(symbol: Mention) -> bool:
+    """False for what may be any word, such as "Router" or "DONE"."""
+    return bool(symbol.stated or re.search(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]|[_.]|^--", symbol.target))
 
 
 def bare_name(mention: Mention) -> str:
@@ -72,6 +88,12 @@ class Mentions:
         from memory_hygiene.claims.reader import Reader
 
         return Reader(self.page, journal=self._journal)
+
+    @cached_property
+    def scales(self) -> Scales:
+        from memory_hygiene.claims.odds import Scales
+
+        return Scales(self.reader)
 
     def past(self, start: int, end: int) -> str:
         cues: dict[str, str] = self._known["past"]

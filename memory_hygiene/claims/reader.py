@@ -7,7 +7,7 @@ from bisect import bisect_left, bisect_right
 from functools import cached_property
 from typing import NamedTuple
 
-from memory_hygiene.claims import grammar, signs, wording
+from memory_hygiene.claims import grammar, wording
 from memory_hygiene.claims.blocks import Block, Outline, Span, outline_of
 from memory_hygiene.claims.sections import Section, Sections
 from memory_hygiene.claims.wording import Phrase, Word
@@ -17,8 +17,10 @@ _DATED_NAME = r"(?<!\d)20\d\d[-_.]?(?:0[1-9]|1[0-2])[-_.]?[0-3]\d(?!\d)"
 _JOURNALS = r"(?i)journals?|session[-_]logs?|work[-_]?log|diary|changelogs?"
 _JOURNAL_FOLDERS = (
     rf"{_JOURNALS}|_?(?:sessions|logs|daily|archived?|archives|history|backups?|old|outdated|deprecated|completed|done"
-    r"|(?:previous|past|completed)[-_]\w+)"
+    r"|(?:previous|past|completed)[-_]\w+|\w+[-_](?:completed|done|archived?))"
 )
+_CLOSED_NAME = r"(?i)[-_ .](history|log|archived?|deprecated|obsolete|outdated|old|backup)$"
+_A_REPORT = "a dated report"
 _ADVICE = re.compile(r"(?i)\W{0,4}how to apply\b")
 _BARE_RENAME = re.compile(r" ?(?:→|->|=>) ?[\w.-]+/")
 _REACH = 40  # words on each side of a token
@@ -32,13 +34,6 @@ class Reading(NamedTuple):
     removed: bool = False  # the page says that the token was removed, renamed or moved away
     scope: str = ""  # where the cue stands: "token" (it governs this token), "section" (a heading or lead-in), "page"
     as_of: bool = False  # the cue is only a date on a topic's heading, and the sentence describes how things are
-
-
-class Doubt(NamedTuple):
-    """Why a current claim might be history after all. Each field is empty if nothing says so."""
-
-    aside: str = ""  # the signs that it is an illustration, or part of an account of work done
-    nearby: str = ""  # the past is spoken of around it, though nothing governs it
 
 
 class Reader:
@@ -57,8 +52,14 @@ class Reader:
         """Why the whole page is a record of the past, or an empty string."""
         if self._is_journal or self.page.get("superseded_by"):
             return "a journal" if self._is_journal else "superseded"
-        is_report = self._sections.is_one_report(self.page.path.stem, self.page.get("description"))
-        return journal_cue(self.page) or ("a dated report" if is_report else "")
+        is_report = self.sections.is_one_report(self.page.path.stem, self.page.get("description"))
+        return journal_cue(self.page) or (_A_REPORT if is_report else "")
+
+    @cached_property
+    def closed(self) -> str:
+        """A word in the page's name or at its top that marks all of it as past, or an empty string."""
+        named = re.search(_CLOSED_NAME, self.page.path.stem)
+        return named[1] if named else self.sections.banner(self.page.path.stem, self.page.get("description"))
 
     def sentence(self, span: Span) -> tuple[str, Phrase]:
         """One of the outline's sentences, on one line and as words."""
@@ -82,22 +83,30 @@ class Reader:
         block = self.outline.block_at(start)
         if block is None:
             return Reading(sentence)
-        opened = max(block.start, start - 2000)
-        if text.count("~~", opened, start) % 2 and text.find("~~", end, min(block.end, end + 2000)) >= 0:
+        if _is_struck(text, block, start, end):
             return Reading(sentence, "struck through", False, "token")
-        marked = text.find(") (superseded)", opened, start) >= 0  # an index line
-        section = Section("superseded") if marked else self._sections.around(block)
+        marked = text.find(") (superseded)", max(block.start, start - 2000), start) >= 0  # an index line
+        section = Section("superseded") if marked else self.sections.around(block)
         if not section.cue:
             return Reading(sentence)
         narrates = phrase.roles & {"was", "removed", "moved"} or wording.first(phrase.words[:2], "made")
         return Reading(sentence, section.cue, section.removed, "section", section.as_of and not narrates)
 
-    def doubt(self, start: int, end: int) -> Doubt:
-        block, span = self.outline.block_at(start), self.outline.sentence_at(start)
-        if block is None:
-            return Doubt()
-        left, _ = _around(self.sentence(span)[1], start, end)
-        return Doubt(self._signs.of_history(start, end, left), self._looks_back(span) or self._sections.fault(block))
+    def is_only_reported(self, start: int, end: int) -> bool:
+        """Whether a token is history for standing in a dated report alone, whose findings may still be open."""
+        block = self.outline.block_at(start)
+        if block is None or self.read(start, end).past != _A_REPORT:
+            return False
+        return not (self.section(block) or _is_struck(self.page.text, block, start, end))
+
+    def around(self, start: int, end: int) -> tuple[list[Word], list[Word]]:
+        """The words of a token's sentence, outwards from it."""
+        return _around(self.sentence(self.outline.sentence_at(start))[1], start, end)
+
+    def looks_back(self, start: int) -> str:
+        """A cue of the past in a token's sentence or label, though nothing governs the token."""
+        block = self.outline.block_at(start)
+        return (self._looks_back(self.outline.sentence_at(start)) or self.sections.fault(block)) if block else ""
 
     def describes(self, start: int) -> bool:
         """Whether a token stands in advice, or in a reference section with no sign of the past around it."""
@@ -117,18 +126,14 @@ class Reader:
         words = self.sentence(span)[1].words
         near = (word for word in words if "not" not in word.roles and word.text not in _OF_THE_PRESENT)
         cue = wording.first(near, "removed", "moved", "remove", "before", "was", "earlier", "local")
-        return cue or self._sections.date_in(*span)
+        return cue or self.sections.date_in(*span)
 
     def section(self, block: Block) -> str:
         """The cue in a heading or lead-in that makes this block history, or an empty string."""
-        return self._sections.around(block).cue
+        return self.sections.around(block).cue
 
     @cached_property
-    def _signs(self) -> signs.Signs:
-        return signs.Signs(self.page, self.outline, self._sections)
-
-    @cached_property
-    def _sections(self) -> Sections:
+    def sections(self) -> Sections:
         return Sections(self.outline)
 
 
@@ -141,6 +146,11 @@ def journal_cue(page: Page) -> str:
     depth = next((at for at, name in enumerate(names[:4]) if "memor" in name.lower()), 1)
     filed = any(re.fullmatch(_JOURNAL_FOLDERS, name) for name in names[:depth])
     return "a journal" if filed or re.fullmatch(_JOURNALS, page.path.stem) else ""
+
+
+def _is_struck(text: str, block: Block, start: int, end: int) -> bool:
+    opened = text.count("~~", max(block.start, start - 2000), start) % 2
+    return bool(opened) and text.find("~~", end, min(block.end, end + 2000)) >= 0
 
 
 def _is_path(token: str) -> bool:

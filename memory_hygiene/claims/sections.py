@@ -36,10 +36,15 @@ _TO_REMOVE = (
     r"(?i)^[\W\d]*(?:\d\w\. )?(?:(?:\w+ ){0,2}to (?:delete|remove)"
     r"|(?:delete|remove)(?: (?:the|these|all|old|following|files?|folders?|entirely))*)[\W\d]*$"
 )
+_ENDED = (
+    r"deprecated|archived|obsolete|outdated|historical|superseded|legacy(?= doc)|veraltet|obsolète|obsolet[oa]"
+    r"|desactualizado|desatualizado|устарел[оа]?|застаріл[оа]?|已废弃|已过时|廃止|폐기"
+)
 _BANNER = (
-    r"(?i)^\W*(?:status\W+|this (?:\w+ ){1,2}is (?:now )?)?(deprecated|archived|obsolete|outdated|historical)"
-    r"(?:[*_\]]*\s*(?:$|[:—–(.!-])|[*_\]]| (?:reference|record|note|as of|since)\b)"
-    r"|[(\[—–-] ?(deprecated|archived|obsolete|outdated|historical)[)\]]?\s*$| (archive)$"
+    rf"(?i)^\W*(?:status\W+|this (?:\w+ ){{1,2}}is (?:now )?)?({_ENDED})"
+    r"(?:[*_\]]*\s*(?:$|[:：—–(.!-])|[*_\]]"
+    r"| (?:reference|record|report|review|note|documentation|as of|since|by|20\d\d)\b)"
+    rf"|[(\[—–-] ?({_ENDED})[)\]]?\s*$| (archive)$"
 )
 _OF_A_PULL_REQUEST = r"(?i)\b(?:pr|mr)[ #-]{0,2}\d"
 _ON_A_BRANCH = r"\b(?:feat|feature|fix|refactor)/\w"

@@ -49,6 +49,10 @@ def first(words: Iterable[Word], *roles: str) -> str:
     return next((word.text for word in words if not word.roles.isdisjoint(roles)), "")
 
 
+def roles_of(word: str) -> frozenset[str]:
+    return _known(word).roles
+
+
 @cache
 def spellings(role: str) -> tuple[str, ...]:
     """How each cue of a role begins, for a quick search before any text is split."""

@@ -137,12 +137,11 @@ def test_a_page_committed_with_the_removal_is_read_strictly(app):
 @pytest.mark.parametrize(
     "body",
     [
-        "Keep modules small (e.g. `src/auth.py`).",
         "**First seen:** in the review, where `src/auth.py` lacks tests.",
         "- **2026-04-01:** `src/auth.py` gets retries",
     ],
 )
-def test_an_illustration_or_a_dated_item_is_a_warning(app, body):
+def test_a_sighting_or_a_dated_item_is_a_warning(app, body):
     app.page("auth.md", body, age=30)
     delete(app, "src/auth.py")
     assert [each.severity for each in found(app.scan(), "path-gone")] == ["warning"]

@@ -24,16 +24,22 @@ def severities(app, rule="path-gone"):
         ("Files to modify:\n- `src/auth.py`", ["error"]),
         ("# Architecture - March 2026\n- `src/auth.py`: handles login", ["error"]),
         ("If login fails, read `src/auth.py`.", ["error"]),
-        ("Keep modules small (e.g. `src/auth.py`).", ["warning"]),
+        ("Keep modules small (e.g. `src/auth.py`).", ["error"]),
         ("- [x] Created `src/auth.py`", ["error"]),
-        ("## Results\n- Fixed the check in `src/auth.py`", ["warning"]),
+        (f"{RECORD}## Results\n- Fixed the check in `src/auth.py`\n- All 12 tests passed", ["warning"]),
         ("- 영향 파일: `src/util.py`, `src/auth.py`", ["warning"]),
         ("In the 2026-03-01 session, the cookie check sat in `src/auth.py`.", ["warning"]),
         ("- Tighten the check in `src/auth.py`. (2026-03-01 18:30)", ["warning"]),
         ("## Naming conventions\n- Modules are lower case: `src/auth.py`", ["warning"]),
         ("> **DEPRECATED:** kept for reference.\n\nLogin lives in `src/auth.py`.", ["warning"]),
+        ("> SUPERSEDED 2026-05-04. See the new design.\n\nLogin lives in `src/auth.py`.", ["warning"]),
+        ("**Veraltet:** nur zum Nachlesen.\n\nDer Login liegt in `src/auth.py`.", ["warning"]),
+        ("Superseded tokens are refused by `src/auth.py`.", ["error"]),
+        ("Fixed in `src/auth.py`, done and merged.", ["error"]),
+        ("`src/login.py` was renamed to `src/auth.py`.", ["error"]),
+        ("# Review\nDate: 2026-03-01\n\nLogin lives in `src/auth.py`.", []),
         ("Deprecated calls are refused by `src/auth.py`.", ["error"]),
-        (f"{RECORD}## Solution\nThe check goes into `src/auth.py`.", ["warning"]),
+        (f"{RECORD}## Solution\nWe added the check to `src/auth.py`.", ["warning"]),
         (f"{RECORD}## Key files\n- `src/auth.py`", ["error"]),
         ("## Solution\nThe check goes into `src/auth.py`.", ["error"]),
         ("- src/auth.py → core/auth.py", []),
@@ -136,7 +142,7 @@ def test_a_required_version(project, body, expected):
 
 
 def test_the_evidence_names_the_signs_of_history(app):
-    app.page("auth.md", f"{RECORD}## Solution\nThe check goes into `src/auth.py`.", age=30)
+    app.page("auth.md", f"{RECORD}## Solution\nWe added the check to `src/auth.py`.", age=30)
     delete(app, "src/auth.py", age=10)
     [finding] = found(app.scan(), "path-gone")
-    assert 'a date at its top, a finished status, a section on "solution"' in finding.evidence
+    assert "may be meant as history (a finished status, " in finding.evidence
