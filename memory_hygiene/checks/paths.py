@@ -17,6 +17,7 @@ from memory_hygiene.pages import secrets
 from memory_hygiene.pages.page import SUFFIXES
 
 _MOST_NAMESAKES = 5
+_SAMPLES = (".example", ".sample")  # meant to be shared, though `.env*` ignores them
 
 
 def check(case: Case, mentions: list[Mention]) -> Answer | None:
@@ -32,8 +33,8 @@ def check(case: Case, mentions: list[Mention]) -> Answer | None:
             if nested and not _is_relative(case, mentions, nested[0]):
                 return _missing(case, mentions, nested)
         return anchors.check(case, mentions, found)
-    if target.lower().endswith(SUFFIXES) and "/" not in target and case.on_disk(str(page.parent / target)):
-        return None  # another page
+    if _is_beside_page(case, target):
+        return None
     if any(map(project.is_memory, spellings)):
         return None
     if target.startswith("/") and "." not in target and not project.is_inside(target):
@@ -42,6 +43,18 @@ def check(case: Case, mentions: list[Mention]) -> Answer | None:
     if once and all(project.is_memory(f"{path}/") for path in once):
         return None
     return _missing(case, mentions, once) if once else _never_here(case, mentions)
+
+
+def _is_beside_page(case: Case, target: str) -> bool:
+    """Another page, or a file that is kept in the memory, such as a template."""
+    name, folder = target.lstrip("/"), case.page.path.parent
+    if "/" not in name:
+        return target == name and name.lower().endswith(SUFFIXES) and case.on_disk(str(folder / name))
+    if files.extension(name) in files.SOURCE or not files.extension(name) or ".." in name:
+        return False
+    # Most paths were never in the repository, and need no look at the disk.
+    once = case.project.locate(target, case.page.path, case.project.ever)
+    return bool(once) and any(case.on_disk(str(each / name)) for each in {folder, case.memory.root.path})
 
 
 def _is_relative(case: Case, mentions: list[Mention], path: str) -> bool:
@@ -136,7 +149,10 @@ def _never_here(case: Case, mentions: list[Mention]) -> Answer | None:
 def _still_meant(case: Case, claim: Mention, path: str) -> bool:
     """What left git may live on: as an ignored file, as data that the code opens, or as a module's name."""
     project, name = case.project, claim.target.rstrip("/").rpartition("/")[2]
-    if project.left_for_ignoring(path if path in project.ever.files else f"{path}/"):
+    slash = "" if path in project.ever.files else "/"
+    # `dist/a.js` means the ignored one at the top, though history knows only `old/dist/a.js`.
+    spelled = project.spellings(claim.target, case.page.path)[:1] if "/" in claim.target else []
+    if not name.endswith(_SAMPLES) and any(project.left_for_ignoring(each + slash) for each in {path, *spelled}):
         return True
     ending = files.extension(name)
     if claim.target.startswith("/") and not ending:

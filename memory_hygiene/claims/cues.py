@@ -37,8 +37,8 @@ CUES: dict[str, dict[str, str]] = {
         "removed": "removed, deleted, dropped, retired, eliminated, gone, purged, killed, ripped out, reverted,"
         "obsolete, no longer exist, no longer exists, no longer used, no longer needed, no longer present,"
         "does not exist, doesn't exist, do not exist, don't exist, never existed, discontinued, decommissioned,"
-        "abolished, scrapped, renamed, replaced, superseded, folded, collapsed, inlined, became, merged into,"
-        "absorbed, consolidated, removal of, deletion of, got rid of, went away, archived",
+        "abolished, abandoned, scrapped, renamed, replaced, superseded, folded, collapsed, inlined, became,"
+        "merged into, absorbed, consolidated, removal of, deletion of, got rid of, went away, archived",
         "moved": "moved, migrated, relocated, split, promoted, reorganised, reorganized, restructured, converted",
         "remove": "remove, removes, removing, delete, deleting, drop, rename, renames, renaming, replace, replaces,"
         "replacing, supersedes, retire, migrate, moves",
@@ -47,7 +47,7 @@ CUES: dict[str, dict[str, str]] = {
         "do not use, used to, used to be, used to live in, lived in, was, were, was in, was at, was called, was named,"
         "née, do not add, don't add, never add, do not reference, do not import,"
         "previously in, previously at, formerly in, formerly at,"
-        "relocation of, rename of",
+        "relocation of, rename of, non-existent, nonexistent",
         "was": "was, were, had, did, didn't, wasn't, weren't, used to, broke, threw, took, held, ran, wrote, gave,"
         "lost, kept, sent, went, came, hid, drove, fell",
         "earlier": "deletion, removal, original, earlier, deprecated, until, ago, historical, historically,"
@@ -114,7 +114,8 @@ CUES: dict[str, dict[str, str]] = {
         "open": "in arbeit, ausstehend, noch offen",
     },
     "fr": {
-        "removed": "supprimé*, retiré*, n'existe plus, n'existent plus, disparu, renommé*, remplacé*, suppression de",
+        "removed": "supprimé*, supprimes, retiré*, n'existe plus, n'existent plus, disparu, renommé*, remplacé*,"
+        "suppression de",
         "moved": "déplacé*, migré*",
         "remove": "supprimer, remplace",
         "before": "anciennement, auparavant, ancien*, l'ancien*, au lieu de",
@@ -125,7 +126,7 @@ CUES: dict[str, dict[str, str]] = {
         "and": "et, ou",
         "place": "vers, en, par, dans, de, du",
         "not": "pas, jamais",
-        "record": "historique, obsolète, supprimé*",
+        "record": "historique, obsolète, supprimé*, supprimes",
         "work": "correctif*, refonte",
         "outcome": "terminé*, problème, résultat*",
         "naming": "nommage",

@@ -29,7 +29,7 @@ _TOUCHED = (
     r"(?i)[\W\d]*(?:(?:key |main )?files? (?:\w+ly |\w+ ?(?:/|and|&) ?)?"
     r"(?:modified|changed|touched|fixed|edited|affected|updated)"
     r"|(?:modified|changed|touched|edited|affected|updated) files|a(?:rqu|rch)ivos (?:modificados|alterados|afectados)"
-    r"|fichiers (?:modifiés|touchés)|(?:geänderte|betroffene) dateien|измен[её]нные файлы"
+    r"|fichiers (?:modifi|touch)[ée]s|(?:geänderte|betroffene) dateien|измен[её]нные файлы"
     r"|(?:変更|修正)(?:した)?ファイル|(?:主要)?(?:修改|涉及|变更|影响)的?文件|(?:수정|변경|영향)된? 파일)"
 )
 _TO_REMOVE = (

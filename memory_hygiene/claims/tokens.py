@@ -10,7 +10,7 @@ from typing import NamedTuple
 from memory_hygiene.claims import files
 
 _PLACE = r"(?:(?::L?|#L)(?P<lines>\d[\d,:L–-]*)\+?|(?:::?|#)[A-Za-z_][\w.:-]*(?:\(\))?)$"
-_PATH = re.compile(r"[\w.@~/\\+\[(][\w.@~/\\+\[\]()$ \u0300-\u036f-]*")
+_PATH = re.compile(r"(?:-(?=\w\w[^/ ]*$))?[\w.@~/\\+\[(][\w.@~/\\+\[\]()$ \u0300-\u036f-]*")
 _SYMBOL = re.compile(
     r"(?:new |await )?(?P<whole>[@$]?(?P<name>[A-Za-z_]\w*(?:(?:\.|::|#|->)[A-Za-z_]\w*)*)(?P<call>\(.*\))?);?",
     re.S | re.A,
@@ -93,7 +93,8 @@ def path(code: str) -> Token | None:
         return None
     name = name.replace("\\", "/")
     known = files.extension(name) in files.KNOWN
-    if " " in name and not (known and "/" in name.partition(" ")[0] and " -" not in name and name[:2] != "./"):
+    is_whole = known or (name.endswith("/") and "." not in name)
+    if " " in name and not (is_whole and "/" in name.partition(" ")[0] and " -" not in name and name[:2] != "./"):
         return None
     if "/" not in name:
         stem = name.rpartition(".")[0]

@@ -225,3 +225,31 @@ def test_an_ignore_rule_that_covers_tracked_code_excuses_nothing(app, rule, gone
     app.write(".gitignore", f"{rule}\n")
     delete(app, "src/auth.py", age=10)
     assert bool(found(app.scan(), "path-gone", "error")) == gone
+
+
+def test_a_file_kept_in_the_memory_is_not_gone(app):
+    app.write("templates/form.txt", "Name:")
+    app.page("form.md", "Start from `/templates/form.txt`.", age=30)
+    app.commit(age=30)
+    app.write(app.memory / "templates/form.txt", "Name:")
+    delete(app, "templates/form.txt")
+    assert not found(app.scan(), "path-gone")
+
+
+def test_build_output_is_not_a_namesake_that_was_once_committed(app):
+    app.write(".gitignore", "/dist\n")
+    app.write("old/dist/cli.js", "run()")
+    app.page("cli.md", "Run `dist/cli.js`.", age=30)
+    app.commit(age=30)
+    delete(app, "old")
+    assert not found(app.scan(), "path-gone")
+
+
+@pytest.mark.parametrize("path", [".env.example", "-form.test.tsx", "docs/Release Notes/"])
+def test_an_unusual_name_is_gone_like_any(app, path):
+    app.write(f"{path}a.txt" if path.endswith("/") else path, "text")
+    app.commit(age=40)
+    app.write(".gitignore", ".env*\n")
+    app.page("setup.md", f"Start from `{path}`.", age=30)
+    delete(app, f"./{path}")
+    assert [each.subject for each in found(app.scan(), "path-gone", "error")] == [path]

@@ -182,6 +182,7 @@ def test_open_statuses_end_at_the_first_that_the_web_cannot_answer():
         ("10a. Delete these files:\n- `a.py`", True),
         ("## Files to remove\n- `a.py`", True),
         ("## 廃止されたもの\n- `b.py` の `a.py`", True),
+        ("## Fichiers supprimes\n- `a.py`", True),
         ("Delete flow:\n- `a.py` asks first", False),
         ("## Remove a user\n- `a.py` asks first", False),
     ],

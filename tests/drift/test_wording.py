@@ -47,6 +47,7 @@ def severities(app, rule="path-gone"):
         ("Login lives in `src/auth.py`. Later, `lib/auth.py` was deleted.", ["error"]),
         ("If nested `auth.py` files exist, the deepest wins.", []),
         ("**Files modified:**\n- `src/auth.py`", ["warning"]),
+        ("## Fichiers modifies\n- `src/auth.py`", ["warning"]),
         ("## Changed files\n- `src/auth.py`", ["warning"]),
         ("# Architecture review - March 2026\n- `src/auth.py`: handles login", []),
         ("If `src/auth.py` exists, extend it.", []),
