@@ -34,7 +34,8 @@ def blame(case: Case, mentions: list[Mention], commit: Commit) -> Blame | None:
     if any(each.past and reader.read(each.start, each.end).removed for each in _namesakes(case, mentions)):
         return None
     offered = [each for each in mentions if not each.past] or [each for each in mentions if each.may_be_current]
-    weighed = [(case.mentions.scales.weigh(each.start, each.end), each) for each in offered[:_MOST_WEIGHED]]
+    plainest = sorted(offered[:_MOST_WEIGHED], key=lambda each: _raised(case, each))
+    weighed = [(case.mentions.scales.weigh(each.start, each.end), each) for each in plainest]
     odds, claim = max(weighed, key=lambda pair: pair[0].current - _raised(case, pair[1]))
     when = written(case, claim, commit)
     if when != "before" and (reader.looks_back(claim.start) or any(each.past for each in mentions)):

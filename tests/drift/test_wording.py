@@ -89,6 +89,13 @@ def test_an_undated_line_about_a_deletion(app):
     assert not severities(app)
 
 
+def test_the_plainest_mention_is_the_one_reported(app):
+    delete(app, "src/auth.py", age=40)
+    app.page("auth.md", "Earlier we argued about how `src/auth.py` reads cookies.\n\nLogin lives in `src/auth.py`.", age=30)
+    [finding] = found(app.scan(), "path-gone", "error")
+    assert finding.path.read_text().split("\n")[finding.line - 1].startswith("Login lives")
+
+
 def test_a_namesake_explains_why_the_code_names_a_data_file(app):
     app.write("a/form.xml", "<a/>")
     app.write("b/form.xml", "<b/>")
