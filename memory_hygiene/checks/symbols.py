@@ -10,7 +10,7 @@ from memory_hygiene.checks.blame import Blame, blame
 from memory_hygiene.checks.case import Answer, Case
 from memory_hygiene.checks.project import Project
 from memory_hygiene.claims import files
-from memory_hygiene.claims.mentions import Mention, arguable, current, is_distinct
+from memory_hygiene.claims.mentions import Mention, arguable, is_distinct
 from memory_hygiene.git import names
 from memory_hygiene.git.history import Commit
 from memory_hygiene.git.worktree import size_of
@@ -37,8 +37,9 @@ def check(case: Case, mentions: list[Mention]) -> Answer | None:
     if name in project.now.stems:
         return unproven
     case.watch.everything |= name in in_head
-    if name in in_head and name not in in_comments and (offered := current(mentions)):
-        return case.uncommitted("symbol-gone", offered, f"`{offered.subject}` is gone from the work tree")
+    if name in in_head and name not in in_comments and (offered := arguable(mentions)):
+        message = f"`{offered.subject}` is gone from the work tree"
+        return None if offered.past else case.uncommitted("symbol-gone", offered, message)
     removal = _removal(case, name)
     if removal is None:
         return unproven if distinct else None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from memory_hygiene.claims import files, terms
@@ -27,12 +28,10 @@ class Features:
     @cached_property
     def of_page(self) -> Zones:
         page, body = self._page, self._body
-        folders = page.path.parts[-2::-1]
-        depth = next((at for at, name in enumerate(folders[:4]) if "memor" in name.lower()), 0)
         title = self._terms(self._title, 200) if self._title else _name(page.get("name"))
         return {
             "name": terms.shares(_name(page.path.stem), pairs=True),
-            "folder": terms.shares(_name(" ".join(folders[:depth]))),
+            "folder": terms.shares(_name(" ".join(files.folders_in_memory(page.path) or ()))),
             "title": terms.shares(title),
             "description": terms.shares(terms.split(page.get("description")[:300])),
             "top": terms.shares(self._joined(body[bool(self._title) : 6], 300), least=25),
@@ -48,13 +47,11 @@ class Features:
         left = terms.split(plain[max(opens, first - 300) : first])
         right = terms.split(plain[last : min(closes, last + 300)])
         sentence, opening = [*left, "CODE", *right], self._terms(block, 100)[:4]
-        leads = [self._terms(each, 120)[:10] for each in [*outline.lead_ins(block)][:3]]
+        leads = [self._terms(each, 120)[:10] for each in islice(outline.lead_ins(block), 3)]
         headings = [each for each in outline.headings(block) if each is not self._title]
         above = [self._terms(each, 120) for each in headings]
         section = headings[0].end if headings else self._page.body_start
-        near = plain[
-            min(block.start, max(section, start - 700)) if start - block.start < 700 else start - 700 : end + 400
-        ]
+        near = plain[max(min(section, block.start), start - 700) : end + 400]
         return {
             "before": _next_to(left[:-3:-1]),
             "after": _next_to(right[:2]),
@@ -68,7 +65,7 @@ class Features:
             "headings": terms.shares([term for each in above for term in each]),
             "preamble": terms.shares([term for each in headings[:2] for term in self._after(each)]),
             "near": terms.shares(terms.split(near.partition("\n#")[0]), least=50),
-            "path": terms.shares(
+            "context": terms.shares(
                 [*sentence, *opening, *(term for each in (*leads, *above) for term in each[:10])], least=15
             ),
             "form": dict.fromkeys([block.kind, *_form(self._page.text[start:end], outline.in_code(start))], 0.5),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from pathlib import PurePath
 
 
 def _set(words: str) -> frozenset[str]:
@@ -29,6 +30,7 @@ BARE_NAMES = _set("Makefile Dockerfile Justfile justfile Gemfile Rakefile Procfi
 
 _FOREIGN = _set("node_modules vendor third_party dist build venv .venv site-packages Pods .next")
 _MEMORY = re.compile(r"/(?:agent-memory(?:-local)?|memory-bank|\.archive|\.claude/memory|\.serena/memories)/")
+_MEMORY_NAME = re.compile(r"(?i)(?:.*[-_. ])?memor(?:y|ies)(?:[-_ ]?(?:bank|local))?")
 
 
 def extension(path: str) -> str:
@@ -40,6 +42,12 @@ def is_memory(path: str) -> bool:
     """Whether a path from the repository's top lies in some agent's memory, scanned or not."""
     hinted = "memor" in path or ".archive" in path
     return hinted and bool(_MEMORY.search(f"/{path}")) and extension(path) not in SOURCE
+
+
+def folders_in_memory(page: PurePath) -> tuple[str, ...] | None:
+    """Those between a page and its memory folder, innermost first. None if no folder nearby is named as one."""
+    names = page.parts[-2::-1][:4]
+    return next((names[:at] for at, name in enumerate(names) if _MEMORY_NAME.fullmatch(name)), None)
 
 
 def is_foreign(path: str) -> bool:

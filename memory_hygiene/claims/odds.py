@@ -18,7 +18,7 @@ WEIGHTS = os.path.join(os.path.dirname(__file__), "weights.tsv")
 PRIOR = "prior", "any mention"
 
 _PLACES = {
-    "its sentence": ("before", "after", "first", "left", "right", "sentence", "opening", "path", "form"),
+    "its sentence": ("before", "after", "first", "left", "right", "sentence", "opening", "context", "form"),
     "its lead-in": ("lead",),
     "its heading": ("heading", "headings"),
     "its section": ("preamble", "near"),
@@ -48,9 +48,9 @@ class Scales:
         shown = (*self._features.of_page["page sign"], *zones.get("sign", ()))
         if decisive := [sign for sign in shown if sign in signs.DECISIVE]:
             return Odds(-math.inf, ", ".join(decisive))
-        # In a line or two, one "fixed" or "removed" would outweigh all else. There the cues alone decide.
-        if self._is_short and self._journal:
+        if self._journal and (self._is_short or signs.FINISHED in shown):
             return Odds(-math.inf, self._journal)
+        # In a line or two, one "fixed" or "removed" would outweigh all else. There the cues alone decide.
         if self._is_short and all(sign in signs.ORDINARY for sign in shown):
             return Odds(math.inf, "")
         parts = self._of_page | _parts(zones)

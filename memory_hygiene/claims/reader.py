@@ -7,7 +7,7 @@ from bisect import bisect_left, bisect_right
 from functools import cached_property
 from typing import NamedTuple
 
-from memory_hygiene.claims import grammar, wording
+from memory_hygiene.claims import files, grammar, wording
 from memory_hygiene.claims.blocks import Block, Outline, Span, outline_of
 from memory_hygiene.claims.sections import Section, Sections
 from memory_hygiene.claims.wording import Phrase, Word
@@ -17,7 +17,7 @@ _DATED_NAME = r"(?<!\d)20\d\d[-_.]?(?:0[1-9]|1[0-2])[-_.]?[0-3]\d(?!\d)"
 _JOURNALS = r"(?i)journals?|session[-_]logs?|work[-_]?log|diary|changelogs?"
 _JOURNAL_FOLDERS = (
     rf"{_JOURNALS}|_?(?:sessions|logs|daily|archived?|archives|history|backups?|old|outdated|deprecated|completed|done"
-    r"|(?:previous|past|completed)[-_]\w+|\w+[-_](?:completed|done|archived?))"
+    r"|(?:previous|past|completed)[-_]\w+|tasks?[-_](?:completed|done|archived?))"
 )
 _CLOSED_NAME = r"(?i)[-_ .](history|log|archived?|deprecated|obsolete|outdated|old|backup)$"
 _A_REPORT = "a dated report"
@@ -78,9 +78,10 @@ class Reader:
             return Reading(sentence, cue.text, "removed" in cue.roles or ("moved" in cue.roles and is_path), "token")
         if text[end : end + 1] != "`" and "/" in text[start:end] and _BARE_RENAME.match(text, end):
             return Reading(sentence, "→", False, "token")
-        if self.journal:
-            return Reading(sentence, self.journal, False, "page")
         block = self.outline.block_at(start)
+        if self.journal:
+            listed = self.journal == _A_REPORT and block is not None and self.sections.around(block).removed
+            return Reading(sentence, self.journal, listed, "page")
         if block is None:
             return Reading(sentence)
         if _is_struck(text, block, start, end):
@@ -141,10 +142,10 @@ def journal_cue(page: Page) -> str:
     """Why the page's name or folder marks it as a record of the past, or an empty string. Parses nothing."""
     if re.search(_DATED_NAME, page.path.stem):
         return "a dated file name"
-    names = page.path.parts[-2::-1]
-    # Folders above the memory's own say nothing of it.
-    depth = next((at for at, name in enumerate(names[:4]) if "memor" in name.lower()), 1)
-    filed = any(re.fullmatch(_JOURNAL_FOLDERS, name) for name in names[:depth])
+    folders = files.folders_in_memory(page.path)
+    filed = any(
+        re.fullmatch(_JOURNAL_FOLDERS, name) for name in ([page.path.parent.name] if folders is None else folders)
+    )
     return "a journal" if filed or re.fullmatch(_JOURNALS, page.path.stem) else ""
 
 

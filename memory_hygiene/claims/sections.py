@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from memory_hygiene.claims import wording
@@ -43,7 +43,7 @@ _ENDED = (
 _BANNER = (
     rf"(?i)^\W*(?:status\W+|this (?:\w+ ){{1,2}}is (?:now )?)?({_ENDED})"
     r"(?:[*_\]]*\s*(?:$|[:：—–(.!-])|[*_\]]"
-    r"| (?:reference|record|report|review|note|documentation|as of|since|by|20\d\d)\b)"
+    r"| (?:reference|record|note|documentation|as of|since|by|20\d\d)\b)"
     rf"|[(\[—–-] ?({_ENDED})[)\]]?\s*$| (archive)$"
 )
 _OF_A_PULL_REQUEST = r"(?i)\b(?:pr|mr)[ #-]{0,2}\d"
@@ -51,6 +51,7 @@ _ON_A_BRANCH = r"\b(?:feat|feature|fix|refactor)/\w"
 _REPORT = r"(?i)\b(?:review|audit|scan|analysis|report|session|investigation|retro|summary|findings)\b"
 _LABEL = r"\W{0,6}\*\*.*?\*\*(?: \([^()]*\))?:?|[^:：]{0,60}[:：]|.{0,24}"
 _LONGEST_HEADING = 300
+_MOST_LEADS = 8
 
 
 class Section(NamedTuple):
@@ -93,13 +94,20 @@ class Sections:
 
     def fault(self, block: Block) -> str:
         """A label such as "Root cause:" on a block or on what introduces it."""
-        labels = (self._words(each.start, self._label_end(each)) for each in (block, *self._outline.lead_ins(block)))
+        labels = (
+            self._words(each.start, self._label_end(each))
+            for each in (block, *islice(self._outline.lead_ins(block), _MOST_LEADS))
+        )
         opening = (words[0] for words in labels if wording.first(words[1:3], "label"))
         return wording.first(opening, "fault")
 
     def touched(self, block: Block) -> str:
         """A label such as "Files modified", which lists what one piece of work touched."""
-        above = (block, *self._outline.lead_ins(block), *([block.heading] if block.heading else []))
+        above = (
+            block,
+            *islice(self._outline.lead_ins(block), _MOST_LEADS),
+            *([block.heading] if block.heading else []),
+        )
         labels = (re.match(_TOUCHED, self._outline.plain[each.start : each.start + 60]) for each in above)
         return next((re.sub(r"^[\W\d]+", "", label[0]).lower() for label in labels if label), "")
 

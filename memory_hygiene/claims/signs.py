@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from memory_hygiene.claims import grammar, wording
@@ -13,8 +14,9 @@ if TYPE_CHECKING:
     from memory_hygiene.claims.reader import Reader
 
 MARKED, TOUCHED, NAMING = "a page marked as past", "a list of changed files", "a naming convention"
+FINISHED = "a finished status"
 LABEL, SENTENCE, SIGHTING = "a dated label", "a dated sentence", "a past sighting"
-DECISIVE = (MARKED, TOUCHED, NAMING, LABEL, SENTENCE, SIGHTING)  # the writer said so, whatever the other words weigh
+DECISIVE = (MARKED, TOUCHED, NAMING, LABEL, SENTENCE, SIGHTING)  # each leaves too much doubt for an error
 VERB, PAST, EXAMPLE, REFERENCE = "a step that was done", "the past in its sentence", "an example", "a reference section"
 ORDINARY = (VERB, PAST, EXAMPLE, REFERENCE)  # any note may show these; the others are of records
 
@@ -23,7 +25,7 @@ _MOST_READ = 30_000
 _MANY_DATES, _A_LOG = 9, 20  # dates on a page
 _MANY_NAMES = 8
 _YEAR = r"\b20\d\d\b"
-_FINISHED = (
+_STATUS = (
     r"(?im)^\W*(?:status|状态|状態|상태|estado|статус)\W.{0,20}"
     r"(?:complete|done|implemented|merged|fixed|resolved|完|완료)"
 )
@@ -50,8 +52,8 @@ class Signs:
                 MARKED: self._reader.closed,
                 "a page named for a piece of work": wording.first(named, "work"),
                 "a date at the page's top": re.search(_YEAR, top),
-                "a superseded part": re.search(r"(?i)\bsuperseded\b", top),
-                "a finished status": re.search(_FINISHED, text[: 2 * _TOP]),
+                "a superseded part": re.search(r"(?im)\bsuperseded(?:$| ?[^\w ]| (?:by|in|on|as)\b| \d)", top),
+                FINISHED: re.search(_STATUS, text[: 2 * _TOP]),
                 "many dates": dates >= _MANY_DATES,
                 "a log": dates >= _A_LOG,
             }
@@ -60,7 +62,7 @@ class Signs:
     def of_mention(self, block: Block, start: int, end: int) -> list[str]:
         reader, outline, sections = self._reader, self._outline, self._sections
         sentence, section = outline.sentence_at(start), sections.around(block)
-        leads, headings = [*outline.lead_ins(block)][:5], [*outline.headings(block)]
+        leads, headings = [*islice(outline.lead_ins(block), 5)], [*outline.headings(block)]
         label = next(filter(None, map(sections.label_cue, (block, *leads))), "")
         ticked = self._page.text.startswith(("[x]", "[X]"), block.start)
         opens_item = block.kind == "item" and sentence[0] == block.start

@@ -93,7 +93,7 @@ def path(code: str) -> Token | None:
         return None
     name = name.replace("\\", "/")
     known = files.extension(name) in files.KNOWN
-    is_whole = known or (name.endswith("/") and "." not in name)
+    is_whole = known or (name.endswith("/") and "." not in name and "/ " not in name)
     if " " in name and not (is_whole and "/" in name.partition(" ")[0] and " -" not in name and name[:2] != "./"):
         return None
     if "/" not in name:

@@ -47,8 +47,8 @@ The change was reviewed and deployed, and the ticket was closed on the same day.
 DATED = GUIDE.replace("# Authentication\n", "# Architecture analysis\n\nDate: 2026-03-01\n")
 
 
-def weigh(text, token="src/auth.py"):
-    reader = reader_of(text)
+def weigh(text, name="memory/note.md", token="src/auth.py"):
+    reader = reader_of(text, name)
     start = reader.page.text.index(token)
     return odds.Scales(reader).weigh(start, start + len(token))
 
@@ -63,22 +63,14 @@ def weigh(text, token="src/auth.py"):
         (ACCOUNT.replace("# Task 14: sign-in loop\n", "# Investigation\n\nDate: 2026-03-01\n"), []),
         (DATED.replace("Login lives in `src/auth.py`", "~~Login lives in `src/auth.py`~~"), []),
         (DATED.replace("## Structure", "## Files reviewed"), []),
+        (f"{DATED}\n## Deleted files\n\n- `src/auth.py`\n", []),
+        (DATED.replace("2026-03-01\n", "2026-03-01\nStatus: resolved\n"), []),
+        (GUIDE.replace("# Authentication\n", "# Historical report generator\n"), ["error"]),
         (GUIDE.replace("## Structure", "## Session 2026-03-01"), []),
         (GUIDE.replace("## Structure", "## Files modified"), ["warning"]),
         (GUIDE.replace("# Authentication\n", "# Authentication (deprecated)\n"), ["warning"]),
     ],
-    ids=[
-        "guide",
-        "account",
-        "key-files",
-        "analysis",
-        "investigation",
-        "struck",
-        "reviewed",
-        "session",
-        "touched",
-        "deprecated",
-    ],
+    ids=lambda value: "page" if isinstance(value, str) else None,
 )
 def test_a_description_is_an_error_and_an_account_is_not(app, body, expected):
     app.page("auth.md", body, age=30)
@@ -94,9 +86,15 @@ def test_a_dated_report_gets_its_repair(app):
 
 
 def test_a_dated_report_is_silent_on_an_uncommitted_removal(app):
-    app.page("auth.md", DATED, age=30)
+    app.page("auth.md", DATED.replace("- Each route", "- `check_password()` compares the hash\n- Each route"), age=30)
+    app.git("revert", "--no-edit", delete(app, "src/auth.py"))
     (app.path / "src/auth.py").unlink()
-    assert not found(app.scan(), "path-gone")
+    report = app.scan()
+    assert not found(report, "path-gone") and not found(report, "symbol-gone")
+
+
+def test_folders_above_the_memory_weigh_nothing():
+    assert weigh(GUIDE, "memory-tools/fixes/review/notes/auth.md") == weigh(GUIDE, "code/notes/auth.md")
 
 
 def test_the_reasons_name_places_and_signs():

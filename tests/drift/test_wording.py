@@ -91,7 +91,9 @@ def test_an_undated_line_about_a_deletion(app):
 
 def test_the_plainest_mention_is_the_one_reported(app):
     delete(app, "src/auth.py", age=40)
-    app.page("auth.md", "Earlier we argued about how `src/auth.py` reads cookies.\n\nLogin lives in `src/auth.py`.", age=30)
+    app.page(
+        "auth.md", "Earlier we argued about how `src/auth.py` reads cookies.\n\nLogin lives in `src/auth.py`.", age=30
+    )
     [finding] = found(app.scan(), "path-gone", "error")
     assert finding.path.read_text().split("\n")[finding.line - 1].startswith("Login lives")
 
