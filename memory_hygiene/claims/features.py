@@ -23,7 +23,7 @@ class Features:
     """Build one per page. A change here needs new weights: see `benchmarks/wording`."""
 
     def __init__(self, reader: Reader) -> None:
-        self._reader, self._page, self._outline, self._signs = reader, reader.page, reader.outline, Signs(reader)
+        self._page, self._outline, self.signs = reader.page, reader.outline, Signs(reader)
 
     @cached_property
     def of_page(self) -> Zones:
@@ -37,7 +37,7 @@ class Features:
             "top": terms.shares(self._joined(body[bool(self._title) : 6], 300), least=25),
             "page": terms.shares(self._joined(body[:150], 4000), least=150),
             "type": dict.fromkeys(_name(page.get("type")[:20]), 0.5),
-            "page sign": dict.fromkeys(self._signs.of_page(), 0.6),
+            "page sign": dict.fromkeys(self.signs.of_page, 0.6),
         }
 
     def of_mention(self, block: Block, start: int, end: int) -> Zones:
@@ -69,7 +69,7 @@ class Features:
                 [*sentence, *opening, *(term for each in (*leads, *above) for term in each[:10])], least=15
             ),
             "form": dict.fromkeys([block.kind, *_form(self._page.text[start:end], outline.in_code(start))], 0.5),
-            "sign": dict.fromkeys(self._signs.of_mention(block, start, end), 0.7),
+            "sign": dict.fromkeys(self.signs.of_mention(block, start, end), 0.7),
         }
 
     @cached_property

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from memory_hygiene.claims.reader import Reader
     from memory_hygiene.pages.page import Page
 
+_COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]|[_.]|^--")
+
 
 class Mention:
     """Like a `Claim`. Kinds: path, symbol, script, version, commit, branch and tag."""
@@ -52,7 +54,7 @@ def arguable(mentions: list[Mention]) -> Mention | None:
 
 def is_distinct(symbol: Mention) -> bool:
     """False for what may be any word, such as "Router" or "DONE"."""
-    return bool(symbol.stated or re.search(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]|[_.]|^--", symbol.target))
+    return bool(symbol.stated or _COMPOUND.search(symbol.target))
 
 
 def bare_name(mention: Mention) -> str:

@@ -44,8 +44,8 @@ class Scales:
 
     def weigh(self, start: int, end: int) -> Odds:
         block = self._outline.block_at(start)
-        zones = self._features.of_mention(block, start, end) if block else {}
-        shown = (*self._features.of_page["page sign"], *zones.get("sign", ()))
+        own = self._features.signs.of_mention(block, start, end) if block else []
+        shown = (*self._features.signs.of_page, *own)
         if decisive := [sign for sign in shown if sign in signs.DECISIVE]:
             return Odds(-math.inf, ", ".join(decisive))
         if self._journal and (self._is_short or signs.FINISHED in shown):
@@ -53,7 +53,7 @@ class Scales:
         # In a line or two, one "fixed" or "removed" would outweigh all else. There the cues alone decide.
         if self._is_short and all(sign in signs.ORDINARY for sign in shown):
             return Odds(math.inf, "")
-        parts = self._of_page | _parts(zones)
+        parts = self._of_page | _parts(self._features.of_mention(block, start, end) if block else {})
         worst = sorted((weight, reason) for reason, weight in parts.items() if weight < 0)[:_MOST_REASONS]
         zone, term = PRIOR
         return Odds(_weights()[zone][term] + sum(parts.values()), ", ".join(reason for _, reason in worst))

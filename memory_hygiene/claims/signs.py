@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -36,7 +37,9 @@ class Signs:
 
     def __init__(self, reader: Reader) -> None:
         self._reader, self._page, self._outline, self._sections = reader, reader.page, reader.outline, reader.sections
+        self._found: dict[tuple[int, int], list[str]] = {}
 
+    @cached_property
     def of_page(self) -> list[str]:
         outline, name = self._outline, re.sub(r"[-_\d]", " ", self._page.path.stem)
         body = [block for block in outline.blocks[:20] if block.kind != "front"]
@@ -60,6 +63,11 @@ class Signs:
         )
 
     def of_mention(self, block: Block, start: int, end: int) -> list[str]:
+        if (start, end) not in self._found:
+            self._found[start, end] = self._find(block, start, end)
+        return self._found[start, end]
+
+    def _find(self, block: Block, start: int, end: int) -> list[str]:
         reader, outline, sections = self._reader, self._outline, self._sections
         sentence, section = outline.sentence_at(start), sections.around(block)
         leads, headings = [*islice(outline.lead_ins(block), 5)], [*outline.headings(block)]

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import subprocess
+import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,6 +28,7 @@ _CONFIG = (
     "gc.auto=0",
     "core.deltaBaseCacheLimit=16m",  # a larger one costs more in fresh memory than it saves
 )
+_BUFFER = 1 << 16  # bytes
 _SHOWS_DIFFS = {"log", "show", "diff", "diff-tree"}
 # A git hook exports these for the repository that it runs in, which need not be the one we ask.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_EXTERNAL_DIFF")
@@ -57,9 +60,18 @@ def start(folder: Path, command: str, *arguments: str, variables: Mapping[str, s
     argv = ["git", "--no-pager", *config, "-C", str(folder), command, *safety, *arguments]
     try:
         pipe = subprocess.PIPE
-        return subprocess.Popen(argv, stdin=pipe, stdout=pipe, stderr=pipe, env={**environment, **variables})
+        process = subprocess.Popen(
+            argv, _BUFFER, stdin=pipe, stdout=pipe, stderr=pipe, env={**environment, **variables}
+        )
     except OSError as error:
         raise GitError(f"git could not be started: {error.strerror}") from error
+    if sys.platform == "linux" and process.stdout:
+        import fcntl
+
+        # Git then waits less for its reader. Popen's own `pipesize` would fail where the system refuses.
+        with suppress(OSError):
+            fcntl.fcntl(process.stdout, fcntl.F_SETPIPE_SZ, 8 * _BUFFER)
+    return process
 
 
 def git(
