@@ -6,7 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, chain
 from pathlib import Path
 from zlib import adler32, crc32
 
@@ -115,7 +115,7 @@ def _defined_in(path: str, lines: list[bytes]) -> set[bytes]:
     lost = b"\n".join([b"", *lines, b""]).replace(b"\r", b"")
     is_test = re.search(_TEST, path)
     patterns = [_DECLARED, *([] if is_test else [_MEMBER if path.endswith(".prisma") else _ASSIGNED])]
-    found = {name for pattern in patterns for groups in _compiled(pattern).findall(lost) for name in groups if name}
+    found = {*chain.from_iterable(groups for each in patterns for groups in _compiled(each).findall(lost))} - {b""}
     if not is_test and any(cue in lost for cue in (b"case ", b"name: ", b".emit(", b"ool(", b"styles.")):
         found.update(_compiled(_GIVEN).findall(lost))
     if b"env" in lost or b"ENV" in lost or b"${" in lost:

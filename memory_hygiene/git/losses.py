@@ -17,7 +17,7 @@ from typing import IO, NamedTuple
 from memory_hygiene.git.history import Raw
 from memory_hygiene.git.run import git, start
 
-_BLOCK, _REACH = 800, 30_000  # bytes
+_BLOCK, _HEAD, _REACH = 1200, 90, 30_000  # bytes
 _LARGEST = 4 * 1024 * 1024  # bytes; a larger file was not written by hand
 
 
@@ -91,12 +91,15 @@ def _lost(old: bytes, new: bytes) -> list[bytes]:
     while start < len(old) - 1:
         end = old.find(b"\n", min(start + _BLOCK, len(old) - 1))
         block, start = old[start : end + 1], end
-        found = at if new.startswith(block, at) else new.find(block, at, at + _REACH)
-        if found < 0:
-            went.append(block)
-        else:
+        if new.startswith(block, at):
+            at += len(block) - 1
+        elif (found := new.find(block[:_HEAD], at, at + _REACH)) >= 0 and new.startswith(block, found):
             came.append(new[at:found])
             at = found + len(block) - 1
+        else:
+            went.append(block)
+    if not went:
+        return []
     kept = {b"", *b"".join([*came, new[at:]]).split(b"\n")}
     return [*filterfalse(kept.__contains__, b"".join(went).split(b"\n"))]
 

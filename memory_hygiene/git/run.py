@@ -61,7 +61,7 @@ def start(folder: Path, command: str, *arguments: str, variables: Mapping[str, s
     try:
         pipe = subprocess.PIPE
         process = subprocess.Popen(
-            argv, _BUFFER, stdin=pipe, stdout=pipe, stderr=pipe, env={**environment, **variables}
+            argv, bufsize=_BUFFER, stdin=pipe, stdout=pipe, stderr=pipe, env={**environment, **variables}
         )
     except OSError as error:
         raise GitError(f"git could not be started: {error.strerror}") from error
