@@ -97,7 +97,7 @@ class Definitions:
     def _read(self, shas: list[str]) -> dict[str, Row]:
         rows: dict[str, Row] = {sha: [] for sha in shas}
         try:
-            for edit, lines in lost_lines(self._top, shas, _is_own_source, self._history.just_read):
+            for edit, lines in lost_lines(self._top, shas, _is_worth_reading, self._history.just_read):
                 if lines is None:
                     self.unread.add(edit.sha)
                 elif lines and (found := _defined_in(edit.path, lines)):
@@ -107,7 +107,10 @@ class Definitions:
         return {sha: sorted(row) for sha, row in rows.items()}
 
 
-def _is_own_source(path: str) -> bool:
+def _is_worth_reading(path: str, deleted: bool) -> bool:
+    # JavaScript names its tests in strings, so an edit to them loses only local names.
+    if not deleted and re.search(r"\.(?:test|spec)\.[cm]?[jt]sx?$", path):
+        return False
     return files.extension(path) in _SOURCE and not files.is_foreign(path)
 
 

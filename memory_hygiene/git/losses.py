@@ -20,6 +20,8 @@ from memory_hygiene.git.run import git, start
 _BLOCK, _HEAD, _REACH = 1200, 90, 30_000  # bytes
 _LARGEST = 4 * 1024 * 1024  # bytes; a larger file was not written by hand
 
+Wanted = Callable[[str, bool], bool]  # given a path, and whether the commit deleted it
+
 
 class Edit(NamedTuple):
     path: str
@@ -29,7 +31,7 @@ class Edit(NamedTuple):
 
 
 def lost_lines(
-    top: Path, shas: list[str], wanted: Callable[[str], bool], known: Mapping[str, list[Raw]]
+    top: Path, shas: list[str], wanted: Wanted, known: Mapping[str, list[Raw]]
 ) -> Iterator[tuple[Edit, list[bytes] | None]]:
     """For each changed file, the lines that it had and has no more; None if the clone lacks a version of it.
 
@@ -46,13 +48,13 @@ def lost_lines(
         yield from ((edit, read.get(edit)) for edit in rest)
 
 
-def _edits(top: Path, shas: list[str], wanted: Callable[[str], bool], known: Mapping[str, list[Raw]]) -> list[Edit]:
+def _edits(top: Path, shas: list[str], wanted: Wanted, known: Mapping[str, list[Raw]]) -> list[Edit]:
     """By file, and in the commits' order within it. A merge has none."""
     asked, wanted = _ask(top, [sha for sha in shas if sha not in known]), cache(wanted)
     edits = []
     for sha in shas:
         for raw, path in known.get(sha) or asked.get(sha) or []:
-            if raw[-1] in "MD" and wanted(path) and raw.lstrip().startswith(":100"):
+            if raw[-1] in "MD" and wanted(path, raw[-1] == "D") and raw.lstrip().startswith(":100"):
                 _, _, old, new, status = raw.encode().split()
                 edits.append(Edit(path, sha, old, b"" if status == b"D" else new))
     return sorted(edits, key=lambda edit: edit.path)

@@ -24,7 +24,7 @@ DEFINITIONS = [
     ("a.h", "struct GAME_API FReviewResult", "FReviewResult"),
     ("a.sql", "CREATE TABLE IF NOT EXISTS import_jobs (", "import_jobs"),
     ("schema.prisma", "  lastJoinAt   DateTime?", "lastJoinAt"),
-    ("a.test.ts", "function seedUsers() {", "seedUsers()"),
+    ("tests/seed.ts", "function seedUsers() {", "seedUsers()"),
     ("a.sh", "run_checks() {  # all of them", "run_checks"),
 ]
 
@@ -130,3 +130,15 @@ def test_an_uncommitted_removal_is_told_in_the_spelling_that_is_current(app):
     app.write("src/util.py", "\n")
     [finding] = found(app.scan(), "symbol-gone", "warning")
     assert finding.message == "`slugify_title()` is gone from the work tree"
+
+
+def test_the_proof_is_the_source_and_not_a_test_that_lost_its_stand_in_later(app):
+    app.write("src/cart.ts", "export function addItem() {}\n")
+    app.write("src/cart.test.ts", "function addItem() {}\nit('adds', run)\n")
+    app.page("cart.md", "Call `addItem()` for each line.", age=30)
+    app.commit(age=30)
+    app.write("src/cart.ts", "export function putItem() {}\n")
+    removal = app.commit("Rename", age=20)
+    app.write("src/cart.test.ts", "it('adds', run)\n")
+    app.commit("Tidy the test", age=10)
+    assert [each.commit for each in found(app.scan(), "symbol-gone", "error")] == [removal]
