@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from memory_hygiene.checks.case import Case
-from memory_hygiene.claims.mentions import Mention, bare_name, is_distinct
+from memory_hygiene.claims.mentions import Mention, arguable, bare_name, is_distinct
 from memory_hygiene.git.history import Change, Commit
 from memory_hygiene.model import Severity
+
+if TYPE_CHECKING:
+    from memory_hygiene.claims.odds import Odds
 
 # before: the page said so when the commit was made. after: git shows that it said so only later.
 Written = Literal["before", "after", "unknown"]
@@ -33,10 +36,7 @@ def blame(case: Case, mentions: list[Mention], commit: Commit) -> Blame | None:
     reader = case.reader
     if any(each.past and reader.read(each.start, each.end).removed for each in _namesakes(case, mentions)):
         return None
-    offered = [each for each in mentions if not each.past] or [each for each in mentions if each.may_be_current]
-    plainest = sorted(offered[:_MOST_WEIGHED], key=lambda each: _raised(case, each))
-    weighed = [(case.mentions.scales.weigh(each.start, each.end), each) for each in plainest]
-    odds, claim = max(weighed, key=lambda pair: pair[0].current - _raised(case, pair[1]))
+    odds, claim = _clearest(case, arguable(mentions))
     when = written(case, claim, commit)
     if when != "before" and (reader.looks_back(claim.start) or any(each.past for each in mentions)):
         return None
@@ -52,6 +52,16 @@ def blame(case: Case, mentions: list[Mention], commit: Commit) -> Blame | None:
         signs = f" ({odds.against})" if odds.against else ""
         return Blame(claim, "warning", f"; the line may be meant as history{signs}")
     return Blame(claim, "error")
+
+
+def _clearest(case: Case, mentions: list[Mention]) -> tuple[Odds, Mention]:
+    """The one whose odds most exceed what it needs; of equals, the one that needs least."""
+    weighed = [
+        (case.mentions.scales.weigh(each.start, each.end), _raised(case, each), each)
+        for each in mentions[:_MOST_WEIGHED]
+    ]
+    odds, _, claim = max(weighed, key=lambda row: (row[0].current - row[1], -row[1]))
+    return odds, claim
 
 
 def _raised(case: Case, claim: Mention) -> float:

@@ -107,6 +107,10 @@ class Case:
         evidence, fix = "the change is uncommitted; check: git diff HEAD", "If the change stays, rewrite the line."
         return Answer("unchecked", message, self.finding(rule, "warning", claim, message, evidence, fix))
 
+    def left_work_tree(self, rule: str, claim: Mention) -> Answer | None:
+        """A dated report is questioned only once a commit has made the removal final."""
+        return None if claim.past else self.uncommitted(rule, claim, f"`{claim.subject}` is gone from the work tree")
+
     def finding(
         self,
         rule: str,

@@ -21,6 +21,7 @@ from memory_hygiene.pages.page import Page
 
 if TYPE_CHECKING:
     from memory_hygiene.checks.case import Watch
+    from memory_hygiene.checks.difference import Difference
     from memory_hygiene.checks.project import Project
 
 
@@ -68,8 +69,10 @@ def _renewed(
         slot = str(memory.root.path), str(project.tree.project)
         before = memory.cache.get("project-look", *slot)
         if not before or before["state"] != state:
-            spared = dict(_spared(memory, pending, project, before)) if before else {}
-            memory.cache.put("project-look", *slot, difference.look(project.tree) | {"state": state})
+            now = difference.look(project.tree) | {"state": state}
+            if before and (changes := difference.since(project, before, now)):
+                spared = dict(_spared(memory, pending, changes, before["state"]))
+            memory.cache.put("project-look", *slot, now)
     yield from ((page, *spared[page.path]) for page in pending if page.path in spared)
     rest = [page for page in pending if page.path not in spared]
     for page, results, probes, watch in examine.pages(memory, rest, project, checks):
@@ -77,16 +80,13 @@ def _renewed(
 
 
 def _spared(
-    memory: Memory, pending: list[Page], project: Project, before: dict[str, Any]
+    memory: Memory, pending: list[Page], changes: Difference, state: str
 ) -> Iterator[tuple[Path, tuple[list[Any], Watch]]]:
-    """The pages whose results from the scan `before` still hold."""
-    from memory_hygiene.checks import difference
+    """The pages whose results from the project's earlier `state` still hold."""
     from memory_hygiene.checks.case import Watch
 
-    if (changes := difference.since(project, before)) is None:
-        return
     for page in pending:
-        key = str(page.path), _mark(memory, page, before["state"])
+        key = str(page.path), _mark(memory, page, state)
         row, fields = memory.cache.get("drift", *key), memory.cache.get("drift-watch", *key)
         if fields and _is_valid(row) and changes.spares(page, watch := Watch(**fields)):
             yield page.path, (row, watch)

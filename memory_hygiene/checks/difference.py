@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -22,19 +23,27 @@ def look(tree: Worktree) -> dict[str, Any]:
     return {"head": tree.head, "refs": tree.refs, "files": files}
 
 
-def since(project: Project, before: dict[str, Any]) -> Difference | None:
-    """None unless HEAD has only moved on, and not far."""
-    tree = project.tree
+def since(project: Project, before: dict[str, Any], now: dict[str, Any]) -> Difference | None:
+    """What lies between two looks. None unless HEAD has only moved on, and not far."""
     if project.limit or not before["head"]:
         return None
-    commits = [] if before["head"] == tree.head else history.following(tree.top, before["head"], tree.head)
-    return None if commits is None or len(commits) > _MOST_COMMITS else Difference(project, before, commits)
+    commits = _commits(project, before["head"], now["head"])
+    return None if commits is None or len(commits) > _MOST_COMMITS else Difference(project, before, now, commits)
+
+
+def _commits(project: Project, old: str, head: str) -> Sequence[history.Logged] | None:
+    if old == head:
+        return []
+    # Another root's scan may have moved the cached history on since this root's last look.
+    return project.history.new if project.history.base == old else history.following(project.top, old, head)
 
 
 class Difference:
-    def __init__(self, project: Project, before: dict[str, Any], commits: list[history.Logged]) -> None:
+    def __init__(
+        self, project: Project, before: dict[str, Any], after: dict[str, Any], commits: Sequence[history.Logged]
+    ) -> None:
         self._project, self._shas = project, [each.sha for each in commits]
-        then, now = before["files"], look(project.tree)["files"]
+        then, now = before["files"], after["files"]
         logged = [change for each in commits for change in each.changes]
         self._paths = {path for path, _ in then.items() ^ now.items()} | {path for _, path in logged}
         # A file that is listed but not on disk has no size in its mark.
@@ -46,7 +55,7 @@ class Difference:
         changed = {
             "routes": came_or_went,
             "manifests": manifests.among(self._paths),
-            "refs": before["refs"] != project.tree.refs,
+            "refs": before["refs"] != after["refs"],
         }
         self._topics = {topic for topic, differs in changed.items() if differs}
 

@@ -86,15 +86,15 @@ def _route(case: Case, mentions: list[Mention], route: str) -> Answer | None:
 def _missing(case: Case, mentions: list[Mention], once: list[str], *, follow: bool = True) -> Answer | None:
     """`once` are the files or folders in history that the path can mean."""
     project = case.project
-    if (claim := arguable(mentions)) is None:
+    if not (offered := arguable(mentions)):
         return None
+    claim = offered[0]
     case.watch.everything = True
     unproven = Answer("unchecked", f"`{claim.subject}` is not in the repository now")
     if any(map(case.on_disk, (*once, *project.spellings(claim.target, case.page.path)))) or _in_submodule(case, once):
         return unproven
     if any(each in project.in_head for path in once for each in (path, *_below(case, path))):
-        message = f"`{claim.subject}` is gone from the work tree"
-        return None if claim.past else case.uncommitted("path-gone", claim, message)
+        return case.left_work_tree("path-gone", claim)
     removals = [(commit, path) for path in once if (commit := _removal(case, path))]
     if not removals:
         return unproven
@@ -110,6 +110,7 @@ def _missing(case: Case, mentions: list[Mention], once: list[str], *, follow: bo
     moved = {_moved(case, each) for _, each in removals if follow and len(removals) <= _MOST_NAMESAKES}
     new = moved.pop() if len(moved) == 1 else ""
     new = new if secrets.mask(new) == new else ""
+    rewritten = [each for each in mentions if each is verdict.claim or not each.past]
     finding = case.finding(
         "path-gone",
         verdict.severity,
@@ -118,9 +119,7 @@ def _missing(case: Case, mentions: list[Mention], once: list[str], *, follow: bo
         case.proof("moved" if new else "deleted", commit, path) + verdict.doubt,
         f"Write `{_from_project(case, new)}`." if new else REWRITE,
         commit,
-        _rewrites(case, [each for each in mentions if each is verdict.claim or not each.past], new)
-        if new and not verdict.doubt
-        else (),
+        _rewrites(case, rewritten, new) if new and not verdict.doubt else (),
     )
     if finding.severity != "error":
         return unproven._replace(finding=finding)

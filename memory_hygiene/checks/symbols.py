@@ -38,8 +38,7 @@ def check(case: Case, mentions: list[Mention]) -> Answer | None:
         return unproven
     case.watch.everything |= name in in_head
     if name in in_head and name not in in_comments and (offered := arguable(mentions)):
-        message = f"`{offered.subject}` is gone from the work tree"
-        return None if offered.past else case.uncommitted("symbol-gone", offered, message)
+        return case.left_work_tree("symbol-gone", offered[0])
     removal = _removal(case, name)
     if removal is None:
         return unproven if distinct else None

@@ -47,9 +47,9 @@ def current(mentions: Iterable[Mention]) -> Mention | None:
     return next((each for each in mentions if not each.past), None)
 
 
-def arguable(mentions: list[Mention]) -> Mention | None:
-    """The first that is offered as current, or else that a dated report may offer so."""
-    return current(mentions) or next((each for each in mentions if each.may_be_current), None)
+def arguable(mentions: list[Mention]) -> list[Mention]:
+    """Those that are offered as current, or else that a dated report may offer so."""
+    return [each for each in mentions if not each.past] or [each for each in mentions if each.may_be_current]
 
 
 def is_distinct(symbol: Mention) -> bool:

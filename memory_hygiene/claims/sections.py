@@ -10,7 +10,7 @@ from memory_hygiene.claims import wording
 from memory_hygiene.claims.blocks import Block, Outline
 from memory_hygiene.claims.wording import Word
 
-_MONTHS = (  # in the languages of `cues.py`
+_MONTHS = (  # English, German, French, Spanish, Portuguese and Russian
     r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}|März|Mai|Okt(?:ober)?|Dez(?:ember)?"
     r"|(?i:janvier|février|mars|avril|mai[o]?|juin|juillet|août|enero|febrero|mar[zç]o|abril|mayo|ju[nl][ih]o|agosto"
     r"|janeiro|fevereiro|(?:septi?|set|novi?|d[ée]c|dici|dez)embr[eo]|o[cu]t[ou]br[eo]"

@@ -25,7 +25,7 @@ def split(plain: str) -> list[str]:
 
 
 def shares(terms: list[str], *, pairs: bool = False, least: int = 3) -> dict[str, float]:
-    """How much each term and each class of terms counts. A long text says no more than one of `least` terms."""
+    """How much each term and each class of terms counts. The longer the text, the less, from `least` terms on."""
     distinct = dict.fromkeys([*terms, *(map(" ".join, pairwise(terms)) if pairs else ())])
     counted = Counter(chain.from_iterable(map(classes, terms)))
     return dict.fromkeys(distinct, 1 / sqrt(max(len(distinct), least))) | {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -40,10 +40,20 @@ class Change(NamedTuple):
     blob: str  # the content after the change; for D, the last content
 
 
+class Logged(NamedTuple):
+    sha: str
+    parents: list[str]
+    time: int
+    subject: str
+    pull: str
+    changes: list[Raw]
+
+
 class History:
-    def __init__(self, rows: list[Any], paths: dict[str, str], just_read: Mapping[str, list[Raw]] = {}) -> None:
+    def __init__(self, rows: list[Any], paths: dict[str, str], new: Sequence[Logged] = (), base: str = "") -> None:
         self._rows = rows
-        self.just_read = just_read  # git's own lines for the newest commits, if they were not in the cache
+        self.new = new  # the newest commits as git gave them, if they were not in the cache
+        self.base = base  # the commit that the cache had, if `new` is all that followed it
         self.paths = paths  # path -> its changes, packed: most are never looked at
         self._changes: dict[str, list[Change]] = {}
 
@@ -58,6 +68,10 @@ class History:
     @cached_property
     def merges(self) -> list[Commit]:
         return [each for each in self.commits if each.subject.startswith("Merge")]
+
+    @cached_property
+    def just_read(self) -> dict[str, list[Raw]]:
+        return {each.sha: each.changes for each in self.new}
 
     @cached_property
     def _numbered(self) -> list[Commit]:
@@ -99,9 +113,9 @@ def _load(top: Path, head: str, shallow: bool, cache: Cache) -> History:
     rows: list[Any] = []
     paths: dict[str, str] = {}
     if known and (new := following(top, known[0], head)):
-        _, rows, paths = known
+        base, rows, paths = known
     else:
-        new = list(_log(top, head))
+        base, new = "", list(_log(top, head))
     orders = {sha: order for order, sha, *_ in rows}
     added: dict[str, list[str]] = {}
     subjects = secrets.mask("\n".join(each.subject for each in new)).split("\n")
@@ -116,16 +130,7 @@ def _load(top: Path, head: str, shallow: bool, cache: Cache) -> History:
     paths |= {path: paths.get(path, "") + "".join(changes) for path, changes in added.items()}
     if not shallow:
         cache.put("history", str(top), "", [head, rows, paths])
-    return History(rows, paths, {each.sha: each.changes for each in new[-_KEPT_RAW:]})
-
-
-class Logged(NamedTuple):
-    sha: str
-    parents: list[str]
-    time: int
-    subject: str
-    pull: str
-    changes: list[Raw]
+    return History(rows, paths, new[-_KEPT_RAW:], base if len(new) <= _KEPT_RAW else "")
 
 
 def following(top: Path, old: str, head: str) -> list[Logged] | None:

@@ -74,7 +74,7 @@ def test_only_the_difference_is_worked_out(app, git_calls):
     git_calls.clear()
     assert len(found(app.scan(), "symbol-gone", "error")) == 2
     walks = [call for call in git_calls if call[0] == "log" and "--topo-order" in call]
-    assert {call[-2] for call in walks} == {f"{old}..{new}"}
+    assert [call[-2] for call in walks] == [f"{old}..{new}"]
 
 
 def test_roots_of_one_project_share_the_work(app, git_calls):
