@@ -27,7 +27,7 @@ _TABLE = (
     ),
     Rule(
         "symbol-gone", "error", "refutes",
-        "A function, type, constant, flag or variable offered as current was defined in the repository and is gone.",
+        "A function, type, module, constant, flag or variable offered as current was in the code and is gone.",
         "\"Call `fetchUser()` first\", after a commit removed `fetchUser`.",
         "Read the commit, then rewrite the line.",
     ),

@@ -11,7 +11,6 @@ from memory_hygiene.checks.blame import Blame, blame, written
 from memory_hygiene.checks.case import REWRITE, Answer, Case
 from memory_hygiene.claims import files
 from memory_hygiene.claims.mentions import Mention, arguable, current
-from memory_hygiene.git.history import Commit
 from memory_hygiene.model import Splice
 from memory_hygiene.pages import secrets
 from memory_hygiene.pages.page import SUFFIXES
@@ -29,7 +28,7 @@ def check(case: Case, mentions: list[Mention]) -> Answer | None:
         # `src/a.py` that was moved to `app/src/a.py` still reads as a suffix, but no longer opens.
         if "/" in target.strip("/") and found[0] not in spellings:
             case.watch.everything |= any(path in project.ever for path in spellings)
-            nested = [path for path in spellings if _removal(case, path) and _moved(case, path) in found]
+            nested = [path for path in spellings if project.removal(path) and _moved(case, path) in found]
             if nested and not _is_relative(case, mentions, nested[0]):
                 return _missing(case, mentions, nested)
         return anchors.check(case, mentions, found)
@@ -37,7 +36,7 @@ def check(case: Case, mentions: list[Mention]) -> Answer | None:
         return None
     if any(map(project.is_memory, spellings)):
         return None
-    if target.startswith("/") and "." not in target and not project.is_inside(target):
+    if _is_route(case, target):
         return _route(case, mentions, target.rstrip("/"))
     once = project.locate(target, page, project.ever)
     if once and all(project.is_memory(f"{path}/") for path in once):
@@ -59,13 +58,24 @@ def _is_beside_page(case: Case, target: str) -> bool:
 
 def _is_relative(case: Case, mentions: list[Mention], path: str) -> bool:
     """Whether the page means the path from the sub-project that it moved into: it names that, or came later."""
-    claim, commit = current(mentions), _removal(case, path)
+    claim, commit = current(mentions), case.project.removal(path)
     above = _moved(case, path).removesuffix(mentions[0].target.rstrip("/"))
     named = _from_project(case, above)
     if named and (named.rstrip("/") if named.count("/") > 1 else named) in case.page.text:
         return True
     is_project = any(each.rpartition("/")[0] == above.rstrip("/") for each in case.project.manifests.now)
     return bool(is_project and claim and commit and written(case, claim, commit) == "after")
+
+
+def _is_route(case: Case, target: str) -> bool:
+    """`/lib/maps/` is written like a route, but means the folder if there was one and no such route."""
+    project = case.project
+    if not target.startswith("/") or "." in target or project.is_inside(target):
+        return False
+    if not target.endswith("/") or target.count("/") < 3 or target.startswith("/api/"):
+        return True
+    case.watch.topics.append("routes")
+    return target.rstrip("/") in project.ever.routes or not project.locate(target, case.page.path, project.ever)
 
 
 def _route(case: Case, mentions: list[Mention], route: str) -> Answer | None:
@@ -93,9 +103,9 @@ def _missing(case: Case, mentions: list[Mention], once: list[str], *, follow: bo
     unproven = Answer("unchecked", f"`{claim.subject}` is not in the repository now")
     if any(map(case.on_disk, (*once, *project.spellings(claim.target, case.page.path)))) or _in_submodule(case, once):
         return unproven
-    if any(each in project.in_head for path in once for each in (path, *_below(case, path))):
+    if any(each in project.in_head for path in once for each in (path, *project.ever.below(path))):
         return case.left_work_tree("path-gone", claim)
-    removals = [(commit, path) for path in once if (commit := _removal(case, path))]
+    removals = [(commit, path) for path in once if (commit := project.removal(path))]
     if not removals:
         return unproven
     commit, path = max(removals)
@@ -169,23 +179,14 @@ def _in_submodule(case: Case, paths: list[str]) -> bool:
     return any(path.startswith(f"{module}/") for path in paths for module in modules)
 
 
-def _below(case: Case, folder: str) -> list[str]:
-    ever = case.project.ever
-    return ever.below(folder) if folder in ever.folders else []
-
-
-def _removal(case: Case, path: str) -> Commit | None:
-    """For a folder, the commit that took its last file."""
-    removals = map(case.project.history.removal, [path, *_below(case, path)])
-    return max((each.commit for each in removals if each), default=None)
-
-
 def _moved(case: Case, path: str) -> str:
     project = case.project
     if path in project.ever.files:
         return project.moves.of_file(path, project.cache)
-    last = _removal(case, path)
-    inside = [each for each in _below(case, path) if (gone := project.history.removal(each)) and gone.commit == last]
+    last = project.removal(path)
+    inside = [
+        each for each in project.ever.below(path) if (gone := project.history.removal(each)) and gone.commit == last
+    ]
     return project.moves.of_folder(path, inside, project.now.folders, project.cache)
 
 

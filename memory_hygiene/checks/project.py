@@ -184,6 +184,11 @@ class Project:
             self._pages[self._apart] = dict(sorted(touched.items()))
         return self._pages[self._apart]
 
+    def removal(self, path: str) -> Commit | None:
+        """The commit that last deleted a file, or that took a folder's last file."""
+        removals = map(self.history.removal, [path, *self.ever.below(path)])
+        return max((each.commit for each in removals if each), default=None)
+
     def left_for_ignoring(self, path: str) -> bool:
         """Whether git now ignores it, so that it may live on. A rule that covers tracked code says nothing."""
         if not self.objects.is_ignored(path):

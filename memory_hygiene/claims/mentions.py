@@ -54,7 +54,11 @@ def arguable(mentions: list[Mention]) -> list[Mention]:
 
 def is_distinct(symbol: Mention) -> bool:
     """False for what may be any word, such as "Router" or "DONE"."""
-    return bool(symbol.stated or _COMPOUND.search(symbol.target))
+    return bool(symbol.stated) or is_compound(symbol.target)
+
+
+def is_compound(name: str) -> bool:
+    return bool(_COMPOUND.search(name))
 
 
 def bare_name(mention: Mention) -> str:

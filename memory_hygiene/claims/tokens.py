@@ -11,6 +11,7 @@ from memory_hygiene.claims import files
 
 _PLACE = r"(?:(?::L?|#L)(?P<lines>\d[\d,:L–-]*)\+?|(?:::?|#)[A-Za-z_][\w.:-]*(?:\(\))?)$"
 _PATH = re.compile(r"(?:-(?=\w\w[^/ ]*$))?[\w.@~/\\+\[(][\w.@~/\\+\[\]()$ \u0300-\u036f-]*")
+_GROUP = r"/\([\w-]+\)$"  # a folder such as `app/(admin)`, where other brackets would be a call
 _SYMBOL = re.compile(
     r"(?:new |await )?(?P<whole>[@$]?(?P<name>[A-Za-z_]\w*(?:(?:\.|::|#|->)[A-Za-z_]\w*)*)(?P<call>\(.*\))?);?",
     re.S | re.A,
@@ -105,7 +106,7 @@ def path(code: str) -> Token | None:
         # `Status.DB` and `Config.Env` are members.
         if known and stem and not name[len(stem) :].islower() and not name.endswith((".MD", ".R")):
             return None
-    elif not name.strip("./~") or name.endswith(")"):
+    elif not name.strip("./~") or (name.endswith(")") and not re.search(_GROUP, name)):
         return None
     return Token("path", 0, len(code), name.removeprefix("./").removeprefix("@/"), (place and place["lines"]) or "")
 

@@ -85,6 +85,25 @@ def test_a_sub_project_resolves_paths_from_its_own_folder(project):
     assert repaired(finding) == "See `src/b.ts`.\n"
 
 
+@pytest.mark.parametrize(
+    ("written", "folder", "gone"),
+    [
+        ("app/(admin)", "app/(admin)", True),
+        ("/lib/maps/", "lib/maps", True),
+        ("/lib/maps", "lib/maps", False),
+        ("/maps/", "maps", False),
+        ("/api/maps/", "api/maps", False),
+    ],
+)
+def test_a_folder_is_told_from_a_call_and_from_a_route(app, written, folder, gone):
+    app.write(f"{folder}/view.ts")
+    app.page("maps.md", f"The views are in `{written}`.", age=30)
+    app.commit(age=30)
+    assert not found(app.scan(), "path-gone")
+    sha = delete(app, f"{folder}/view.ts")
+    assert [each.commit for each in found(app.scan(), "path-gone", "error")] == [sha] * gone
+
+
 def test_a_route_is_a_file(project):
     project.write("app/(site)/terms/page.tsx")
     project.write("app/about/page.tsx", "y\n")

@@ -80,14 +80,27 @@ def test_a_mock_or_an_argument_defines_nothing(app, name, line, subject):
     assert not found(app.scan(), "symbol-gone")
 
 
-@pytest.mark.parametrize("name", ["CartPanel.vue", "cart_panel.py"])
-def test_a_component_or_module_is_named_by_its_file(app, name):
-    app.write(f"src/{name}", "\n")
-    app.page("cart.md", f"The cart is drawn by `{name.partition('.')[0]}`.", age=30)
+@pytest.mark.parametrize(
+    ("name", "file", "gone"),
+    [
+        ("Cart", "Cart.vue", True),
+        ("cart_panel", "cart_panel.py", True),
+        ("cartPanel", "cartPanel.js", True),
+        ("cartPanel", "cartPanel/index.ts", True),
+        ("cartPanel", "cartPanel/icon.png", False),
+        ("cartPanel", "vendor/cartPanel/index.ts", False),
+        ("Cart", "Cart/index.ts", False),
+        ("draw()", "draw.sh", False),
+    ],
+)
+def test_a_component_or_module_is_named_by_its_file_or_folder(app, name, file, gone):
+    app.write(f"src/{file}", "\n")
+    app.page("cart.md", f"The cart is drawn by `{name}`.", age=30)
     app.commit(age=30)
-    app.git("rm", "-q", f"src/{name}")
+    assert not found(app.scan(), "symbol-gone")
+    app.git("rm", "-q", f"src/{file}")
     sha = app.commit(age=10)
-    assert [each.commit for each in found(app.scan(), "symbol-gone", "error")] == [sha]
+    assert [each.commit for each in found(app.scan(), "symbol-gone", "error")] == [sha] * gone
 
 
 def test_a_renamed_page_is_searched_as_far_back_as_the_memory_goes(app, monkeypatch):
