@@ -36,7 +36,7 @@ def check(case: Case, mentions: list[Mention]) -> Answer | None:
         return None
     if any(map(project.is_memory, spellings)):
         return None
-    if _is_route(case, target):
+    if target.startswith("/") and "." not in target and not project.is_inside(target):
         return _route(case, mentions, target.rstrip("/"))
     once = project.locate(target, page, project.ever)
     if once and all(project.is_memory(f"{path}/") for path in once):
@@ -67,17 +67,6 @@ def _is_relative(case: Case, mentions: list[Mention], path: str) -> bool:
     return bool(is_project and claim and commit and written(case, claim, commit) == "after")
 
 
-def _is_route(case: Case, target: str) -> bool:
-    """`/lib/maps/` is written like a route, but means the folder if there was one and no such route."""
-    project = case.project
-    if not target.startswith("/") or "." in target or project.is_inside(target):
-        return False
-    if not target.endswith("/") or target.count("/") < 3 or target.startswith("/api/"):
-        return True
-    case.watch.topics.append("routes")
-    return target.rstrip("/") in project.ever.routes or not project.locate(target, case.page.path, project.ever)
-
-
 def _route(case: Case, mentions: list[Mention], route: str) -> Answer | None:
     project = case.project
     case.watch.topics.append("routes")
@@ -103,7 +92,7 @@ def _missing(case: Case, mentions: list[Mention], once: list[str], *, follow: bo
     unproven = Answer("unchecked", f"`{claim.subject}` is not in the repository now")
     if any(map(case.on_disk, (*once, *project.spellings(claim.target, case.page.path)))) or _in_submodule(case, once):
         return unproven
-    if any(each in project.in_head for path in once for each in (path, *project.ever.below(path))):
+    if any(map(project.is_in_head, once)):
         return case.left_work_tree("path-gone", claim)
     removals = [(commit, path) for path in once if (commit := project.removal(path))]
     if not removals:

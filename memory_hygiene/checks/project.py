@@ -184,6 +184,10 @@ class Project:
             self._pages[self._apart] = dict(sorted(touched.items()))
         return self._pages[self._apart]
 
+    def is_in_head(self, path: str) -> bool:
+        """For a file or a folder."""
+        return any(each in self.in_head for each in (path, *self.ever.below(path)))
+
     def removal(self, path: str) -> Commit | None:
         """The commit that last deleted a file, or that took a folder's last file."""
         removals = map(self.history.removal, [path, *self.ever.below(path)])

@@ -6,11 +6,11 @@ import time
 from bisect import bisect_left
 from collections.abc import Iterable
 
+from memory_hygiene.checks import modules
 from memory_hygiene.checks.blame import Blame, blame
 from memory_hygiene.checks.case import Answer, Case
 from memory_hygiene.checks.project import Project
-from memory_hygiene.claims import files
-from memory_hygiene.claims.mentions import Mention, arguable, is_compound, is_distinct
+from memory_hygiene.claims.mentions import Mention, arguable, is_distinct
 from memory_hygiene.git import names
 from memory_hygiene.git.history import Commit
 from memory_hygiene.git.worktree import size_of
@@ -20,7 +20,6 @@ _DAY = 86_400
 # How far before a page was begun a removal is looked for. Outside git only its last edit has a date.
 _BEFORE_FIRST_COMMIT, _BEFORE_LAST_EDIT = 30 * _DAY, 365 * _DAY
 _ALWAYS, _AT_MOST = 300, 5000  # commits
-_COMPONENTS = ("vue", "svelte", "astro", "razor")
 
 
 def check(case: Case, mentions: list[Mention]) -> Answer | None:
@@ -40,7 +39,7 @@ def check(case: Case, mentions: list[Mention]) -> Answer | None:
     case.watch.everything |= name in in_head
     if name in in_head and name not in in_comments and (offered := arguable(mentions)):
         return case.left_work_tree("symbol-gone", offered[0])
-    removal = _removal(case, name)
+    removal = _removal(case, name) or modules.removal(case, claim)
     if removal is None:
         return unproven if distinct else None
     if not arguable(mentions):
@@ -51,8 +50,8 @@ def check(case: Case, mentions: list[Mention]) -> Answer | None:
     too_large = size_of(project.tree.stats.get(path, "")) > names.LARGEST
     if (
         too_large
-        or project.left_for_ignoring(path)
-        or any(path.startswith(f"{module}/") for module in project.submodules)
+        or project.left_for_ignoring(path if path in project.ever.files else f"{path}/")
+        or any(f"{path}/".startswith(f"{module}/") for module in project.submodules)
     ):
         return unproven
     if (verdict := blame(case, mentions, commit)) is None:
@@ -106,18 +105,4 @@ def _removal(case: Case, name: str) -> tuple[Commit, str] | None:
             f"{project.top} lacks some old files, as a partial clone does: removed symbols may be missed"
         )
     found = project.definitions.removal(name)
-    return found if found and found[0] >= window[0] else _module(project, name)
-
-
-def _module(project: Project, name: str) -> tuple[Commit, str] | None:
-    """A module, a package, and in some frameworks a component, has no name but its file's or folder's."""
-    ever, compound = project.ever, is_compound(name)
-    if name not in ever.stems:
-        return None
-    endings = files.SOURCE if compound else _COMPONENTS if name[0].isupper() else ()
-    paths = [path for ending in endings for path in ever.ending(f"{name}.{ending}")]
-    for folder in ever.ending(name) if compound else ():
-        if any(files.extension(each) in files.SOURCE for each in ever.below(folder)):
-            paths.append(f"{folder}/")
-    removals = ((project.removal(path.rstrip("/")), path) for path in paths if not files.is_foreign(path))
-    return max(((commit, path) for commit, path in removals if commit), default=None)
+    return found if found and found[0] >= window[0] else None

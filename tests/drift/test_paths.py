@@ -89,13 +89,11 @@ def test_a_sub_project_resolves_paths_from_its_own_folder(project):
     ("written", "folder", "gone"),
     [
         ("app/(admin)", "app/(admin)", True),
-        ("/lib/maps/", "lib/maps", True),
-        ("/lib/maps", "lib/maps", False),
-        ("/maps/", "maps", False),
-        ("/api/maps/", "api/maps", False),
+        ("/accounts/login/", "accounts/login", False),
+        ("/var/log/", "var/log", False),
     ],
 )
-def test_a_folder_is_told_from_a_call_and_from_a_route(app, written, folder, gone):
+def test_a_folder_is_told_from_a_call_and_from_an_address(app, written, folder, gone):
     app.write(f"{folder}/view.ts")
     app.page("maps.md", f"The views are in `{written}`.", age=30)
     app.commit(age=30)

@@ -90,7 +90,11 @@ def test_a_mock_or_an_argument_defines_nothing(app, name, line, subject):
         ("cartPanel", "cartPanel/icon.png", False),
         ("cartPanel", "vendor/cartPanel/index.ts", False),
         ("Cart", "Cart/index.ts", False),
-        ("draw()", "draw.sh", False),
+        ("shop.cart_panel", "shop/cart_panel.py", True),
+        ("node_exporter", "node_exporter.sh", False),
+        ("structuredClone()", "polyfills/structuredClone.js", False),
+        ("Object.groupBy", "groupBy.js", False),
+        ("__mocks__", "__mocks__/fs.js", False),
     ],
 )
 def test_a_component_or_module_is_named_by_its_file_or_folder(app, name, file, gone):
@@ -101,6 +105,40 @@ def test_a_component_or_module_is_named_by_its_file_or_folder(app, name, file, g
     app.git("rm", "-q", f"src/{file}")
     sha = app.commit(age=10)
     assert [each.commit for each in found(app.scan(), "symbol-gone", "error")] == [sha] * gone
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "text"),
+    [
+        ("UserCard", "src/UserCard.tsx", "src/user-card.tsx", ""),
+        ("my_core", "my_core/lib.rs", "core/Cargo.toml", '[package]\nname = "my-core"\n'),
+        ("acme_utils", "acme_utils/retry.py", "requirements.txt", "acme-utils==1.0\n"),
+    ],
+)
+def test_a_module_is_not_gone_while_it_lives_on_with_hyphens(app, name, old, new, text):
+    app.write(old, "\n")
+    app.page("use.md", f"The work is done by `{name}`.", age=30)
+    app.commit(age=30)
+    app.git("rm", "-q", old)
+    app.write(new, text)
+    app.commit(age=20)
+    assert not found(app.scan(), "symbol-gone")
+    app.git("rm", "-q", new)
+    app.commit(age=10)
+    assert found(app.scan(), "symbol-gone", "error")
+
+
+def test_a_package_that_head_still_has_raises_no_error(app):
+    app.write("src/data_sync/new.py", "\n")
+    app.write("src/data_sync/old.py", "\n")
+    app.page("sync.md", "The `data_sync` package copies the records.", age=30)
+    app.commit(age=30)
+    app.git("rm", "-q", "src/data_sync/old.py")
+    app.commit(age=20)
+    app.git("rm", "-q", "src/data_sync/new.py")
+    assert not found(app.scan(), "symbol-gone", "error")
+    sha = app.commit(age=10)
+    assert [each.commit for each in found(app.scan(), "symbol-gone", "error")] == [sha]
 
 
 def test_a_renamed_page_is_searched_as_far_back_as_the_memory_goes(app, monkeypatch):
