@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from memory_hygiene.claims.web_addresses import ARXIV, MODEL, NPM, PYPI, REPOSITORY
 from memory_hygiene.model import Claim
-from memory_hygiene.pages.hints import fold, hinted_lines
+from memory_hygiene.pages.hints import Hinted
 
 VERSION = r"[0-9]+(?:\.[0-9]+){1,3}(?:(?:a|b|rc|\.post|\.dev)[0-9]+|-(?:alpha|beta|rc|next|canary)[.0-9]*[0-9])?"
 VERSION_END = r"(?![\w*+]|[.-][\w*])"
@@ -125,6 +125,6 @@ def _packages(text: str, lower: str) -> Iterator[Mention]:
             if re.search(r"\bnpm\b", lower[max(0, found.start() - 60) : found.end() + 60]):
                 yield Mention("npm", *found.span(), f"{found[1]} {found[2]}")
     if npm or "pypi" in lower:
-        for pattern, span in product(_ON_REGISTRY, hinted_lines(text, fold(text), ("npm", "pypi"))):
+        for pattern, span in product(_ON_REGISTRY, Hinted(text).lines(("npm", "pypi"))):
             for found in re.compile(pattern).finditer(text, *span):
                 yield Mention(found["registry"].lower(), *found.span("name"), found["name"])

@@ -175,7 +175,8 @@ SHAPES = (
     Shape(
         "credential",
         ("secret", "token", "key"),
-        r"(?i)(?:secret|token|(?:api|access|secret|private|account|auth|app|license|master|signing|encryption|role)"
+        r"(?i)(?=[aelmprst][aceinopru])"  # how the labels begin, which spares trying each at every letter
+        r"(?:secret|token|(?:api|access|secret|private|account|auth|app|license|master|signing|encryption|role)"
         + f"[ _-]?key){_LABEL_END}(?:(?<= )is|{_IS})"
         + _VALUE % 12,
         _private,

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from memory_hygiene.pages.hints import fold, hinted_lines
+from memory_hygiene.pages.hints import Hinted
 
 MASK = "•"
 MASKED = MASK * 4  # a token that contains this holds a secret
@@ -23,7 +23,7 @@ def find(text: str) -> list[Secret]:
     """Every secret in the text, in order and without overlaps. Earlier shapes win."""
     from memory_hygiene.pages.secret_shapes import SHAPES  # a warm cache never needs them
 
-    folded, found = fold(text), list[Secret]()
+    hinted, found = Hinted(text), list[Secret]()
     taken = bytearray(len(text))
 
     def take(kind: str, start: int, end: int) -> None:
@@ -32,7 +32,7 @@ def find(text: str) -> list[Secret]:
             found.append(Secret(kind, start, end))
 
     for shape in SHAPES:
-        for first, last in hinted_lines(text, folded, shape.hints):
+        for first, last in hinted.lines(shape.hints):
             for match in re.compile(shape.pattern).finditer(text, first, len(text) if shape.spans_lines else last):
                 start, end = match.span(match.lastindex or 0)
                 if shape.plausible(text[start:end]) and not shape.excused(text, start):

@@ -52,6 +52,15 @@ def test_a_secret_is_found_whole_and_alone(before, secret, after):
 
 
 @pytest.mark.parametrize(
+    "kind", ["api", "access", "secret", "private", "account", "auth", "app", "license", "master", "signing", "role"]
+)
+def test_a_key_is_found_under_each_label(kind):
+    for label in (f"{kind} key", f"{kind.upper()}_KEY", f"{kind} encryption-key"):
+        text = f"{label}: {BODY}"
+        assert [text[start:end] for _, start, end in secrets.find(text)] == [BODY]
+
+
+@pytest.mark.parametrize(
     "text",
     [
         "Token: `C:/Users/sam2/.config/tool/token_v2.json`",
