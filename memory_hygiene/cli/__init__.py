@@ -5,7 +5,7 @@ import gc
 import sys
 
 # A scan builds many objects and frees few, so frequent collecting is wasted.
-GC_THRESHOLD = (100_000, 50, 100)
+GC_THRESHOLD = (500_000, 50, 100)
 COMMANDS = {
     "scan": "check memory and report; changes nothing",
     "run": "run the Prefect flow: check, stamp, propose, ask, record",

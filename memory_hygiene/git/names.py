@@ -20,6 +20,7 @@ from memory_hygiene.git.blobs import blob_ids
 
 LARGEST = 2 * 1024 * 1024
 _PER_SHARD = 64  # files, at most, on average
+_PIECE = 16_384  # bytes that are cut into words at once, so that the same memory serves again
 _WORTH_A_SET = 30  # look-ups
 _IN_A_NAME = bytes(byte if byte < 128 and (chr(byte).isalnum() or byte == 95) else 32 for byte in range(256))
 _IN_A_FILE_NAME = bytes(byte if byte in b".-" else _IN_A_NAME[byte] for byte in range(256))
@@ -125,7 +126,11 @@ def _as_text(data: bytes | None) -> bytes:
 
 
 def _sums(data: bytes) -> Iterable[int]:
-    found = set(data.translate(_IN_A_NAME).split())
+    found, spaced, start = set[bytes](), data.translate(_IN_A_NAME), 0
+    while start < len(spaced):
+        end = spaced.find(b" ", start + _PIECE) + 1 or len(spaced)
+        found.update(spaced[start:end].split())
+        start = end
     found.update(re.findall(_FLAG, data))
     # Searching for a quoted file's name from its end is many times quicker.
     for ending in re.finditer(_EXTENSION, data):

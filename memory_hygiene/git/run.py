@@ -40,6 +40,8 @@ _ENVIRONMENT = {
     "GIT_TERMINAL_PROMPT": "0",
     "LC_ALL": "C",
 }
+# Fresh memory is slow to get page by page, most of all in a virtual machine. Only glibc reads this.
+LARGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=8000000"}
 
 
 class GitError(HygieneError):
@@ -61,7 +63,7 @@ def start(folder: Path, command: str, *arguments: str, variables: Mapping[str, s
     try:
         pipe = subprocess.PIPE
         process = subprocess.Popen(
-            argv, bufsize=_BUFFER, stdin=pipe, stdout=pipe, stderr=pipe, env={**environment, **variables}
+            argv, bufsize=_BUFFER, stdin=pipe, stdout=pipe, stderr=pipe, env={**LARGE_PAGES, **environment, **variables}
         )
     except OSError as error:
         raise GitError(f"git could not be started: {error.strerror}") from error

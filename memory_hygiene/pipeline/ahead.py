@@ -17,6 +17,7 @@ from memory_hygiene import checks, claims
 from memory_hygiene.cache import Cache
 from memory_hygiene.checks import calendar, code, web
 from memory_hygiene.classify import classify
+from memory_hygiene.git.run import LARGE_PAGES
 from memory_hygiene.memory import Memory
 from memory_hygiene.pages.page import Page
 from memory_hygiene.review import whole_root
@@ -64,14 +65,15 @@ def _start(memory: Memory) -> subprocess.Popen[bytes] | None:
     with suppress(OSError), TemporaryFile() as job:
         pickle.dump((memory.root, memory.settings, memory.cache.folder), job)
         job.seek(0)
-        return subprocess.Popen(argv, stdin=job, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        environment = {**LARGE_PAGES, **os.environ}
+        return subprocess.Popen(argv, stdin=job, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment)
     return None
 
 
 def main() -> None:
     import pickle
 
-    gc.set_threshold(100_000, 50, 100)  # this process builds much and frees little
+    gc.set_threshold(500_000, 50, 100)  # this process builds much and frees little
     root, settings, folder = pickle.load(sys.stdin.buffer)
     with Cache(Path(folder)) as cache:
         memory = Memory(root, settings, cache)
