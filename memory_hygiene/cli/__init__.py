@@ -6,6 +6,8 @@ import sys
 
 # A scan builds many objects and frees few, so frequent collecting is wasted.
 GC_THRESHOLD = (500_000, 50, 100)
+# Other commands live longer and hold more, so their garbage is not left to pile up as high.
+_GC_THRESHOLD_ELSE = (100_000, 50, 100)
 COMMANDS = {
     "scan": "check memory and report; changes nothing",
     "run": "run the Prefect flow: check, stamp, propose, ask, record",
@@ -26,10 +28,10 @@ COMMANDS = {
 
 
 def main(argv: list[str] | None = None) -> int:
-    gc.set_threshold(*GC_THRESHOLD)
     if argv is None:
         argv = sys.argv[1:]
         atexit.register(gc.freeze)  # spares the process a last search of all its objects
+    gc.set_threshold(*(GC_THRESHOLD if argv[:1] == ["scan"] else _GC_THRESHOLD_ELSE))
     if argv == ["hook"]:
         # The hook runs on every file that the agent opens, so it does not wait for argparse.
         from memory_hygiene.agent.hook import answer
