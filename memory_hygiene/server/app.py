@@ -7,15 +7,12 @@ import gc
 import os
 import sys
 import threading
-from collections.abc import Awaitable, Callable, MutableMapping
 from typing import Any
 
 from filelock import FileLock
 
+from memory_hygiene.server.busy import App, Scope, retrying
 from memory_hygiene.server.launch import HOST, home
-
-Scope = MutableMapping[str, Any]
-App = Callable[[Scope, Any, Any], Awaitable[None]]
 
 
 def same_origin(app: App) -> App:
@@ -49,7 +46,7 @@ def main(port: int, ui: bool) -> None:
     import uvicorn
     from prefect.server.api.server import create_app
 
-    app = same_origin(create_app(ephemeral=not ui, final=True))
+    app = same_origin(retrying(create_app(ephemeral=not ui, final=True)))
     server = uvicorn.Server(uvicorn.Config(app, HOST, port, log_level="warning", timeout_graceful_shutdown=2))
     gc.freeze()
     gc.enable()

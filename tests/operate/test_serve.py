@@ -1,6 +1,8 @@
 import json
 import re
+import sqlite3
 import stat
+import threading
 
 import httpx
 import pytest
@@ -45,6 +47,21 @@ def test_every_parameter_of_every_deployment_is_described(serving):
     assert "as_of" not in serving.deployment("scheduled")["parameters"]
 
 
+def test_a_caller_that_never_retries_gets_its_run_while_the_database_is_busy(serving):
+    url = f"{serving.address}/api/deployments/{serving.deployment('manual')['id']}/create_flow_run"
+    (database,) = serving.home.rglob("prefect.db")
+    writer = sqlite3.connect(database, timeout=60, check_same_thread=False)
+    writer.execute("BEGIN IMMEDIATE")
+    threading.Timer(1, writer.close).start()
+
+    body = {"name": "while-busy", "state": {"type": "PENDING"}}  # no runner takes a pending run
+    answer = httpx.post(url, json=body, auth=serving.api.auth, timeout=120, trust_env=False)
+
+    assert answer.status_code == 201, answer.text
+    runs = serving.api.post("/flow_runs/filter", json={"flow_runs": {"name": {"any_": ["while-busy"]}}}).json()
+    assert [each["id"] for each in runs] == [answer.json()["id"]]
+
+
 def test_one_ticked_box_is_applied_and_retry_applies_nothing(serving, browser, drifted):
     drifted.page("hostile.md", f"Status: retired.\n\n{HOSTILE}", age=40)
     manual = serving.deployment("manual")
@@ -65,6 +82,7 @@ def test_one_ticked_box_is_applied_and_retry_applies_nothing(serving, browser, d
     tab.get_by_role("button", name="Run", exact=True).first.click()
     with tab.expect_response(re.compile("create_flow_run")) as created:
         tab.get_by_role("menuitem", name="Quick run").click()
+    assert created.value.ok, created.value.text()
     run = created.value.json()["id"]
 
     def rest():
