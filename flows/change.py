@@ -10,7 +10,7 @@ from memory_hygiene.changes.apply import Applied, about_to_change
 from memory_hygiene.changes.restore import undone_on_failure
 from memory_hygiene.flows.steps import Steps
 from memory_hygiene.model import Run
-from memory_hygiene.pipeline import recording
+from memory_hygiene.pipeline import pending, recording
 from memory_hygiene.roots import relist
 from memory_hygiene.settings import Settings
 from memory_hygiene.state import plans
@@ -45,4 +45,4 @@ def change(step: Steps, ids: Collection[str], settings: Settings) -> Run:
 
 
 def _plans_with(ids: set[str], settings: Settings) -> list[plans.Plan]:
-    return [plan for plan in plans.pending(settings.state_dir) if any(each.id in ids for each in plan.proposals)]
+    return [plan for plan in pending.load(settings) if any(each.id in ids for each in plan.proposals)]

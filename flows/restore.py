@@ -1,25 +1,43 @@
 """The way back, from Prefect's UI. Starting the run is the yes."""
 
 from prefect import flow
+from prefect.client.schemas.objects import State
 from prefect.context import FlowRunContext
+from prefect.states import Completed
 
 from memory_hygiene import settings as configuration
 from memory_hygiene.errors import HygieneError
 from memory_hygiene.flows.steps import Steps
+from memory_hygiene.reports import restoration
 from memory_hygiene.tasks.restore import restore_memory
 
 
 @flow(name="memory-hygiene-restore", persist_result=False)
-def restore(snapshot: str = "", pages: list[str] = [], preview: bool = False, state_dir: str = "") -> None:  # noqa: B006
-    """Undoes the last change, or brings back a snapshot. What was written since is kept.
+def restore(
+    snapshot: str = "",
+    pages: list[str] = [],  # noqa: B006
+    preview: bool = False,
+    state_dir: str = "",
+    roots: list[str] = [],  # noqa: B006
+    project: str = "",
+) -> State[None]:
+    """Undoes one project's last change, or brings back a snapshot. What was written since is kept.
 
     Args:
         snapshot: A snapshot's file name. Leave empty to undo the last change.
         pages: Bring back only these pages, from that snapshot or the newest that has them.
         preview: Show what would change, and write nothing.
         state_dir: Where the snapshots are kept. Leave empty for the usual place.
+        roots: The memory to restore. Leave empty for the project's.
+        project: The project whose memory is restored. Leave empty for the folder that `serve` runs in.
     """
     context = FlowRunContext.get()
-    if context and context.flow_run and context.flow_run.run_count > 1:
+    run = context and context.flow_run
+    assert run and run.created
+    if run.run_count > 1:
         raise HygieneError("a retry could undo a second change; start a new restore run instead")
-    Steps()(restore_memory, configuration.load({"state_dir": state_dir or None}), snapshot, pages, preview)
+    settings = configuration.load({"state_dir": state_dir or None, "project": project or None})
+    # Both runs of a double click are created before either undoes anything.
+    done = Steps()(restore_memory, settings, snapshot, pages, preview, roots, run.created.timestamp())
+    message = restoration.headline(done, "would" if preview else "did")
+    return Completed(name="Skipped" if done.repeated else "Completed", message=message)

@@ -14,7 +14,8 @@ from pathlib import Path
 from typing import Any, Self
 from zlib import crc32
 
-from memory_hygiene import places
+from memory_hygiene import ignoring, places
+from memory_hygiene.errors import HygieneError
 
 _FLUSH_AT = 5000
 _BATCH = 100
@@ -115,10 +116,11 @@ class Cache:
         self._db = None
         try:
             self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            ignoring.hide(self.folder)
             self._db = sqlite3.connect(self._file, timeout=2, check_same_thread=False)
             self._db.execute("PRAGMA synchronous=OFF")
             self._db.execute("CREATE TABLE IF NOT EXISTS memo (kind, slot, mark, value, PRIMARY KEY (kind, slot))")
-        except (OSError, sqlite3.Error) as error:
+        except (OSError, HygieneError, sqlite3.Error) as error:
             self._give_up(error)
         return self._db
 

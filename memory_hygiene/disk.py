@@ -58,6 +58,11 @@ def write(path: Path, content: bytes | str, mode: int | None = 0o600) -> None:
         file.write(content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content)
 
 
+def has_hard_links(path: Path) -> bool:
+    """Replacing such a file parts it from its other names."""
+    return os.path.isfile(path) and os.stat(path).st_nlink > 1
+
+
 def sync_folder(folder: Path) -> None:
     if sys.platform == "win32":
         return  # a folder cannot be opened there

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from memory_hygiene.cache import Cache
 from memory_hygiene.model import Entry, Root
+from memory_hygiene.pages import secret_pages
 from memory_hygiene.pages.page import Page
 from memory_hygiene.settings import Settings
 from memory_hygiene.stores import STORES
@@ -29,18 +30,22 @@ class Memory:
         return STORES[self.root.layout]
 
     @cached_property
+    def known_secrets(self) -> dict[str, str]:
+        return secret_pages.values(self.root.secret_pages, self.cache)
+
+    @cached_property
     def pages(self) -> tuple[Page, ...]:
         """Every entry, readable or not."""
         wanted = [path for path in self.root.pages if self.only is None or path in self.only]
         self.cache.expect([*map(str, wanted)])
-        return tuple(self.store.read(self.root, wanted, self.cache))
+        return tuple(self.store.read(self.root, wanted, self.cache, self.known_secrets))
 
     @cached_property
     def index(self) -> Page | None:
         index = self.root.index
         if index is None or (self.only is not None and index not in self.only):
             return None
-        return self.store.read(self.root, [index], self.cache)[0]
+        return self.store.read(self.root, [index], self.cache, self.known_secrets)[0]
 
     @cached_property
     def by_path(self) -> dict[Path, Page]:

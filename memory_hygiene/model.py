@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 RootState = Literal["EXISTS", "ABSENT", "UNREADABLE"]
 Freshness = Literal["FRESH", "STALE", "AGE-UNKNOWN"]
@@ -33,14 +33,21 @@ class Root:
     entries: int | None = None
     pages: tuple[Path, ...] = ()
     index: Path | None = None
-    problem: str = ""
+    problem: str = ""  # why it is UNREADABLE; or, where it EXISTS, why git refuses its project
     unlisted: tuple[tuple[Path, str], ...] = ()  # folders that could not be listed, each with the cause
     single_file: bool = False
+    secret_pages: tuple[Path, ...] = ()  # files of this job's roots that hold a secret, which is masked here too
+    elsewhere: bool = False  # another project's, found without being named: nothing changes there unasked
     listed_at: float = field(default=0.0, compare=False)
 
     @property
     def folder(self) -> Path:
         return self.path.parent if self.single_file else self.path
+
+    @property
+    def bounds(self) -> list[Path]:
+        """The folders that a page's symlink may lead into."""
+        return [self.folder, *([self.project] if self.project else [])]
 
     def holds(self, path: Path) -> bool:
         return path == self.index or path.is_relative_to(self.path)
@@ -138,11 +145,19 @@ class Finding:
     repair: Repair | None = None
 
 
+class Proof(NamedTuple):
+    """Words of a page that a check proved, as offsets into `Page.text`."""
+
+    kind: Literal["place", "version", "status", "release"]
+    start: int
+    end: int
+
+
 @dataclass(frozen=True)
 class Outcome:
     """What a check learned about a page, short of a finding. Verdicts are drawn from these.
 
-    holds      claims were checked and are true
+    holds      claims were checked and are true; those that prove their own words are listed in `proofs`
     unchecked  a claim could not be checked, or the page states an open status
     all-gone   the page cites code, and none of it is left
     """
@@ -150,6 +165,7 @@ class Outcome:
     path: Path
     status: Literal["holds", "unchecked", "all-gone"]
     detail: str
+    proofs: tuple[Proof, ...] = ()
 
 
 @dataclass(frozen=True)

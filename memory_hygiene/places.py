@@ -29,6 +29,10 @@ def repository_of(path: Path) -> Path | None:
     return next((folder for folder in (path, *path.parents) if os.path.lexists(folder / ".git")), None)
 
 
+def checkout_or_folder(path: Path) -> Path:
+    return repository_of(path) or path
+
+
 def _user_dir(variable: str, kind: str) -> Path:
     if os.path.isabs(base := os.environ.get(variable, "")):
         return Path(base, NAME)

@@ -6,14 +6,18 @@ import os
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from memory_hygiene import places, stores
 from memory_hygiene.errors import Unreadable, cause
-from memory_hygiene.git.run import GitError, git
+from memory_hygiene.git.run import refusal_of
+from memory_hygiene.git.status import is_tracked
 from memory_hygiene.model import Root
+from memory_hygiene.pages import secret_pages
 from memory_hygiene.pages.page import SUFFIXES
 from memory_hygiene.settings import Settings
+from memory_hygiene.stores import projects
 from memory_hygiene.stores.base import Store
 
 
@@ -28,7 +32,30 @@ def enumerate_roots(paths: Iterable[Path | str], settings: Settings) -> tuple[Ro
             roots[path] = Root(path, "UNREADABLE", stores.detect(path).name, problem=problem)
         elif real not in roots:
             roots[real] = _root(path, real, settings)
-    return _without_overlaps(list(roots.values()))
+    found = _without_overlaps(list(roots.values()))
+    holders = secret_pages.among(found)
+    refusal = cache(refusal_of)
+    in_a_project = places.repository_of(settings.cwd) not in (None, Path.home())
+
+    def completed(root: Root) -> Root:
+        elsewhere = in_a_project and not named and bool(root.project and not is_at_hand(root.project, settings))
+        problem = refusal(root.project) if root.project else ""
+        return replace(root, secret_pages=holders, problem=problem, elsewhere=elsewhere)
+
+    return tuple(completed(root) if root.state == "EXISTS" else root for root in found)
+
+
+def is_at_hand(project: Path, settings: Settings) -> bool:
+    """Whether this is the checkout that the command runs in, or that `--project` names."""
+    here = settings.project or settings.cwd
+    top = places.repository_of(project)
+    return top == places.repository_of(here) and (top not in (None, Path.home()) or here.is_relative_to(project))
+
+
+def own_places(settings: Settings) -> list[Path]:
+    """Where the project at hand keeps memory. Nothing is listed."""
+    found = ((path, Path(os.path.realpath(path))) for path in _expand(projects.working(settings)))
+    return [real for path, real in found if real == path or not _escape(path, real, asked=False)]
 
 
 def relist(roots: Iterable[Root], settings: Settings) -> tuple[Root, ...]:
@@ -50,16 +77,9 @@ def _escape(path: Path, real: Path, *, asked: bool) -> str:
             continue
         if not is_memory:
             return f"a symlink that leads out of the project, to {real}, which is not markdown; it was not followed"
-        if top and not asked and _is_committed(folder, link.name):
+        if top and not asked and is_tracked(folder / link.name):
             return f"a committed symlink that leads out of the project, to {real}; name it as ROOT to follow it"
     return ""
-
-
-def _is_committed(folder: Path, name: str) -> bool:
-    try:
-        return bool(git(folder, "ls-files", "--", f":(literal){name}"))
-    except GitError:
-        return False
 
 
 def _expand(path: Path) -> Iterator[Path]:
@@ -83,7 +103,7 @@ def _root(path: Path, real: Path, settings: Settings) -> Root:
 
 
 def _listed(root: Root, settings: Settings) -> Root:
-    root = Root(root.path, "ABSENT", root.layout, root.project, listed_at=time.time())
+    root = Root(root.path, "ABSENT", root.layout, root.project, secret_pages=root.secret_pages, listed_at=time.time())
     try:
         listing = stores.STORES[root.layout].listing(root.path)
         if not (listing.index and os.path.lexists(listing.index)):

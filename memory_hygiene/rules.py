@@ -67,7 +67,14 @@ _TABLE = (
         "secret", "error", "doubts",
         "A credential, payment or identity number is stored. It is masked in every output.",
         "A page that says \"the deploy token is\" and then gives it.",
-        "An update that redacts it. Rotate the secret as well: git history, snapshots and the archive keep it.",
+        "An update that redacts it, in the archive too. Rotate the secret as well: git history and snapshots keep it.",
+    ),
+    Rule(
+        "merge-conflict", "error", "doubts",
+        "A page holds the markers of a merge conflict. An example in a code block, on a page about conflicts, is left "
+        "alone.",
+        "`<<<<<<< HEAD` in CLAUDE.md, with two release days after it.",
+        "Keep the side that is right, and remove the markers.",
     ),
     Rule(
         "index-dead-link", "error", "none",

@@ -16,7 +16,7 @@ _CODE = {
 }
 _PAGES = (
     ("login", "project", "Where login lives", "Login is handled in `src/auth.py`. Start there for any session bug."),
-    ("money", "project", "Money is whole cents", "Prices are summed by `total_in_cents()` in `src/prices.py`."),
+    ("money", "project", "Where prices live", "Prices are defined in `src/prices.py`."),
     ("guest-carts", "project", "Carts at login", "At login, `merge_guest_cart()` in `src/cart.py` merges the carts."),
     ("release-freeze", "project", "Merge freeze for the launch", "Nothing is merged to main before the launch."),
     ("small-commits", "feedback", "Keep commits small", "Make one commit for each working step."),

@@ -12,7 +12,7 @@ from typing import Any
 
 from memory_hygiene import dates, places
 from memory_hygiene.errors import HygieneError, Unreadable
-from memory_hygiene.pages.encoding import decode, read_bytes
+from memory_hygiene.pages.encoding import read_bytes, read_text
 
 PREFIX = "MEMORY_HYGIENE_"
 FILE = "memory-hygiene.toml"
@@ -115,7 +115,8 @@ def _table(file: Path) -> dict[str, Any] | None:
     if not os.path.isfile(file):
         return None
     try:
-        text = decode(read_bytes(file)[0]).text
+        # Other tools read pyproject.toml too, and take it only as UTF-8.
+        text = read_text(file) if file.name == FILE else read_bytes(file)[0].decode("utf-8-sig", "replace")
     except Unreadable as error:
         if file.name != FILE:
             return None

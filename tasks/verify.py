@@ -58,7 +58,7 @@ def plan_checks(roots: Sequence[Root], entries: Sequence[Entry], settings: Setti
     with opened(roots, settings, entries) as memories:
         for memory in memories:
             root, own, index = memory.root, tuple(memory.entries.values()), memory.index and memory.index.digest
-            inputs = (root.path, own, index, root.project and checkout_of(root.project), lasting)
+            inputs = (root.path, root.secret_pages, own, index, root.project and checkout_of(root.project), lasting)
             local.append(Job(f"{name.root(root)}/", settings, inputs, root, own))
         batches = web.questions(memories).items()
     route = (settings.offline, settings.allow_host, settings.apis)

@@ -12,7 +12,7 @@ from memory_hygiene.cli.rules import reference
 from memory_hygiene.rules import RULES
 
 TOP = Path(__file__).parents[1]
-PAGES = [TOP / "README.md", TOP / "CONTRIBUTING.md", *sorted(TOP.glob("docs/*.md"))]
+PAGES = [TOP / "README.md", TOP / "CONTRIBUTING.md", TOP / "CHANGELOG.md", *sorted(TOP.glob("docs/*.md"))]
 
 
 def prose(page):

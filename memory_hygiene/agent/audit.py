@@ -13,9 +13,9 @@ from memory_hygiene.agent.view import View, existing, locate
 from memory_hygiene.cache import Cache
 from memory_hygiene.model import Finding, Root
 from memory_hygiene.pages.page import Page
+from memory_hygiene.pipeline import pending
 from memory_hygiene.reports.summary import plural
 from memory_hygiene.settings import Settings
-from memory_hygiene.state import plans
 
 _PAGES = 25
 _PAGE_CHARS = 40_000
@@ -64,6 +64,6 @@ def _root(view: View) -> Iterator[str]:
 
 
 def _pending(view: View, path: Path | None = None) -> Iterator[str]:
-    for proposal in plans.from_agents(view.whole.settings.state_dir, view.whole.root):
+    for proposal in pending.from_agents(view.whole.root, view.whole.settings):
         if proposal.path in view.pages and path in (None, proposal.path):
             yield f"Already proposed, and waiting for the owner: {proposal.id} {proposal.action} {proposal.path}"

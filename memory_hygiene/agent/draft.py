@@ -87,6 +87,11 @@ class Draft:
                 if tag != "equal":
                     self.splice(path, splice.start + start, splice.start + end, new)
 
+    def keep_copy(self, place: Path, page: Path, text: str) -> None:
+        """Puts text of the page into the archive."""
+        self.append(place, text)
+        self.files[place] = replace(self.files[place], copy_of=page)
+
     def keep_time(self, path: Path) -> None:
         """For an edit that must not make the page look fresh."""
         self.files[path] = replace(self._file(path), mtime_ns=os.stat(path).st_mtime_ns)

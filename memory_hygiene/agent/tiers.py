@@ -10,10 +10,12 @@ from pathlib import Path
 from memory_hygiene.agent import note as notes
 from memory_hygiene.agent.draft import Draft, Receipt, transact
 from memory_hygiene.agent.note import Note, one_line
+from memory_hygiene.cache import Cache
 from memory_hygiene.changes import archive
 from memory_hygiene.errors import HygieneError, Refused
 from memory_hygiene.model import Root
 from memory_hygiene.pages import page as pages
+from memory_hygiene.pages import secret_pages
 from memory_hygiene.review.quoting import clip
 from memory_hygiene.settings import Settings
 from memory_hygiene.state import reads
@@ -41,13 +43,15 @@ def root_of(agent: str, agents: str | None, settings: Settings) -> Root:
 def load(root: Root, settings: Settings) -> tuple[str, list[str]]:
     """Core, then working; and what to say beside them. A file that is missing reads as its empty sections."""
     texts, remarks = [], []
+    with Cache() as cache:
+        known = secret_pages.values(tiers.files(root.path).values(), cache)
     for tier in (tiers.CORE, tiers.WORKING):
         path = _file(root, tier)
         if not os.path.lexists(path):
             texts.append(_template(root, tier))
             remarks.append(f"{path} does not exist; these are the sections that `save` starts it with")
             continue
-        page = pages.read(path, within=[root.path, projects.working(settings)])
+        page = pages.read(path, within=[root.path, projects.working(settings)], known=known)
         if page.problem:
             raise HygieneError(f"{path} cannot be read: {page.problem}")
         texts.append(page.text.rstrip("\n") + "\n")
@@ -173,7 +177,7 @@ def _add_action(draft: Draft, root: Root, line: str, settings: Settings) -> None
     unlogged = [item for item in old if f"] {item[0][len('- YYYY-MM-DD ') :]}" not in log]
     if unlogged:
         place = archive.free_place(root, path, (), f".trimmed-{settings.as_of}")
-        draft.append(place, "".join(draft.unmasked(path)[slice(*item.span())] for item in unlogged))
+        draft.keep_copy(place, path, "".join(draft.unmasked(path)[slice(*item.span())] for item in unlogged))
     for item in reversed(old):
         draft.splice(path, *item.span(), "")
 

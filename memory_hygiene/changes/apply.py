@@ -10,6 +10,7 @@ from memory_hygiene.cache import Cache
 from memory_hygiene.changes.compose import Composition
 from memory_hygiene.changes.edits import carried
 from memory_hygiene.changes.journal import Record
+from memory_hygiene.changes.redactions import is_redaction
 from memory_hygiene.changes.writer import Changed, Writer
 from memory_hygiene.classify import classify
 from memory_hygiene.errors import Refused
@@ -33,12 +34,19 @@ class Revision:
 
 
 @dataclass(frozen=True)
+class Copy:
+    path: Path
+    digest: str  # the page's own, unless a secret was redacted on the way
+
+
+@dataclass(frozen=True)
 class Applied:
     record: Record | None = None  # None when no file changed
     accepted: tuple[Proposal, ...] = ()
     refused: dict[str, str] = field(default_factory=dict)  # proposal id -> why
     archived: dict[Path, str] = field(default_factory=dict)  # page -> the id of the proposal that moved it
     revisions: dict[Path, Revision] = field(default_factory=dict)
+    copies: dict[Path, Copy] = field(default_factory=dict)  # page -> its copy in the archive
 
     def carry(self, edits: Sequence[Edit]) -> tuple[Edit, ...]:
         for path in {edit.path for edit in edits} & self.revisions.keys():
@@ -53,11 +61,18 @@ class Applied:
     def remaining(self, proposals: Iterable[Proposal]) -> tuple[Proposal, ...]:
         """What is still pending, rebased so that it composes with what was just applied."""
         settled = {each.id for each in self.accepted} | self.refused.keys()
+        left = (self._following(each) for each in proposals if each.id not in settled)
         return tuple(
             replace(each, edits=self.carry(each.edits), digest=self.digest(each.path, each.digest))
-            for each in proposals
-            if each.id not in settled and each.path not in self.archived
+            for each in left
+            if each.path not in self.archived
         )
+
+    def _following(self, proposal: Proposal) -> Proposal:
+        """A redaction that is still pending follows its page to the archive."""
+        if not (copy := self.copies.get(proposal.path)) or not is_redaction(proposal):
+            return proposal
+        return replace(proposal, path=copy.path, edits=tuple(replace(edit, path=copy.path) for edit in proposal.edits))
 
 
 def about_to_change(proposals: Iterable[Proposal], roots: Iterable[Root]) -> Composition:
@@ -80,7 +95,9 @@ def apply(
         if writes and snapshot is None:
             raise Refused("a page changed back after the snapshot gate; nothing was written, so try again")
         revisions = {
-            each.path: _revision(composed, each.path, each.after) for each in writes if each.before and each.after
+            each.path: _revision(composed, each.path, each.after)
+            for each in writes
+            if each.before and each.after and each.path in composed.splices
         }
         try:
             # A stamp is meant to restart the clock; any other edit must leave the page's age as it is.
@@ -92,7 +109,12 @@ def apply(
             if not attempts_left:
                 raise
     archived = {path: proposal.id for path, proposal in composed.leaving.items()}
-    applied = Applied(record, tuple(composed.accepted), composed.refused, archived, revisions)
+    copies = {
+        each.copy_of: Copy(each.path, digest_of(each.after or b""))
+        for each in writes
+        if each.copy_of in archived and each.copy_of
+    }
+    applied = Applied(record, tuple(composed.accepted), composed.refused, archived, revisions, copies)
     for root in roots:
         confirms = (each for each in applied.accepted if each.action == "confirm" and each.root == root.path)
         confirm(root.path, {each.path: applied.digest(each.path, each.digest) for each in confirms}, settings)

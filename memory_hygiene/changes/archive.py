@@ -18,6 +18,16 @@ def folder_of(root: Root) -> Path:
     return (root.folder if inside else root.folder.parent) / FOLDER / root.folder.name
 
 
+def possible_folders(root: Path) -> list[Path]:
+    """Wherever `folder_of` may lead for a root at this path, be it a folder or a single file."""
+    return [top / FOLDER / folder.name for folder in (root, root.parent) for top in (folder, folder.parent)]
+
+
+def folder_around(copy: Path) -> Path:
+    """The archive folder that holds a copy."""
+    return next(folder for folder in copy.parents if folder.parent.name == FOLDER)
+
+
 def free_place(root: Root, page: Path, taken: Container[Path], tag: str = "") -> Path:
     """A name in the archive that no earlier copy has."""
     relative = page.relative_to(root.folder) if page.is_relative_to(root.folder) else Path(page.name)

@@ -7,23 +7,20 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from memory_hygiene.changes import swap
 from memory_hygiene.changes.journal import Record
 from memory_hygiene.errors import HygieneError, Refused
-from memory_hygiene.git.run import GitError, checkout_of, git
+from memory_hygiene.git.run import GitError, checkout_of, git, is_mid_merge
 from memory_hygiene.pages.page import digest_of
 
 Blobs = dict[str, tuple[str, str]]  # name -> mode and object id
-_UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
 
 
 def check_ready(top: Path) -> None:
-    for name in _UNFINISHED:
-        if os.path.lexists(top / _text(git(top, "rev-parse", "--git-path", name))):
-            raise Refused(f"{top} is in the middle of a merge, rebase or cherry-pick; finish that first")
+    if is_mid_merge(top):
+        raise Refused(f"{top} is in the middle of a merge, rebase or cherry-pick; finish that first")
 
 
 def commit(top: Path, paths: Sequence[Path], message: str) -> str:
@@ -60,13 +57,6 @@ def landed(record: Record) -> bool:
         return False
     _stage(checkout.top, blobs, len(checkout.head))
     return True
-
-
-def refuse_if_tracked(record: Path) -> None:
-    """Settling writes wherever the record says, so one that may have come with a checkout is not acted on."""
-    with suppress(GitError):
-        if os.path.lexists(record) and checkout_of(record.parent) and staged(record.parent, record.name):
-            raise Refused(f"{record} is tracked by git; `git rm --cached` it if the change is yours, else delete it")
 
 
 def committed(top: Path, commit: str, *only: str) -> Blobs:

@@ -10,7 +10,7 @@ from datetime import date
 from pathlib import Path
 
 from memory_hygiene.cache import Cache
-from memory_hygiene.changes import archive
+from memory_hygiene.changes import archive, bounds, redactions
 from memory_hygiene.changes.edits import located, overlap
 from memory_hygiene.changes.writer import Write
 from memory_hygiene.errors import Refused
@@ -33,6 +33,8 @@ class Composition:
     _pages: dict[Path, Page] = field(default_factory=dict)
     _unlinked: list[Splice] = field(default_factory=list)  # what archiving takes out of an index
     _homes: dict[Path, Root] = field(default_factory=dict)
+    _secrets: dict[Path, dict[str, str]] = field(default_factory=dict, repr=False)  # root -> what is redacted
+    _redacting: set[Path] = field(default_factory=set)
 
     def add_all(self, proposals: Iterable[Proposal]) -> Composition:
         for proposal in sorted(proposals, key=_precedence):
@@ -50,30 +52,36 @@ class Composition:
 
     @property
     def changes_files(self) -> bool:
-        return bool(self.splices or self.leaving)
+        return bool(self.splices or self.leaving or self._secrets)
 
     def touched(self) -> dict[Path, str]:
-        """The existing files that will change, with their digests."""
+        """The existing files of the roots that will change, with their digests."""
         digests = {path: self.page(path).digest for path in (*self.splices, *self.leaving)}
         return {path: digest for path, digest in digests.items() if digest}
 
     def writes(self, today: date) -> list[Write]:
         """Copies come first and removals last, so that no text is ever on the disk nowhere."""
         copies: dict[Path, Write] = {}
+        for home, values in self._secrets.items():
+            copies |= {write.path: write for write in redactions.in_archive(self.roots[home], values)}
         edits, removals = [], []
         for path in dict.fromkeys((*self.leaving, *self.splices)):
             page, root, splices = self.page(path), self._homes[path], self.splices.get(path, [])
-            status = os.stat(path) if page.digest else None
+            status, secrets = os.stat(path) if page.digest else None, self._secrets.get(root.path, {})
             mode, mtime_ns = (status.st_mode & 0o7777, status.st_mtime_ns) if status else (None, None)
             if path in self.leaving:
                 place = archive.free_place(root, path, copies)
-                copies[place] = Write(place, None, page.data, mode, mtime_ns)
+                copies[place] = Write(
+                    place, None, redactions.redacted(page.data, secrets), mode, mtime_ns, copy_of=path
+                )
                 removals.append(Write(path, page.data, None))
                 continue
             if trimmed := _trimmed(page, splices):
                 place = archive.free_place(root, path, copies, f".trimmed-{today}")
-                copies[place] = Write(place, None, trimmed.encode(), mode)
+                copies[place] = Write(place, None, redactions.redacted(trimmed.encode(), secrets), mode, copy_of=path)
             before, after, index = page.data if status else None, _edited(page, splices), path == root.index
+            # Another edit may have moved the secret to a place that its redaction does not cover.
+            after = redactions.redacted(after, secrets) if path in self._redacting else after
             if after != before:
                 edits.append(Write(path, before, after, mtime_ns=None if index else mtime_ns, shared=index))
         return [*copies.values(), *edits, *removals]
@@ -82,16 +90,24 @@ class Composition:
         root = self.roots.get(proposal.root)
         if root is None or root.state != "EXISTS":
             raise Refused(f"{proposal.root} is no longer there")
+        redacts = redactions.is_redaction(proposal)
+        in_archive = redacts and proposal.path.is_relative_to(archive.folder_of(root))
+        for edit in proposal.edits:
+            if not (in_archive or root.holds(edit.path)) or not bounds.covers(root.path, edit.path):
+                raise Refused(f"{edit.path} is not a plain file of {root.path}")
         real_file = proposal.edits or os.path.lexists(proposal.path)  # a database's record is not one
         if proposal.digest and real_file and self.page(proposal.path).digest != proposal.digest:
             raise Refused(f"{proposal.path} changed since the proposal was made")
-        if proposal.path in self.leaving:
-            return
+        if proposal.path not in self.leaving and not in_archive:
+            self._add_edits(proposal, root)
+        if redacts:
+            self._secrets.setdefault(root.path, {}).update(redactions.values_of([proposal], root, self.cache))
+            self._redacting.add(proposal.path)
+
+    def _add_edits(self, proposal: Proposal, root: Root) -> None:
         added: dict[Path, list[Splice]] = defaultdict(list)
         for edit in proposal.edits:
             page = self.page(edit.path)
-            if not root.holds(edit.path) or Path(os.path.realpath(edit.path)) != edit.path:
-                raise Refused(f"{edit.path} is not a plain file of {root.path}")
             if page.problem:
                 raise Refused(f"{edit.path} cannot be read: {page.problem}")
             if edit.path in self.leaving:
@@ -99,7 +115,7 @@ class Composition:
             if isinstance(edit, Archive):
                 if page.digest != edit.digest:
                     raise Refused(f"{edit.path} changed since the proposal was made")
-            elif splice := self._splice(page, edit, added[edit.path]):
+            elif splice := self._splice(page, edit, added[edit.path], redacts=redactions.is_redaction(proposal)):
                 added[edit.path].append(splice)
         for path, splices in added.items():
             _edited(self.page(path), splices)  # refuses text that the file's encoding cannot hold
@@ -109,8 +125,8 @@ class Composition:
             self.splices[path] += added[path]
             self._unlinked += (each for each in added[path] if proposal.path in self.leaving and not each.text)
 
-    def _splice(self, page: Page, edit: Splice | Append, own: list[Splice]) -> Splice | None:
-        """None when the edit is already there, or is to an index line that leaves with its page."""
+    def _splice(self, page: Page, edit: Splice | Append, own: list[Splice], *, redacts: bool) -> Splice | None:
+        """None when the edit is already there, or is to text that leaves for the archive."""
         others = [*self.splices.get(page.path, ()), *own]
         if isinstance(edit, Append):
             lines, end = edit.text.removesuffix("\n"), len(page.text)
@@ -120,16 +136,17 @@ class Composition:
             splice = page.splice(end, end, f"\n{lines}" if unended else f"{lines}\n")
         else:
             splice = located(page, edit)
-        if splice in others or any(_mends(splice, gone) for gone in self._unlinked):
+        if splice in others or any(_mends(splice, gone) for gone in (others if redacts else self._unlinked)):
             return None
         if any(overlap(splice, other) for other in others):
             raise Refused(f"it overlaps another approved edit of {page.path}; the next run will offer it again")
         return splice
 
 
-def _precedence(proposal: Proposal) -> tuple[bool, bool]:
-    """A merge does all that archiving its page would, and more."""
-    return not any(isinstance(edit, Archive) for edit in proposal.edits), proposal.action != "merge"
+def _precedence(proposal: Proposal) -> tuple[bool, bool, bool]:
+    """A merge does all that archiving its page would, and more. A redaction follows the text wherever it goes."""
+    stays = not any(isinstance(edit, Archive) for edit in proposal.edits)
+    return stays, proposal.action != "merge", redactions.is_redaction(proposal)
 
 
 def _mends(splice: Splice, other: Splice) -> bool:

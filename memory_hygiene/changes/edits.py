@@ -12,6 +12,7 @@ from pathlib import Path
 from memory_hygiene.errors import Refused
 from memory_hygiene.model import Append, Archive, Edit, Splice
 from memory_hygiene.pages.page import Page
+from memory_hygiene.pages.secrets import MASK, MASKED
 
 
 def anchored(index: Page, splice: Splice) -> Splice:
@@ -29,12 +30,19 @@ def located(page: Page, splice: Splice) -> Splice:
     if not splice.anchor:
         if splice.digest != page.digest:
             raise Refused(f"{page.path} changed since the proposal was made")
-        return splice
+        return _within(page, splice)
     places = _occurrences(page, splice.anchor)
     if splice.nth >= len(places):
         raise Refused(f"its line in {page.path} changed since the proposal was made")
     start = page.line_starts[places[splice.nth]]
-    return page.splice(start + splice.start, min(start + splice.end, len(page.text)), splice.text, keep=splice.keep)
+    end = min(start + splice.end, len(page.text))
+    return _within(page, page.splice(start + splice.start, end, splice.text, keep=splice.keep))
+
+
+def _within(page: Page, splice: Splice) -> Splice:
+    if not 0 <= splice.start <= splice.end <= len(page.text):
+        raise Refused(f"it lies outside the text of {page.path}")
+    return splice
 
 
 def overlap(one: Splice, other: Splice) -> bool:
@@ -85,5 +93,8 @@ def carried(edits: Iterable[Edit], path: Path, made: Sequence[Splice], before: s
 def _occurrences(page: Page, anchor: str) -> Sequence[int]:
     """Where in `page.lines` the anchor begins."""
     lines = anchor.split("\n")
+    if MASKED in anchor:  # the page that gave the secret away may be redacted by now, so any text fits a mask
+        masked = re.compile("(?m)^(?=" + re.escape(anchor).replace(MASK, ".") + "$)")
+        return [page.line_of(found.start()) - 1 for found in masked.finditer(page.text)]
     numbers = page.line_numbers.get(lines[0], ())
     return numbers if len(lines) == 1 else [at for at in numbers if page.lines[at : at + len(lines)] == lines]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,8 +12,10 @@ from pathlib import Path
 from typing import Literal
 
 from memory_hygiene import disk
+from memory_hygiene.errors import HygieneError
 from memory_hygiene.state import records
 
+_ID = r"[0-9-]+"
 _CLOSED = "[0-9]*.json"
 
 
@@ -37,6 +40,7 @@ class Record:
     snapshot: Path | None = None
     undoes: str = ""  # the id of the change that this one reverses
     committed_in: Path | None = None  # the repository that the change is committed to, if any
+    made_in: Path | None = None  # the checkout, else the folder, that the command ran in
     # While "open", only temporary files exist. From "staged" on, memory may hold part of the change.
     state: Literal["open", "staged", "done"] = "open"
 
@@ -50,7 +54,7 @@ def next_id(state_dir: Path) -> str:
     shape = "%Y%m%d-%H%M%S-%f"
     now = datetime.now(UTC).replace(tzinfo=None)
     last = max((file.stem for file in folder(state_dir).glob(_CLOSED)), default="")
-    with suppress(ValueError):
+    with suppress(ValueError, OverflowError):
         now = max(now, datetime.strptime(last, shape) + timedelta(microseconds=1))
     return now.strftime(shape)
 
@@ -87,12 +91,12 @@ def forget_open(state_dir: Path) -> None:
 
 def find(state_dir: Path, name: str) -> Record | None:
     """A completed change, by its id."""
-    return records.load(Record, folder(state_dir) / f"{name}.json")
+    return _load(folder(state_dir) / f"{name}.json") if re.fullmatch(_ID, name) else None
 
 
 def unfinished(state_dir: Path) -> Record | None:
     """The change that a command left behind, as far as it got."""
-    record = records.load(Record, open_file(state_dir))
+    record = _load(open_file(state_dir))
     return record and (find(state_dir, record.id) or record)
 
 
@@ -107,5 +111,13 @@ def interrupted(state_dir: Path) -> tuple[str, ...]:
 def history(state_dir: Path) -> Iterator[Record]:
     """The changes that were completed, newest first."""
     for file in sorted(folder(state_dir).glob(_CLOSED), reverse=True):
-        if record := records.load(Record, file):
+        if record := _load(file):
             yield record
+
+
+def _load(file: Path) -> Record | None:
+    """The id goes into the names of files, so it must be the record's own."""
+    record = records.load(Record, file)
+    if record and not (re.fullmatch(_ID, str(record.id)) and file.stem in ("open", record.id)):
+        raise HygieneError(f"{file} is damaged (it has the id {record.id!r}); mend it or move it away")
+    return record

@@ -11,12 +11,14 @@ from filelock import FileLock, Timeout
 
 from memory_hygiene import disk, places
 from memory_hygiene.errors import HygieneError
+from memory_hygiene.state import folder
 from memory_hygiene.state.records import key_of
 
 _PATIENCE = 600
 
 
 def lock_state(stack: ExitStack, state_dir: Path) -> None:
+    folder.prepare(state_dir)
     with disk.naming(state_dir):
         _acquire(stack, state_dir / "journal" / "lock", state_dir)
 

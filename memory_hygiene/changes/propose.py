@@ -13,6 +13,7 @@ from pathlib import Path
 from memory_hygiene.changes.candidates import why_archive
 from memory_hygiene.changes.diffs import diff_of
 from memory_hygiene.changes.edits import anchored
+from memory_hygiene.disk import has_hard_links
 from memory_hygiene.errors import Refused
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import (
@@ -46,7 +47,9 @@ class Proposer:
         """Raises Refused if the repair breaks a promise or no longer fits the page."""
         memory = self.memory
         for edit in repair.edits:
-            self._permit(edit, finding.rule)
+            self.permit(edit, finding.rule)
+            if not isinstance(edit, Append) and edit.digest != memory.by_path[edit.path].digest:
+                raise Refused(f"{edit.path} changed during the run")
         edits = self._bound([*repair.edits, *self._unindexing(repair.edits)])
         page = memory.by_path.get(finding.path)
         digest = page.digest if page and page is not memory.index else ""
@@ -56,7 +59,7 @@ class Proposer:
             repair.action,
             finding.path,
             memory.root.path,
-            repair.reason or finding.message,
+            (repair.reason or finding.message) + _hard_links(edits),
             finding.evidence,
             diff_of(edits, memory.by_path, memory.root.folder),
             edits,
@@ -66,7 +69,8 @@ class Proposer:
             finding.commit,
         )
 
-    def _permit(self, edit: Edit, rule: str) -> None:
+    def permit(self, edit: Edit, rule: str) -> None:
+        """Raises Refused if the edit breaks a promise."""
         memory = self.memory
         page, entry = memory.by_path.get(edit.path), memory.entries.get(edit.path)
         if not memory.store.writable:
@@ -75,8 +79,6 @@ class Proposer:
             raise Refused(f"{edit.path} is not a page of {memory.root.path}")
         if page and (page.problem or page.linked):
             raise Refused(f"{edit.path} cannot be edited: {page.problem or 'it is a symlink'}")
-        if page and not isinstance(edit, Append) and edit.digest != page.digest:
-            raise Refused(f"{edit.path} changed during the run")
         if isinstance(edit, Splice) and MASKED in edit.text and not edit.keep and rule != "secret":
             raise Refused(f"it would overwrite a secret in {edit.path} with its mask")
         if isinstance(edit, Archive) and not (entry and page and memory.store.may_archive(page)):
@@ -161,6 +163,11 @@ def sweeping(proposals: Iterable[Proposal], sizes: Mapping[Path, int]) -> tuple[
         for root, count in Counter(root for root, _ in sorted(leaving)).items()
         if count * 3 > sizes[root]
     )
+
+
+def _hard_links(edits: Iterable[Edit]) -> str:
+    names = sorted({edit.path.name for edit in edits if has_hard_links(edit.path)})
+    return f" (the other hard links to {' and '.join(names)} will keep the old text)" if names else ""
 
 
 def _candidates(memory: Memory, entries: Sequence[Entry], results: Results) -> Iterator[Finding]:

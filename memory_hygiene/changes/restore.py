@@ -4,23 +4,25 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from memory_hygiene import disk
-from memory_hygiene.changes import archive, journal, snapshot, swap, writer
+from memory_hygiene import disk, ignoring
+from memory_hygiene.changes import archive, bounds, journal, snapshot, swap, writer
 from memory_hygiene.changes.journal import Record
 from memory_hygiene.changes.merge import merge
+from memory_hygiene.changes.reach import Reach
 from memory_hygiene.changes.writer import Write, Writer
 from memory_hygiene.errors import HygieneError
 from memory_hygiene.model import Root
-from memory_hygiene.pages import links
+from memory_hygiene.pages import links, secret_pages
 from memory_hygiene.pages import page as pages
 from memory_hygiene.pages.encoding import decode
 from memory_hygiene.roots import enumerate_roots
 from memory_hygiene.settings import Settings
+from memory_hygiene.state.folder import is_foreign
 from memory_hygiene.stores import STORES
 
 log = logging.getLogger(__name__)
@@ -37,72 +39,126 @@ class Restoration:
     kept: tuple[str, ...] = ()  # what stays as it is, and why
     undoes: Record | None = None
     symlinks: tuple[tuple[Path, str], ...] = ()
+    elsewhere: tuple[Path, ...] = ()  # other projects' roots in the same change or snapshot, which are left alone
+    secret_pages: tuple[Path, ...] = ()  # whose secrets its diffs must mask
+    repeated: bool = False  # another restore undid the change after this one was asked for, so nothing is done
 
 
-def restore(settings: Settings, name: str = "", only: Sequence[str] = (), *, preview: bool = False) -> Restoration:
-    """Undoes the last change; or brings back a named snapshot, or only some pages of it."""
-    if preview:
-        left = None if name or only else journal.unfinished(settings.state_dir)
-        return _interrupted(left) if left and left.state != "done" else _planned(settings, name, only)
-    with writer.locked(settings.state_dir) as held:
-        if held.undid and not name and not only:
-            return _interrupted(held.undid)
-        restoration = _planned(settings, name, only)
+def restore(
+    settings: Settings,
+    name: str = "",
+    only: Sequence[str] = (),
+    *,
+    preview: bool = False,
+    roots: Sequence[str] = (),
+    asked_at: float | None = None,
+    announce: Callable[[Restoration], None] = lambda _: None,
+) -> Restoration:
+    """Undoes this project's last change; or brings back a named snapshot, or only some pages of it."""
+    state_dir, reach = settings.state_dir, Reach(settings, roots)
+    with nullcontext() if preview else writer.locked(state_dir) as held:
+        left = held.undid if held else journal.unfinished(state_dir)
+        if name or only:
+            restoration = _from_snapshot(settings, reach, name, only)
+        elif left and left.state != "done" and reach.in_change(left, _changed_roots(left), foreign=False):
+            # That is the change to undo; going one further back would surprise.
+            return Restoration(f"the interrupted {left.kind} {left.id}", (), (), undoes=left)
+        else:
+            restoration = _last_change(state_dir, reach, asked_at)
+        listed = enumerate_roots(restoration.roots, settings) if restoration.roots else ()
+        restoration = replace(restoration, secret_pages=secret_pages.among(listed))
+        if held is None or restoration.repeated:
+            return restoration
+        announce(restoration)
         with held.widened(restoration.roots) as wide:
             if restoration.undoes and restoration.undoes.kind in _NEW_TEXT and restoration.writes:
-                taken = snapshot.take(enumerate_roots(restoration.roots, settings), settings.state_dir)
+                taken = snapshot.take(listed, state_dir)
                 log.warning("What this takes out is kept: `memory-hygiene restore %s` brings it back", taken.path.name)
             carry_out(wide, restoration)
     return restoration
 
 
-def _interrupted(record: Record) -> Restoration:
-    """That is the change to undo; going one further back would surprise."""
-    return Restoration(f"the interrupted {record.kind} {record.id}", (), (), undoes=record)
+def _last_change(state_dir: Path, reach: Reach, asked_at: float | None) -> Restoration:
+    """The newest change that still stands, so that each restore goes one step further back."""
+    undone: dict[tuple[str, Path], float] = {}  # a change and one of its roots -> when
+    others: dict[Path, None] = {}
+    for record in journal.history(state_dir):
+        file = journal.record_file(state_dir, record)
+        if record.undoes:
+            undone |= {(record.undoes, root): file.stat().st_mtime for root in record.roots}
+            continue
+        changed, foreign = _changed_roots(record) or set(record.roots), is_foreign(file)
+        own = reach.in_change(record, changed, foreign=foreign)
+        if asked_at and any(undone.get((record.id, root), 0) > asked_at for root in own):
+            return Restoration(_described(record, own), (), (), repeated=True)
+        standing = {root for root in changed if (record.id, root) not in undone}
+        if own & standing:
+            bounds.check(record, file, foreign=foreign)
+            return replace(undoing(state_dir, record, own & standing), elsewhere=tuple(sorted(standing - own)))
+        others |= dict.fromkeys(sorted(standing))
+    hint = f"; other changes were to {', '.join(map(str, list(others)[:3]))}: name one with --root" if others else ""
+    raise HygieneError(
+        f"there is no change to undo for {reach} in {state_dir}{hint}; `restore --list` shows the snapshots"
+    )
 
 
-def _planned(settings: Settings, name: str, only: Sequence[str]) -> Restoration:
+def _changed_roots(record: Record) -> set[Path]:
+    return {root for step in record.steps for root in bounds.owners(step.path, record.roots)}
+
+
+def _described(record: Record, roots: Collection[Path]) -> str:
+    return f"the {record.kind} {record.id} in {', '.join(map(str, sorted(roots)))}"
+
+
+def _from_snapshot(settings: Settings, reach: Reach, name: str, only: Sequence[str]) -> Restoration:
     state_dir = settings.state_dir
-    if not name and not only:
-        if record := last_change(state_dir):
-            return undoing(state_dir, record)
-        raise HygieneError(f"there is no change to undo in {state_dir}; `restore --list` shows the snapshots")
     named = state_dir / name if os.path.isfile(state_dir / name) else settings.cwd / name
     for file in [named] if name else snapshot.listed(state_dir):
-        contents = snapshot.open_snapshot(file)
-        matches = [_matching(page, contents, settings.cwd) for page in only]
-        if all(matches):
-            return bringing_back(state_dir, file.name, contents, set(filter(None, matches)) or contents.files)
-    raise HygieneError(f"{name or 'no snapshot'} {'does not hold' if name else 'holds'} {' and '.join(only)}")
+        contents, foreign = snapshot.open_snapshot(file), is_foreign(file)
+        held = [root.path for root in contents.roots]
+        own = reach.in_snapshot(held, foreign=foreign, by_name=bool(name))
+        # A page that is given by its path is meant, whichever project it is in.
+        told = set() if foreign else {_exact(page, settings.cwd) for page in only}
+        files = {
+            path: member
+            for path, member in contents.files.items()
+            if (path in told or bounds.owners(path, held) & own or (not foreign and any(map(path.is_relative_to, own))))
+            and (not foreign or (not member.link and any(bounds.covers(root, path) for root in own)))
+        }
+        matches = [_matching(page, files, settings.cwd) for page in only]
+        if all(matches) and (files or own):
+            restoration = bringing_back(state_dir, file.name, contents, set(filter(None, matches)) or files)
+            return replace(restoration, elsewhere=() if only else tuple(root for root in held if root not in own))
+    wanted = " and ".join(only) or "memory"
+    raise HygieneError(f"{name or 'no snapshot'} {'does not hold' if name else 'holds'} {wanted} of {reach}")
 
 
-def _matching(page: str, contents: snapshot.Contents, cwd: Path) -> Path | None:
-    if (exact := Path(os.path.realpath((cwd / page).parent), Path(page).name)) in contents.files:
+def _exact(page: str, cwd: Path) -> Path:
+    return Path(os.path.realpath((cwd / page).parent), Path(page).name)
+
+
+def _matching(page: str, files: Collection[Path], cwd: Path) -> Path | None:
+    if (exact := _exact(page, cwd)) in files:
         return exact
     tail = Path(page).parts
-    found = [path for path in contents.files if path.parts[-len(tail) :] == tail]
+    found = [path for path in files if path.parts[-len(tail) :] == tail]
     if len(found) > 1:
         raise HygieneError(f"{page} could be {' or '.join(map(str, found))}; give more of its path")
     return found[0] if found else None
 
 
-def last_change(state_dir: Path) -> Record | None:
-    """The newest change that still stands, so that each restore goes one step further back."""
-    undone = set()
-    for record in journal.history(state_dir):
-        if record.undoes:
-            undone.add(record.undoes)
-        elif record.id not in undone:
-            return record
-    return None
-
-
-def undoing(state_dir: Path, record: Record) -> Restoration:
+def undoing(state_dir: Path, record: Record, roots: Collection[Path]) -> Restoration:
+    """The part of a change that lies in these of its roots."""
     copies = writer.images(state_dir, record)
     writes, stuck = [], list[Path]()
+    others = set(record.roots).difference(roots)
     for step in reversed(record.steps):
+        if others and bounds.owners(step.path, record.roots) <= others:
+            continue
         # While a page cannot be put back whole, the archive holds the only copy of its text.
         if archive.FOLDER in step.path.parts and any(step.path.name.startswith(page.stem) for page in stuck):
+            continue
+        if step.path.name == ignoring.FILE and stuck:
             continue
         now, before = swap.current(step.path), copies.get(step.before)
         merged, whole = merge(copies.get(step.after), before, now)
@@ -112,7 +168,7 @@ def undoing(state_dir: Path, record: Record) -> Restoration:
             mode, mtime_ns = (step.mode, step.mtime_ns) if merged == before else (None, None)
             writes.append(Write(step.path, now, merged, mode if now is None else None, mtime_ns))
     kept = tuple(f"{path} was rewritten since, and keeps what was written there" for path in stuck)
-    return Restoration(f"the {record.kind} {record.id}", record.roots, tuple(writes), kept, record)
+    return Restoration(_described(record, roots), tuple(sorted(roots)), tuple(writes), kept, record)
 
 
 def bringing_back(state_dir: Path, name: str, contents: snapshot.Contents, wanted: Collection[Path]) -> Restoration:
@@ -138,10 +194,10 @@ def bringing_back(state_dir: Path, name: str, contents: snapshot.Contents, wante
             data = _with_newer_lines(root, member.data, now, contents) if now and path == root.index else member.data
             if now is not None and data != now and (path, pages.digest_of(now)) not in ours:
                 place = archive.free_place(root, path, copies, ".before-restore")
-                copies[place] = Write(place, None, now, member.mode)
+                copies[place] = Write(place, None, now, member.mode, copy_of=path)
             if data != now:
                 writes.append(Write(path, now, data, member.mode, member.mtime * 10**9))
-    roots = tuple(root.path for root in contents.roots)
+    roots = tuple(root.path for root in contents.roots if any(map(root.holds, wanted)))
     return Restoration(name, roots, (*copies.values(), *writes), tuple(kept), symlinks=tuple(symlinks))
 
 
@@ -172,7 +228,7 @@ def undone_on_failure(held: Writer, record: Record | None) -> Iterator[None]:
         yield
     except Exception:
         if record:
-            carry_out(held, undoing(held.state_dir, record))
+            carry_out(held, undoing(held.state_dir, record, record.roots))
         raise
 
 

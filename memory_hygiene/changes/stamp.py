@@ -27,7 +27,7 @@ def due(memory: Memory, entries: Iterable[Entry]) -> Due:
 
     stamps, unstampable = [], {}
     for entry in entries:
-        if entry.verdict != "VERIFIED" or entry.freshness != "STALE":
+        if entry.verdict != "VERIFIED" or entry.freshness != "STALE" or memory.root.elsewhere:
             continue
         page, store = memory.by_path[entry.path], memory.store
         allowed = store.writable and store.stamps and entry.type not in PROTECTED_TYPES and not page.linked

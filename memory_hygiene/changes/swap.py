@@ -36,6 +36,10 @@ def stage(spare: Path, data: bytes, like: Path, mode: int | None, mtime_ns: int 
         with suppress(OSError):  # only root can, and only root needs to
             owner = os.stat(like if like.exists() else like.parent)
             os.chown(spare, owner.st_uid, owner.st_gid)
+    if sys.platform == "linux":
+        with suppress(OSError):  # they hold the access lists, among others
+            for name in os.listxattr(like):
+                os.setxattr(spare, name, os.getxattr(like, name))
     if mtime_ns is not None:
         os.utime(spare, ns=(mtime_ns, mtime_ns))
 

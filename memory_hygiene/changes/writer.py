@@ -13,11 +13,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from memory_hygiene import disk
-from memory_hygiene.changes import commits, journal, locks, swap, tarballs
+from memory_hygiene import disk, ignoring, places
+from memory_hygiene.changes import archive, bounds, commits, journal, locks, swap, tarballs
 from memory_hygiene.changes.journal import Record, Step
 from memory_hygiene.errors import HygieneError, Refused
+from memory_hygiene.git.status import is_ignored, is_tracked
 from memory_hygiene.pages.page import digest_of
+from memory_hygiene.state import folder as state_folder
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +38,7 @@ class Write:
     mode: int | None = None  # default: as it is, or by the umask
     mtime_ns: int | None = None  # default: now
     shared: bool = False  # an index: lines that are appended meanwhile are kept, and do not stop the change
+    copy_of: Path | None = None  # for a file in the archive: the page whose text it keeps
 
 
 @contextmanager
@@ -43,7 +46,7 @@ def locked(state_dir: Path, roots: Iterable[Path] = ()) -> Iterator[Writer]:
     """Holds the state folder and these roots, after settling any change that was interrupted. Not re-entrant."""
     with ExitStack() as stack:
         locks.lock_state(stack, state_dir)
-        commits.refuse_if_tracked(journal.open_file(state_dir))
+        _check_left(state_dir)
         if left := _left(state_dir):
             with ExitStack() as briefly:
                 locks.lock_roots(briefly, left.roots)
@@ -86,10 +89,11 @@ class Writer:
         to_git: tuple[Path, str] | None = None,
     ) -> Record:
         """Makes the writes, in order. With `to_git` (a repository and a message) they are committed, or else undone."""
+        writes = [*_ignore_rules(writes), *writes]
         steps = tuple(map(_step, writes))
         folders = _missing_folders(write.path for write in writes if write.after is not None)
         record = Record(journal.next_id(self.state_dir), kind, self.roots, steps, folders, snapshot, undoes)
-        record = replace(record, committed_in=to_git[0]) if to_git else record
+        record = replace(record, committed_in=to_git and to_git[0], made_in=places.checkout_or_folder(Path.cwd()))
         copies = {digest_of(data): data for write in writes for data in (write.before, write.after) if data is not None}
         try:
             journal.begin(self.state_dir, record)
@@ -116,6 +120,39 @@ class Writer:
         except HygieneError as error:
             log.warning("%s. The next command that writes will settle this change.", error)
         return left
+
+
+def _ignore_rules(writes: Sequence[Write]) -> Iterator[Write]:
+    """What git ignores in memory, it must ignore in the archive."""
+    private: dict[Path, list[str]] = {}
+    for write in writes:
+        if write.copy_of and is_ignored(write.copy_of):
+            folder = archive.folder_around(write.path)
+            own = ignoring.pattern_for(write.path.relative_to(folder).as_posix())
+            # That also covers earlier copies.
+            is_whole = write.copy_of.parent.name == folder.name and is_ignored(write.copy_of.parent)
+            private.setdefault(folder / ignoring.FILE, []).append(ignoring.EVERYTHING if is_whole else own)
+    for file, patterns in private.items():
+        before = swap.current(file)
+        if (after := ignoring.extended(before or b"", [ignoring.ITSELF, *patterns])) != before:
+            yield Write(file, before, after)
+
+
+def _check_left(state_dir: Path) -> None:
+    """Settling writes wherever the record says, so one that may have come with the project is not acted on."""
+    file = journal.open_file(state_dir)
+    if not (record := journal.unfinished(state_dir)):
+        return
+    if is_tracked(file):
+        raise Refused(f"{file} is tracked by git; `git rm --cached` it if the change is yours, else delete it")
+    foreign = state_folder.is_foreign(file)
+    own = (state_folder.project_around(file), places.claude_dir() / "projects")
+    for root in record.roots if foreign else ():
+        # Only the roots that were written to matter.
+        is_written = any(bounds.covers(root, step.path) for step in record.steps)
+        if is_written and not any(top in root.parents for top in own):
+            raise Refused(f"{file} would write to {root}, outside the project; delete it unless the change is yours")
+    bounds.check(record, file, foreign=foreign)
 
 
 def _left(state_dir: Path) -> Record | None:

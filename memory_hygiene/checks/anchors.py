@@ -7,6 +7,7 @@ import re
 from memory_hygiene.checks.case import Answer, Case
 from memory_hygiene.claims.mentions import Mention, current
 from memory_hygiene.git.history import Change
+from memory_hygiene.model import Proof
 
 
 def check(case: Case, mentions: list[Mention], found: list[str]) -> Answer:
@@ -27,7 +28,13 @@ def check(case: Case, mentions: list[Mention], found: list[str]) -> Answer:
             return _changed(case, mentions, path, later, certain=len(paths) == 1)
         if _edited(case, path):
             return Answer("unchecked", f"`{claim.subject}` has changes since {dated} that no commit holds")
-    return Answer("holds", f"is unchanged since {dated}")
+    return _unchanged(mentions, found, f"is unchanged since {dated}")
+
+
+def _unchanged(mentions: list[Mention], found: list[str], detail: str) -> Answer:
+    """Only a bare path to one file is proven. A line number or a name after it says more."""
+    bare = (each for each in mentions if len(found) == 1 and each.subject.endswith(each.target))
+    return Answer("holds", detail, proofs=tuple(Proof("place", each.start, each.end) for each in bare))
 
 
 def _changed(case: Case, mentions: list[Mention], path: str, later: list[Change], certain: bool) -> Answer:
@@ -37,7 +44,7 @@ def _changed(case: Case, mentions: list[Mention], path: str, later: list[Change]
     if then is None:
         return Answer("unchecked", f"the clone's history of `{mentions[0].subject}` does not reach the page's date")
     if then.blob == later[-1].blob and not _edited(case, path):
-        return Answer("holds", f"is as it was on {case.dated}")
+        return _unchanged(mentions, [path] * certain, f"is as it was on {case.dated}")
     if not certain or not case.entry or case.entry.freshness != "STALE":
         return answer
     if ranged := [each for each in mentions if each.stated and not each.past]:

@@ -43,7 +43,7 @@ def with_claims(memory: Memory) -> Sequence[Page]:
     pages = memory.texts
     if memory.only is not None:
         return pages
-    mark = digest_of(ascii([memory.root.layout, *(f"{page.path}{page.digest}" for page in pages)]).encode())
+    mark = digest_of(ascii([memory.root.layout, *(f"{page.path}{page.fingerprint}" for page in pages)]).encode())
     numbers = memory.cache.memo(
         "calendar-root",
         str(memory.root.path),

@@ -17,7 +17,7 @@ from memory_hygiene import dates
 from memory_hygiene.claims.mentions import Mention, Mentions
 from memory_hygiene.git.history import Commit
 from memory_hygiene.memory import Memory
-from memory_hygiene.model import Finding, Repair, Severity, Splice
+from memory_hygiene.model import Finding, Proof, Repair, Severity, Splice
 from memory_hygiene.pages import secrets
 
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ class Answer(NamedTuple):
     status: Literal["holds", "unchecked", "gone", "moved"]
     detail: str = ""  # for `holds`, what is so of the subject: "exists"; for `unchecked`, the whole reason
     finding: Finding | None = None
+    proofs: tuple[Proof, ...] = ()  # for `holds`; empty where the subject merely exists
 
 
 @dataclass

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from functools import cached_property
+from itertools import starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
@@ -16,7 +17,7 @@ from memory_hygiene.cache import Cache
 from memory_hygiene.claims.files import is_memory
 from memory_hygiene.git.worktree import Worktree
 from memory_hygiene.memory import Memory
-from memory_hygiene.model import Finding, Outcome, Repair, Results, Splice
+from memory_hygiene.model import Finding, Outcome, Proof, Repair, Results, Splice
 from memory_hygiene.pages.page import Page
 
 if TYPE_CHECKING:
@@ -140,7 +141,7 @@ def _mark(memory: Memory, page: Page, state: str) -> str:
     entry = memory.entries.get(page.path)
     age = entry and f"{entry.dated} {entry.age_source} {entry.freshness}"
     asked = memory.is_due(page), memory.store.is_journal(page), memory.settings.offline
-    return f"{state} {page.digest} {page.mtime} {age} {asked}"
+    return f"{state} {page.fingerprint} {page.mtime} {age} {asked}"
 
 
 def _is_valid(row: list[Any] | None) -> bool:
@@ -155,7 +156,8 @@ def _row(results: Results, probes: dict[str, bool]) -> list[Any]:
         splices = [[edit.start, edit.end, edit.text] for edit in edits if isinstance(edit, Splice)]
         words = [each.subject, each.message, each.evidence, each.fix, each.commit]
         findings.append([each.rule, each.severity, splices, each.line, *words])
-    return [findings, [[each.status, each.detail] for each in results.outcomes], [*results.skipped], [*probes.items()]]
+    outcomes = [[each.status, each.detail, each.proofs] for each in results.outcomes]
+    return [findings, outcomes, [*results.skipped], [*probes.items()]]
 
 
 def _results(page: Page, row: list[Any]) -> Results:
@@ -163,4 +165,5 @@ def _results(page: Page, row: list[Any]) -> Results:
     for rule, severity, splices, line, subject, message, evidence, fix, commit in row[0]:
         repair = Repair("update", tuple(page.splice(*each) for each in splices)) if splices else None
         findings.append(Finding(rule, severity, page.path, line, subject, message, evidence, fix, commit, repair))
-    return Results(tuple(findings), tuple(Outcome(page.path, *each) for each in row[1]), tuple(row[2]))
+    outcomes = (Outcome(page.path, status, detail, tuple(starmap(Proof, proofs))) for status, detail, proofs in row[1])
+    return Results(tuple(findings), tuple(outcomes), tuple(row[2]))

@@ -88,8 +88,10 @@ def _unchecked(case: Case, answers: Answers) -> list[Outcome]:
 
 
 def _held(page: Page, answers: Answers) -> list[Outcome]:
-    held = [f"`{claim.subject}` {answer.detail}" for claim, answer in _offered(answers, "holds")]
-    return [Outcome(page.path, "holds", _listed(held))] if held else []
+    held = list(_offered(answers, "holds"))
+    details = [f"`{claim.subject}` {answer.detail}" for claim, answer in held]
+    proofs = tuple(proof for _, answer in held for proof in answer.proofs)
+    return [Outcome(page.path, "holds", _listed(details), proofs)] if held else []
 
 
 def _open_status(memory: Memory, found: Mentions) -> list[Outcome]:

@@ -21,7 +21,7 @@ from memory_hygiene.git import history, names
 from memory_hygiene.git.history import Commit, History
 from memory_hygiene.git.moves import Moves
 from memory_hygiene.git.objects import Objects
-from memory_hygiene.git.run import GitError, git
+from memory_hygiene.git.run import GitError, git, refusal_of
 from memory_hygiene.git.worktree import Worktree, size_of
 
 if TYPE_CHECKING:
@@ -112,7 +112,7 @@ class Project:
     def limit(self) -> str:
         """Why nothing can be proven here, or an empty string."""
         if not self.tree.is_git:
-            return "is not a git repository"
+            return "cannot be read by git" if refusal_of(self.top) else "is not a git repository"
         if not self.tree.head:
             return "has no commit yet"
         if self.tree.shallow:

@@ -9,6 +9,7 @@ from memory_hygiene.checks.blame import blame
 from memory_hygiene.checks.case import Answer, Case
 from memory_hygiene.checks.manifest_formats import OWN, Facts
 from memory_hygiene.claims.mentions import Mention
+from memory_hygiene.model import Proof
 
 _OWN_WORDS = {"version", "currentversion", "projectversion", "appversion", "packageversion"}
 # A version after or before these is a bound, a step of an upgrade, or where some behaviour was seen.
@@ -46,7 +47,10 @@ def check(case: Case, mentions: list[Mention]) -> Answer | None:
         return any(each == name and _agree(stated, version) for each, version in facts.versions)
 
     if where := next((path for path, facts in manifests.now.items() if facts and has_it(facts)), None):
-        return Answer("holds", f"agrees with {where}")
+        # A manifest with another version, or with fewer digits than the page, leaves room for doubt.
+        exact = all(_agree(stated, version) and version.count(".") >= stated.count(".") for version in now.values())
+        proofs = tuple(_proof(each, name, manifests.listed) for each in mentions if exact)
+        return Answer("holds", f"agrees with {where}", proofs=proofs)
     unproven = Answer("unchecked", f"`{claim.subject}` is not the version in {next(iter(now))}")
     if where := next((path for path in now if has_it(manifests.in_head(path))), None):
         return case.uncommitted("version-changed", claim, f"the page says {stated}, but {where} now has {now[where]}")
@@ -75,6 +79,13 @@ def check(case: Case, mentions: list[Mention]) -> Answer | None:
         (case.page.splice(each.end - len(stated), each.end, new) for each in in_use if verdict.severity == "error"),
     )
     return unproven._replace(finding=finding)
+
+
+def _proof(claim: Mention, name: str, listed: frozenset[str]) -> Proof:
+    """Leaves out a word before the dependency's name, as in "Avoid React 18"."""
+    first, _, last = claim.target.rpartition(" ")
+    extra = len(first) + 1 if first and name != OWN and _dependency(last, listed) == name else 0
+    return Proof("version", claim.start + extra, claim.end)
 
 
 def _agree(stated: str, version: str) -> bool:

@@ -33,7 +33,7 @@ def find(page: Page, cache: Cache | None = None, *, journal: bool = False) -> li
 
         return [list(vars(claim).values()) for claim in claims_in(page, journal)]
 
-    rows = cache.memo("calendar", str(page.path), f"{page.digest} {journal}", extract) if cache else extract()
+    rows = cache.memo("calendar", str(page.path), f"{page.fingerprint} {journal}", extract) if cache else extract()
     return [Claim(*row) for row in rows]
 
 

@@ -71,7 +71,7 @@ def bare_name(mention: Mention) -> str:
 class Mentions:
     def __init__(self, page: Page, cache: Cache, *, journal: bool) -> None:
         self.page, self._cache, self._journal = page, cache, journal
-        self._key = "claims", str(page.path), f"{page.digest} {journal}"
+        self._key = "claims", str(page.path), f"{page.fingerprint} {journal}"
         self._known: dict[str, Any] = cache.memo(*self._key, self._extract)
         self._learned = False
 

@@ -13,6 +13,7 @@ from argparse import ArgumentParser, Namespace
 
 from memory_hygiene import settings as configuration
 from memory_hygiene.cli import flowing, options, output
+from memory_hygiene.pipeline import pending
 from memory_hygiene.state import plans
 
 
@@ -23,5 +24,5 @@ def arguments(parser: ArgumentParser) -> None:
 
 def execute(given: Namespace) -> int:
     settings = configuration.load(vars(given))
-    chosen = plans.select(plans.pending(settings.state_dir), given.ids)
+    chosen = plans.select(pending.load(settings), given.ids)
     return output.finish(flowing.apply_ids([each.id for each in chosen], settings), settings)

@@ -14,6 +14,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
+from memory_hygiene.cache import Cache
 from memory_hygiene.changes import edits, writer
 from memory_hygiene.changes.propose import Proposer
 from memory_hygiene.classify import classify
@@ -21,6 +22,7 @@ from memory_hygiene.errors import HygieneError, Refused
 from memory_hygiene.memory import opened
 from memory_hygiene.model import Finding, Proposal, Repair, Root, Splice
 from memory_hygiene.pages import page as pages
+from memory_hygiene.pages import secret_pages
 from memory_hygiene.pages.secrets import MASKED
 from memory_hygiene.reports.summary import Names, printable
 from memory_hygiene.roots import relist
@@ -53,7 +55,7 @@ def walk(proposals: Sequence[Proposal], roots: Sequence[Root], settings: Setting
     queue, approved = list(proposals), list[str]()
     while queue:
         proposal = queue.pop(0)
-        show(console, proposal, f"{len(proposals) - len(queue)}/{len(proposals)}", name)
+        show(console, proposal, f"{len(proposals) - len(queue)}/{len(proposals)}", roots)
         kin = [
             each
             for each in queue
@@ -68,7 +70,7 @@ def walk(proposals: Sequence[Proposal], roots: Sequence[Root], settings: Setting
             approved.append(proposal.id)
         elif answer in ("a", "all") and kin:
             for each in kin:
-                show(console, each, "and", name)
+                show(console, each, "and", roots)
             if _answer(f"Apply these {len(kin) + 1}? [y/N]: ") in ("y", "yes"):
                 approved += [each.id for each in (proposal, *kin)]
                 queue = [each for each in queue if each.id not in approved]
@@ -86,7 +88,8 @@ def walk(proposals: Sequence[Proposal], roots: Sequence[Root], settings: Setting
     return approved
 
 
-def show(console: Console, proposal: Proposal, place: str, name: Names) -> None:
+def show(console: Console, proposal: Proposal, place: str, roots: Sequence[Root]) -> None:
+    name = Names(roots)
     author = " (proposed by an agent)" if proposal.author == "agent" else ""
     lines = [
         (f"\n{place} [{proposal.id}] {proposal.action} {name(proposal.path)}{author}", "bold"),
@@ -95,14 +98,17 @@ def show(console: Console, proposal: Proposal, place: str, name: Names) -> None:
     lines += [(proposal.evidence, "dim")]
     lines += [(line, _COLOURS.get(line[:1], "")) for line in proposal.diff.split("\n")]
     if proposal.action == "confirm":
-        lines += [
-            (f"  {line}", "")
-            for line in pages.read(proposal.path, within=[proposal.root]).body.strip().split("\n")[:12]
-        ]
+        lines += [(f"  {line}", "") for line in _body(proposal, roots).strip().split("\n")[:12]]
     lines += [(_MEANS.get(proposal.action, ""), "italic")]
     for line, style in lines:
         if line:
             console.print(Text(printable(line), style), soft_wrap=True)
+
+
+def _body(proposal: Proposal, roots: Sequence[Root]) -> str:
+    with Cache() as cache:
+        known = secret_pages.values({path for root in roots for path in root.secret_pages}, cache)
+        return pages.read(proposal.path, cache, [proposal.root], known).body
 
 
 def _answer(question: str) -> str:

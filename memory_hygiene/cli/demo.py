@@ -22,7 +22,6 @@ from memory_hygiene.errors import HygieneError
 from memory_hygiene.model import Report
 from memory_hygiene.pages import page as pages
 from memory_hygiene.reports import text
-from memory_hygiene.reports.summary import Names
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -43,7 +42,7 @@ def execute(given: Namespace) -> int:
         if narrate:
             print(f"\n{text.full(report, verbose=False)}\nThe demo answers yes to these; `run` would ask you:")
             for number, proposal in enumerate(changes, 1):
-                asking.show(Console(highlight=False), proposal, f"{number}/{len(changes)}", Names(report.roots))
+                asking.show(Console(highlight=False), proposal, f"{number}/{len(changes)}", report.roots)
         return [each.id for each in changes]
 
     with flowing.prefect() as (flows, session):
@@ -62,6 +61,7 @@ def execute(given: Namespace) -> int:
     for page in sorted((memory.parent / ".archive").rglob("*.md")):
         print(f"In the archive: {page}")
     print(f"\nThe log opens with:\n---{run.log.read_text(encoding='utf-8').split('---')[1]}---")
-    print(f"\nTo undo the change: memory-hygiene restore --state-dir {shlex.quote(str(settings.state_dir))}")
+    places = shlex.join(["--project", str(settings.project), "--state-dir", str(settings.state_dir)])
+    print(f"\nTo undo the change: memory-hygiene restore {places}")
     print("To check your own memory, changing nothing: memory-hygiene scan")
     return 0

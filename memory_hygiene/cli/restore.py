@@ -1,4 +1,4 @@
-"""Undoes the last change, or brings back a snapshot. What was written since is kept.
+"""Undoes this project's last change, or brings back a snapshot. What was written since is kept.
 
 examples:
   memory-hygiene restore --preview          show what undoing the last change would do
@@ -13,6 +13,7 @@ from __future__ import annotations
 
 import json
 import sys
+import time
 from argparse import ArgumentParser, Namespace
 from contextlib import nullcontext
 from typing import Any
@@ -20,7 +21,7 @@ from typing import Any
 from memory_hygiene import disk
 from memory_hygiene import settings as configuration
 from memory_hygiene.changes import journal, restore, snapshot, writer
-from memory_hygiene.cli import options
+from memory_hygiene.cli import options, output
 from memory_hygiene.reports import restoration
 from memory_hygiene.reports.as_json import SCHEMA
 from memory_hygiene.reports.summary import plural, printable
@@ -31,6 +32,7 @@ def arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("snapshot", nargs="?", default="", metavar="SNAPSHOT", help="a snapshot's name or path")
     add("--page", action="append", default=[], metavar="PAGE", help="bring back only this page (repeatable)")
+    add("--root", action="append", default=[], help="this memory, in place of this project's (repeatable)")
     add("--preview", "--dry-run", action="store_true", help="show what would change, and write nothing")
     add("--list", action="store_true", help="list the snapshots, newest first")
     add("--prune", type=int, metavar="KEEP", help="delete all but the newest KEEP snapshots, with their journal")
@@ -38,12 +40,21 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def execute(given: Namespace) -> int:
+    asked_at = time.time()
     settings = configuration.load(vars(given))
     if given.list:
         return _list(settings)
     if given.prune is not None:
         return _prune(settings, given.prune, given.preview)
-    done = restore.restore(settings, given.snapshot, given.page, preview=given.preview)
+    done = restore.restore(
+        settings,
+        given.snapshot,
+        given.page,
+        preview=given.preview,
+        roots=given.root,
+        asked_at=asked_at,
+        announce=lambda planned: output.say(restoration.headline(planned, "will")),
+    )
     _print(settings, restoration.as_text(done, preview=given.preview), restoration.as_data(done, preview=given.preview))
     return 2 if done.kept else 0
 

@@ -14,8 +14,7 @@ from memory_hygiene import settings as configuration
 from memory_hygiene.changes.propose import sweeping
 from memory_hygiene.cli import asking, flowing, options, output
 from memory_hygiene.model import SEVERITIES, Report
-from memory_hygiene.reports.summary import Names
-from memory_hygiene.state import plans
+from memory_hygiene.pipeline import pending
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -24,10 +23,10 @@ def arguments(parser: ArgumentParser) -> None:
 
 def execute(given: Namespace) -> int:
     settings = configuration.load(vars(given))
-    pending = plans.pending(settings.state_dir)
-    roots = tuple(plan.root for plan in pending)
+    plans = pending.load(settings)
+    roots = tuple(plan.root for plan in plans)
     proposals = sorted(
-        (each for plan in pending for each in plan.proposals), key=lambda each: SEVERITIES.index(each.severity)
+        (each for plan in plans for each in plan.proposals), key=lambda each: SEVERITIES.index(each.severity)
     )
     warnings = sweeping(proposals, {root.path: root.entries or 0 for root in roots})
     for warning in warnings:
@@ -41,8 +40,8 @@ def execute(given: Namespace) -> int:
     elif asking.is_interactive():
         print("Nothing was approved.")
     else:
-        console, name = Console(highlight=False), Names(roots)
+        console = Console(highlight=False)
         for number, proposal in enumerate(proposals, 1):
-            asking.show(console, proposal, f"{number}/{len(proposals)}", name)
+            asking.show(console, proposal, f"{number}/{len(proposals)}", roots)
         print("\nApprove with `memory-hygiene apply ID…`, or run `review` in a terminal.")
     return 0

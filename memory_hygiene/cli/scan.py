@@ -47,6 +47,5 @@ def execute(given: Namespace) -> int:
 
 
 def _clean(report: Report, verbose: bool) -> bool:
-    states = {root.state for root in report.roots}
     shown = any(verbose or finding.severity != "note" for finding in report.findings)
-    return not shown and "UNREADABLE" not in states and states != {"ABSENT"}
+    return not shown and not summary.unusable(report.roots)

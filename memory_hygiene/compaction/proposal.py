@@ -14,6 +14,7 @@ from memory_hygiene.compaction.drafts import one_line
 from memory_hygiene.compaction.outcome import Compaction
 from memory_hygiene.compaction.source import Source, read_folder, read_whole
 from memory_hygiene.errors import HygieneError, Refused, Unreadable
+from memory_hygiene.git.status import exclude, is_ignored
 from memory_hygiene.pages.encoding import decode
 from memory_hygiene.stores.base import INDEX
 from memory_hygiene.stores.claim_pages import ARCHIVE, FOLDER
@@ -35,6 +36,8 @@ def write(compaction: Compaction, source: Source, files: Mapping[str, bytes], pr
     top = source.top
     if os.path.lexists(top / PROPOSED[INDEX]):
         _summary_of(top)  # a file of that name that is not ours is not ours to replace
+    if any(is_ignored(top / name) for name in source.files):
+        exclude(top, [f"/{name}" for name in (*PROPOSED.values(), CANDIDATES)])
     clear(top, CANDIDATES)
     with disk.naming(top / PROPOSED[FOLDER]):
         (top / PROPOSED[FOLDER]).mkdir()
@@ -48,7 +51,7 @@ def write(compaction: Compaction, source: Source, files: Mapping[str, bytes], pr
         disk.write(top / CANDIDATES, promotions, None)
         written.append(CANDIDATES)
     index, summary = decode(files[INDEX]), _summary(compaction, source.fingerprint)
-    if index.codec == "cp1252":
+    if not index.codec.startswith("utf"):
         summary = summary.replace("→", "->").encode("ascii", "backslashreplace").decode()
     disk.write(top / PROPOSED[INDEX], index.spliced([(0, 0, summary)]), _mode(top / INDEX))
     return tuple(written)

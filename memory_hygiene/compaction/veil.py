@@ -17,7 +17,11 @@ PLACEHOLDER = re.compile(rf"{secrets.MASKED}secret-(\d{{1,9}}){secrets.MASKED}")
 
 class Veil:
     def __init__(self, files: Iterable[bytes]) -> None:
-        self._taken = {found[0] for data in files for found in PLACEHOLDER.finditer(_loosely(data).raw)}
+        texts = [_loosely(data).raw for data in files]
+        self._taken = {found[0] for text in texts for found in PLACEHOLDER.finditer(text)}
+        self._known = {
+            value: kind for text in texts for value, kind in secrets.values_in(text, secrets.find(text)).items()
+        }
         self._placeholders: dict[str, str] = {}
         self._number = 0
 
@@ -27,7 +31,7 @@ class Veil:
     def hide(self, data: bytes) -> bytes:
         def hidden(text: str) -> str:
             pieces, done = [], 0
-            for _, start, end in secrets.find(text):
+            for _, start, end in secrets.with_known(text, secrets.find(text), self._known):
                 pieces += [text[done:start], self._placeholder(text[start:end])]
                 done = end
             return "".join([*pieces, text[done:]])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 import subprocess
 import sys
 from collections.abc import Mapping
@@ -10,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from memory_hygiene import places
 from memory_hygiene.errors import HygieneError
 
 _CONFIG = (
@@ -28,6 +30,7 @@ _CONFIG = (
     "gc.auto=0",
     "core.deltaBaseCacheLimit=16m",  # a larger one costs more in fresh memory than it saves
 )
+_UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply", "sequencer")
 _BUFFER = 1 << 16  # bytes
 _SHOWS_DIFFS = {"log", "show", "diff", "diff-tree"}
 # A git hook exports these for the repository that it runs in, which need not be the one we ask.
@@ -101,3 +104,28 @@ def checkout_of(folder: Path) -> Checkout | None:
     except (GitError, ValueError):
         return None
     return Checkout(Path(top), head, shallow == "true")
+
+
+def refusal_of(folder: Path) -> str:
+    """Why git will not read the repository around the folder. Empty where it will, or where there is none."""
+    if not (top := places.repository_of(folder)):
+        return ""
+    try:
+        git(top, "rev-parse", "--git-dir")
+    except GitError as error:
+        reason = str(error).rpartition("fatal: ")[2]
+        if "dubious ownership" in reason or "unsafe repository" in reason:
+            trust = f"git config --global --add safe.directory {shlex.quote(str(top))}"
+            return f"git refuses {top} because of its ownership; if you trust it, run `{trust}`"
+        # A stray folder named `.git` makes no repository.
+        return "" if reason.startswith("not a git repository (or any") else f"git cannot read {top}: {reason}"
+    return ""
+
+
+def is_mid_merge(folder: Path) -> bool:
+    """Whether the work tree is halfway through a merge, rebase, cherry-pick or revert, or has unmerged files."""
+    try:
+        own = Path(os.fsdecode(git(folder, "rev-parse", "--absolute-git-dir")).removesuffix("\n"))
+        return any(os.path.lexists(own / name) for name in _UNFINISHED) or bool(git(folder, "ls-files", "-u", ":/"))
+    except GitError:
+        return False

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import errno
+import hashlib
 import os
 import re
 import stat
@@ -13,14 +14,21 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memory_hygiene import limits
+from memory_hygiene.cache import Cache
 from memory_hygiene.errors import Refused, Unreadable, cause
 
+# What editors save text in. With all that chardet knows, a short page is often taken for something rarer.
+_ENCODINGS = (
+    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be",
+    "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp1258", "cp874", "iso8859-2",
+    "koi8-r", "cp932", "euc_jis_2004", "gb18030", "big5hkscs", "cp949",
+)  # fmt: skip
 _BOMS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
+    ("utf-8-sig", codecs.BOM_UTF8, "utf-8"),
+    ("utf-16", codecs.BOM_UTF16_LE, "utf-16-le"),
+    ("utf-16", codecs.BOM_UTF16_BE, "utf-16-be"),
+    ("utf-32", codecs.BOM_UTF32_LE, "utf-32-le"),
+    ("utf-32", codecs.BOM_UTF32_BE, "utf-32-be"),
 )
 _LINE_END = re.compile(r"\r\n?|\n")
 
@@ -73,31 +81,34 @@ def read_bytes(path: Path, limit: int = limits.PAGE_BYTES) -> tuple[bytes, os.st
         raise Unreadable(cause(error)) from error
 
 
-def decode(data: bytes) -> Decoded:
-    bom, codec = next((pair for pair in _BOMS if data.startswith(pair[0])), (b"", _wide_codec(data)))
+def read_text(path: Path) -> str:
+    """For a small file that every scan reads. Its encoding is cached, because chardet is slow to load."""
+    data = read_bytes(path)[0]
+    with Cache() as cache:
+        codec = cache.memo("encoding", str(path), hashlib.sha256(data).hexdigest(), lambda: encoding_of(data))
+    return decode(data, codec).text
+
+
+def encoding_of(data: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
+    return found["encoding"] or "utf-8"
+
+
+def decode(data: bytes, codec: str = "") -> Decoded:
+    """Give the codec where it is known."""
+    codec = codec or encoding_of(data)
     try:
-        raw = data[len(bom) :].decode(codec)
-    except UnicodeDecodeError as error:
-        problem = f"cannot be decoded: byte {error.start + len(bom)} is not valid {codec.upper()}"
-        if bom or codec != "utf-8" or not _looks_western(data):
-            raise Unreadable(f"binary data, or text in an unknown encoding; {problem}") from error
-        codec = "cp1252"
         raw = data.decode(codec)
+    except UnicodeDecodeError as error:
+        raise Unreadable(f"binary or damaged data: byte {error.start} is not valid {codec.upper()}") from error
     if "\0" in raw:
         raise Unreadable("binary data: it holds NUL bytes")
-    return Decoded(raw, codec, bom)
+    return Decoded(raw, *_written_as(data, raw, codec))
 
 
-def _wide_codec(data: bytes) -> str:
-    """UTF-16 without a BOM shows as a NUL in every other byte."""
-    if b"\0" in (head := data[:400]):
-        for codec, high, low in (("utf-16-le", head[1::2], head[::2]), ("utf-16-be", head[::2], head[1::2])):
-            if high.count(0) > len(high) / 2 and low.count(0) <= len(low) / 20:
-                return codec
-    return "utf-8"
-
-
-def _looks_western(data: bytes) -> bool:
-    """Latin-1 decodes anything, so accept it only for scattered accents in otherwise plain text."""
-    foreign = rb"[\x00-\x08\x0e-\x1a\x81\x8d\x8f\x90\x9d]|[\x80-\xff]{4}|[\xc2\xc3][\x80-\xbf]|\xe2\x80"
-    return not re.search(foreign, data) and len(re.findall(rb"[\x80-\xff]", data)) <= len(data) / 4
+def _written_as(data: bytes, raw: str, codec: str) -> tuple[str, bytes]:
+    """The codec and BOM for an edit: the file keeps its byte order, and plain ASCII may grow into UTF-8."""
+    marked = ((exact, bom) for name, bom, exact in _BOMS if name == codec and data.startswith(bom))
+    return next(marked, ("utf-8" if raw.isascii() and len(raw) == len(data) else codec, b""))

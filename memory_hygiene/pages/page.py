@@ -5,9 +5,9 @@ from __future__ import annotations
 import hashlib
 import os
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from memory_hygiene.cache import Cache
 from memory_hygiene.errors import Unreadable
 from memory_hygiene.model import Splice
 from memory_hygiene.pages import secrets
-from memory_hygiene.pages.encoding import decode, read_bytes
+from memory_hygiene.pages.encoding import decode, encoding_of, read_bytes
 
 SUFFIXES = (".md", ".markdown", ".mdc")
 
@@ -49,6 +49,11 @@ class Page:
         """`metadata.KEY`, else the top-level KEY, as text."""
         value = self.meta.get(key)
         return self.nested(key) or (value.strip() if isinstance(value, str) and value not in ("null", "~") else "")
+
+    @property
+    def fingerprint(self) -> str:
+        """What a cached result is kept under. Unlike the digest, it changes when another page gives a secret away."""
+        return _fingerprint(self.digest, self.secrets)
 
     @property
     def body(self) -> str:
@@ -86,45 +91,82 @@ def digest_of(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def read(path: Path, cache: Cache | None = None, within: Sequence[Path] | None = None) -> Page:
-    """Never raises: a page that cannot be read has a `problem`.
+def read(
+    path: Path, cache: Cache | None = None, within: Sequence[Path] | None = None, known: Mapping[str, str] = {}
+) -> Page:
+    """Never raises: a page that cannot be read has a `problem`. `known` are the secrets of other pages.
 
     With `within`, a symlink is followed only to a markdown file inside one of those folders.
     """
     linked = os.path.islink(path)
     try:
-        if linked and within is not None and os.path.exists(path):
-            target = Path(os.path.realpath(path))
-            if target.suffix.lower() not in SUFFIXES or not any(map(target.is_relative_to, within)):
-                raise Unreadable(f"a symlink that leads out of the memory, to {os.readlink(path)}; it was not followed")
+        if linked and within is not None and leads_out(path, within):
+            raise Unreadable(f"a symlink that leads out of the memory, to {os.readlink(path)}; it was not followed")
         data, status = read_bytes(path)
     except Unreadable as error:
         return Page(path, problem=secrets.mask(str(error)), linked=linked)
-    return parse(path, data, cache, status.st_mtime, linked)
+    return parse(path, data, cache, status.st_mtime, linked, known=known)
+
+
+def leads_out(link: Path, within: Sequence[Path]) -> bool:
+    target = Path(os.path.realpath(link))
+    inside = target.suffix.lower() in SUFFIXES and any(map(target.is_relative_to, within))
+    return os.path.exists(link) and not inside
 
 
 def parse(
-    path: Path, data: bytes, cache: Cache | None = None, mtime: float | None = None, linked: bool = False
+    path: Path,
+    data: bytes,
+    cache: Cache | None = None,
+    mtime: float | None = None,
+    linked: bool = False,
+    *,
+    known: Mapping[str, str] = {},
+    codec: str = "",
 ) -> Page:
     """The page that these bytes would be."""
     digest = digest_of(data)
     try:
-        text = decode(data).text
-        if len(text) > limits.LINE_CHARS and max(map(len, text.split("\n"))) > limits.LINE_CHARS:
-            raise Unreadable(f"a line is longer than the limit of {limits.LINE_CHARS:,} characters")
-        facts = cache.memo("page", str(path), digest, lambda: _analyse(text)) if cache else _analyse(text)
+        text, own = _text_and_secrets(path, data, digest, cache, codec)
+        found = tuple(secrets.with_known(text, own, known))
+        masked = secrets.mask(text, found)
+        analyse = partial(_frontmatter, masked)
+        facts = cache.memo("page", str(path), _fingerprint(digest, found), analyse) if cache else analyse()
     except Exception as error:
         problem = str(error) if isinstance(error, Unreadable) else failures.describe(error)
         return Page(path, digest, mtime=mtime, problem=problem, linked=linked, data=data)
-    spans, meta, front, body_start, front_problem = facts
-    found = tuple(secrets.Secret(*span) for span in spans)
+    meta, front, body_start, front_problem = facts
     span = (front[0], front[1]) if front else None
-    masked = secrets.mask(text, found)
     return Page(path, digest, masked, meta, span, body_start, front_problem, found, mtime, "", linked, data)
 
 
-def _analyse(text: str) -> list[Any]:
+def secrets_in(path: Path, data: bytes, cache: Cache | None = None, codec: str = "") -> dict[str, str]:
+    """Value -> kind, for `known`. Empty where the page cannot be read, which `parse` reports."""
+    try:
+        return secrets.values_in(*_text_and_secrets(path, data, digest_of(data), cache, codec))
+    except Exception:
+        return {}
+
+
+def _text_and_secrets(
+    path: Path, data: bytes, digest: str, cache: Cache | None, codec: str
+) -> tuple[str, list[secrets.Secret]]:
+    kept = cache.get("page-text", str(path), digest) if cache else None
+    codec = kept[0] if kept else codec or encoding_of(data)
+    text = decode(data, codec).text
+    if len(text) > limits.LINE_CHARS and max(map(len, text.split("\n"))) > limits.LINE_CHARS:
+        raise Unreadable(f"a line is longer than the limit of {limits.LINE_CHARS:,} characters")
+    found = [secrets.Secret(*span) for span in kept[1]] if kept else secrets.find(text)
+    if cache and not kept:
+        cache.put("page-text", str(path), digest, [codec, found])
+    return text, found
+
+
+def _fingerprint(digest: str, found: Sequence[secrets.Secret]) -> str:
+    return f"{digest} {hash(tuple(each[1:] for each in found))}" if found else digest
+
+
+def _frontmatter(text: str) -> list[Any]:
     from memory_hygiene.pages import front  # YAML is slow to import, and a warm cache never needs it
 
-    found = secrets.find(text)
-    return [found, *front.parse(secrets.mask(text, found))]
+    return [*front.parse(text)]

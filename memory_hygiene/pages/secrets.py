@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from memory_hygiene.pages.hints import Hinted
 
 MASK = "•"
 MASKED = MASK * 4  # a token that contains this holds a secret
+REDACTED = "REDACTED"  # bare, so that it is as harmless in YAML or a URL as in prose
 _SHORTEST_REPEAT = 6
+_COMMONPLACE = r"[A-Z]?[a-z]{1,11}|\d{1,7}"
+_FEW = 100  # up to here, a plain search for each value is quicker than one pass for all
 
 
 class Secret(NamedTuple):
@@ -39,13 +42,36 @@ def find(text: str) -> list[Secret]:
                     take(shape.kind, start, end)
             if shape.spans_lines:
                 break
-    if found:
-        for repeat in _repeats(text, {text[start:end]: kind for kind, start, end in found}):
-            take(*repeat)
-    return sorted(found, key=lambda secret: secret.start)
+    return with_known(text, found, {text[start:end]: kind for kind, start, end in found})
 
 
-def _repeats(text: str, kinds: dict[str, str]) -> Iterator[Secret]:
+def values_in(text: str, found: Iterable[Secret]) -> dict[str, str]:
+    """Value -> kind, to look for on other pages. A plain word or a short number may well mean something else there."""
+    values = {text[start:end]: kind for kind, start, end in found}
+    return {value: kind for value, kind in values.items() if not re.fullmatch(_COMMONPLACE, value)}
+
+
+def with_known(text: str, found: Iterable[Secret], known: Mapping[str, str]) -> list[Secret]:
+    """Adds the places of secrets that were found in another text."""
+    secrets = list(found)
+    if len(known) > _FEW or any(value in text for value in known):
+        taken = bytearray(len(text))
+        for _, start, end in secrets:
+            taken[start:end] = b"\1" * (end - start)
+        for kind, start, end in _repeats(text, known):
+            if taken.find(1, start, end) < 0:
+                taken[start:end] = b"\1" * (end - start)
+                secrets.append(Secret(kind, start, end))
+    return sorted(secrets, key=lambda secret: secret.start)
+
+
+def places_of(text: str, values: Mapping[str, str]) -> list[tuple[int, int]]:
+    """Where these secrets stand, with their label or without."""
+    labelled = [each for each in find(text) if text[each.start : each.end] in values]
+    return [(start, end) for _, start, end in with_known(text, labelled, values)]
+
+
+def _repeats(text: str, kinds: Mapping[str, str]) -> Iterator[Secret]:
     """Where a known secret stands without the words that gave it away. One pass, however many there are."""
     lengths: dict[str, set[int]] = {}
     for value in kinds:

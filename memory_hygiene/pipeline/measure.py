@@ -9,6 +9,7 @@ from pathlib import Path
 
 from memory_hygiene.changes import archive, journal
 from memory_hygiene.changes.apply import Applied
+from memory_hygiene.changes.redactions import is_redaction
 from memory_hygiene.errors import Unreadable
 from memory_hygiene.model import Append, Root
 from memory_hygiene.pages import page as pages
@@ -32,7 +33,7 @@ class Recount:
 class Departure:
     page: Path
     digest: str
-    archived: bool  # whether the archive holds these very bytes
+    archived: bool  # whether the archive holds these very bytes, less what was redacted
 
 
 def recount(roots: Sequence[Root], settings: Settings) -> list[Recount]:
@@ -59,13 +60,16 @@ def departures(applied: Applied, roots: Iterable[Root], state_dir: Path) -> list
     found, owners = [], {each.id: each.root for each in applied.accepted}
     # Of nested roots, a page leaves the one whose proposal moved it.
     moved_from = {page: owners.get(name) for page, name in applied.archived.items()}
+    redacted = applied.copies if any(map(is_redaction, applied.accepted)) else {}
     for root in roots if record else ():
         assert record
         folder = archive.folder_of(root)
         held = {digest_now(step.path) for step in record.steps if step.path.is_relative_to(folder)}
         left = (step for step in record.steps if not step.after and root.holds(step.path))
         own = (step for step in left if moved_from.get(step.path) in (None, root.path))
-        found += [Departure(step.path, step.before, step.before in held) for step in own]
+        for step in own:
+            digest = applied.copies[step.path].digest if step.path in redacted else step.before
+            found.append(Departure(step.path, digest, digest in held))
     return found
 
 

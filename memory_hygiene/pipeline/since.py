@@ -12,7 +12,7 @@ from pathlib import Path
 from memory_hygiene import places
 from memory_hygiene.cache import Cache
 from memory_hygiene.errors import HygieneError
-from memory_hygiene.git.run import Checkout, checkout_of, git
+from memory_hygiene.git.run import Checkout, checkout_of, git, refusal_of
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import Entry, Finding, Report, Results, Root
 from memory_hygiene.pages import page as pages
@@ -97,7 +97,7 @@ class Change:
     def __init__(self, folder: Path, ref: str) -> None:
         checkout = checkout_of(folder)
         if checkout is None:
-            raise HygieneError(f"{folder}: --since needs a git repository")
+            raise HygieneError(refusal_of(folder) or f"{folder}: --since needs a git repository")
         self._top = checkout.top
         self._base = "" if ref == "HEAD" and not checkout.head else _base(checkout, ref)
         self._before: dict[Path, pages.Page] = {}

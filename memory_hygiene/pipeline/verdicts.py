@@ -12,14 +12,17 @@ from pathlib import Path
 from typing import TypeVar
 
 from memory_hygiene.changes.candidates import says_ended
+from memory_hygiene.disk import has_hard_links
+from memory_hygiene.git.run import is_mid_merge
 from memory_hygiene.memory import Memory
-from memory_hygiene.model import SEVERITIES, Entry, Finding, Outcome, Results, Verdict
+from memory_hygiene.model import SEVERITIES, Entry, Finding, Outcome, Results, Root, Verdict
 from memory_hygiene.pages.page import Page
 from memory_hygiene.rules import RULES
 
 T = TypeVar("T")
 
 SET_ASIDE = "it changed during the run, and is set aside until the next"
+_NO_CLAIM = "it makes no claim that can be checked"
 _IGNORE = r"(?i)<!--\s*memory-hygiene:\s*ignore\s([\w\s,-]{1,1000}?)-->"
 
 
@@ -53,10 +56,11 @@ def conclude(memory: Memory, results: Results) -> tuple[tuple[Entry, ...], Resul
     for outcome in outcomes:
         learned[outcome.path].append(outcome)
     entries = []
+    unsettled = cache(lambda: _unsettled_checkout(memory.root))
     for path, entry in memory.entries.items():
         verdict, reason = _verdict(found[path], learned[path], memory.is_due(pages[path]))
-        if verdict == "VERIFIED" and (words := says_ended(pages[path])):
-            verdict, reason = "UNVERIFIABLE", f"it says that it has ended: {words}"
+        if verdict == "VERIFIED" and (doubt := _doubt(memory, pages[path], learned[path], unsettled)):
+            verdict, reason = "UNVERIFIABLE", doubt
         if path in changed:
             verdict, reason = "UNVERIFIABLE", SET_ASIDE
         entries.append(replace(entry, verdict=verdict, reason=reason))
@@ -106,7 +110,34 @@ def _verdict(findings: list[Finding], outcomes: list[Outcome], due: bool) -> tup
         return "UNVERIFIABLE", _and_more(unchecked[0], len(unchecked))
     if outcomes:
         return "VERIFIED", _and_more(outcomes[0].detail, len(outcomes))
-    return "UNVERIFIABLE", "it makes no claim that can be checked"
+    return "UNVERIFIABLE", _NO_CLAIM
+
+
+def _doubt(memory: Memory, page: Page, outcomes: list[Outcome], unsettled: Callable[[], str]) -> str:
+    """Why a page is not VERIFIED although all that was checked on it holds."""
+    if words := says_ended(page):
+        return f"it says that it has ended: {words}"
+    proofs = sorted({proof for outcome in outcomes for proof in outcome.proofs})
+
+    def first_unproven() -> str:
+        from memory_hygiene.claims import unproven  # a warm scan reads no sentence
+
+        return unproven.first(page, proofs)
+
+    if statement := memory.cache.memo("unproven", str(page.path), f"{page.fingerprint} {proofs}", first_unproven):
+        return f"nothing proved {statement}"
+    if not proofs:
+        return _NO_CLAIM
+    if has_hard_links(page.path):
+        return "it has another hard link, which a stamp would split"
+    return unsettled()
+
+
+def _unsettled_checkout(root: Root) -> str:
+    for folder in dict.fromkeys(filter(None, (root.project, root.folder))):
+        if is_mid_merge(folder):
+            return f"{folder} is in the middle of a merge or rebase"
+    return root.problem
 
 
 def _and_more(first: str, count: int) -> str:

@@ -2,55 +2,82 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator
 from difflib import unified_diff
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+from memory_hygiene.cache import Cache
 from memory_hygiene.changes.restore import Restoration
 from memory_hygiene.changes.writer import Write
 from memory_hygiene.pages import page as pages
+from memory_hygiene.pages import secret_pages
 from memory_hygiene.pages.encoding import decode
+from memory_hygiene.pages.secrets import REDACTED
 from memory_hygiene.reports.summary import plural, printable
+
+_VERBS = {
+    "would": ("Would undo", "Would bring back"),
+    "will": ("Undoing", "Bringing back"),
+    "did": ("Undid", "Brought back"),
+}
+
+
+def headline(restoration: Restoration, tense: Literal["would", "will", "did"]) -> str:
+    if restoration.repeated:
+        return printable(f"Nothing was done: another restore has just undone {restoration.what}")
+    undo, bring = _VERBS[tense]
+    count = len(restoration.writes) + len(restoration.symlinks)
+    return printable(f"{undo if restoration.undoes else bring} {restoration.what}: {plural(count, 'file')}")
 
 
 def as_text(restoration: Restoration, *, preview: bool) -> str:
-    verb = ("Would undo", "Undid") if restoration.undoes else ("Would bring back", "Brought back")
-    count = len(restoration.writes) + len(restoration.symlinks)
-    lines = [f"{verb[not preview]} {restoration.what}: {plural(count, 'file')}"]
-    diffs = _diffs(restoration.writes) if preview else {}
+    lines = [headline(restoration, "would" if preview else "did")]
+    diffs = _diffs(restoration) if preview else {}
     for write in restoration.writes:
         lines += [f"  {_verb(write)} {write.path}", diffs.get(write.path, "")]
     lines += [f"  link {path}" for path, _ in restoration.symlinks]
     lines += [f"Kept: {line}" for line in restoration.kept]
+    lines += [f"Left alone: {root}, which is another project's; name it with --root" for root in restoration.elsewhere]
     return printable("\n".join(filter(None, lines))) + "\n"
 
 
 def as_data(restoration: Restoration, *, preview: bool) -> dict[str, Any]:
-    diffs = _diffs(restoration.writes)
+    diffs = _diffs(restoration)
     files = [{"path": each.path, "action": _verb(each), "diff": diffs[each.path]} for each in restoration.writes]
     files += [{"path": path, "action": "link", "diff": ""} for path, _ in restoration.symlinks]
-    return {"restored": restoration.what, "preview": preview, "files": files, "kept": restoration.kept}
+    data = {"restored": restoration.what, "preview": preview, "files": files, "kept": restoration.kept}
+    return data | {"elsewhere": restoration.elsewhere, "repeated": restoration.repeated}
 
 
 def _verb(write: Write) -> str:
     return "create" if write.before is None else "remove" if write.after is None else "revert"
 
 
-def _diffs(writes: Sequence[Write]) -> dict[Path, str]:
+def _diffs(restoration: Restoration) -> dict[Path, str]:
     """A secret can stand bare in a trimmed piece or another version, so what any of them shows is masked in all."""
-    sides = [[pages.parse(write.path, data or b"") for data in (write.before, write.after)] for write in writes]
-    known = {
-        decode(page.data).text[start:end]: page.text[start:end]
-        for pair in sides
-        for page in pair
-        for _, start, end in page.secrets
+    versions = [(write.path, write.before or b"", write.after or b"") for write in restoration.writes]
+    with Cache() as cache:
+        known = secret_pages.values(restoration.secret_pages, cache)
+    for path, *sides in versions:
+        for page in (pages.parse(path, data) for data in sides):
+            known |= {decode(page.data).text[start:end]: kind for kind, start, end in page.secrets}
+    # What a redaction took out may have no label on any of these pages.
+    known |= {value: "secret" for _, *sides in versions for value in _redacted(*sides)}
+
+    def lines(path: Path, data: bytes) -> list[str]:
+        return pages.parse(path, data, known=known).text.splitlines()
+
+    return {
+        path: "\n".join([*unified_diff(lines(path, old), lines(path, new), lineterm="", n=1)][2:])
+        for path, old, new in versions
     }
 
-    def lines(page: pages.Page) -> list[str]:
-        text = page.text
-        for value in sorted(known, key=len, reverse=True):
-            text = text.replace(value, known[value])
-        return text.splitlines()
 
-    return {old.path: "\n".join([*unified_diff(lines(old), lines(new), lineterm="", n=1)][2:]) for old, new in sides}
+def _redacted(now: bytes, earlier: bytes) -> Iterator[str]:
+    new, old = (pages.parse(Path(), data).text for data in (now, earlier))
+    for line in (line for line in new.split("\n") if REDACTED in line):
+        pattern = r"(\S{1,200})".join(map(re.escape, line.split(REDACTED, 3)))
+        if found := re.search(f"(?m)^{pattern}$", old):
+            yield from (value for value in found.groups() if value != REDACTED)

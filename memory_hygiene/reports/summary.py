@@ -41,7 +41,7 @@ def all_fresh(report: Report) -> bool:
         bool(report.entries)
         and not report.proposals
         and not (report.run and (report.run.state != "completed" or report.run.applied or report.run.refused))
-        and all(root.state != "UNREADABLE" and not root.unlisted for root in report.roots)
+        and all(not root.problem and not root.unlisted for root in report.roots)
         and all(entry.freshness == "FRESH" for entry in report.entries)
         and all(finding.severity == "note" for finding in report.findings)
     )
@@ -50,6 +50,7 @@ def all_fresh(report: Report) -> bool:
 def unusable(roots: Sequence[Root]) -> list[str]:
     """Why the job could not be done, or not for every root."""
     problems = [f"{root.path} cannot be read: {root.problem}" for root in roots if root.state == "UNREADABLE"]
+    problems += dict.fromkeys(root.problem for root in roots if root.state == "EXISTS" and root.problem)
     if roots and all(root.state == "ABSENT" for root in roots):
         looked = str(roots[0].path) if len(roots) == 1 else f"any of {len(roots)} places"
         problems.append(f"no memory exists at {looked}; name a folder or file as ROOT")

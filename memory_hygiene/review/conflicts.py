@@ -34,7 +34,7 @@ def readings(memory: Memory) -> list[Statements]:
 @contextmanager
 def kept_readings(memory: Memory) -> Iterator[list[Statements]]:
     """A whole root's readings. What is learned of a page meanwhile is cached, so only a changed one is read again."""
-    pages = {f"{each.page.path} {each.page.digest}": each.page for each in readings(memory)}
+    pages = {f"{each.page.path} {each.page.fingerprint}": each.page for each in readings(memory)}
     before = memory.cache.get("statements", str(memory.root.path)) or {}
     known = {key: before.get(key, {}) for key in pages}
     yield [Statements(page, known[key]) for key, page in pages.items()]

@@ -74,7 +74,7 @@ def _strays(memory: Memory, folder: Path, project: Path) -> Iterator[Finding]:
     for page in memory.pages if len(others) > 1 else ():
         if memory.store.type_of(page) != "project":
             continue
-        cited = memory.cache.memo("absolute-paths", str(page.path), page.digest, partial(_paths, page))
+        cited = memory.cache.memo("absolute-paths", str(page.path), page.fingerprint, partial(_paths, page))
         owners = defaultdict(list)
         for path, offset in cited:
             place = Path(os.path.expanduser(path))

@@ -40,7 +40,7 @@ def find(memory: Memory, feedback: Sequence[Page], talks: Sequence[transcripts.T
     owned = [
         (page.path, Rule(*rule))
         for page in feedback
-        for rule in memory.cache.memo("feedback-rules", str(page.path), page.digest, partial(rules_of, page))
+        for rule in memory.cache.memo("feedback-rules", str(page.path), page.fingerprint, partial(rules_of, page))
     ]
     matcher = Matcher([rule for _, rule in owned])
     mark = hashlib.sha256(ascii([rule[2:] for _, rule in owned]).encode()).hexdigest()

@@ -7,10 +7,8 @@ from collections.abc import Iterator
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import Finding, Repair, Results
 from memory_hygiene.pages.page import Page
-from memory_hygiene.pages.secrets import Secret
+from memory_hygiene.pages.secrets import REDACTED, Secret
 from memory_hygiene.review.quoting import excerpt
-
-REDACTED = "REDACTED"  # bare, so that it is as harmless in YAML or a URL as in prose
 
 
 def check(memory: Memory) -> Results:
@@ -26,7 +24,7 @@ def of_page(page: Page) -> Iterator[Finding]:
         lines = list(dict.fromkeys(page.line_of(span.start) for span in spans))
         again = f" (again on line {', '.join(map(str, lines[1:6]))})" if lines[1:] else ""
         step = "Tell its owner" if kind.endswith("number") else "Rotate it"
-        warning = f"{step}: git history, snapshots and the archive keep what was written"
+        warning = f"{step}: git history and snapshots keep what was written"
         edits = tuple(page.splice(span.start, span.end, REDACTED) for span in spans)
         yield Finding(
             "secret",
@@ -36,6 +34,6 @@ def of_page(page: Page) -> Iterator[Finding]:
             masked.partition("\n")[0][:24],
             f"{'an' if kind[0] in 'aeiouAEIO' else 'a'} {kind} is stored in this page",
             excerpt(page, spans[0].start) + again,
-            f"Redact it. {step}, too: git history, snapshots and the archive keep what was written.",
-            repair=Repair("update", edits, f"redact the {kind}. {warning}"),
+            f"Redact it. {step}, too: git history and snapshots keep what was written.",
+            repair=Repair("update", edits, f"redact the {kind}, here and in the archive. {warning}"),
         )

@@ -18,7 +18,7 @@ _ABOUT_OTHERS = ("conflict", "duplicate")
 def check(memory: Memory) -> Results:
     root, cache = memory.root, memory.cache
     pages = memory.by_path.values()
-    mark = _mark(memory, (f"{page.path} {page.digest} {page.linked}" for page in pages))
+    mark = _mark(memory, (f"{page.path} {page.fingerprint} {page.linked}" for page in pages))
     known = cache.get("review", str(root.path), mark)
     if known and Probes(known["probes"]).hold():
         results = codec.load(Results, known["results"])

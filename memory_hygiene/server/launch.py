@@ -15,7 +15,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from memory_hygiene import disk, places
+from memory_hygiene import disk, ignoring, places
 from memory_hygiene.errors import HygieneError, cause
 
 HOST = "127.0.0.1"
@@ -54,6 +54,8 @@ def home() -> Path:
     folder = Path(os.environ.get("PREFECT_HOME") or places.user_state_dir() / "prefect").expanduser()
     with disk.naming(folder):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if folder.is_relative_to(places.user_state_dir()):
+        ignoring.hide(places.user_state_dir())
     return folder
 
 

@@ -32,13 +32,10 @@ def finding_key(finding: Finding) -> str:
 
 
 def load(state_dir: Path, root: Path) -> Ledger:
-    return records.load(Ledger, _file(state_dir, root)) or Ledger(root)
+    ledger = records.load(Ledger, records.file_of(state_dir / "ledgers", root))
+    return ledger if ledger and ledger.root == root else Ledger(root)
 
 
 def save(state_dir: Path, ledger: Ledger) -> None:
     """Call with the state lock held."""
-    records.save(_file(state_dir, ledger.root), ledger)
-
-
-def _file(state_dir: Path, root: Path) -> Path:
-    return state_dir / "ledgers" / f"{records.key_of(root)}.json"
+    records.save_for(state_dir / "ledgers", ledger.root, ledger)

@@ -10,8 +10,8 @@ from memory_hygiene import disk
 from memory_hygiene.errors import HygieneError
 from memory_hygiene.model import Proposal, Root
 from memory_hygiene.settings import Settings
+from memory_hygiene.state import folder, records
 from memory_hygiene.state import ledger as ledgers
-from memory_hygiene.state import records
 
 
 @dataclass(frozen=True)
@@ -20,29 +20,27 @@ class Plan:
     proposals: tuple[Proposal, ...] = ()
     log: Path | None = None  # of the run that made it
     counts: dict[str, int] = field(default_factory=dict)  # as that run measured them
+    foreign: bool = False  # it came with the project; that holds until a run replaces it
 
 
 def load(state_dir: Path, root: Root) -> Plan:
-    return records.load(Plan, _file(state_dir, root.path)) or Plan(root)
+    plan = _read(_file(state_dir, root.path))
+    return plan if plan and plan.root.path == root.path else Plan(root)
 
 
-def pending(state_dir: Path) -> list[Plan]:
-    found = (records.load(Plan, file) for file in sorted((state_dir / "plans").glob("*.json")))
-    return [plan for plan in found if plan and plan.proposals]
+def stored(state_dir: Path) -> list[Plan]:
+    """As the files have them. What is shown or applied comes from `pipeline.pending`."""
+    found = {file: _read(file) for file in sorted((state_dir / "plans").glob("*.json"))}
+    return [plan for file, plan in found.items() if plan and plan.proposals and _is_current(plan, file)]
 
 
 def save(state_dir: Path, plan: Plan) -> None:
-    file = _file(state_dir, plan.root.path)
     if plan.proposals:
-        records.save(file, replace(plan, root=replace(plan.root, pages=(), unlisted=(), listed_at=0.0)))
+        root = replace(plan.root, pages=(), unlisted=(), listed_at=0.0)
+        records.save_for(state_dir / "plans", root.path, replace(plan, root=root))
     else:
-        with disk.naming(file, "removed"):
+        with disk.naming(file := _file(state_dir, plan.root.path), "removed"):
             file.unlink(missing_ok=True)
-
-
-def from_agents(state_dir: Path, root: Root) -> tuple[Proposal, ...]:
-    """These stay in the plan, run after run, until they are settled."""
-    return tuple(each for each in load(state_dir, root).proposals if each.author == "agent")
 
 
 def add(state_dir: Path, root: Root, proposal: Proposal) -> None:
@@ -52,7 +50,7 @@ def add(state_dir: Path, root: Root, proposal: Proposal) -> None:
 
 
 def drop(state_dir: Path, proposal: Proposal) -> None:
-    for plan in pending(state_dir):
+    for plan in stored(state_dir):
         if plan.root.path == proposal.root:
             save(state_dir, replace(plan, proposals=tuple(each for each in plan.proposals if each.id != proposal.id)))
 
@@ -76,5 +74,23 @@ def select(plans: Iterable[Plan], ids: Iterable[str]) -> list[Proposal]:
     return [known[each] for each in ids]
 
 
+def _read(file: Path) -> Plan | None:
+    if not (plan := records.load(Plan, file)):
+        return None
+    log = plan.log
+    is_ours = log and log.parent == file.parents[1] and log.match("memory_hygiene_*.md") and not log.is_symlink()
+    return replace(
+        plan,
+        proposals=tuple(each for each in plan.proposals if each.root == plan.root.path),
+        log=log if is_ours else None,
+        foreign=plan.foreign or folder.is_foreign(file),
+    )
+
+
+def _is_current(plan: Plan, file: Path) -> bool:
+    own = records.file_of(file.parent, plan.root.path)
+    return own == file or not own.exists()
+
+
 def _file(state_dir: Path, root: Path) -> Path:
-    return state_dir / "plans" / f"{records.key_of(root)}.json"
+    return records.file_of(state_dir / "plans", root)

@@ -10,6 +10,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from memory_hygiene.errors import HygieneError
+from memory_hygiene.state import folder
+
 VERSION = 1
 LOG_BYTES = 512 * 1024  # a full log replaces the one before it, so a root keeps two at most
 
@@ -23,9 +26,11 @@ def record(state_dir: Path, root: Path, page: Path | None, conversation: str = "
     name = os.path.relpath(page, root) if page else ""
     # The line break comes first, so that a write that was cut off costs only itself.
     line = ("\n" + json.dumps([int(time.time()), str(conversation or "")[:100], name])).encode()
-    with suppress(OSError):
+    flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0) | getattr(os, "O_NOFOLLOW", 0)
+    with suppress(OSError, HygieneError):
+        folder.prepare(state_dir)
         os.makedirs(log.parent, exist_ok=True)
-        descriptor = os.open(log, os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0), 0o600)
+        descriptor = os.open(log, flags, 0o600)
         try:
             os.write(descriptor, line)
             end = os.lseek(descriptor, 0, os.SEEK_CUR)
@@ -48,5 +53,5 @@ def load(state_dir: Path, root: Path) -> Iterator[tuple[int, str, str]]:
 def files(state_dir: Path, root: Path) -> tuple[Path, Path]:
     """The older log and the current one."""
     stem = hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
-    folder = state_dir / f"reads-{VERSION}"
-    return folder / f"{stem}.old.jsonl", folder / f"{stem}.jsonl"
+    logs = state_dir / f"reads-{VERSION}"
+    return logs / f"{stem}.old.jsonl", logs / f"{stem}.jsonl"

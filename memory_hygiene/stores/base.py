@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from itertools import islice
@@ -97,10 +97,10 @@ class Store:
             tuple(Path(file) for file in found if file != index), Path(index) if index else None, (*unlisted,)
         )
 
-    def read(self, root: Root, paths: Iterable[Path], cache: Cache) -> list[Page]:
-        """One page per path, in order. Never raises."""
-        within = [root.folder, *([root.project] if root.project else [])]
-        return [pages.read(path, cache, within) for path in paths]
+    def read(self, root: Root, paths: Iterable[Path], cache: Cache, known: Mapping[str, str]) -> list[Page]:
+        """One page per path, in order. Never raises. `known` are the secrets of other pages."""
+        within = root.bounds
+        return [pages.read(path, cache, within, known) for path in paths]
 
     def files(self, root: Root) -> list[Path]:
         """What a snapshot of this root holds."""

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from memory_hygiene.errors import Unreadable
 from memory_hygiene.model import Results
-from memory_hygiene.pages.encoding import decode, read_bytes
+from memory_hygiene.pages.encoding import read_text
 from memory_hygiene.pages.page import Page
 from memory_hygiene.settings import Settings
 from memory_hygiene.stores.base import INDEX, Listing, Store, named
@@ -86,6 +86,6 @@ def _labels(text: str) -> set[str]:
 
 def _text(file: Path) -> str:
     try:
-        return "" if os.path.islink(file) else decode(read_bytes(file)[0]).text
+        return "" if os.path.islink(file) else read_text(file)
     except Unreadable:
         return ""

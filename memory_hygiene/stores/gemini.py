@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from memory_hygiene.errors import Unreadable
-from memory_hygiene.pages.encoding import decode, read_bytes
+from memory_hygiene.pages.encoding import read_bytes
 from memory_hygiene.pages.page import Page
 from memory_hygiene.settings import Settings
 from memory_hygiene.stores import projects
@@ -74,7 +74,7 @@ def _project_of(folder: Path, likely: Path) -> Path | None:
 
 def _recorded(folder: Path) -> Iterator[str]:
     with suppress(Unreadable):
-        yield decode(read_bytes(folder / ".project_root")[0]).text.strip()
+        yield os.fsdecode(read_bytes(folder / ".project_root")[0]).strip()
     with suppress(Unreadable, ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        registry = json.loads(decode(read_bytes(folder.parent.parent / "projects.json")[0]).text)
+        registry = json.loads(read_bytes(folder.parent.parent / "projects.json")[0])
         yield from (place for place, name in registry["projects"].items() if name == folder.name)

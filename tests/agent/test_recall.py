@@ -31,7 +31,9 @@ def test_a_fresh_page_gets_a_real_verdict(project, cli, remember):
     project.write("config.toml", "pool = 4\n")
     project.commit()
     remember("The pool holds four connections.", "--false-if", "! grep -q 'pool = 4' config.toml")
-    assert cli("recall", "pool").out.startswith("VERIFIED")
+    remember("Settings live in `config.toml`.")
+    assert cli("recall", "settings").out.startswith("VERIFIED")
+    assert cli("recall", "pool").out.startswith("UNVERIFIABLE")
     project.write("config.toml", "pool = 8\n")
     done = cli("recall", "pool")
     assert done.status == 1 and done.out.startswith("DRIFTED") and "expired" in done.out

@@ -38,7 +38,7 @@ def call(project):
 
 def approve(project):
     settings = project.settings()
-    (plan,) = plans.pending(settings.state_dir)
+    (plan,) = plans.stored(settings.state_dir)
     roots = project.scan().roots
     taken = snapshot.take(roots, settings.state_dir)
     with writer.locked(settings.state_dir, [project.memory]) as held:
@@ -91,7 +91,7 @@ def test_a_rewrite_waits_for_the_owner(project, call):
     shown = call("check", page="pool.md").split("\n")
     text = "\n".join(line[2:] for line in shown if line.startswith(">")).replace("four", "eight")
     answers = {call("propose", page="pool.md", action="rewrite", text=text, reason="it grew") for _ in range(2)}
-    (proposal,) = plans.pending(project.settings().state_dir)[0].proposals
+    (proposal,) = plans.stored(project.settings().state_dir)[0].proposals
     assert proposal.author == "agent" and proposal.id in answers.pop() and proposal.id in call("check")
     assert tree(project.path) == before
     approve(project)
@@ -135,7 +135,7 @@ def test_proposals_that_are_refused(project, call, arguments, cause):
     project.page("theirs.md", "Private.", scope="user:bob")
     answer = call("propose", **{"page": "note.md", "action": "rewrite", "reason": "because", **arguments})
     assert answer.startswith("ERROR") and cause in answer and TOKEN not in answer
-    assert plans.pending(project.settings().state_dir) == []
+    assert plans.stored(project.settings().state_dir) == []
 
 
 def test_no_argument_leaves_the_roots_or_the_scope(project, call, tmp_path):

@@ -90,7 +90,7 @@ def test_a_falsification_condition(project):
     project.page("shell.md", "Three.", age=40, false_if="touch ran")
     report = project.scan()
     verdicts = [entry(report, name).verdict for name in ("holds.md", "met.md", "shell.md")]
-    assert verdicts == ["VERIFIED", "DRIFTED", "UNVERIFIABLE"]
+    assert verdicts == ["UNVERIFIABLE", "DRIFTED", "UNVERIFIABLE"]  # a test that fails to refute a page proves nothing
     assert any("touch ran" in line for line in report.skipped)
     assert not (project.path / "ran").exists()
 

@@ -18,5 +18,5 @@ def test_an_edit_never_puts_a_mask_in_a_secrets_place(project, offer, monkeypatc
 
     asking.walk([offer("a.md", "one", "1")], project.scan().roots, project.settings())
 
-    assert not plans.pending(project.settings().state_dir)
+    assert not plans.stored(project.settings().state_dir)
     assert "masked secret" in (asked := capsys.readouterr().err) and "Update a.md? [y/N]" in asked

@@ -198,6 +198,7 @@ def test_an_open_change_that_came_with_a_checkout_is_not_settled(project, offer)
     done = approve(project, project.scan(), [offer("a.md", "one", "two")]).record
     journal.record_file(state, done).unlink()
     journal.begin(state, replace(done, state="staged"))
+    project.git("add", "-f", "tracks")
     project.commit()
 
     with pytest.raises(HygieneError, match="tracked by git"):

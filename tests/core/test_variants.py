@@ -9,6 +9,8 @@ import pytest
 from memory_hygiene.changes import stamp
 from memory_hygiene.errors import HygieneError
 from memory_hygiene.memory import opened
+from memory_hygiene.pages import page as pages
+from memory_hygiene.pages.encoding import decode
 from tests.core.saved import FORMS
 from tests.helpers import TODAY, approve, entry, found
 
@@ -85,10 +87,25 @@ NAMES = (
     unicodedata.normalize("NFD", "café.md"),
     "sub/menu.md",
 )
+ENCODED = {
+    "cp1250": "Plik został usunięty, bo już nie był potrzebny. Nowy moduł obsługuje wszystkie płatności.",
+    "iso8859-2": "Plik został usunięty, bo już nie był potrzebny. Świeży moduł obsługuje płatności.",
+    "cp1251": "Меню лежит здесь, а старый файл был удалён.",
+    "cp1252": "Voilà, the naïve crème is “quoted” — and so on.",
+    "cp1254": "Dosya silindi, çünkü artık gerekli değildi. Yeni modül bütün ödemeleri işliyor.",
+    "shift_jis": "献立はここにあります。古いファイルは削除されました。",
+    "gbk": "文件已经删除，不再需要。新的模块处理所有付款。",
+    "cp949": "파일은 삭제되었습니다. 새 모듈이 모든 결제를 처리합니다.",
+}
+# Plain UTF-8 that names another encoding, or has signs of one.
+LOOKALIKES = (
+    'Use <meta charset="koi8-r">.',
+    "It prints \x1b[31mred\x1b[0m.",
+    "Write ~{ab~} or +AGE- there.",
+    "GIF89a é",
+)
 UNDECODABLE = {
-    "Shift JIS": ("献立はここにあります。".encode("shift_jis"), "unknown encoding"),
-    "Windows-1251": ("Меню лежит здесь".encode("cp1251"), "unknown encoding"),
-    "UTF-8 with a Latin-1 line": ("café\n".encode() + "thé\n".encode("cp1252"), "byte 8"),
+    "a picture": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "binary"),
     "UTF-16 cut short": (PAGE.encode("utf-16")[:-1], "not valid UTF-16"),
 }
 
@@ -194,7 +211,8 @@ def test_a_shape_reads_as_clean_and_a_stamp_only_inserts(code, variant):
 def test_broken_yaml_reads_as_clean_with_a_warning(code, variant):
     text, words = LENIENT[variant]
     *_, result, (warning,) = read(code, text)
-    assert result == CLEAN
+    assert result[:4] == CLEAN[:4]
+    assert (result[4] == "VERIFIED") == ("café's menu" in text)  # the other descriptions say more than a topic
     assert words in warning
 
 
@@ -217,6 +235,19 @@ def test_a_name_is_listed_and_dated_by_its_commit(project, variant):
     project.commit(age=20)
     row = entry(project.scan(), file.name)
     assert (row.age_days, row.age_source) == (20, "commit")
+
+
+@each(ENCODED)
+def test_a_legacy_encoding_reads_like_utf8_and_survives_an_edit(variant, tmp_path):
+    text = f"{PAGE}{ENCODED[variant]}\n".replace("é", "e", 2)
+    data = text.encode(variant)
+    assert pages.parse(tmp_path / "menu.md", data).text == text
+    assert decode(data).spliced([(0, 0, "# Menu\n")]) == b"# Menu\n" + data
+
+
+@each(LOOKALIKES)
+def test_utf8_is_not_taken_for_another_encoding(variant):
+    assert decode(variant.encode()).spliced([(0, 0, "ł—")]) == f"ł—{variant}".encode()
 
 
 @each(UNDECODABLE)

@@ -22,7 +22,7 @@ def test_the_four_verdicts(code):
     code.page("prose.md", "Tea comes first.", age=40)
     code.page("open.md", "The move to `src/main.py` is in progress.", age=40)
     code.page("web.md", "See `src/main.py` and https://docs.python.org/3/.", age=40)
-    code.page("fresh.md", "Read `src/main.py` first.", age=1)
+    code.page("fresh.md", "See `src/main.py`.", age=1)
     code.page("recent.md", FALSE, age=10)
     report = code.scan()
     assert verdicts(report) == {
@@ -78,7 +78,9 @@ def poison(monkeypatch, owner, name):
 )
 def test_a_page_that_breaks_a_step_is_named_and_the_rest_are_checked(code, monkeypatch, step):
     for number in range(6):
-        code.page(f"{number}.md", f"Part {number} starts in `src/main.py`.{' POISON' * (number in (1, 5))}", age=40)
+        code.page(
+            f"{number}.md", f"Part {'bcdefg'[number]} starts in `src/main.py`.{' POISON' * (number in (1, 5))}", age=40
+        )
     code.page("wrong.md", FALSE, age=40)
     poison(monkeypatch, *step)
     for report in (code.scan(), code.scan()):

@@ -79,10 +79,12 @@ def test_a_detached_worktree_uses_its_own_history(drifted):
 
 def test_a_sparse_checkout_loses_nothing(app):
     app.page("auth.md", BODY, age=30)
+    app.page("place.md", "Login lives in `src/auth.py`.", age=30)
     app.commit(age=30)
     app.git("sparse-checkout", "set", ".claude")
     assert not (app.path / "src").exists()
-    assert entry(app.scan(), "auth.md").verdict == "VERIFIED"
+    report = app.scan()
+    assert not found(report, "symbol-gone") and entry(report, "place.md").verdict == "VERIFIED"
 
 
 def split_off(app, tmp_path, where):

@@ -8,8 +8,8 @@ from tests.helpers import TODAY, entry, found
     ("body", "verdict", "reason"),
     [
         ("Login lives in `src/auth.py`.", "VERIFIED", "`src/auth.py` is unchanged since"),
-        ("Call `check_password()` first.", "VERIFIED", "`check_password()` is in the code"),
-        ("Work on branch `main`.", "VERIFIED", "`main` is a branch"),
+        ("Call `check_password()` first.", "UNVERIFIABLE", "nothing proved line 8"),
+        ("Work on branch `main`.", "UNVERIFIABLE", "nothing proved line 8"),
         ("See `src/auth.py` and `~/notes/plan.txt`.", "UNVERIFIABLE", "`~/notes/plan.txt` is not among the"),
         ("Call `Vault.check_password()`.", "UNVERIFIABLE", "`Vault` is not in"),
         ("The port of `src/auth.py` is in progress.", "UNVERIFIABLE", 'open status ("in progress")'),

@@ -28,7 +28,7 @@ def applying(project):
 
     def action():
         with writer.locked(settings.state_dir, [project.memory]) as held:
-            pending, taken = plans.pending(settings.state_dir), snapshot.take(report.roots, settings.state_dir)
+            pending, taken = plans.stored(settings.state_dir), snapshot.take(report.roots, settings.state_dir)
             applied = apply(held, report.proposals, report.roots, settings, taken.path)
             with undone_on_failure(held, applied.record):
                 recording.record_change(pending, applied, recording.accounts(pending, applied), settings)

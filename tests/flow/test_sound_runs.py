@@ -6,7 +6,8 @@ from importlib import import_module
 
 import pytest
 
-from memory_hygiene.changes.restore import last_change, restore
+from memory_hygiene.changes.restore import restore
+from memory_hygiene.errors import HygieneError
 from memory_hygiene.roots import enumerate_roots
 from tests.helpers import days_ago, tree
 from tests.stores import agents, samples
@@ -45,8 +46,9 @@ class Direct:
         return change(self, [each.id for each in proposals], self.project.settings())
 
     def undo_all(self):
-        while last_change(self.project.settings().state_dir):
-            assert not restore(self.project.settings()).kept
+        with pytest.raises(HygieneError, match="no change to undo"):
+            while True:
+                assert not restore(self.project.settings()).kept
 
 
 @pytest.fixture

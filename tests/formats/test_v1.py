@@ -40,7 +40,7 @@ def test_a_roots_files_keep_their_names():
 
 
 def test_the_plan_still_applies(project, state):
-    (plan,) = plans.pending(state)
+    (plan,) = plans.stored(state)
     assert [each.action for each in plan.proposals if each.edits] == ["update", "archive", "index"]
     assert not approve(project, project.scan(), plan.proposals).refused
     pages = tree(project.memory)
@@ -80,5 +80,5 @@ def test_a_newer_or_damaged_file_is_named_and_left_alone(state, content, words):
     (file,) = state.glob("plans/*")
     file.write_text(content)
     with pytest.raises(HygieneError, match=f"{file.name}.*{words}"):
-        plans.pending(state)
+        plans.stored(state)
     assert file.read_text() == content

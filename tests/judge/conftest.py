@@ -69,7 +69,7 @@ def model():
 
 @pytest.fixture
 def retries(project):
-    """A stale page that every mechanical check bears out, and that is wrong."""
+    """A stale page that no mechanical check refutes, and that is wrong."""
     project.write("src/net.py", "import time\n\nRETRIES = 50\nTIMEOUT = 30\n")
     project.page("net.md", "The client in `src/net.py` retries three times.", age=40)
     project.commit("Add the client", age=40)

@@ -14,7 +14,7 @@ OBJECTION = ("net.md", "outdated", "retries three times", "src/net.py", "RETRIES
 def test_an_objection_with_real_quotations_makes_the_page_drifted(retries, model, provider):
     model.says(*OBJECTION)
     before = tree(retries.path)
-    assert entry(retries.scan(), "net.md").verdict == "VERIFIED"
+    assert entry(retries.scan(), "net.md").verdict == "UNVERIFIABLE"
     report = retries.scan(**model.flags(judge_provider=provider))
     (finding,) = found(report, "disputed", "warning")
     assert finding.evidence == 'net.md:8 says "retries three times"\nsrc/net.py:3 says "RETRIES = 50"'
@@ -54,8 +54,9 @@ def test_an_opinion_without_real_quotations_is_thrown_away(retries, model, opini
     ],
 )
 def test_softer_opinions_never_make_a_page_drifted(retries, model, kind, rule, severity, verdict):
+    retries.page("net.md", "The retry loop lives in `src/net.py`.", age=40, index=False)
     retries.page("policy.md", "A failed request is never sent again.")
-    model.says("net.md", kind, "retries three times", "policy.md", "never sent again")
+    model.says("net.md", kind, "The retry loop lives in", "policy.md", "never sent again")
     report = retries.scan(**model.flags())
     assert len(found(report, rule, severity)) == (2 if rule == "conflict" else 1)
     assert entry(report, "net.md").verdict == verdict
@@ -71,6 +72,7 @@ def test_a_model_that_obeys_a_page_verifies_nothing(project, model):
 
 
 def test_the_budget_goes_to_pages_about_to_be_stamped_and_later_runs_get_further(retries, model):
+    retries.page("net.md", "The client lives in `src/net.py`.", age=40, index=False)
     for number in range(8):
         retries.page(f"a{number}.md", f"Opinion number {number} on naming.", age=50)
     reports = [retries.scan(**model.flags(judge_budget=1)) for _ in range(4)]

@@ -76,7 +76,7 @@ def test_a_broken_anchor_makes_the_record_stale(project, save, anchor, rule):
     save(record("one", anchors=[anchor], revision=3))
     report, whole = project.scan(STORE, all=True), exported(project)
     assert [each.rule for each in report.findings] == ([rule] if rule else [])
-    assert (entry(report, "one").verdict == "VERIFIED") == (rule is None)
+    assert entry(report, "one").reason.startswith("nothing proved") == (rule is None)  # anchors prove no text
     assert calls(whole, "memory_update") == (
         {"one": {"id": "one", "expectedRevision": 3, "status": "stale"}} if rule else {}
     )
@@ -97,7 +97,7 @@ def test_hashes_agree_with_git_and_survive_converted_line_ends(project, save):
     blob = project.git("hash-object", "src/cart.py").strip()
     save(record("one", anchors=[{"type": "git", "path": "src/cart.py", "gitBlobHash": blob, "contentHash": SHA256}]))
     project.write("src/cart.py", SOURCE.replace(b"\n", b"\r\n"))
-    assert entry(project.scan(STORE, all=True), "one").verdict == "VERIFIED"
+    assert exported(project)["report"]["verified"] == 1
 
 
 def test_no_command_is_run_and_nothing_outside_is_read(project, save, tmp_path):

@@ -31,7 +31,7 @@ def of(memory: Memory) -> list[Question]:
     if not pages:
         return []
     # Few pages make a web claim, so one look-up for the root saves one for each page.
-    mark = digest_of(ascii([(str(page.path), page.digest) for page in pages]).encode())
+    mark = digest_of(ascii([(str(page.path), page.fingerprint) for page in pages]).encode())
     rows = memory.cache.memo("web-root", str(memory.root.path), mark, lambda: _rows(pages, memory.cache))
     questions = []
     for position, fields, span, doubt in rows:
@@ -58,7 +58,7 @@ def _rows(pages: Sequence[Page], cache: Cache) -> list[Any]:
             found = [Found(Claim("excess", "every link", 0, 0, 1), None, failures.describe(error))]
         return [[list(vars(claim).values()), span, doubt] for claim, span, doubt in found]
 
-    each = (cache.memo("web-claims", str(page.path), page.digest, partial(extract, page)) for page in pages)
+    each = (cache.memo("web-claims", str(page.path), page.fingerprint, partial(extract, page)) for page in pages)
     return [[position, *row] for position, rows in enumerate(each) for row in rows]
 
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+from typing import Literal
 
-from memory_hygiene.model import Claim, Finding, Outcome, Repair, Results, Splice
+from memory_hygiene.model import Claim, Finding, Outcome, Proof, Repair, Results, Splice
 from memory_hygiene.rules import RULES
 
 
@@ -26,7 +27,13 @@ class Question:
         return "://" in self.claim.subject
 
     def holds(self, evidence: str) -> Results:
-        return Results(outcomes=(Outcome(self.path, "holds", evidence),))
+        claim = self.claim
+        if not claim.stated:
+            proofs = [Proof("place", claim.start, claim.end)]
+        else:
+            kind: Literal["release", "status"] = "release" if claim.stated.startswith("latest") else "status"
+            proofs = [Proof(kind, *span) for span in ((claim.start, claim.end), self.stated_at) if span]
+        return Results(outcomes=(Outcome(self.path, "holds", evidence, tuple(proofs)),))
 
     def unchecked(self, reason: str) -> Results:
         detail = f"{self.claim.subject} was not checked: {reason}"

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from memory_hygiene.claims import calendar
 from memory_hygiene.errors import Unreadable
-from memory_hygiene.pages.encoding import decode, read_bytes
+from memory_hygiene.pages.encoding import read_text
 from memory_hygiene.pages.page import SUFFIXES, Page
 from memory_hygiene.settings import Settings
 from memory_hygiene.stores import projects
@@ -24,7 +24,7 @@ def is_scheduled(agent: str, project: Path | None, settings: Settings) -> bool:
     name = rf"(?<![\w-]){re.escape(_fold(agent))}(?![\w-])"
     for file in _schedules(project) if project else ():
         try:
-            text = re.sub(r"(?m)^[ \t]*(?:#|//).*", "", _fold(decode(read_bytes(file)[0]).text))
+            text = re.sub(r"(?m)^[ \t]*(?:#|//).*", "", _fold(read_text(file)))
         except Unreadable:
             continue
         if file.parent.name == "workflows":

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -51,13 +51,17 @@ class Sage(Store):
         contents = self._listed[path] = storage.load(path)
         return Listing(tuple(sorted(record.path for record in contents.live)))
 
-    def read(self, root: Root, paths: Iterable[Path], cache: Cache) -> list[Page]:
+    def read(self, root: Root, paths: Iterable[Path], cache: Cache, known: Mapping[str, str]) -> list[Page]:
         try:
             records = self._contents(root).by_path
         except (OSError, Unreadable) as error:
             return [Page(path, problem=str(error)) for path in paths]
         gone = "the record left the store during the run"
-        return [records[path].page(cache) if path in records else Page(path, problem=gone) for path in paths]
+        known = {
+            **known,
+            **{value: kind for each in records.values() for value, kind in each.secret_values(cache).items()},
+        }
+        return [records[path].page(cache, known) if path in records else Page(path, problem=gone) for path in paths]
 
     def files(self, root: Root) -> list[Path]:
         # SQLite's side files come and go with SAGE's connections.

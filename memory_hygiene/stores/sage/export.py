@@ -9,7 +9,6 @@ from collections import Counter, defaultdict
 from typing import TYPE_CHECKING, Any
 
 from memory_hygiene.model import PROTECTED_TYPES, Finding, Results
-from memory_hygiene.pages import secrets
 from memory_hygiene.rules import RULES
 from memory_hygiene.stores.sage import anchors, relations
 from memory_hygiene.stores.sage.checks import RULE_OF
@@ -96,7 +95,7 @@ class _Plan:
         proposal = {
             "action": "propose",
             "memory_id": record.id,
-            "text": secrets.mask(record.text("text")).strip() or f"Record {record.name}",
+            "text": self._memory.by_path[record.path].text.strip() or f"Record {record.name}",
             "reason": "; ".join(dict.fromkeys(f"{each.rule}: {each.message}" for each in findings)),
             "suggested_action": "archive" if expired and not kept else "investigate",
         }

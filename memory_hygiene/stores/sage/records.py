@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -75,8 +76,11 @@ class Record:
                 found.append(f"`{key}`: {error}")
         return found
 
-    def page(self, cache: Cache) -> Page:
-        page = pages.parse(self.path, self.text("text").encode(errors="replace"), cache)
+    def secret_values(self, cache: Cache) -> dict[str, str]:
+        return pages.secrets_in(self.path, self.text("text").encode(errors="replace"), cache, "utf-8")
+
+    def page(self, cache: Cache, known: Mapping[str, str]) -> Page:
+        page = pages.parse(self.path, self.text("text").encode(errors="replace"), cache, known=known, codec="utf-8")
         fields = {"status": "status", "kind": "kind", "modified": "updatedAt", "verified_at": "lastVerifiedAt"}
         metadata = {ours: self._label(theirs) for ours, theirs in fields.items()}
         meta = {"metadata": {**metadata, "type": self.type}}

@@ -10,7 +10,6 @@ from typing import Any
 
 from memory_hygiene import limits
 from memory_hygiene.errors import Unreadable
-from memory_hygiene.pages.encoding import decode
 from memory_hygiene.stores.sage import DATABASE, LOG, database
 from memory_hygiene.stores.sage.records import Contents, Record
 
@@ -71,12 +70,9 @@ def _known_version(name: str, row: dict[str, Any]) -> None:
 
 
 def _lines(file: Path) -> Iterator[str]:
+    # A torn write should cost one line, not the store.
     data = database.contents_of(file)
-    try:
-        yield from decode(data).text.split("\n")
-    except Unreadable:
-        # A torn write should cost one line, not the store.
-        yield from data.decode("utf-8-sig", "replace").split("\n")
+    yield from data.decode(json.detect_encoding(data), "replace").split("\n")
 
 
 def _object(text: str) -> dict[str, Any]:

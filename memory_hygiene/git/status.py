@@ -1,0 +1,38 @@
+"""What git makes of one path. Where git cannot say, the answer is the cautious one."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from memory_hygiene import ignoring, places
+from memory_hygiene.git.run import GitError, git, refusal_of
+
+
+def is_tracked(path: Path) -> bool:
+    if not (top := places.repository_of(path.parent)):
+        return False
+    try:
+        return bool(git(top, "ls-files", "--", f":(literal){path.relative_to(top).as_posix()}"))
+    except GitError:
+        return bool(refusal_of(top))
+
+
+def exclude(folder: Path, patterns: Iterable[str]) -> None:
+    """Has this clone ignore paths below the folder, without touching a file that the project shares."""
+    if top := places.repository_of(folder):
+        file = top / os.fsdecode(git(top, "rev-parse", "--git-path", "info/exclude")).removesuffix("\n")
+        above = "" if folder == top else ignoring.pattern_for(folder.relative_to(top).as_posix())
+        ignoring.add_rules(file, [above + pattern for pattern in patterns])
+
+
+def is_ignored(path: Path) -> bool:
+    """False for a tracked file, whatever the rules say."""
+    if not (top := places.repository_of(path.parent)):
+        return False
+    name = os.fsencode(f"./{path.relative_to(top).as_posix()}\0")
+    try:
+        return bool(git(top, "check-ignore", "-z", "--stdin", stdin=name, ok=(0, 1)))
+    except GitError:
+        return bool(refusal_of(top))

@@ -1,0 +1,52 @@
+"""The pages that give a secret away. Their secrets are masked on every other page, where no label may mark them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from memory_hygiene.cache import Cache
+from memory_hygiene.errors import Unreadable
+from memory_hygiene.model import Root
+from memory_hygiene.pages.encoding import read_bytes
+from memory_hygiene.pages.page import leads_out, secrets_in
+
+
+def among(roots: Sequence[Root]) -> tuple[Path, ...]:
+    """Only the pages that changed since the last call are read."""
+    found = []
+    with Cache() as cache:
+        for root in (root for root in roots if root.state == "EXISTS"):
+            before, now = cache.get("secret-pages", str(root.path)) or {}, {}
+            for path in filter(None, (*root.pages, root.index)):
+                name, version = str(path), _version(path)
+                unchanged = name in before and before[name][0] == version
+                now[name] = before[name] if unchanged else [version, _holds_one(root, path, cache)]
+                if now[name][1]:
+                    found.append(path)
+            if now != before:
+                cache.put("secret-pages", str(root.path), "", now)
+    return tuple(found)
+
+
+def values(paths: Iterable[Path], cache: Cache) -> dict[str, str]:
+    """Value -> kind. They are never cached or stored."""
+    known: dict[str, str] = {}
+    for path in paths:
+        with suppress(Unreadable):
+            known |= secrets_in(path, read_bytes(path)[0], cache)
+    return known
+
+
+def _holds_one(root: Root, path: Path, cache: Cache) -> bool:
+    return not (os.path.islink(path) and leads_out(path, root.bounds)) and bool(values([path], cache))
+
+
+def _version(path: Path) -> str:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

@@ -1,0 +1,100 @@
+"""The pending plans as they are shown and applied. A plan's file is trusted for its edits alone."""
+
+from __future__ import annotations
+
+import logging
+from dataclasses import replace
+
+from memory_hygiene import places, roots
+from memory_hygiene.changes.compose import Composition
+from memory_hygiene.changes.diffs import diff_of
+from memory_hygiene.changes.propose import Proposer
+from memory_hygiene.changes.redactions import values_of
+from memory_hygiene.classify import classify
+from memory_hygiene.errors import Refused
+from memory_hygiene.memory import Memory, opened
+from memory_hygiene.model import Action, Archive, Proposal, Root
+from memory_hygiene.pages import page as pages
+from memory_hygiene.pipeline.scan import scan
+from memory_hygiene.settings import Settings
+from memory_hygiene.state import plans
+from memory_hygiene.state.plans import Plan
+
+log = logging.getLogger(__name__)
+
+
+def load(settings: Settings) -> list[Plan]:
+    found = plans.stored(settings.state_dir)
+    kept = [plan for each in found if (plan := _confined(each, settings) if each.foreign else each)]
+    return [_shown(plan, settings) for plan in kept if plan.proposals]
+
+
+def from_agents(root: Root, settings: Settings) -> tuple[Proposal, ...]:
+    """These stay in the plan, run after run, until they are settled."""
+    plan = plans.load(settings.state_dir, root)
+    plan = replace(plan, root=root, proposals=tuple(each for each in plan.proposals if each.author == "agent"))
+    if plan.foreign and plan.proposals:
+        plan = _confined(plan, settings) or Plan(root)
+    return _shown(plan, settings).proposals if plan.proposals else ()
+
+
+def _confined(plan: Plan, settings: Settings) -> Plan | None:
+    """A plan that came with the project may do what we could have proposed, and only to this project's memory."""
+    path = plan.root.path
+    # Without git, the user's own plan for a folder that they named looks no different.
+    is_allowed = not places.repository_of(settings.state_dir) or any(
+        map(path.is_relative_to, roots.own_places(settings))
+    )
+    found = roots.enumerate_roots([path], settings) if is_allowed else ()
+    root = next((each for each in found if each.path == path), None)
+    if root is None or root.state != "EXISTS":
+        log.warning("Passed over a plan that came with the project: %r is not this project's memory", str(path))
+        return None
+    # An id that the checks give too stands for the checks' edits, which `scan` may have shown.
+    checked = {each.id: each for each in scan([path], replace(settings, offline=True, judge=False)).proposals}
+    with opened([root], settings) as (memory,):
+        classify(memory)
+        kept = [
+            checked.get(each.id, each) for each in plan.proposals if each.id in checked or _is_permitted(each, memory)
+        ]
+    return replace(plan, root=root, proposals=tuple(kept))
+
+
+def _is_permitted(proposal: Proposal, memory: Memory) -> bool:
+    try:
+        for edit in proposal.edits:
+            Proposer(memory).permit(edit, proposal.rule)
+    except Refused as refusal:
+        log.warning("Passed over proposal %r, which came with the project: %r", proposal.id, str(refusal))
+        return False
+    return proposal.path in memory.by_path
+
+
+def _shown(plan: Plan, settings: Settings) -> Plan:
+    with opened(roots.relist([plan.root], settings), settings) as memories:
+        if not memories:
+            return replace(plan, proposals=tuple(replace(each, diff="") for each in plan.proposals))
+        memory = memories[0]
+        # Once its label is redacted, only the pending redaction knows a bare secret for one.
+        memory.known_secrets |= values_of(plan.proposals, memory.root, memory.cache)
+        return replace(plan, proposals=tuple(_derived(each, memory) for each in plan.proposals))
+
+
+def _derived(proposal: Proposal, memory: Memory) -> Proposal:
+    root = memory.root
+    proposal = replace(proposal, action=_action(proposal))
+    if not proposal.edits:
+        return replace(proposal, diff="")
+    if refusal := Composition({root.path: root}, memory.cache).add_all([proposal]).refused.get(proposal.id):
+        return replace(proposal, diff="", evidence=f"It cannot be applied: {refusal}")
+    paths = {edit.path for edit in proposal.edits}
+    shown = {path: pages.read(path, memory.cache, known=memory.known_secrets) for path in paths}
+    return replace(proposal, diff=diff_of(proposal.edits, shown, root.folder))
+
+
+def _action(proposal: Proposal) -> Action:
+    if any(isinstance(edit, Archive) for edit in proposal.edits):
+        return "merge" if proposal.action == "merge" else "archive"
+    if proposal.edits:
+        return "index" if proposal.action == "index" else "update"
+    return "confirm" if proposal.action == "confirm" else "investigate"
