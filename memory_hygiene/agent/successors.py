@@ -6,9 +6,8 @@ from functools import cached_property
 from pathlib import Path
 
 from memory_hygiene.agent.view import View
-from memory_hygiene.pages import links
+from memory_hygiene.pages import lifecycle, links
 from memory_hygiene.pages.page import Page
-from memory_hygiene.review.succession import names_in
 from memory_hygiene.stores.claim_pages_text import ClaimPage
 
 
@@ -44,7 +43,7 @@ class Successors:
 
     def _named(self, page: Page) -> list[str]:
         own = [ClaimPage(page.body).successor] if self._claims else []
-        return list(filter(None, (*names_in(page, "superseded_by"), *own)))
+        return list(filter(None, (*lifecycle.successors(page), *own)))
 
     @property
     def _claims(self) -> bool:
@@ -55,5 +54,6 @@ class Successors:
         return {
             self._resolve(page, name): page.path
             for page in self._view.pages.values()
-            for name in names_in(page, "supersedes") or filter(None, [self._view.field(page, "supersedes")])
+            for name in lifecycle.predecessors(page) or [self._view.field(page, "supersedes")]
+            if not lifecycle.is_placeholder(name)
         }

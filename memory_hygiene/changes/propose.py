@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import zip_longest
 from pathlib import Path
 
+from memory_hygiene.changes import unindexing
 from memory_hygiene.changes.candidates import why_archive
 from memory_hygiene.changes.diffs import diff_of
 from memory_hygiene.changes.edits import anchored
@@ -97,10 +98,10 @@ class Proposer:
         if index is None or index.linked:
             return
         edited = [edit for edit in edits if isinstance(edit, Splice) and edit.path == index.path]
-        for page in (edit.path for edit in edits if isinstance(edit, Archive)):
-            for link in self._index_links[page]:
-                if not any(edit.start < link.end and link.start < edit.end for edit in edited):
-                    yield links.unlink(index, link)
+        for path in (edit.path for edit in edits if isinstance(edit, Archive)):
+            linking = self._index_links[path]
+            left = [link for link in linking if not any(at.start < link.end and link.start < at.end for at in edited)]
+            yield from unindexing.edits(index, left, self.memory.by_path[path])
 
     @cached_property
     def _index_links(self) -> dict[Path | None, list[links.Link]]:

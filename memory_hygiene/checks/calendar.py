@@ -10,6 +10,7 @@ from memory_hygiene import dates
 from memory_hygiene.claims import calendar
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import Archive, Claim, Entry, Finding, Outcome, Repair, Results
+from memory_hygiene.pages import lifecycle
 from memory_hygiene.pages.page import Page, digest_of
 
 _NO_EXPIRY = ("", "never", "none", "no", "false", "n/a", "-")
@@ -76,7 +77,7 @@ def _false_if(page: Page, memory: Memory) -> str:
         from memory_hygiene.stores.claim_pages_text import ClaimPage
 
         return ClaimPage(page.text).term("False if").strip("` ")
-    return page.get("false_if") or page.get("false-if")
+    return lifecycle.value(page, "false_if")
 
 
 def _condition(page: Page, condition: str, memory: Memory) -> Results:

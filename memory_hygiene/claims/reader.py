@@ -11,6 +11,7 @@ from memory_hygiene.claims import files, grammar, wording
 from memory_hygiene.claims.blocks import Block, Outline, Span, outline_of
 from memory_hygiene.claims.sections import Section, Sections
 from memory_hygiene.claims.wording import Phrase, Word
+from memory_hygiene.pages import lifecycle
 from memory_hygiene.pages.page import Page
 
 _DATED_NAME = r"(?<!\d)20\d\d[-_.]?(?:0[1-9]|1[0-2])[-_.]?[0-3]\d(?!\d)"
@@ -50,7 +51,7 @@ class Reader:
     @cached_property
     def journal(self) -> str:
         """Why the whole page is a record of the past, or an empty string."""
-        if self._is_journal or self.page.get("superseded_by"):
+        if self._is_journal or lifecycle.successors(self.page):
             return "a journal" if self._is_journal else "superseded"
         is_report = self.sections.is_one_report(self.page.path.stem, self.page.get("description"))
         return journal_cue(self.page) or (_A_REPORT if is_report else "")

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from memory_hygiene.claims import wording
 from memory_hygiene.claims.blocks import Block, Outline
 from memory_hygiene.claims.wording import Word
+from memory_hygiene.pages import lifecycle
 
 _MONTHS = (  # English, German, French, Spanish, Portuguese and Russian
     r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}|März|Mai|Okt(?:ober)?|Dez(?:ember)?"
@@ -136,7 +137,8 @@ class Sections:
             description,
             *(outline.text_of(each)[:200] for each in blocks if each.depth <= 1 or each.kind == "text"),
         ]
-        if found := next(filter(None, (re.search(_BANNER, text) for text in tops)), None):
+        filled = (text for text in tops if not lifecycle.is_unfilled(text.partition("\n")[0]))
+        if found := next(filter(None, (re.search(_BANNER, text) for text in filled)), None):
             return found[found.lastindex or 0].lower()
         about = " ".join([name.replace("_", " "), *tops[:2]])
         reviews = re.search(_REPORT, about) or re.search(r"(?i)\b(?:reviewed|blockers?)\b", about)
@@ -173,7 +175,7 @@ class Sections:
         """As in "Deleted files:" above a list."""
         words = self._words(lead.start, lead.end) if lead.kind != "row" and lead.end - lead.start <= 80 else []
         is_label = len(words) <= 5 and not any("code" in word.roles for word in words)
-        if not is_label:
+        if not is_label or lifecycle.is_unfilled(self._outline.text_of(lead)):
             return outer
         # "Delete these files:" is an order, and "Delete flow:" a topic.
         order = wording.first(words, "remove") if re.search(_TO_REMOVE, self._outline.text_of(lead)) else ""

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from memory_hygiene.claims import grammar, wording
 from memory_hygiene.claims.blocks import Block
 from memory_hygiene.claims.wording import Word
+from memory_hygiene.pages import lifecycle
 
 if TYPE_CHECKING:
     from memory_hygiene.claims.reader import Reader
@@ -47,6 +48,7 @@ class Signs:
         text = outline.plain[start : start + _MOST_READ]
         title = [each for each in body[:1] if each.kind == "heading"]
         top = f"{self._page.get('description')} {text[title[0].end - start if title else 0 : _TOP]}"
+        top = "\n".join(line for line in top.split("\n") if not lifecycle.is_unfilled(line))
         dates = len(re.findall(r"20\d\d-\d\d-\d\d", text))
         named = [*wording.split(name, 0, len(name)).words, *self._openings(*title)]
         return _shown(

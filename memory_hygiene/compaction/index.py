@@ -9,11 +9,17 @@ from datetime import date
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from memory_hygiene.claims import sameness
 from memory_hygiene.compaction.drafts import Draft, Remark
 from memory_hygiene.stores.claim_pages import FOLDER
 from memory_hygiene.stores.claim_pages_text import day_in, index_line, wording
 
-_LINE = re.compile(r"^[-*+] +\[[^\n]{0,300}?\]\(<?((?:\./)?memory/[^\n()<>#]{1,500})(?:#[^\n()]*)?>?\)(.*)\n?", re.M)
+_LINE = re.compile(
+    r"^[-*+] +\[(?P<label>[^\n]{0,300}?)\]\(<?(?P<name>(?:\./)?memory/[^\n()<>#]{1,500})(?:#[^\n()]*)?>?\)"
+    r"(?P<tail>.*)(?P<below>(?:\n[ \t]+\S.*)*)\n?",
+    re.M,
+)
+_LINK = re.compile(r"\[([^\[\]\n]{0,300})\]\(<?(?:\./)?(memory/[^\n()<>#]{1,500})(?:#[^\n()]*)?>?\)")
 _FACTS = re.compile(r"(?i)· ?occurrences:? ?(\d{1,6}|unknown) ?· ?([^·<]*)(?:· stale|<!-- ?stale[^>]*-->)? *$")
 _HEADING = re.compile(r"^(#{1,3}) +(.*)", re.M)
 # These explain the file; they are not something that was learned.
@@ -28,6 +34,8 @@ class Line(NamedTuple):
     summary: str
     occurrences: int | None
     confirmed: date | None
+    aside: tuple[str, ...]  # its link's words and any after its date, which the new line will not have
+    below: str  # the lines that are indented under it
 
 
 class Topic(NamedTuple):
@@ -46,12 +54,14 @@ class Parts(NamedTuple):
 def take_apart(text: str) -> Parts:
     lines, kept, done = [], [], 0
     for found in _LINE.finditer(wording(text)):
-        tail = text[slice(*found.span(2))].rstrip()
+        tail = text[slice(*found.span("tail"))].rstrip()
         facts = _FACTS.search(tail)
         summary = (tail[: facts.start()] if facts else tail).strip().lstrip("—–-:").strip()
         count = int(facts[1]) if facts and facts[1].isdigit() else None
-        name = posixpath.normpath(unquote(text[slice(*found.span(1))]))
-        lines.append(Line(text[slice(*found.span())].rstrip(), name, summary, count, facts and day_in(facts[2])))
+        name, label, below = (text[slice(*found.span(part))] for part in ("name", "label", "below"))
+        remark = re.sub(r"(?i)^(?:\d{4}-\d\d-\d\d|undated)", "", facts[2]) if facts else ""
+        own, day = text[found.start() : found.end("tail")].rstrip(), day_in(facts[2]) if facts else None
+        lines.append(Line(own, posixpath.normpath(unquote(name)), summary, count, day, (label, remark), below))
         kept.append(text[done : found.start()])
         done = found.end()
     return Parts(lines, *_topics("".join([*kept, text[done:]])))
@@ -80,13 +90,16 @@ def reconcile(parts: Parts, drafts: Sequence[Draft], existing: Container[str]) -
     for line in parts.lines:
         draft = by_name.get(line.name.casefold())
         if line.name.casefold() in seen or not (draft or line.name in existing):
-            parts.other.append(line.text)
+            parts.other.append(line.text + line.below)
             yield Remark("index", line.name, "its index line is repeated" if draft else "its index line names no page")
         elif draft and not draft.held and line.summary and not _agree(line.summary, draft.page.claim):
-            parts.other.append(line.text)
+            parts.other.append(line.text + line.below)
             yield Remark("index", draft.name, "the index states another claim than the page")
-        elif draft:
-            draft.summary = line.summary
+        else:
+            if line.below or (draft and (draft.original or not draft.held) and _has_own_words(line, draft)):
+                parts.other.append(line.text + line.below)
+            if draft:
+                draft.summary = line.summary
         if draft and not draft.held:
             for what, said, true in (
                 ("occurrences", line.occurrences, draft.page.occurrences),
@@ -103,12 +116,21 @@ def reconcile(parts: Parts, drafts: Sequence[Draft], existing: Container[str]) -
 def rebuilt(drafts: Sequence[Draft], others: Sequence[Line]) -> str:
     """`others` are lines for files that are not claim pages."""
     staying = sorted((each for each in drafts if not each.leaves), key=lambda d: (-(d.page.occurrences or 0), d.slug))
-    lines = []
+    lines, left = [], {draft.name for draft in drafts if draft.leaves}
     for draft in staying:
         page, name = draft.page, draft.name.removeprefix(f"{FOLDER}/")
-        line = index_line(name, draft.summary or page.claim or draft.slug, page.occurrences, page.confirmed)
+        summary = _LINK.sub(lambda link: link[1] if unquote(link[2]) in left else link[0], draft.summary)
+        line = index_line(name, summary or page.claim or draft.slug, page.occurrences, page.confirmed)
         lines.append(line + " · stale" * ("stale" in draft.classes))
     return "".join(f"{line}\n" for line in (*lines, *dict.fromkeys(each.text for each in others)))
+
+
+def _has_own_words(line: Line, draft: Draft) -> bool:
+    names = (draft.slug, draft.name, draft.name.removeprefix(f"{FOLDER}/"))
+    own = (words for words in line.aside if words not in names and words != re.sub(r"[\[\]]", " ", names[2][:-3]))
+    return any(
+        not (sameness.repeats_name(words, draft.slug) or sameness.says(draft.page.claim, words)) for words in own
+    )
 
 
 def _agree(summary: str, claim: str) -> bool:

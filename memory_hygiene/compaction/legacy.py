@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from memory_hygiene.compaction.drafts import Draft
 from memory_hygiene.compaction.index import Topic
 from memory_hygiene.compaction.veil import PLACEHOLDER
+from memory_hygiene.pages import lifecycle
 from memory_hygiene.stores.claim_pages import FOLDER
 from memory_hygiene.stores.claim_pages_evidence import UNRECORDED, as_one
 from memory_hygiene.stores.claim_pages_text import LABELS, ClaimPage, day_in, render, slug_for
@@ -61,7 +62,10 @@ def _page(topic: Topic) -> ClaimPage:
         fields["Last confirmed"] = str(day_in(said[1]) or "")
     if not block.fields and len(claim.split()) < 3 and topic.section not in ("", topic.title):
         claim = f"{topic.section.partition(' (')[0]}: {claim}"  # "Goal" says nothing away from its section
-    fields["Status"] = re.sub(r"(?i)^replaced by", "superseded by", fields.get("Status") or "active").rstrip(".")
+    status = fields.get("Status") or "active"
+    if lifecycle.is_placeholder(status) and not status.lower().startswith("active"):  # "Supersession: none"
+        status = "active" if len(status.split()) < 2 else f"active ({status.rstrip('.')})"
+    fields["Status"] = re.sub(r"(?i)^replaced by", "superseded by", status).rstrip(".")
     _count(fields, f"{topic.title}\n{body}")
     return ClaimPage(render(claim, fields) + (f"\n{notes}\n" if notes else ""))
 

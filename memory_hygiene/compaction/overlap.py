@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from memory_hygiene.claims import sameness
+from memory_hygiene.claims.blocks import outline_of
 from memory_hygiene.compaction import rewriting
 from memory_hygiene.compaction.context import Context, Skill
 from memory_hygiene.compaction.drafts import Draft, Remark, in_play
@@ -18,18 +20,17 @@ from memory_hygiene.review.likeness import Weights, cosine, terms
 from memory_hygiene.stores.claim_pages import ARCHIVE
 
 _MERGES = 0.4  # above review's own bar, which only asks for a look
-_SAYS = 0.75  # the share of a lesson's terms that one passage must hold
-_TOUCHES = 0.55
+_TOUCHES = 0.55  # the share of a lesson's terms that one passage must hold
 _FEWEST = 4
 _WINDOW = 80  # terms; a long passage holds any few words by chance
-_NEGATION = re.compile(r"(?i)\b(?:not|never|no|avoid|without)\b|n['’]t\b")
 
 
 class Passage(NamedTuple):
     label: str
     place: str
     terms: frozenset[str]
-    negative: bool
+    text: str
+    above: tuple[str, ...]
 
 
 def merge_same_claims(drafts: Sequence[Draft]) -> None:
@@ -45,16 +46,20 @@ def merge_same_claims(drafts: Sequence[Draft]) -> None:
         if pair.sure and pair.score >= _MERGES:
             pairs.append((one, other))
     for one, other in pairs:
-        rewriting.merge(one, other)
+        ours, theirs = ((each.page.claim, each.page.get("Fix")) for each in (one, other))
+        if one is not other and not any(map(sameness.at_odds, ours, theirs)):
+            rewriting.merge(one, other)
 
 
 def passages(context: Context, archive: str) -> list[Passage]:
-    texts = [(skill.name, skill.place, skill.description) for skill in context.skills]
-    for name, text in (*context.documents.items(), (ARCHIVE, archive)):
-        texts += [(name, name, block) for block in re.split(r"\n\s*\n|\n(?=[ \t]*(?:[-*+|]|\d+\.) )", text)]
+    texts = [(skill.name, skill.place, sameness.Passage(skill.description)) for skill in context.skills]
+    for name, text in context.documents.items():
+        texts += [(name, name, each) for each in sameness.passages(outline_of(Page(Path(name), text=text))).values()]
+    blocks = re.split(r"\n\s*\n|\n(?=[ \t]*(?:[-*+|]|\d+\.) )", archive)
+    texts += [(ARCHIVE, ARCHIVE, sameness.Passage(block)) for block in blocks]
     return [
-        Passage(label, place, frozenset(words[at : at + _WINDOW]), bool(_NEGATION.search(text)))
-        for label, place, text in texts
+        Passage(label, place, frozenset(words[at : at + _WINDOW]), text, above)
+        for label, place, (text, above) in texts
         for words in [terms(text)]
         for at in range(0, max(1, len(words) - _WINDOW // 2), _WINDOW // 2)
     ]
@@ -96,18 +101,18 @@ def _lesson(draft: Draft) -> str:
 
 
 def _says(passage: Passage, draft: Draft, claim: set[str], fix: set[str]) -> bool:
-    """The same words with a "never" or another number say something else."""
+    """A page shrinks only if its Fix is there in the same words. Beside AGENTS.md or README.md it gets a class."""
     if passage.place in (ARCHIVE, "PRODUCT.md"):
         return False
-    # A page shrinks only if its Fix is there too; beside AGENTS.md or README.md it merely gets a class.
+    page = draft.page
     gentle = passage.place in ("AGENTS.md", "README.md") and draft.page.evidence.entries
-    lessons = [claim | fix, *([fix] if _share(claim, passage) >= 0.4 else []), *([claim] if gentle else [])]
-    return any(
-        len(lesson) >= _FEWEST
-        and _share(lesson, passage) >= _SAYS
-        and all(term in passage.terms for term in lesson if term[0].isdigit())
-        for lesson in lessons
-    ) and passage.negative in [bool(_NEGATION.search(text)) for text in (draft.page.claim, draft.page.get("Fix"))]
+    has_fix = fix and _share(fix, passage) >= _TOUCHES and _share(claim, passage) >= 0.4
+    has_claim = gentle and len(claim) >= _FEWEST and _share(claim, passage) >= _TOUCHES
+    lessons = [*([page.get("Fix")] if has_fix else []), *([page.claim] if has_claim else [])]
+    if not any(sameness.says(passage.text, lesson) for lesson in lessons):
+        return False
+    context = sameness.context(passage.above, _lesson(draft))
+    return not any(map(sameness.turns, context)) if gentle else not context
 
 
 def _share(lesson: set[str], passage: Passage) -> float:

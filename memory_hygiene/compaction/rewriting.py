@@ -4,15 +4,21 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from urllib.parse import quote, unquote
 
+from memory_hygiene.claims import sameness
 from memory_hygiene.compaction.drafts import Draft, Remark, in_play
 from memory_hygiene.compaction.leaving import is_link
 from memory_hygiene.stores.claim_pages import ARCHIVE
-from memory_hygiene.stores.claim_pages_text import TERMS, wording
+from memory_hygiene.stores.claim_pages_text import TERMS, ClaimPage, wording
 
 _LINK = re.compile(r"\]\((?P<file>[^()\s#]{1,300}\.md)(?:#[^()\s]*)?\)|\[\[(?P<wiki>[^\[\]|#\n]{1,200})\]\]")
+# Frontmatter, and the lines in which `remember` says where a page came from and whom it is for.
+_ABOUT_THE_PAGE = (
+    r"(?ms)\A---\n.*?\n---$"
+    rf"|^(?:{'|'.join(TERMS)}|Class|First source|Trigger|Supersedes|Because|Anchors): [^\n]*\n?"
+)
 
 
 def may_merge(draft: Draft) -> bool:
@@ -39,9 +45,25 @@ def merge(one: Draft, other: Draft) -> None:
     for label in ("Applies when", "Root cause", "Enforced by", "Promoted to"):
         if gone.page.get(label) and not page.get(label):
             page = page.with_field(label, gone.page.get(label))
+    if unsaid := list(dict.fromkeys(_unsaid(page, kept.page, gone.page))):
+        page = ClaimPage("\n\n".join([page.text.rstrip(), *unsaid]) + "\n")
     kept.rewrite(page, "same claim", f"took in {gone.slug}")
     gone.leave("same claim", f"merged into {kept.slug}")
     gone.heir = kept
+
+
+def _unsaid(merged: ClaimPage, kept: ClaimPage, gone: ClaimPage) -> Iterator[str]:
+    """What either page said, and the merged one does not yet."""
+    if not sameness.says(merged.claim, gone.claim):
+        yield f"Also: {gone.claim}"
+    for label in ("Applies when", "Root cause", "Fix"):
+        for text in filter(None, (kept.get(label), gone.get(label))):
+            line = f"Also {label.lower()}: {text}"
+            if not sameness.says(merged.get(label), text) and f"{line}\n" not in merged.text:
+                yield line
+    notes = re.sub(_ABOUT_THE_PAGE, "", gone.rest).strip()
+    if notes and not sameness.says(re.sub(_ABOUT_THE_PAGE, "", merged.rest), notes):
+        yield notes
 
 
 def shrink(draft: Draft, kind: str, label: str, place: str) -> None:

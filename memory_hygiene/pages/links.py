@@ -68,17 +68,6 @@ class Resolver:
         return self._paths.get(_fold(os.path.normpath(os.path.join(source, os.pardir, name))))
 
 
-def unlink(index: Page, link: Link, *, keep: bool = False) -> Splice:
-    """Drops the link's index line, or only the link where the line names other pages too."""
-    start, end = index.line_span(index.line_of(link.start))
-    others = [match for match in re.finditer(_TOKENS, index.text[start:end]) if match.lastgroup]
-    if len(others) > 1:
-        start, end = link.start, link.end
-        if separator := re.compile(r"[ \t]*[,;·|/][ \t]*").match(index.text, end):
-            end = separator.end()
-    return index.splice(start, end, "", keep=keep)
-
-
 def retarget(source: Page, link: Link, page: Path) -> Splice:
     """Points the link at another page, in the link's own style."""
     target = os.path.relpath(page, source.path.parent).replace(os.sep, "/")

@@ -11,11 +11,11 @@ from operator import attrgetter, itemgetter
 from pathlib import Path
 from typing import TypeVar
 
-from memory_hygiene.changes.candidates import says_ended
 from memory_hygiene.disk import has_hard_links
 from memory_hygiene.git.run import is_mid_merge
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import SEVERITIES, Entry, Finding, Outcome, Results, Root, Verdict
+from memory_hygiene.pages.lifecycle import says_ended
 from memory_hygiene.pages.page import Page
 from memory_hygiene.rules import RULES
 

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 from memory_hygiene import dates, transcripts
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import Finding, Results
+from memory_hygiene.pages import lifecycle
 from memory_hygiene.pages.page import Page
-from memory_hygiene.review import roles
 from memory_hygiene.review.quoting import excerpt
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def check(memory: Memory) -> Results:
     if not talks and not (root.project and os.path.isdir(root.project / "tracks")):
         return Results()
     pages = [page for page in memory.pages if memory.store.type_of(page) == "feedback"]
-    pages = [page for page in pages if not page.problem and not roles.is_superseded(page)]
+    pages = [page for page in pages if not page.problem and not lifecycle.is_superseded(page)]
     if not pages:
         return Results()
     from memory_hygiene.review import sightings

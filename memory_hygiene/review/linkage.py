@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
+from memory_hygiene.changes import unindexing
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import Append, Finding, Repair
-from memory_hygiene.pages import links
+from memory_hygiene.pages import lifecycle, links
 from memory_hygiene.pages.links import Link
 from memory_hygiene.pages.page import Page
-from memory_hygiene.review import roles
 from memory_hygiene.review.graph import Graph
 from memory_hygiene.review.guesses import Guesser
 from memory_hygiene.review.index_lines import line_for
@@ -77,8 +77,9 @@ def _is_dead(memory: Memory, page: Page, link: Link, probes: Probes) -> bool:
 def _dead_line(memory: Memory, index: Page, same: list[Link], meant: Path | None) -> Finding:
     link = same[0]
     fix = f"point the line at {name_of(meant, memory.root)}" if meant else f"drop the index's link to {link.target}"
+    same = same[:_MOST]
     edits = tuple(
-        links.retarget(index, each, meant) if meant else links.unlink(index, each, keep=True) for each in same[:_MOST]
+        [links.retarget(index, each, meant) for each in same] if meant else unindexing.edits(index, same, None)
     )
     return Finding(
         "index-dead-link",
@@ -114,7 +115,7 @@ def _orphans(memory: Memory, reached: set[Path]) -> Iterator[Finding]:
     index = memory.index
     index_path = index.path if index else memory.root.path / INDEX
     for page in memory.pages:
-        unwanted = roles.is_superseded(page) or page.path.stem.lower() == "readme" or memory.store.is_journal(page)
+        unwanted = lifecycle.is_superseded(page) or page.path.stem.lower() == "readme" or memory.store.is_journal(page)
         if page.path in reached or page.problem or unwanted:
             continue
         name = name_of(page.path, memory.root)

@@ -6,15 +6,12 @@ import re
 
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import PROTECTED_TYPES
+from memory_hygiene.pages import lifecycle
 from memory_hygiene.pages.page import Page
 
 
 def is_protected(memory: Memory, page: Page) -> bool:
     return memory.store.type_of(page) in PROTECTED_TYPES
-
-
-def is_superseded(page: Page) -> bool:
-    return bool(page.get("superseded_by")) or page.get("status").lower() in ("superseded", "retired", "archived")
 
 
 def is_hub(page: Page) -> bool:
@@ -30,7 +27,7 @@ def speaks_now(memory: Memory, page: Page) -> bool:
     """Whether the page offers what it says as current."""
     from memory_hygiene.claims.reader import journal_cue
 
-    return not (page.problem or is_superseded(page) or memory.store.is_journal(page) or journal_cue(page))
+    return not (page.problem or lifecycle.is_superseded(page) or memory.store.is_journal(page) or journal_cue(page))
 
 
 def audience(memory: Memory, page: Page) -> str:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from memory_hygiene.model import Finding
+from memory_hygiene.pages import lifecycle
 from memory_hygiene.pages.page import Page
 from memory_hygiene.review.frontmatter import line_of_key
 from memory_hygiene.review.graph import Graph
@@ -18,9 +18,9 @@ def check(graph: Graph) -> Iterator[Finding]:
     successors: dict[Path, list[Path]] = {}
     for page in memory.pages:
         # A page that was superseded may well be in the archive by now, so only a successor can be missing.
-        for older in filter(None, (graph.named(page, name) for name in names_in(page, "supersedes"))):
+        for older in filter(None, (graph.named(page, name) for name in lifecycle.predecessors(page))):
             successors.setdefault(older, []).append(page.path)
-        for name in names_in(page, "superseded_by"):
+        for name in lifecycle.successors(page):
             if newer := graph.named(page, name):
                 successors.setdefault(page.path, []).append(newer)
             elif not memory.root.single_file:
@@ -35,21 +35,8 @@ def check(graph: Graph) -> Iterator[Finding]:
 
 
 def _malformed(page: Page, subject: str, message: str, evidence: str, fix: str) -> Finding:
-    line = line_of_key(page, "superseded_by") or line_of_key(page, "supersedes")
+    line = line_of_key(page, "superseded[_-]by") or line_of_key(page, "supersedes")
     return Finding("malformed", "warning", page.path, line, subject, message, evidence, fix)
-
-
-def names_in(page: Page, key: str) -> list[str]:
-    nested = page.meta.get("metadata")
-    waiting = [(nested.get(key) if isinstance(nested, dict) else None) or page.meta.get(key)]
-    names = []
-    while waiting:
-        # YAML reads a bare [[name]] as a list in a list.
-        if isinstance(value := waiting.pop(), list):
-            waiting += reversed(value)
-        elif isinstance(value, str) and value.strip().lower() not in ("", "null", "~", "none"):
-            names += [re.sub(r"^\[.*\]\((.*)\)$", r"\1", name.strip()) for name in value.split(",")]
-    return names
 
 
 def _cycles(successors: dict[Path, list[Path]]) -> Iterator[list[Path]]:

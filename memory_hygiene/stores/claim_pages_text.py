@@ -12,6 +12,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from memory_hygiene import dates
+from memory_hygiene.pages import lifecycle
 from memory_hygiene.stores import claim_pages_evidence as evidence
 
 REQUIRED = ("Applies when", "Root cause", "Fix", "Evidence", "Occurrences", "Last confirmed", "Status")
@@ -55,14 +56,17 @@ class ClaimPage:
         return next((field for field in self.fields if field.label == label), None)
 
     def get(self, label: str) -> str:
-        """Empty for a field that is missing or says "not recorded"."""
+        """Empty for a field that is missing or says "not recorded", and for "Promoted to: none"."""
         field = self.field(label)
-        return field.value if field and field.value.lower() != evidence.UNRECORDED else ""
+        if not field or (label == "Promoted to" and lifecycle.is_placeholder(field.value)):
+            return ""
+        return field.value if field.value.lower() != evidence.UNRECORDED else ""
 
     def term(self, label: str) -> str:
-        """One of the `TERMS`, each a line of its own."""
+        """One of the `TERMS`, each a line of its own. "False if: none" and "Expires: never" set no end."""
         found = re.search(rf"(?im)^{label}:[ \t]*(.*)", wording(self.text))
-        return self.text[slice(*found.span(1))].strip() if found else ""
+        value = self.text[slice(*found.span(1))].strip() if found else ""
+        return "" if label in ("Expires", "False if") and lifecycle.is_placeholder(value) else value
 
     @property
     def occurrences(self) -> int | None:
@@ -77,12 +81,16 @@ class ClaimPage:
     def status(self) -> str:
         """`active`, `superseded`, `retired`, or empty for anything else."""
         found = re.match(r"[\W_]*(active|superseded|retired)\b", self.get("Status").lower())
+        if lifecycle.is_unfilled(self.get("Status")):  # "superseded by: none"
+            return "active"
         return found[1] if found else ""
 
     @property
     def successor(self) -> str:
         found = re.search(r"(?i)superseded[ -]by[:\s`*\[]+(?:\.?/?memory/)?([^\s`*\](),;]+)", self.get("Status"))
-        return re.sub(r"(?i)\.md$", "", found[1].rstrip(".")) if found else ""
+        if not found or lifecycle.is_placeholder(self.get("Status")[found.start(1) :]):
+            return ""
+        return re.sub(r"(?i)\.md$", "", found[1].rstrip("."))
 
     @cached_property
     def evidence(self) -> evidence.Split:

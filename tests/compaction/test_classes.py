@@ -84,6 +84,63 @@ def test_opposite_lessons_are_not_merged_or_shrunk(store):
     assert {row.fate for row in store.compact().values()} == {"stays"}
 
 
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Send refunds before voiding the invoice", "Send refunds after voiding the invoice"),
+        ("Page the team when queue depth > limit", "Page the team when queue depth < limit"),
+        ("The billing service calls the auth gateway", "The auth gateway calls the billing service"),
+        ("Enable the query cache for nightly reports", "Disable the query cache for nightly reports"),
+    ],
+)
+def test_the_same_words_in_another_sense_are_another_claim(store, one, other):
+    same = {"applies_when": "changing the backend", "root_cause": "an outage"}
+    store.page("one", one, fix=one, **same)
+    store.page("other", other, fix=other, **same)
+    assert {row.fate for row in store.compact().values()} == {"stays"}
+    skill(store.project, "backend", other)
+    assert [slug for slug, row in store.compact().items() if row.fate != "stays"] == ["other"]
+
+
+def test_a_lesson_under_do_not_is_not_said_by_the_design(store):
+    store.project.write("DESIGN.md", f"# Design\n\n## Don't\n\n- {LOCKFILE}; {FIX}\n")
+    store.page("lock", LOCKFILE, fix=FIX)
+    assert store.compact()["lock"].fate == "stays"
+
+
+def test_a_merged_page_says_all_that_both_did(store):
+    store.page("lock", LOCKFILE, fix="run `uv lock` and commit it", root_cause="CI is frozen")
+    store.page("relock", LOCKFILE, fix="tell the release manager too", root_cause="CI is frozen")
+    assert store.compact()["relock"].fate == "archived"
+    text = store.proposed("lock").text
+    assert "Also fix: tell the release manager too\n" in text
+    assert (text.count("CI is frozen"), text.count(LOCKFILE)) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "- [Needs a sign-off](memory/lock.md) — About lock",
+        "- [lock](memory/lock.md) — About lock · occurrences 1 · 2026-06-05 (needs a sign-off)",
+        "- [lock](memory/lock.md) — About lock\n  - needs a sign-off",
+        "- A push needs a sign-off, see [lock](memory/lock.md)",
+    ],
+)
+@pytest.mark.parametrize("status", ["active", "retired"])
+def test_the_own_words_of_an_index_line_reach_the_archive(store, line, status):
+    store.page("lock", status=status)
+    store.project.write("MEMORY.md", f"{line}\n")
+    store.compact()
+    assert line in store.read(ARCHIVE)
+
+
+def test_placeholders_are_no_values(store):
+    store.page("lock", promoted_to="none", evidence="run-a · run-b · run-c", occurrences=3)
+    store.page("kept", status="superseded by: none")
+    rows = store.compact()
+    assert (rows["lock"].classes, rows["kept"].classes) == (("skill candidate",), ("active",))
+
+
 def test_malformed_pages_are_mended_without_inventing(store):
     store.raw("bare", "Fix: restart it\nEvidence: run-a, run-b\n")
     store.page("count", occurrences=5)

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from memory_hygiene.changes.candidates import says_ended
 from memory_hygiene.pages import page as pages
+from memory_hygiene.pages.lifecycle import says_ended
 from memory_hygiene.state import ledger as ledgers
 from tests.helpers import TODAY, days_ago
 

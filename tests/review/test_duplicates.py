@@ -1,7 +1,10 @@
 import getpass
+from pathlib import Path
 
 import pytest
 
+from memory_hygiene.pages import page as pages
+from memory_hygiene.review import carrying
 from tests.helpers import found
 
 PNPM = "Install dependencies with pnpm, because the workspace lockfile is shared by every package in the monorepo."
@@ -55,6 +58,61 @@ def test_one_form_filled_in_differently_is_no_duplicate(project, one, other):
     project.page("staging.md", form.format(one))
     project.page("production.md", form.format(other))
     assert not found(project.scan(), "duplicate")
+
+
+def merged(kept, extra):
+    """What is added to the longer page."""
+    longer = pages.parse(Path("a.md"), f"{PNPM} Hoisting is off.\n\n{AGAIN}\n\n{kept}\n".encode())
+    shorter = pages.parse(Path("b.md"), f"{PNPM}\n\n{AGAIN}\n\n{extra}\n".encode())
+    return carrying.only_in(shorter, longer, shorter.text)
+
+
+@pytest.mark.parametrize(
+    ("kept", "extra"),
+    [
+        ("- Lint runs before the build.", "- Lint runs after the build."),
+        ("- Warn when size > limit.", "- Warn when size < limit."),
+        ("- The app imports the library.", "- The library imports the app."),
+        ("- Pass `-d` to it.", "- Pass `-D` to it."),
+        ("- Match `*.js` files.", "- Match `.js` files."),
+        ("Hoist it. But only on CI.", "Hoist it."),
+        ("- [x] Publish it.", "- [ ] Publish it."),
+        ("## Do\n\n- Hoist it.", "## Don't\n\n- Hoist it."),
+        ("- On CI\n  - hoist it", "- At home\n  - hoist it"),
+        ("1. Build.\n2. Lint.", "1. Lint.\n2. Build."),
+        ("| Do |\n|---|\n| hoist |", "| Skip |\n|---|\n| hoist |"),
+    ],
+)
+def test_a_merge_keeps_what_differs_with_all_that_it_stands_under(kept, extra):
+    assert merged(kept, extra) == extra
+
+
+@pytest.mark.parametrize(
+    ("kept", "extra", "added"),
+    [
+        ("- **Hoist** the `tools`.", "* hoist `tools`", ""),
+        ("Run:\n\n```\npnpm i\n```", "Run:\n\n```\npnpm i\n```", ""),
+        ("## Do\n\n- Hoist it.", "## Do\n\n- Hoist it.\n- Pin it.", "## Do\n\n- Pin it."),
+        ("## Pitfalls\n\n- Hoist it.", "- Hoist it.", "## From b\n\n- Hoist it."),
+        ("Safe:\n\nHoist it.", "Risky:\n\nHoist it.", "## From b\n\nRisky:\n\nHoist it."),
+    ],
+)
+def test_a_merge_drops_true_repeats_and_adds_under_no_other_heading(kept, extra, added):
+    assert merged(kept, extra) == added
+
+
+def test_a_title_that_makes_a_claim_is_carried_over(project, mend):
+    kept = project.page("a.md", f"{PNPM}\n\n- Hoisting is off for the whole workspace, on purpose.")
+    project.page("b.md", f"# Install offline on CI\n\n{PNPM}")
+    mend("duplicate")
+    assert "\n# Install offline on CI\n" in kept.read_text()
+
+
+def test_the_same_body_under_another_claim_is_merged(project, mend):
+    kept, extra = project.page("a.md", PNPM), project.page("bb.md", PNPM)
+    project.write(extra, extra.read_text().replace("About bb", "Yarn is banned here"))
+    mend("duplicate")
+    assert kept.read_text().endswith(f"{PNPM}\n\nYarn is banned here\n")
 
 
 def test_what_a_person_said_is_never_archived_or_added_to(project):

@@ -184,6 +184,50 @@ def test_lessons_that_differ_in_meaning_are_not_merged(project, other):
     assert found(project.scan(SCOUT), "upkeep-due") == []
 
 
+OPPOSITES = [
+    ("Copy the leads to the sheet", "Copy the leads from the sheet"),
+    ("Sales reviews what finance wrote", "Finance reviews what sales wrote"),
+    ("Page Ann when load >= 5", "Page Ann when load > 5"),
+    ("Clean up with `git branch -d`", "Clean up with `git branch -D`"),
+    ("Hold all mail until 2026-09-01", "Hold all mail until 2026-10-01"),
+    ("Calling new leads on Fridays", "Calling new leads on Fridays fails"),
+]
+
+
+@pytest.mark.parametrize(("one", "other"), OPPOSITES)
+def test_a_lesson_is_covered_only_by_the_same_words_and_signs(project, one, other):
+    project.write(".claude/skills/mail/SKILL.md", f"# Mail\n\n- {other}\n")
+    agent(project, state=f"- {one}\n- {other}\n", long_term=f"- {days_ago(50)}: {one}\n")
+    assert upkeep(project.scan(SCOUT)) == []
+    project.write(".claude/skills/mail/SKILL.md", "# Mail\n")
+    agent(project, long_term=f"- {one}\n- {other}\n")
+    assert upkeep(project.scan(SCOUT)) == []
+
+
+@pytest.mark.parametrize("form", ["### {}\n", "{}:\n", "**{}**\n\n"])
+def test_the_same_bullet_under_do_and_under_do_not_differs(project, form):
+    do, dont = (f"{form.format(label)}- {days_ago(3)}: mail new leads on Fridays\n\n" for label in ("Do", "Don't"))
+    project.write(".claude/skills/mail/SKILL.md", f"# Mail\n\n{form.format('Avoid')}- Mail new leads on Fridays\n")
+    agent(project, state=do + dont, long_term=f"# Long\n\n- {days_ago(3)}: mail new leads on Fridays\n\n{do}{dont}")
+    assert found(project.scan(SCOUT), "upkeep-due") == []
+
+
+def test_a_step_that_comes_twice_is_no_repeat(project):
+    agent(project, state="1. Restart it\n2. Migrate\n3. Restart it\n")
+    assert upkeep(project.scan(SCOUT)) == []
+
+
+def test_a_milestone_is_not_recorded_by_its_opposite(project):
+    day = days_ago(12)
+    agent(project, actions=f"- {day} Milestone: margin > 5%\n", long_term=f"- {day} milestone: margin < 5%\n")
+    assert "margin > 5%" in tidy(project)["long-term.md"]
+
+
+def test_a_promoted_lesson_takes_its_context_along(project):
+    agent(project, state=f"Don't:\n- {days_ago(2)} Lesson: call at noon\n- {days_ago(1)} Lesson: call at noon\n")
+    assert "Don't: Lesson: call at noon" in tidy(project)["long-term.md"]
+
+
 def test_an_undated_lesson_that_a_skill_covers_is_flagged_and_kept(project, tmp_path):
     (tmp_path / "skills/mail").mkdir(parents=True)
     (tmp_path / "skills/mail/SKILL.md").write_text("Be kind. Send outreach mail on weekday mornings.\n")

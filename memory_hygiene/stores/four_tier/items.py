@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 from itertools import pairwise
 
 from memory_hygiene import dates
+from memory_hygiene.claims import sameness
 from memory_hygiene.claims.blocks import Block, Outline, outline_of
 from memory_hygiene.claims.calendar_words import _ANY_DATE as ANY_DATE
 from memory_hygiene.model import Splice
 from memory_hygiene.pages.page import Page
-from memory_hygiene.stores.four_tier import format
+from memory_hygiene.stores.four_tier import format, lessons
 
 _MARKER = r"^[\s#>|]*(?:(?:[-*+•]|\d{1,9}[.)])[ \t]+)?"
 _TIME = r"(?:[T ]\d\d?:\d\d(?::[\d.]{1,12})? ?(?:Z|UTC|[+-]\d\d:?\d\d)?)?"
@@ -28,6 +30,7 @@ class Item:
     end: int
     day: date | None  # the latest that it names; None if it names none, or one that is not certain
     headings: tuple[str, ...] = ()  # innermost first
+    above: tuple[str, ...] = ()  # the headings and lead-ins that it stands under, outermost first
 
     @property
     def text(self) -> str:
@@ -35,9 +38,14 @@ class Item:
 
     @property
     def words(self) -> str:
-        """On one line, without its marker and the date that it opens with."""
-        words = re.sub(_MARKER, "", " ".join(self.text.split()))
-        return re.sub(rf"(?i)^(\[[ x]\] )?[\[(*_]{{0,3}}{ANY_DATE.pattern}{_TIME}[\])*_:—–| -]*", r"\1", words)
+        return bare(self.text)
+
+    @cached_property
+    def lesson(self) -> str:
+        """Its words with their context, apart from the sections that every working.md has."""
+        usual = format.SECTIONS[format.WORKING]
+        above = (each for each in self.above if not any(format.is_titled(each, title) for title in usual))
+        return lessons.in_context(self.words, map(bare, above))
 
     @property
     def holds_secret(self) -> bool:
@@ -48,6 +56,12 @@ class Item:
 
     def is_older(self, days: int, today: date) -> bool:
         return self.day is not None and (today - self.day).days > days
+
+
+def bare(text: str) -> str:
+    """On one line, without its marker and the date that it opens with."""
+    words = re.sub(_MARKER, "", " ".join(text.split()))
+    return re.sub(rf"(?i)^(\[[ x]\] )?[\[(*_]{{0,3}}{ANY_DATE.pattern}{_TIME}(?:[\])*_:—–| ]|-(?!\w))*", r"\1", words)
 
 
 def of(page: Page) -> list[Item]:
@@ -61,7 +75,12 @@ def of(page: Page) -> list[Item]:
         owners = (each for each in above if heads[each] is not each or _gathers(each, outline))
         head = heads[block] = next((heads[each] for each in owners), block)
         groups.setdefault(head, []).append(block)
-    found = [item for head, blocks in groups.items() if (item := _item(page, outline, head, blocks))]
+    passages = sameness.passages(outline)
+    found = [
+        replace(item, above=passages[head].above)
+        for head, blocks in groups.items()
+        if (item := _item(page, outline, head, blocks))
+    ]
     # Odd markdown can interleave two items. Neither may then be cut out.
     tangled = {each for one, other in pairwise(found) if other.start < one.end for each in (one, other)}
     return [item for item in found if item not in tangled]

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from datetime import date
 from typing import TYPE_CHECKING
 
+from memory_hygiene.claims import sameness
 from memory_hygiene.model import Append, Edit
 from memory_hygiene.stores.four_tier import format, items
 from memory_hygiene.stores.four_tier.lessons import Lessons
@@ -26,19 +27,18 @@ class LongTerm:
         self.is_open = whole and not (self.page and (self.page.problem or self.page.linked))
         self.items = items.of(self.page) if self.page else []
         # By lines as well as by items: after a fence that is never closed, what was added is no item.
-        texts = [(item.day, item.text) for item in self.items]
-        texts += ((date.max, line) for line in (self.page.lines if self.page else ()))
-        self._recorded = [(day, _plain(text)) for day, text in texts]
-        self._whole = _plain(self.page.text if self.page else "")
-        self.lessons: Lessons[str] = Lessons(share=0.4)
-        for _, text in texts:
+        taken = {item.line + at for item in self.items for at in range(item.text.rstrip("\n").count("\n") + 1)}
+        lines = self.page.lines if self.page else []
+        self._recorded = [(item.day, item.text) for item in self.items] + [(date.max, line) for line in lines]
+        self.lessons: Lessons[str] = Lessons()
+        loose = (items.bare(line) for number, line in enumerate(lines, 1) if number not in taken)
+        for text in (*(item.lesson for item in self.items), *loose):
             self.lessons.add(text, text)
 
     def records(self, words: str, day: date | None) -> bool:
         """Whether it has these very words, for that day or for none."""
-        wanted, dated = _plain(words), _plain(str(day))
-        days = ((when, text) for when, text in self._recorded if wanted in text)
-        return wanted in self._whole and any(when in (None, day) or dated in text for when, text in days)
+        texts = (text for when, text in self._recorded if when in (None, day) or str(day) in text)
+        return any(sameness.says(re.sub(r" \(\d{4}-[\d-]+\)", "", items.bare(text)), words) for text in texts)
 
     def adding(self, title: str, lines: Sequence[str]) -> tuple[Edit, ...]:
         if not lines:
@@ -54,7 +54,3 @@ class LongTerm:
         # The end of the file is where new sections go, so there the lines open the section instead.
         at = section.body if not under else under[0].start if under[-1].end == len(page.text) else under[-1].end
         return (page.splice(at, at, text if page.text[at - 1] == "\n" else f"\n{text}"),)
-
-
-def _plain(text: str) -> str:
-    return " ".join(["", *re.findall(r"[^\W_]+", text.lower()), ""])

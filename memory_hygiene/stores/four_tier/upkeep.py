@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from memory_hygiene.claims import calendar
+from memory_hygiene.claims import calendar, sameness
 from memory_hygiene.model import Claim, Edit, Finding, Repair
 from memory_hygiene.stores.four_tier import format, items, lessons, long_term, schedule
 from memory_hygiene.stores.four_tier.items import Item
@@ -74,13 +74,13 @@ class _Upkeep:
             item for item in self.working if any(re.match(_LESSON, each) for each in (item.words, *item.headings))
         )
         for kept, others in _alike(self._free(learned)).items():
-            if not others or self.long_term.lessons.covering(kept.words) or self._skills.covering(kept.words):
+            if not others or self.long_term.lessons.covering(kept.lesson) or self._skills.covering(kept.lesson):
                 continue
             group = [kept, *others]
             spent = [item for item in group if self._is_spent(item)]
             self.taken.update(spent)
             if self.long_term.is_open:
-                line = " ".join(map(str, ["-", *sorted(filter(None, (each.day for each in group)))[-1:], kept.words]))
+                line = " ".join(map(str, ["-", *sorted(filter(None, (each.day for each in group)))[-1:], kept.lesson]))
                 edits = (*items.removal(spent), *self.long_term.adding(long_term.LESSONS, [line]))
                 yield _due(group, kept.words[:80], "promote a lesson that recurs in {} to long-term.md", edits)
 
@@ -109,14 +109,14 @@ class _Upkeep:
             yield _due(moved, "deferred items", f"move {{}} deferred over {DEFERRED_DAYS} days to long-term.md", edits)
 
     def repeats(self) -> Iterator[Finding]:
-        """The latest of each stays."""
+        """The latest of each stays. A numbered step may well come twice."""
         latest: dict[tuple[object, ...], Item] = {}
         listed = sorted(self._free(self.working), key=lambda item: item.day or date.min, reverse=True)
         folded = [
             item
             for item in listed
-            if item.kind != "text" and item.words
-            if latest.setdefault((item.headings, item.words.lower().rstrip(".")), item) is not item
+            if item.kind != "text" and item.words and (item.day or not re.match(r"\s*\d", item.text))
+            if latest.setdefault((item.headings, item.above, sameness.gist(item.words)), item) is not item
         ]
         yield from self._trim(folded, "repeats", "fold {}", "repeated item")
 
@@ -150,7 +150,7 @@ class _Upkeep:
 
     def covered_by_skills(self) -> Iterator[Finding]:
         for item in self._lessons():
-            if len(lessons.stems(item.words)) > 2 and (skill := self._skills.covering(item.words)):
+            if len(lessons.words(item.words)) > 2 and (skill := self._skills.covering(item.lesson)):
                 edits = items.removal([item]) if item.day else ()
                 self.taken.update([item] if edits else [])
                 action = "trim {}" if edits else "{} has no date, so trim it by hand"
@@ -213,13 +213,11 @@ def _alike(listed: list[Item]) -> dict[Item, list[Item]]:
     """The fullest wording of each lesson, with the items that say no more than it does."""
     known: lessons.Lessons[Item] = lessons.Lessons()
     groups: dict[Item, list[Item]] = {}
-    for item in sorted(
-        listed, key=lambda each: (len(set(lessons.stems(each.words))), each.day or date.min), reverse=True
-    ):
-        if kept := known.covering(item.words):
+    for item in sorted(listed, key=lambda each: (len(sameness.gist(each.lesson)), each.day or date.min), reverse=True):
+        if kept := known.covering(item.lesson):
             groups[kept].append(item)
         else:
-            known.add(item.words, item)
+            known.add(item.lesson, item)
             groups[item] = []
     return groups
 

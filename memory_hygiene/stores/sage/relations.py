@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import json
-import re
-import unicodedata
 from collections.abc import Container, Iterator
 from datetime import date
 from typing import Literal, NamedTuple
 
 from memory_hygiene import dates
+from memory_hygiene.claims import sameness
+from memory_hygiene.pages import lifecycle
 from memory_hygiene.stores.sage.records import Contents, Record
 
 
@@ -36,12 +36,13 @@ def find(contents: Contents, as_of: date, unsound: Container[str]) -> list[Relat
         key=lambda each: (-each.number("importance"), -each.number("confidence"), each.text("createdAt"), each.id)
     )
     active.sort(key=lambda each: each.id in unsound or expiry(each, as_of) is not None)
-    copies: dict[tuple[str, str], Record] = {}
+    copies: dict[tuple[str, str, sameness.Gist], Record] = {}
     alike: dict[tuple[str, str], Record] = {}
     for record in active:
-        reach, text = _reach(record), " ".join(unicodedata.normalize("NFKC", record.text("text")).lower().split())
-        words = " ".join(word for word in re.findall(r"\w+|[<>=!+-]+(?=[\w ])", text) if word not in ("a", "an", "the"))
-        if (kept := copies.setdefault((reach, text), record)) is not record:
+        reach, gist = _reach(record), sameness.gist(record.text("text"))
+        text = " ".join(record.text("text").lower().split())
+        words = " ".join(word.lower() for word in gist if word != sameness.PAUSE)
+        if (kept := copies.setdefault((reach, text, gist), record)) is not record:
             found.append(Relation("copy", record, kept))
         elif words and (kept := alike.setdefault((reach, words), record)) is not record:
             found.append(Relation("alike", record, kept))
@@ -49,18 +50,19 @@ def find(contents: Contents, as_of: date, unsound: Container[str]) -> list[Relat
 
 
 def _reach(record: Record) -> str:
-    """Who is shown the record. The same words for someone else are no duplicate."""
+    """Who is shown the record, when, and as what. The same words as an anti-pattern say the opposite."""
     scope = record.text("scope")
     about = [(each.get("path"), each.get("symbol")) for each in record.anchors] if scope in ("file", "symbol") else []
-    return json.dumps(
-        [scope, record.data.get("audience") or None, record.text("ownerSessionId"), about], sort_keys=True
-    )
+    audience, validity = (record.data.get(key) or None for key in ("audience", "validity"))
+    against = record.text("kind") in ("anti_pattern", "error_pattern")
+    return json.dumps([scope, audience, record.text("ownerSessionId"), about, validity, against], sort_keys=True)
 
 
 def _successions(contents: Contents) -> Iterator[Relation]:
     records = contents.records
     successor = {old: new.id for new in records.values() if new.status != "deleted" for old in new.texts("supersedes")}
-    successor |= {each.id: each.text("supersededBy") for each in records.values() if each.text("supersededBy")}
+    named = {each.id: each.text("supersededBy") for each in records.values()}
+    successor |= {old: new for old, new in named.items() if new in records or not lifecycle.is_placeholder(new)}
     looped, ends = _follow(successor)
     live = {record.id for record in contents.live}
     for record in (each for each in records.values() if each.id in successor):
