@@ -150,7 +150,7 @@ def test_the_export_corrects_and_proposes_but_never_removes(project, save):
     actions = {id: each["suggested_action"] for id, each in candidates.items()}
     assert actions == {"alike": "investigate", "freeze": "archive", "forever": "investigate"}
     assert {(each["action"], *sorted(each)) for each in candidates.values()} == {
-        ("propose", "action", "memory_id", "reason", "suggested_action", "text")
+        ("propose", "action", "kind", "memory_id", "reason", "suggested_action", "text")
     }
     assert whole["report"] | {"skipped": [line for line in whole["report"]["skipped"] if "pending" in line]} == {
         "trigger": "cron",
@@ -169,6 +169,30 @@ def test_a_silenced_rule_exports_nothing(project, save):
     save(record("one"), record("two"))
     assert exported(project)["calls"]
     assert exported(project, rules="duplicate=off")["calls"] == []
+
+
+def test_a_candidate_is_a_review_that_cannot_be_accepted_as_a_fact(project, save):
+    save(record("one", "WIP", revision=4, anchors=[{"type": "file", "path": "src/gone.py"}]))
+    (candidate,) = calls(exported(project), "memory_candidates").values()
+    assert candidate["kind"] == "memory_review"
+    assert candidate["text"].startswith("Review memory one, read at revision 4: ")
+    assert "WIP" not in candidate["text"]
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ({"text": "Clean up with git branch -d."}, {"text": "Clean up with git branch -D."}),
+        ({"text": "Page when load is ≥ 5."}, {"text": "Page when load is ≤ 5."}),
+        ({"kind": "convention"}, {"kind": "anti_pattern"}),
+        ({"validity": {"statement": "on staging"}}, {"validity": {"statement": "in production"}}),
+        ({"text": "One.", "supersededBy": "none"}, {"text": "Two."}),
+    ],
+)
+def test_records_that_say_different_things_both_stay(project, save, one, other):
+    save(record("a", **one), record("b", **other))
+    assert not calls(exported(project), "memory_update")
+    assert not found(project.scan(STORE), "malformed")
 
 
 def test_a_secret_is_masked_in_the_export(project, save):

@@ -92,10 +92,16 @@ class _Plan:
             self.skipped.append(f"{record.name}: a candidate for it is already pending")
             return
         kept = record.text("persistence") == "permanent" or record.type in PROTECTED_TYPES
+        revision = f", read at revision {int(record.number('revision'))}" * (record.number("revision") >= 1)
+        rules = ", ".join(dict.fromkeys(each.rule for each in findings))
         proposal = {
             "action": "propose",
+            # Of any other kind, the candidate could be accepted, which stores its text as a new memory.
+            "kind": "memory_review",
             "memory_id": record.id,
-            "text": self._memory.by_path[record.path].text.strip() or f"Record {record.name}",
+            # Not the record's own text, which SAGE refuses if it is very short or reads like a secret or a to-do.
+            # The tool takes no revision, so only the reviewer can tell that the record has changed since.
+            "text": f"Review memory {record.name}{revision}: {rules}",
             "reason": "; ".join(dict.fromkeys(f"{each.rule}: {each.message}" for each in findings)),
             "suggested_action": "archive" if expired and not kept else "investigate",
         }
