@@ -33,6 +33,17 @@ class Hinted:
                 at = searched.find(hint, end)
         return sorted(lines)
 
+    def places(self, hints: Iterable[str]) -> list[int]:
+        """Where each hint begins, in order."""
+        places = set()
+        for hint in hints:
+            searched = self._folded if hint.isascii() else self._text
+            at = searched.find(hint)
+            while at >= 0:
+                places.add(at)
+                at = searched.find(hint, at + 1)
+        return sorted(places)
+
     @cached_property
     def _joints(self) -> set[str]:
         """What stands before each `_` and `-`. One pass rules out most prefixes such as `ghp_`."""

@@ -1,30 +1,13 @@
-"""What secrets look like. A provider's prefix or a checksum is proof; a label needs a value that looks made up."""
+"""Secrets that are known by their form: a provider's prefix, a checksum, a place in a URL."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-_PLACEHOLDER = (
-    r"(?i)example|placeholder|your[-_]|change[-_]?(?:me|this|it)|replace[-_]?me|redacted|dummy|fake[-_]|[-_]here$"
-    r"|xxxx|\*\*\*|\.\.\.|[<>{}…•]|^[$%]\(?[a-z_]\w*[)%]?$|^\$\(|(.)\1{11}"
-)
-# Names, paths, addresses, calls, dates and versions: what stands after "token:" when the token does not.
-_CODE = (
-    r"[A-Z][A-Z_0-9]*_[A-Z_0-9]+|[&*]?[A-Za-z_]\w{0,24}(?:\??\.[A-Za-z_]\w{0,24})+!?|.*[(\[].*|\w+://.*|arn:.*"
-    r"|(?:[A-Za-z]:[/\\]|~/|\.{1,2}/|\.[a-z]+/).*|(?:/[a-z_.][\w.-]*){2,}/?|[\w.~-]*(?:[/\\][\w.-]+)*\.[a-z]{2,5}"
-    r"|[a-z_-]+(?:/[a-z][a-z_-]*\d?)+|v?\d+(?:[.-]\d+)+\S*|[\w.+-]+@[\w-]+\.[a-z.]+|#\d+|\w+::\S+"
-)
-_TERMS = (
-    r"(?i)(?:base|sha|aes|rsa|utf|hs|rs|es|ed|md|argon|pbkdf|oauth|uuid|ipv|x|u?int)-?v?\d+(?:id)?(?:-[a-z]+)*"
-    r"|\d+-?(?:bit|byte|char|character|digit|day|hour|minute|word)s?(?:-[a-z]+)*|1password"
-)
-_STOCK = (
-    r"(?i)(?:my|the|a|db|app|root|user|new|old|test|dev|local|some)?[-_]?(?:pass(?:wd|word|phrase)?|pwd?|secret|token|key)"
-    r"|test|null|none|nil|true|false|string|required|optional|postgres|mysql|redis|root|admin|guest|user|unset|empty"
-    r"|hidden|masked|x-oauth-basic|minioadmin|(?:\w+[-_])?test(?:[-_]\w+)?"
-)
+from memory_hygiene.pages import secret_values as values
+from memory_hygiene.pages.hints import Hinted
 
 
 class Shape(NamedTuple):
@@ -39,42 +22,16 @@ class Shape(NamedTuple):
         return bool(self.unless_after and re.search(self.unless_after, text[max(0, start - 60) : start], re.I))
 
 
-def _filled_in(value: str) -> bool:
-    return not re.search(_PLACEHOLDER, value)
-
-
 def _issued(value: str) -> bool:
     """After a provider's prefix, anything but a blank to fill in."""
     return not re.search(r"(?i)example|placeholder|your[-_]|redacted|x{6}", value)
 
 
-def _literal(value: str) -> bool:
-    return _filled_in(value) and not re.fullmatch(_STOCK, value)
-
-
-def _set_value(value: str) -> bool:
-    """In `PASSWORD=…` even plain letters are the password, unless they only name one."""
-    names_one = re.fullmatch(
-        r"(?i)(?:[a-z]+[-_])+(?:pass(?:word)?|secret|key|token|senha)|(?:sua|tu|votre)[-_].*", value
-    )
-    return _literal(value) and not names_one and not re.fullmatch(_CODE, value)
-
-
-def _password(value: str) -> bool:
-    mixed = re.search(r"[A-Za-z]", value) and re.search(r"\d|[!@#$%^&*+]", value)
-    return bool(mixed) and _set_value(value) and not re.fullmatch(_TERMS, value)
-
-
-def _random(value: str) -> bool:
-    words = re.fullmatch(
-        r"(?:(?:[a-z]+\d{0,2}|\d\d?)[-_:])+(?:[a-z]+\d{0,2}|\d{1,4})|[a-z]+(?:[A-Z][a-z]{2,})+\d{0,3}", value
-    )
-    return _password(value) and bool(re.search(r"\d", value)) and len(set(value)) >= 6 and not words
-
-
-def _private(value: str) -> bool:
-    """Publishable keys are made to be shown."""
-    return _random(value) and not value.startswith(("pk_", "pk.", "phc_", "sb_publishable_", "0x4AAA"))
+def _in_url(value: str) -> bool:
+    """With a `/` in it, it may as well be a port or a name and then a path."""
+    if not re.search(r"[/?#]", value):
+        return values.literal(value)
+    return not re.match(r"(?:\d{2,5}|[A-Z_]*PORT|\$\w+)[/?#]", value) and values.password(value)
 
 
 def _luhn(value: str) -> bool:
@@ -94,12 +51,9 @@ def _prefixed(kind: str, prefixes: str, rest: str) -> Shape:
 
 
 _ALNUM, _URLSAFE = "[A-Za-z0-9]", "[A-Za-z0-9_-]"
-_LABEL_END = r"""["'`*]{0,3}[ \t]{0,8}"""
-_IS = (
-    r"(?: (?:for|of|on|to) [^\n:=,;(]{1,40}?)?"
-    r"(?: ?[:=：](?!//)| (?:is|was)(?: now| still)?:?| (?:is )?(?:re)?set to| changed to)"
-)
-_VALUE = r"""[*]{0,2}[ \t]{0,8}["'`]?([!#-&(*+\--:<-_a-~]{%d,200}(?<![.:*]))"""
+_MARGIN = r"[ \t>]*+(?:[#*-] |// )?"  # of a quotation, a comment or a list
+# A password may hold `@` too, so it ends at the last one, or at one before what can only be a host.
+_AT_HOST = r"@(?=[\w\[$<{])(?=[\w-]++(?:(?:\.[\w-]++)++|:\d++)(?![^\s/?:`\"'),])|[^\s@]{0,200}+(?!@))"
 _CARD = r"(?:4\d{3}|5[1-5]\d\d|2[2-7]\d\d|6011|65\d\d|35\d\d)"
 _ALONE, _ENDS = r"(?<![\w./=#-])(?<!\d )", r"(?![\w-]| \d{4})"
 _FOR_TESTS = r"\b(?:test(?:ing)?|sandbox|example|dummy|fake) (?:\w+ )?(?:card|visa|iban|number)s?\b[^\n]*$"
@@ -109,8 +63,9 @@ SHAPES = (
     Shape(
         "private key",
         ("private key",),
-        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----\s*+(?:[\w-]{1,30}: .{0,99}\n\s*+){0,5}"
-        r"([A-Za-z0-9+/=\\]{20,}+(?:[ \t]*+\n?[ \t>]*+[A-Za-z0-9+/=\\]++(?=[ \t]*+(?:\n|-----|\Z)| \S{20}))*+)",
+        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+        rf"(?:{_MARGIN}(?:[\w-]{{1,30}}: .{{0,99}})?\n){{0,8}}{_MARGIN}"
+        rf"([A-Za-z0-9+/=\\]{{20,}}+(?:[ \t]*+\n?{_MARGIN}[A-Za-z0-9+/=\\]++(?=[ \t]*+(?:\n|-----|\Z)| \S{{20}}))*+)",
         bool,
         spans_lines=True,
     ),
@@ -134,54 +89,24 @@ SHAPES = (
     Shape("Telegram bot token", (":aa",), r"(?a)(?<!\d)\d{8,10}:AA[\w-]{33}", _issued),
     Shape("Slack webhook", ("hooks.slack.com",), r"hooks\.slack\.com/services/(T\w+/B\w+/\w{16,})", _issued),
     Shape("Discord webhook", ("/api/webhooks/",), r"discord(?:app)?\.com/api/webhooks/\d+/([\w-]{40,})", _issued),
-    Shape("password in a URL", ("@",), r"://([^\s:/@`]{0,64}):(?!\1@)([^\s/`]{4,200})@[\w\[]", _literal),
-    Shape("token in a URL", ("@",), r"://([A-Za-z0-9_-]{32,200})@(?![\w.-]{0,99}sentry)\w", _random),
+    Shape(
+        "password in a URL",
+        ("@",),
+        r"://([^\s:/`]{0,64}):(?!\1@)((?:(?!://)[^\s`]){4,200}?)" + _AT_HOST,
+        _in_url,
+    ),
+    Shape("password in a URL", ("@tcp(",), r"(?<![\w.-])([\w.-]{1,64}):(?!\1@|//)([^\s`]{4,200}?)@tcp\(", _in_url),
+    Shape("password in a URL", ("oracle:",), r"oracle:\w+:\w{1,64}/([^\s@]{4,200})@", values.literal),
+    Shape("token in a URL", ("@",), r"://([A-Za-z0-9_-]{32,200})@(?![\w.-]{0,99}sentry)\w", values.random),
     Shape(
         "token in a URL",
         ("token=", "key=", "sig=", "signature=", "secret=", "auth="),
         r"(?ai)[?&](?:[\w-]{0,20}(?:token|api[_-]?key|secret|signature)|key|sig|auth)=([\w%.~+/=-]{12,}(?<!\.))",
-        _private,
+        values.private,
     ),
-    Shape("bearer token", ("bearer ",), r"(?ai)\bbearer ([\w.~+/=-]{20,}(?<!\.))", _random),
-    Shape("password", ("basic ",), r"(?i:authorization)\W{1,4}Basic ([A-Za-z0-9+/]{12,}={0,2})", _filled_in),
-    Shape(
-        "password",
-        ("pass", "pwd"),
-        r"""(?:(?:PASS(?:WORD|WD|PHRASE)|_PASS|_PWD|;(?:Password|Pwd)|--password)=|sshpass -p ?)["']?"""
-        r"""([^\s"'`;&|\\]{6,200}(?<![.,)]))""",
-        _set_value,
-    ),
-    Shape(
-        "password",
-        ("curl ", "mysql", "--password "),
-        r"""(?:curl [^\n]{0,200}?(?:-u|--user) ["']?[\w.@-]{1,64}:|mysql(?:dump)? [^\n]{0,99}?(?<= )-p|--password )"""
-        r"""["']?([^\s"'`]{6,200})""",
-        _password,
-    ),
-    Shape(
-        "password",
-        ("passw", "passphrase", "pwd", "密码", "パスワード", "비밀번호", "senha", "ontraseña", "ароль"),
-        r"(?i)(?:pass(?:word|wort|wd|phrase)|\bpwd|密码|パスワード|비밀번호|senha|contraseña|пароль)"
-        + f"{_LABEL_END}(?:(?<= )is|{_IS}|(?<= )(?=`))"
-        + _VALUE % 6,
-        _password,
-    ),
-    Shape(
-        "password",
-        ("password is", "passphrase is"),
-        r"""(?i)pass(?:word|phrase) is ["'`]((?-i:[a-z]{6,}|[a-z]+(?:[ -][a-z]+){3,9})|\d{6,})["'`]""",
-        _set_value,
-    ),
-    Shape(
-        "credential",
-        ("secret", "token", "key"),
-        r"(?i)(?=[aelmprst][aceinopru])"  # how the labels begin, which spares trying each at every letter
-        r"(?:secret|token|(?:api|access|secret|private|account|auth|app|license|master|signing|encryption|role)"
-        + f"[ _-]?key){_LABEL_END}(?:(?<= )is|{_IS})"
-        + _VALUE % 12,
-        _private,
-        r"(?:public|publishable|anon|page|next|csrf|design|color)[ _-]?\w{0,8}[ _-]?(?:key|token)\W*$",
-    ),
+    Shape("bearer token", ("bearer ",), r"(?ai)\bbearer ([\w.~+/=-]{20,}(?<!\.))", values.random),
+    Shape("password", ("basic ",), r"(?i:authorization)\W{1,4}Basic ([A-Za-z0-9+/]{12,}={0,2})", values.filled_in),
+    Shape("password", ("as the password",), r"`([^`\n]{6,200})` as the password", values.password),
     Shape(
         "payment card number",
         ("0000 0000", "0000-0000"),
@@ -191,7 +116,7 @@ SHAPES = (
     ),
     Shape(
         "payment card number",
-        ("card", "visa", "amex"),
+        ("0" * 15,),
         rf"(?i)(?:card|visa|amex)[^\n]{{0,60}}?{_ALONE}({_CARD}\d{{12}}|3[47]\d{{13}}){_ENDS}",
         _luhn,
         _FOR_TESTS,
@@ -214,7 +139,19 @@ SHAPES = (
         ("passport", "national i", "driver's licen", "tax id", "aadhaar", "身份证"),
         r"(?i:passport|national (?:id|insurance)|driver's licen[cs]e|tax id|aadhaar|身份证号?)"
         + _NUMBERED
-        + r"([A-Z]{0,2} ?\d(?:[ -]?\d){5,17}(?: ?[A-Z])?)\b",
+        + r"(?!(?:19|20)\d\d-?[01]\d-?[0-3]\d\b|\d\d-\d\d-(?:19|20)\d\d\b)"  # a date
+        + r"((?:[A-Z]{1,2} ?)?\d(?:[ -]?\d){5,17}(?: ?[A-Z])?)\b",
         bool,
     ),
 )
+
+
+def find(text: str, hinted: Hinted) -> Iterator[tuple[str, int, int]]:
+    for shape in SHAPES:
+        for first, last in hinted.lines(shape.hints):
+            for match in re.compile(shape.pattern).finditer(text, first, len(text) if shape.spans_lines else last):
+                start, end = match.span(match.lastindex or 0)
+                if shape.plausible(text[start : min(end, start + values.JUDGED)]) and not shape.excused(text, start):
+                    yield shape.kind, start, end
+            if shape.spans_lines:
+                break

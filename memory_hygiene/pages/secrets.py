@@ -12,7 +12,7 @@ MASK = "•"
 MASKED = MASK * 4  # a token that contains this holds a secret
 REDACTED = "REDACTED"  # bare, so that it is as harmless in YAML or a URL as in prose
 _SHORTEST_REPEAT = 6
-_COMMONPLACE = r"[A-Z]?[a-z]{1,11}|\d{1,7}"
+_COMMONPLACE = r"[A-Z]?[a-z]{1,11}|\d{1,7}|.{0,5}"
 _FEW = 100  # up to here, a plain search for each value is quicker than one pass for all
 
 
@@ -23,46 +23,38 @@ class Secret(NamedTuple):
 
 
 def find(text: str) -> list[Secret]:
-    """Every secret in the text, in order and without overlaps. Earlier shapes win."""
-    from memory_hygiene.pages.secret_shapes import SHAPES  # a warm cache never needs them
+    """Every secret in the text, in order. Those that overlap become one, of the kind that was found first."""
+    from memory_hygiene.pages import secret_labels, secret_shapes  # a warm cache never needs them
 
-    hinted, found = Hinted(text), list[Secret]()
-    taken = bytearray(len(text))
-
-    def take(kind: str, start: int, end: int) -> None:
-        if taken.find(1, start, end) < 0:
-            taken[start:end] = b"\1" * (end - start)
-            found.append(Secret(kind, start, end))
-
-    for shape in SHAPES:
-        for first, last in hinted.lines(shape.hints):
-            for match in re.compile(shape.pattern).finditer(text, first, len(text) if shape.spans_lines else last):
-                start, end = match.span(match.lastindex or 0)
-                if shape.plausible(text[start:end]) and not shape.excused(text, start):
-                    take(shape.kind, start, end)
-            if shape.spans_lines:
-                break
+    hinted = Hinted(text)
+    found = _joined([*secret_shapes.find(text, hinted), *secret_labels.find(text, hinted)])
     return with_known(text, found, {text[start:end]: kind for kind, start, end in found})
+
+
+def _joined(spans: list[tuple[str, int, int]]) -> list[Secret]:
+    joined, best = list[Secret](), 0
+    for rank, (kind, start, end) in sorted(enumerate(spans), key=lambda ranked: ranked[1][1]):
+        if joined and start < joined[-1].end:
+            last = joined[-1]
+            joined[-1] = Secret(kind if rank < best else last.kind, last.start, max(end, last.end))
+            best = min(best, rank)
+        else:
+            joined.append(Secret(kind, start, end))
+            best = rank
+    return joined
 
 
 def values_in(text: str, found: Iterable[Secret]) -> dict[str, str]:
     """Value -> kind, to look for on other pages. A plain word or a short number may well mean something else there."""
     values = {text[start:end]: kind for kind, start, end in found}
+    values |= {value.rstrip("!?"): kind for value, kind in values.items()}  # that may have been the sentence's end
     return {value: kind for value, kind in values.items() if not re.fullmatch(_COMMONPLACE, value)}
 
 
 def with_known(text: str, found: Iterable[Secret], known: Mapping[str, str]) -> list[Secret]:
     """Adds the places of secrets that were found in another text."""
-    secrets = list(found)
-    if len(known) > _FEW or any(value in text for value in known):
-        taken = bytearray(len(text))
-        for _, start, end in secrets:
-            taken[start:end] = b"\1" * (end - start)
-        for kind, start, end in _repeats(text, known):
-            if taken.find(1, start, end) < 0:
-                taken[start:end] = b"\1" * (end - start)
-                secrets.append(Secret(kind, start, end))
-    return sorted(secrets, key=lambda secret: secret.start)
+    may_repeat = len(known) > _FEW or any(value in text for value in known)
+    return _joined([*found, *_repeats(text, known)]) if may_repeat else list(found)
 
 
 def places_of(text: str, values: Mapping[str, str]) -> list[tuple[int, int]]:
@@ -85,10 +77,12 @@ def _repeats(text: str, kinds: Mapping[str, str]) -> Iterator[Secret]:
 
 
 def mask(text: str, secrets: Iterable[Secret] | None = None) -> str:
-    """The text at the same length and with the same line breaks. A long secret keeps four characters, to tell it by."""
+    """The text at the same length and with the same line breaks. A long key keeps four characters, to tell it by."""
     pieces, done = [], 0
-    for _, start, end in find(text) if secrets is None else secrets:
-        start += 4 if end - start >= 20 else 0
-        pieces += [text[done:start], re.sub(r"[^\n]", MASK, text[start:end])]
+    for kind, start, end in find(text) if secrets is None else secrets:
+        # Half an escape, or a masked indent, would break the frontmatter around it.
+        if end - start >= 20 and "password" not in kind and re.fullmatch(r"[\w.+/-]*", text[start : start + 4]):
+            start += 4
+        pieces += [text[done:start], re.sub(r"(\n[ \t]*)|.", lambda found: found[1] or MASK, text[start:end])]
         done = end
     return "".join([*pieces, text[done:]]) if pieces else text

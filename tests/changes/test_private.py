@@ -117,6 +117,19 @@ def test_a_secret_is_masked_on_other_pages_whatever_the_cache_holds(project, lab
     assert SECRET not in command("recall", "admin").stdout
 
 
+@pytest.mark.parametrize(
+    "field",
+    [
+        'password: "Xk9\\"mP2vLq8wZt4Tq8vLm2Zx7k"',
+        "key: |\n  -----BEGIN OPENSSH PRIVATE KEY-----\n" + "  Xk9mP2vLq8wZt4Tq8vLm2Zx7kAbCdEf123\n" * 2,
+    ],
+)
+def test_a_masked_secret_leaves_the_frontmatter_valid(project, field):
+    project.write(project.memory / "a.md", f"---\nname: a\ndescription: b\ntype: project\n{field}\n---\n")
+    report = project.scan()
+    assert found(report, "secret") and not found(report, "frontmatter-broken")
+
+
 def test_a_plain_word_is_no_secret_on_other_pages(project):
     project.page("db.md", "DB_PASSWORD=development")
     project.page("howto.md", "Start the development server.")

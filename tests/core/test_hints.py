@@ -18,3 +18,7 @@ def test_lines_come_once_and_in_order():
         "zed_one zed_two\n",
         "abc zed_four",
     ]
+
+
+def test_places_come_once_and_in_order():
+    assert Hinted("密码 Key, PASSkey").places(["key", "pass", "pa", "密码"]) == [0, 3, 8, 12]

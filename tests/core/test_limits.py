@@ -70,6 +70,15 @@ def test_long_runs_within_the_limits_are_read(code):
     assert not capped(code)
 
 
+def test_long_runs_of_labels_are_read(code):
+    """Each label could send the search for secrets along the rest of its line."""
+    starts = ("password: 'a", "token=", "password: “", "<password>", "://a:", "curl -u a:", "|password|\n|-|\n")
+    for number, start in enumerate(starts):
+        code.write(code.memory / f"{number}.md", (start * (99_000 // len(start)) + "\n") * 2)
+    code.page("wrong.md", WRONG, age=10)
+    assert not capped(code)
+
+
 def test_a_diff_of_many_edits_compares_a_few_lines_at_a_time(monkeypatch):
     sizes, real = [], difflib.SequenceMatcher
     monkeypatch.setattr(difflib, "SequenceMatcher", lambda *given: sizes.append(len(given[1])) or real(*given))

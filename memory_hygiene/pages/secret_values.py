@@ -1,0 +1,223 @@
+"""Whether what follows a label is the secret itself, or only names, describes or stands in for it."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from itertools import pairwise
+
+JUDGED = 200  # a longer value is judged by its beginning, so that no pattern here needs to be linear
+
+_BLANK = (
+    r"(?i)example|placeholder|your[-_ ]|^your|change[-_ ]?(?:me|this|it)|replace[-_ ]?(?:me|with|this)|redacted|dummy"
+    r"|fake[-_]|[-_ ]here$|xxxx|\*\*\*|\.\.\.|[…•]|(.)\1{11}|^(?:sua|tu|votre)[-_]"
+)
+_TEMPLATE = (
+    r"[$#]\{[A-Za-z_].*\}|\$?\{\{.*\}\}|\$\([a-z<][ a-z].*\)|<%.*%>|%\(\w+\)s"
+    r"|^(?:\$[{(]|\$?\{\{|<%=?)[\w.:-]*$|^\$\{\w+:[-?].*"  # cut short at a space
+)
+_SLOT = r"<[^<>]*>|\{[^{}]*\}|^\[.*\]$|^[$%*&:@][A-Za-z_][\w:.-]*%?$|\$[A-Z][A-Z_\d]+\b|^%.*%$|^\[\][a-z]+[{(]"
+_NAME = r"[A-Za-z_$#][\w$]*"
+_CHAIN = rf"[&*!@\\({{]{{0,3}}({_NAME}(?:(?:[?!]?\.|::|->|\\){_NAME})*)"
+_ARGUMENTS = r"[(\[<](?:.*[)\]>](?:[?!]?\.[\w.]+\(?.*|\?|(?<=\])!)?|[\"'{].*|[A-Za-z_.:=, ]*)"
+# Addresses, paths and hashes. They may hold random parts, and so are known by how they begin or end.
+_PLACE = (
+    r"(?i:[a-z][\w+-]*://|(?:arn|urn|vault|env|file|ref|ssm|kms|keychain|sha\d+|md5):|ENC[\[(]|pbkdf2[_:]).*"
+    r"|(?:[A-Za-z]:[/\\]|~/|\.{1,2}/|\.[a-z]+/|/[a-z_.][a-z_.-]+\d?/|/Users/|/?\^[(\[\\]).*"
+    r"|(?:[a-z][a-z_.-]+/[\w.-]+/){2}.*|(?:[\w.~-]*[/\\])*[\w.-]*\.[a-z]{2,5}(?::[\d-]+)?"
+    r"|[\w.+-]+@[\w-]+\.[a-z.]+|\$(?:2[abxy]?|argon2\w*|[156y]|scrypt|pbkdf2[\w-]*|apr1)\$.*"
+    r"|#[\da-fA-F]{3,8}|0x[\da-fA-F]{40}|(?:[A-Z]{1,8}-|(?i:pr|issue|run|gh)?#)\d+(?:[-/.]\w{1,3})*"
+    r"|[\^~<>=v]*\d+(?:\.\d+)+(?:[-+][a-z][\w.]*)?|\d{4}-\d\d-\d\d(?:[T_'’ ].*)?"
+    r"|[PQ]\d-\w+|\d{4}-[QW]\d+|\d+(?:x\d+)+|.*(?:a-z|A-Z).*0-9.*"
+)
+_SLUG = (
+    r"(?:(?:[A-Za-z]+\d{0,2}|\d{1,4}[a-z]{0,2})[-_:./,]+)+(?:[A-Za-z]+\d{0,4}|\d+[a-z]{0,2})"
+    r"|[A-Za-z][a-z]+(?:[A-Z][a-z]{2,})+\d{0,3}"
+)
+_TERMS = (
+    r"(?<![A-Za-z\d])(?i:(?:base|sha|aes|rsa|utf|hs|rs|es|ed|md|argon|pbkdf|oauth|uuid|ipv|x|u?int|aws|curve|chacha)"
+    r"-?v?\d+(?:id)?|1password|keepass2|p256|p384|2fa|[is]3|e2e|k8s|i18n|auth0|v\d)"
+    r"(?![a-z\d]|[A-Z](?![a-z]{2}))"
+)
+# What a policy, a type or a date is made of.
+_DESCRIBING = (
+    r"(?:char(?:acter)?|digit|letter|symbol|number|bit|byte|word|day|hour|minute|second|month|year|round|attempt)s?"
+    r"|min(?:imum)?|max(?:imum)?|len(?:gth)?|long|(?:upper|lower)(?:case)?|special|alphanumeric|cost|[bs]crypt|hmac|hex"
+    r"|str(?:ing)?|(?:var)?char|text|bool(?:ean)?|null(?:able)?|none|nil|true|false|optional|random|unique|empty|unset"
+    r"|(?:requir|hash|salt|encrypt|encod|generat|rotat|stor|protect|confirm|mask|configur|chang|expir|enabl|disabl|bas"
+    r"|remov|updat|provid|shar|need|undefin|revok|inject|manag|sav|verifi|fail|deprecat|omitt)ed|hidden|unknown|pepper"
+    r"|missing|invalid|incorrect|blank|default|same|manual|auto(?:matic)?|plain(?:text)?|sensitive|vault|keychain"
+    r"|mandatory|phase|step|sprint|field|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec|[ap]m"
+)
+# Words that make a sentence of what would otherwise be a passphrase.
+_JOINING = (
+    r"a|an|the|is|are|was|be|been|not|no|and|or|but|if|as|at|by|for|from|in|into|of|on|to|via|with|without|per|it|its"
+    r"|this|that|must|should|can|will|see|ask|use[sd]?|set|only|when|then|now|today|until|since|which|so|too|also|enter"
+    r"|here|there|all|any|each|every|never|always|do|does|has|have|we|you|they|after|before|again|still|yet"
+    r"|during|through|using|users?"
+    r"|de|la|le|el|du|da|der|die|das|und|para|por|pour|en|et|y|e"
+)
+_VALIDATION = r"(?:required|nullable|sometimes|string)[|,]|.*\|(?:min|max)(?:_length)?[:\[]\d"
+_NAMING = r"pass(?:wd|word|phrase|wort)?|pwd?|secret|token|key|senha"
+_STOCK = (
+    rf"(?i)(?:my|the|a|db|app|root|user|new|old|test|dev|local|some)?[-_]?(?:{_NAMING})"
+    r"|postgres(?:ql)?|mysql|redis|root|admin|guest|user(?:name)?|x-oauth-basic|minioadmin|(?:\w+[-_])?test(?:[-_]\w+)?"
+)
+# Each letter, and then those that follow it in common words.
+_FOLLOWERS = {
+    each[0]: each[1:]
+    for each in re.findall(
+        r"\w+",
+        "abcdfgiklmnprstuvwxy baeijlorsuy cacehiklorstuy dadegilmorsuy eabcdefgilmnpqrstvwxy faefilortuy gaeghilnorsu "
+        "haeimortuy iabcdefgklmnoprstvxz jaeosu kaeinsu ladefilopstuy mabeimopsuy nacdefgiklnopstuvy "
+        "oabcdfgiklmnoprstuvwx paehiloprstu qlu racdefgiklmnorstuvy sacehiklmopqstuwy tacehiloprstuwy "
+        "uabcdefgilmnprst vaeio waehinors xaceipt yelmnopst zaeio",
+    )
+}
+_SHOWN = ("pk_", "pk.", "phc_", "sb_publishable_", "0x4AAA")  # publishable keys
+
+
+def _pieces(value: str) -> list[str]:
+    return re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", value)
+
+
+def _is_word(piece: str) -> bool:
+    word = piece.lower()
+    if len(word) < 3 or not re.search(r"[aeiouy]", word):
+        return False
+    odd = sum(second not in _FOLLOWERS[first] for first, second in pairwise(word))
+    return odd <= (len(word) - 2) // 4  # two words that are written as one meet in an odd pair
+
+
+@lru_cache(maxsize=256)
+def jumbled(value: str) -> bool:
+    """Made by a generator: letters, digits, cases and signs alternate more than they do in any name."""
+    value = re.sub(_TERMS, "", value)
+    if re.search(r"\d[A-Za-z]+\d+[A-Za-z]+\d+[A-Za-z]", value):
+        return True
+    pieces = _pieces(value)
+    has_long_word = any(len(piece) > 4 and _is_word(piece) for piece in pieces)
+    if has_long_word and value.isalpha() and min(map(len, pieces)) > 1:  # a name with abbreviations in it
+        return False
+    letters = sum(len(piece) for piece in pieces if piece.isalpha())
+    in_words = sum(len(piece) for piece in pieces if _is_word(piece))
+    turns = len(pieces) - len(re.findall(r"[A-Za-z\d]+", value)) + len(re.findall(r"(?<=.)[!#$%&*+;=?@^~|]", value))
+    return turns >= 3 and 5 * in_words < 3 * letters
+
+
+def is_plain_word(word: str) -> bool:
+    return bool(re.fullmatch(f"{_JOINING}|{_DESCRIBING}|{_NAMING}", word.lower()))
+
+
+def filled_in(value: str) -> bool:
+    """A generator may put out what looks like `{name}`, but then the rest gives it away."""
+    if re.search(_BLANK, value):
+        return False
+    if re.search(_TEMPLATE, value) and not jumbled(re.sub(_TEMPLATE, " ", value)):
+        return False
+    return not re.search(_SLOT, value) or jumbled(value)
+
+
+def literal(value: str) -> bool:
+    return filled_in(value) and not re.fullmatch(_STOCK, value)
+
+
+def _is_code(value: str) -> bool:
+    chain = re.match(_CHAIN, value)
+    if not chain or jumbled(chain[1]):
+        return False
+    name, rest = chain[1], value[chain.end() :]
+    if jumbled(value) and not any(len(piece) > 3 and _is_word(piece) for piece in _pieces(name)):
+        return False
+    if re.fullmatch(r"[!?]?[)\]}]*", rest) and re.search(r"::|->|\.[A-Za-z_#]|^[A-Z][A-Z\d]*_[A-Z_\d]+$|^\$", name):
+        return True
+    if not rest:
+        return bool(re.fullmatch(rf"(?:[a-z]+_)+(?:{_NAMING})(?:_?\d)?|[a-z]+(?:[A-Z][a-z]+)+\d?", value))
+    is_compound = re.search(r"[a-z][A-Z]|[._]|->", name)
+    return bool(re.fullmatch(_ARGUMENTS, rest) or (is_compound and rest[0] in "([" and not jumbled(rest[:12])))
+
+
+def _refers(value: str) -> bool:
+    """To a place, a variable or a call."""
+    if re.fullmatch(_PLACE, value) or _is_code(value):
+        return True
+    return bool(re.fullmatch(r"/?[\w.-]+(?:/[\w.-]+)+/?|--[\w-]+(?:=.*)?", value)) and not jumbled(value)
+
+
+def _describes(value: str) -> bool:
+    """A policy, an algorithm, a count or a date; or a sentence."""
+    if re.match(_VALIDATION, value):
+        return True
+    if any(map(jumbled, value.split())) or (jumbled(value) and not any(map(is_plain_word, value.split()))):
+        return False
+    words = [word.lower() for word in re.findall(r"[^\W\d_]+", re.sub(_TERMS, " hex ", value))]
+    if " " in value.strip():
+        # A passphrase may be a sentence too, but one with a digit in it and on another subject.
+        telling = _DESCRIBING if re.search(r"\d", value) else f"{_DESCRIBING}|{_JOINING}"
+        on_subject = any(re.fullmatch(f"{telling}|{_NAMING}", word) for word in words)
+        return not words or on_subject or is_plain_word(words[0]) or not value.isascii()
+    if not re.search(r"[A-Za-z\d]", value):
+        return True
+    if not words:
+        return not value.isdigit()
+    described = [bool(re.fullmatch(_DESCRIBING, word)) for word in words]
+    names_one = not re.search(r"[^A-Za-z_-]", value) and re.fullmatch(_NAMING, words[-1])
+    return bool(names_one) or (any(described) and all(map(is_plain_word, words)))
+
+
+def set_password(value: str) -> bool:
+    """In `PASSWORD=…` even plain letters are the password."""
+    if re.match(r"[),\]] ", value):  # the code between two strings
+        return False
+    return len(value) >= 6 and literal(value) and not _refers(value) and not _describes(value)
+
+
+def password(value: str) -> bool:
+    """After a label in prose, it has to differ from a word."""
+    first = re.sub(_TERMS, "", value.partition(" ")[0])
+    mixed = re.search(r"[A-Za-z]", first) and re.search(r"\d|[!@#$%^&*+]", first) and re.match(r"[!-~À-ɏ]{4}", first)
+    return bool(mixed or jumbled(value)) and set_password(value)
+
+
+def field_password(value: str) -> bool:
+    """All that a field holds: digits or a run of unrelated words will do, too."""
+    odd = re.fullmatch(r"\d{6,}|[a-z]{3,}(?:([ -])[a-z]{3,})(?:\1[a-z]{3,}){2,8}", value)
+    return password(value) or (bool(odd) and set_password(value.replace("-", " ")))
+
+
+def quoted_password(value: str) -> bool:
+    """A capital or an accent makes a plain word the caption of a form."""
+    plain = re.fullmatch(r"[a-z]+(?<!pass)(?<!password)|(?:[a-z]|[A-Z](?=.*[!@#$%&*]))[A-Za-z ]*\d[!-~ ]*", value)
+    return field_password(value) or (bool(plain) and set_password(value))
+
+
+def strong_password(value: str) -> bool:
+    """Under a label that has other meanings, such as `pass`."""
+    if re.fullmatch(r"[\da-f]{7,12}|[\da-f]{40}", value):  # a commit
+        return False
+    chosen = re.fullmatch(r"(?=.*\d)(?=.*[!@$%^&*])[A-Z]\S+", value)
+    return bool(chosen or jumbled(value.partition(" ")[0])) and password(value)
+
+
+def random(value: str) -> bool:
+    if len(value) < 10 or len(set(value)) < 6 or re.fullmatch(r"[\da-f]{,12}", value):  # or a commit
+        return False
+    bare = re.sub(_TERMS, "", value)
+    mixed = len(bare) >= 12 and re.search(r"\d.", bare) and " " not in value and not re.fullmatch(_SLUG, value)
+    return bool(mixed or jumbled(value)) and password(value)
+
+
+def private(value: str) -> bool:
+    return random(value) and not value.startswith(_SHOWN)
+
+
+def generated_key(value: str) -> bool:
+    """Under a label that is as often something else, such as `MAPS_KEY`."""
+    if re.match(r"[a-z]+:", value):  # a key of a cache
+        return False
+    return len(value) >= 20 and " " not in value and jumbled(value) and private(value)
+
+
+def secret(value: str) -> bool:
+    """People make these up too."""
+    return private(value) or (len(value) >= 8 and not value.startswith(_SHOWN) and strong_password(value))
