@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from memory_hygiene import places
 from memory_hygiene.errors import HygieneError
+from memory_hygiene.git import checkouts
 from memory_hygiene.model import Root
 from memory_hygiene.pages.page import Page
 from memory_hygiene.settings import Settings
-from memory_hygiene.stores.claude import own_folder
+from memory_hygiene.stores.claude_settings import own_folder
 
 READERS = ("scope", "user", "project", "everyone")  # the first is the narrowest
 HERE = "."  # the project that the memory lies in, wherever that is cloned to
@@ -40,10 +41,10 @@ def parse(text: str, default: Scope, root: Root) -> Scope:
         found = re.fullmatch(r"(?is)(user|project)[:=](.*)", part)
         named[found[1].lower() if found else "user"] = (found[2] if found else part).strip()
     project = named.get("project", default.project)
-    if os.path.isabs(project) and "\0" not in project:
+    if project != default.project and os.path.isabs(project) and "\0" not in project:
         project = _name_of(Path(os.path.realpath(project)), root)
-    elif default.project == HERE and root.project and project == root.project.name:
-        project = HERE
+    elif project != HERE == default.project and root.project:
+        project = HERE if project in (root.project.name, checkouts.in_main(root.project).name) else project
     return Scope(named.get("user", default.user), project)
 
 
@@ -86,7 +87,11 @@ def label(key: str) -> str:
 
 
 def _name_of(project: Path, root: Root) -> str:
-    return HERE if root.path.is_relative_to(project) else str(project)
+    """All worktrees of a repository are one project."""
+    if root.path.is_relative_to(project):
+        return HERE
+    project = checkouts.in_main(project)
+    return HERE if checkouts.in_main(root.path).is_relative_to(project) else str(project)
 
 
 def _login() -> str:

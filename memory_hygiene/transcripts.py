@@ -11,9 +11,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
+from memory_hygiene import places
 from memory_hygiene.cache import Cache
+from memory_hygiene.git import checkouts
 from memory_hygiene.model import Root
-from memory_hygiene.stores import claude
+from memory_hygiene.stores import claude, claude_settings
 
 Record = dict[str, Any]
 
@@ -41,15 +43,21 @@ def slug_folder(root: Root) -> Path | None:
     return root.path.parent if kept_there else None
 
 
-def folder_of(root: Root) -> Path | None:
-    """Where the conversations that use this memory are kept."""
-    return slug_folder(root) or (claude.own_folder(root.project).parent if root.project else None)
+def folders_of(root: Root) -> list[Path]:
+    """Where the conversations that use this memory are kept. Worktrees share a store, but not these folders."""
+    own, held_in = slug_folder(root), [root.project] if root.project else []
+    if root.project and not root.path.is_relative_to(root.project):
+        main = checkouts.main_of(root.project)
+        held_in += [main, *checkouts.linked(main)]
+    projects = own.parent if own else places.claude_dir() / "projects"
+    names = [claude_settings.folder_name(place) for place in held_in]
+    # A store under any other name is not the one that those conversations load.
+    return [own] if own and own.name not in names else [projects / name for name in dict.fromkeys(names)]
 
 
 def listing(root: Root) -> list[Transcript]:
     found = []
-    folder = folder_of(root)
-    for item in _items(folder) if folder else ():
+    for item in (item for folder in folders_of(root) for item in _items(folder)):
         files = _items(Path(item.path, "subagents")) if item.is_dir(follow_symlinks=False) else [item]
         for file in files:
             with suppress(OSError):

@@ -65,6 +65,7 @@ def home(tmp_path_factory, monkeypatch):
             monkeypatch.delenv(name)
     for name, value in isolated_environment(folder).items():
         monkeypatch.setenv(name, value)
+    monkeypatch.setattr("memory_hygiene.stores.claude_settings.MANAGED", folder / "managed")
     monkeypatch.chdir(folder)
     return folder
 

@@ -24,9 +24,10 @@ def answer() -> int:
         tool, file = "", ""
         if name == "PostToolUse" and (tool := event.get("tool_name", "Read")) in TOOLS:
             file = os.path.join(event.get("cwd") or cwd, os.path.expanduser(event["tool_input"]["file_path"]))
-        if name == "SessionStart" or (file and _may_be_memory(file)):
+        if name == "SessionStart" or (file and _may_be_memory(file, cwd)):
             from memory_hygiene.agent import deadline
 
+            cwd = _checkout_at_hand(cwd, event.get("cwd") or cwd)
             deadline.respond(name, cwd, file, tool != "Read", str(event.get("session_id") or ""))
     except Exception as error:
         # Only the kind of error: its text could quote what the agent was writing.
@@ -36,7 +37,20 @@ def answer() -> int:
     return 0
 
 
-def _may_be_memory(file: str) -> bool:
+def _checkout_at_hand(started: str, now: str) -> str:
+    """The agent can enter a worktree in mid-session, and its variable then still names the folder that it left."""
+    if now == started:
+        return started
+    from pathlib import Path
+
+    from memory_hygiene import places
+    from memory_hygiene.git.checkouts import main_of
+
+    old, new = (places.repository_of(Path(os.path.realpath(each))) for each in (started, now))
+    return str(new) if old and new and old != new and main_of(old) == main_of(new) else started
+
+
+def _may_be_memory(file: str, cwd: str) -> bool:
     """Errs towards yes; the layouts have the last word."""
     if not file.lower().endswith(_SUFFIXES):
         return False
@@ -52,4 +66,17 @@ def _may_be_memory(file: str) -> bool:
                 break
             if os.path.exists(os.path.join(path, "MEMORY.md")):
                 return True
-    return False
+    return any(os.path.realpath(file).startswith(folder) for folder in _named_in_settings(cwd))
+
+
+def _named_in_settings(cwd: str) -> list[str]:
+    """The agent writes a folder's first page before its index, and until then only a setting shows what it is."""
+    user, found = os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"), []
+    for file in (f"{user}/settings.json", f"{cwd}/.claude/settings.json", f"{cwd}/.claude/settings.local.json"):
+        if os.path.isfile(file):
+            try:
+                with open(file, "rb") as opened:
+                    found.append(os.path.realpath(os.path.expanduser(json.load(opened)["autoMemoryDirectory"])))
+            except (OSError, ValueError, KeyError, TypeError, RecursionError):
+                continue
+    return found

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from memory_hygiene import places, stores
@@ -20,6 +21,7 @@ from memory_hygiene.reports.summary import plural
 from memory_hygiene.review import overflow, stored_secrets
 from memory_hygiene.settings import Settings
 from memory_hygiene.state import reads
+from memory_hygiene.stores import claude_settings
 
 FEW = 40  # pages; a root of so few is checked in time without help
 _ON_READ = {"conflict", "rule-contradicted"}
@@ -38,7 +40,9 @@ def root_of(file: str, settings: Settings) -> Root | None:
     real = Path(os.path.realpath(file))
     for path in dict.fromkeys((Path(os.path.abspath(file)), real)):
         store, plain = stores.detect(path), settings.cwd / "memory"
-        if store.name == "folder" and not path.is_relative_to(plain):
+        if store.name == "folder" and (moved := _moved_folder(real, settings)):
+            home = moved
+        elif store.name == "folder" and not path.is_relative_to(plain):
             # A page in a subfolder, or an index above its pages, does not show its layout by itself.
             indexed = next((folder for folder in path.parents[:3] if (folder / "MEMORY.md").exists()), None)
             if not indexed or (os.path.lexists(indexed / ".git") and path.name != "MEMORY.md"):
@@ -52,16 +56,19 @@ def root_of(file: str, settings: Settings) -> Root | None:
     return None
 
 
+def _moved_folder(file: Path, settings: Settings) -> Path | None:
+    folders = claude_settings.moved(settings.cwd)
+    return next((folder for folder in folders if file.is_relative_to(os.path.realpath(folder))), None)
+
+
 def on_read(root: Root, file: str, settings: Settings, conversation: str) -> Iterator[str]:
     from memory_hygiene.checks import calendar
     from memory_hygiene.classify import classify
 
     path = Path(os.path.realpath(file))
     with Cache() as cache:
-        view, memory = View.of(root, settings, cache), Memory(root, settings, cache, only=frozenset([path]))
+        view, memory = View(Memory(root, settings, cache), path), Memory(root, settings, cache, only=frozenset([path]))
         if path != root.index:
-            if not view.sees(memory.by_path[path]):
-                return
             reads.record(settings.state_dir, root.path, path, conversation)
             if ended := _ended(view, memory.by_path[path]):
                 yield ended
@@ -76,10 +83,9 @@ def on_read(root: Root, file: str, settings: Settings, conversation: str) -> Ite
 def on_write(root: Root, file: str, settings: Settings) -> Iterator[str]:
     path = Path(os.path.realpath(file))
     with Cache() as cache:
-        view, memory = View.of(root, settings, cache), Memory(root, settings, cache, only=frozenset([path]))
-        if path == root.index or view.sees(memory.by_path[path]):
-            yield _told(view, memory, path, stored_secrets.of_page(memory.by_path[path]), _ON_WRITE)
-            yield _told(view, memory, path, view.beside_others(path), _ON_WRITE)
+        view, memory = View(Memory(root, settings, cache), path), Memory(root, settings, cache, only=frozenset([path]))
+        yield _told(view, memory, path, stored_secrets.of_page(memory.by_path[path]), _ON_WRITE)
+        yield _told(view, memory, path, view.beside_others(path), _ON_WRITE)
 
 
 def at_start(cwd: str, settings: Settings, conversation: str) -> Iterator[str]:
@@ -108,6 +114,7 @@ def prepare(view: View, cwd: str) -> str:
     root, settings = view.whole.root, view.whole.settings
     near = {settings.cwd, places.repository_of(settings.cwd) or settings.cwd, places.config_dir()}
     files = [str(folder / name) for folder in near for name in (configuration.FILE, "pyproject.toml")]
+    files += map(str, claude_settings.files(settings.cwd))
     files += [*prepared.with_folders(root.path, map(str, view.whole.store.files(root))), str(root.index or root.path)]
     # The marks come first, so that a change during the checks voids the answers.
     basis = prepared.Basis.taken(str(root.path), str(settings.state_dir), str(root.project or ""), files)
@@ -116,21 +123,44 @@ def prepare(view: View, cwd: str) -> str:
     code = [file for file in code if not file.startswith(str(settings.state_dir))]  # each read is noted there
     code_mark = prepared.mark_of(code)
     _, entries, results = view.checked()
+    answers = _answers(view, view.memory.by_path.values(), results)
+    opening = "\n".join(_overview(view, entries, results))
+    answers[f"start {root.path}"] = prepared.Answer(opening, certain=all(each.certain for each in answers.values()))
+    prepared.save(view.whole.cache, cwd, basis, (code, code_mark), answers | _answers_out_of_scope(view))
+    return opening
+
+
+def _answers(view: View, pages: Iterable[Page], results: Results) -> dict[str, prepared.Answer]:
+    root, answers = view.whole.root, {}
     found: dict[Path, list[Finding]] = defaultdict(list)
     for finding in results.findings:
         found[finding.path] += [finding] * _matters(finding, _ON_READ)
-    answers = dict.fromkeys(map(str, root.pages), prepared.Answer("", counts=False))
-    for path, page in view.memory.by_path.items():
+    for page in pages:
+        path = page.path
         # A condition may test a file that git ignores, and which no mark covers.
         if page.get("false_if") or page.get("false-if") or root.layout == "claim-pages":
             answers[str(path)] = prepared.Answer("", certain=False)
         else:
-            ended = path != root.index and _ended(view, page)
+            ended = path != root.index and _ended(view if path in view.pages else replace(view, opened=path), page)
             answers[str(path)] = prepared.Answer(ended or _about(path, found[path]), path != root.index)
-    opening = "\n".join(_overview(view, entries, results))
-    answers[f"start {root.path}"] = prepared.Answer(opening, certain=all(each.certain for each in answers.values()))
-    prepared.save(view.whole.cache, cwd, basis, (code, code_mark), answers)
-    return opening
+    return answers
+
+
+def _answers_out_of_scope(view: View) -> dict[str, prepared.Answer]:
+    """For other scopes' pages, and an index with their lines. Each is checked alone, so no answer quotes another."""
+    from memory_hygiene.classify import classify
+
+    root = view.whole.root
+    paths = {*root.pages, *([root.index] if root.index and view.hidden_lines else [])} - view.pages.keys()
+    if not paths:
+        return {}
+    memory = replace(view.whole, entries={}, only=frozenset(paths))
+    classify(memory)
+    findings = list(verify_offline(memory).findings)
+    # Pages conflict only with pages for the same readers, which are out of scope too. The index is for all.
+    if root.index and root.index in paths:
+        findings += replace(view, opened=root.index).beside_others(root.index)
+    return _answers(view, memory.by_path.values(), conclude(memory, Results(tuple(findings)))[1])
 
 
 def _opening(texts: Iterable[str]) -> str:

@@ -17,7 +17,10 @@ from memory_hygiene.cache import Cache
 from memory_hygiene.git.run import checkout_of
 from memory_hygiene.state import reads
 
-_VARIABLES = ("MEMORY_HYGIENE_", "XDG_", "CLAUDE_CONFIG_DIR", "LOGNAME", "USER", "HOME")
+_VARIABLES = (
+    "MEMORY_HYGIENE_", "XDG_", "LOGNAME", "USER", "HOME",
+    "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_PROJECT_DIR_NAME", "CLAUDE_CODE_REMOTE_MEMORY_DIR", "CLAUDE_COWORK_MEMORY_",
+)  # fmt: skip
 
 
 class Basis(NamedTuple):
@@ -38,7 +41,7 @@ class Basis(NamedTuple):
 
 class Answer(NamedTuple):
     text: str
-    counts: bool = True  # as a read of a page in the caller's scope
+    counts: bool = True  # as a read of a page, which the index is not
     certain: bool = True  # False: the checks must run, and the text stands only if they are late
 
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from memory_hygiene import claims, dates
 from memory_hygiene.agent import note as notes
 from memory_hygiene.agent import tiers
+from memory_hygiene.agent.destination import not_loaded, unwritable
 from memory_hygiene.agent.draft import Draft, Receipt, transact
 from memory_hygiene.agent.filing import ClaimFiling, Filing, free_path
 from memory_hygiene.agent.note import Note
@@ -18,9 +19,9 @@ from memory_hygiene.agent.successors import Successors
 from memory_hygiene.agent.view import View, locate
 from memory_hygiene.cache import Cache
 from memory_hygiene.checks import code
-from memory_hygiene.errors import HygieneError, Refused
+from memory_hygiene.errors import Refused
 from memory_hygiene.model import Root
-from memory_hygiene.pages.page import SUFFIXES, Page
+from memory_hygiene.pages.page import Page
 from memory_hygiene.review import at_hand, overflow
 from memory_hygiene.review.quoting import relative
 from memory_hygiene.roots import relist
@@ -53,33 +54,8 @@ def remember(root: Root, note: Note, settings: Settings) -> Receipt:
                 raise Refused(f"{root.path} is one agent's own, and holds no other scope; give that scope an agent")
             return tiers.file_note(draft, root, note, settings)
 
-        return transact("remember", root, settings, write)
-
-
-def unwritable(root: Root) -> str:
-    """Why no note can go there, or an empty string."""
-    if root.state == "UNREADABLE":
-        return f"cannot be read: {root.problem}"
-    if not STORES[root.layout].writable and root.layout != "claim-pages":
-        return f"is written only by its own program ({root.layout})"
-    if root.single_file or (root.state == "ABSENT" and root.path.suffix.lower() in SUFFIXES):
-        return "is a single file, and a page needs a folder"
-    if root.layout == "instructions":
-        return "holds instructions, which a person keeps"
-    if root.state == "ABSENT" and root.layout == "folder" and not os.path.isdir(root.path.parent):
-        return "does not exist, and nor does the folder above it"
-    return ""
-
-
-def destination(roots: Sequence[Root]) -> Root:
-    """The one root that a note is meant for. A subagent's memory is chosen only where there is no other."""
-    fit = [root for root in roots if not unwritable(root)]
-    fit = [root for root in fit if root.layout != "claude-subagent"] or fit
-    fit = [root for root in fit if root.state == "EXISTS"] or fit
-    fit = [root for root in fit if root.pages or root.index] or fit
-    if len(fit) > 1:
-        raise HygieneError(f"name the root to write to: {', '.join(str(root.path) for root in fit)}")
-    return (fit or roots)[0]
+        receipt = transact("remember", root, settings, write)
+    return replace(receipt, remarks=(*receipt.remarks, warning)) if (warning := not_loaded(root, settings)) else receipt
 
 
 def _file(filing: Filing) -> Receipt:

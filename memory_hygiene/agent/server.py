@@ -13,6 +13,7 @@ from memory_hygiene import __version__
 from memory_hygiene.agent import audit, proposals, wording
 from memory_hygiene.agent import recall as recalling
 from memory_hygiene.agent import remember as remembering
+from memory_hygiene.agent.destination import destination
 from memory_hygiene.agent.note import Note
 from memory_hygiene.agent.view import View, existing, locate, roots_for
 from memory_hygiene.cache import Cache
@@ -90,7 +91,7 @@ def build(paths: Sequence[str], settings: Callable[[], Settings]) -> MCPServer:
             named = [each for each in roots if not root or root in (str(each.path), each.path.name)]
             if not named:
                 raise HygieneError(f"this server's roots are {', '.join(str(each.path) for each in roots)}")
-            return str(remembering.remember(remembering.destination(named), note, now))
+            return str(remembering.remember(destination(named, now, named=bool(paths or root)), note, now))
 
     @adds
     def supersede(

@@ -19,19 +19,26 @@ from memory_hygiene.pipeline.verdicts import conclude
 from memory_hygiene.review import at_hand
 from memory_hygiene.roots import enumerate_roots
 from memory_hygiene.settings import Settings
-from memory_hygiene.stores import STORES, claude, projects
+from memory_hygiene.stores import STORES, claude_settings, projects
 
 
 def roots_for(paths: Iterable[Path | str], settings: Settings) -> list[Root]:
     """With no paths, the memory of the project being worked in, and no other project's."""
     here = projects.working(settings)
-    own = Path(os.path.realpath(claude.own_folder(here)))
+    own = claude_settings.own_folder(here)
+    loaded = claude_settings.loaded(projects.started_in(settings)).folder or own
     if not (paths := list(paths)):
         parts = dict.fromkeys((settings.cwd, *projects.parts(here)))
         paths = [place for part in parts for store in STORES.values() for place in store.within(part)]
-        paths += [place for place in STORES["folder"].discover(settings) if os.path.isdir(place)] + [own]
-    # Two projects can share one slug, and the store then answers for the one being worked in.
-    return [replace(root, project=here) if root.path == own else root for root in enumerate_roots(paths, settings)]
+        paths += [place for place in STORES["folder"].discover(settings) if os.path.isdir(place)] + [loaded]
+
+    def settled(root: Root) -> Root:
+        if root.layout == "folder" and str(root.path) == os.path.realpath(loaded):
+            root = replace(root, layout="claude-auto")  # it has no index yet, and the agent needs one
+        # Two projects can share one slug, and the store then answers for the one being worked in.
+        return replace(root, project=here) if str(root.path) == os.path.realpath(own) else root
+
+    return [settled(root) for root in enumerate_roots(paths, settings)]
 
 
 def existing(roots: Sequence[Root]) -> list[Root]:
@@ -47,6 +54,7 @@ def existing(roots: Sequence[Root]) -> list[Root]:
 @dataclass
 class View:
     whole: Memory  # every scope's pages: for writing, never for an answer
+    opened: Path | None = None  # a file that the agent has just read or written: its words are no secret from it
 
     @staticmethod
     def of(root: Root, settings: Settings, cache: Cache) -> View:
@@ -67,7 +75,7 @@ class View:
         return scopes.of_page(page, self.default_scope, self.whole.root)
 
     def sees(self, page: Page) -> bool:
-        return self.scope.reads(self.owner(page), self.field(page, "readers"))
+        return page.path == self.opened or self.scope.reads(self.owner(page), self.field(page, "readers"))
 
     @cached_property
     def pages(self) -> dict[Path, Page]:
@@ -85,7 +93,11 @@ class View:
     def hidden_lines(self) -> frozenset[int]:
         """The lines of the index that are other scopes'. A line that links no page is the root's own."""
         index = self.whole.index
-        if index is None or (self.memory is self.whole and self.scope == self.default_scope):
+        if (
+            index is None
+            or index.path == self.opened
+            or (self.memory is self.whole and self.scope == self.default_scope)
+        ):
             return frozenset()
         hidden = {line for line, page in self._indexed if page not in self.pages}
         return frozenset(hidden) | (self._unlinked if self.scope != self.default_scope else frozenset())

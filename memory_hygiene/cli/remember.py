@@ -16,9 +16,11 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import fields
 
 from memory_hygiene import settings as configuration
+from memory_hygiene.agent.destination import destination
 from memory_hygiene.agent.note import CLASSES, TRIGGERS, Note
-from memory_hygiene.agent.remember import destination, remember
-from memory_hygiene.agent.view import roots_for
+from memory_hygiene.agent.remember import remember
+from memory_hygiene.agent.view import View, existing, locate, roots_for
+from memory_hygiene.cache import Cache
 from memory_hygiene.cli import agent_options, options
 from memory_hygiene.scope import READERS
 from memory_hygiene.stores.base import TYPES
@@ -27,7 +29,7 @@ from memory_hygiene.stores.base import TYPES
 def arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("text", metavar="TEXT", help="the claim; - reads it from standard input")
-    add("--root", help="the memory folder (default: this project's)")
+    add("--root", help="the memory folder (default: the one that this project's agent loads)")
     add("--source", required=True, help="where it comes from: a file, commit, URL or run, or who said it")
     add("--class", dest="kind", choices=CLASSES, help="default: fact; state goes to working.md, or is refused")
     add("--trigger", choices=TRIGGERS, help="why it is written now (default: asked)")
@@ -46,5 +48,10 @@ def execute(given: Namespace) -> int:
     if given.text == "-":
         given.text = sys.stdin.buffer.read().decode("utf-8-sig", "surrogateescape")
     note = Note(**{each.name: value for each in fields(Note) if (value := getattr(given, each.name)) is not None})
-    root = destination(roots_for([given.root] if given.root else [], settings))
+    roots = roots_for([given.root] if given.root else [], settings)
+    if note.supersedes and not given.root:  # to name a page is to name its root
+        with Cache() as cache:
+            root = locate([View.of(each, settings, cache) for each in existing(roots)], note.supersedes)[0].whole.root
+    else:
+        root = destination(roots, settings, named=bool(given.root))
     return agent_options.acknowledge(remember(root, note, settings), settings)

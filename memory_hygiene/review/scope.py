@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from memory_hygiene import transcripts
+from memory_hygiene.git import checkouts
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import Finding, Results
 from memory_hygiene.pages import secrets
@@ -67,7 +68,9 @@ def _shared(memory: Memory, folder: Path) -> Iterator[Finding]:
 
 def _strays(memory: Memory, folder: Path, project: Path) -> Iterator[Finding]:
     """A project page that cites several files of one other project, and nothing of its own."""
-    own = claude_projects.slug(project)
+    main = checkouts.main_of(project)
+    tops = (project, main, *checkouts.linked(main))
+    own = claude_projects.slug(main)
     slugs = {claude_projects.slug(each.name) for each in subfolders(folder.parent)}
     # A store for the home folder is no other project, nor is one for a part of this one.
     others = {slug for slug in slugs if not f"{own}-".startswith(f"{slug}-")} | {own}
@@ -79,20 +82,20 @@ def _strays(memory: Memory, folder: Path, project: Path) -> Iterator[Finding]:
         for path, offset in cited:
             place = Path(os.path.expanduser(path))
             owner = next((each for each in place.parents if claude_projects.slug(each) in others), None)
-            owners[project if place.is_relative_to(project) else owner].append(offset)
+            owners[project if any(map(place.is_relative_to, tops)) else owner].append(offset)
         owners.pop(None, None)
         if len(owners) != 1 or project in owners:
             continue
         ((other, offsets),) = owners.items()
         rest = re.sub(_ABSOLUTE, "", page.text)
-        if len(offsets) > 1 and project.name.lower() not in rest.lower() and not re.search(r"`[\w.-]+/[\w./-]+`", rest):
+        if len(offsets) > 1 and main.name.lower() not in rest.lower() and not re.search(r"`[\w.-]+/[\w./-]+`", rest):
             yield Finding(
                 "scope-leak",
                 "warning",
                 page.path,
                 page.line_of(offsets[0]),
                 str(other),
-                f"it is about another project, {other}, and cites nothing of {project.name}",
+                f"it is about another project, {other}, and cites nothing of {main.name}",
                 excerpt(page, offsets[0]),
                 "Move it to that project's store.",
             )

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from memory_hygiene import places
-from memory_hygiene.errors import Unreadable
-from memory_hygiene.pages.encoding import decode, read_bytes
+from memory_hygiene.git import checkouts
 from memory_hygiene.settings import Settings
 from memory_hygiene.stores import claude_projects, projects
 from memory_hygiene.stores.base import INDEX, Store, named, subfolders
+from memory_hygiene.stores.claude_settings import moved, own_folder
 
 _AGENT_FOLDERS = ("agent-memory", "agent-memory-local")
 
@@ -28,10 +27,10 @@ class ClaudeAuto(Store):
         # With --project, other projects' memory would be checked against the wrong code.
         yield from () if settings.project else self.children(places.claude_dir() / "projects")
         yield from super().discover(settings)
-        yield from _moved(here)
+        yield from moved(projects.started_in(settings))
 
     def within(self, project: Path) -> list[Path]:
-        beside = [*_moved(project), own_folder(project), own_folder(project, underscores=True)]
+        beside = [*moved(project), own_folder(project), *claude_projects.former(project)]
         return [*super().within(project), *filter(os.path.lexists, beside)]
 
     def matches(self, path: Path) -> bool:
@@ -49,10 +48,13 @@ class ClaudeAuto(Store):
 
     def project(self, path: Path, settings: Settings) -> Path | None:
         path = self.home(path)
-        if folder := _slug_folder(path):
-            return claude_projects.project_of(folder, settings.cwd)
-        here = projects.working(settings)
-        return here if path in _moved(here) else _owner(path) or super().project(path, settings)
+        if not (folder := _slug_folder(path)):
+            return moved_from(path, settings) or _owner(path) or super().project(path, settings)
+        here, project = projects.working(settings), claude_projects.project_of(folder, settings.cwd)
+        # The store answers for the checkout at hand, unless it is of another project that has the same slug.
+        main, other = checkouts.main_of(here), project if project and os.path.isdir(project) else None
+        rival = other and checkouts.main_of(other) != main and folder.name == claude_projects.name_for(main)
+        return here if path == own_folder(here) and not rival else project and checkouts.with_files(project)
 
 
 class ClaudeSubagent(Store):
@@ -77,12 +79,14 @@ class ClaudeSubagent(Store):
         return None if path.is_relative_to(places.claude_dir()) else _owner(path) or super().project(path, settings)
 
 
-def own_folder(project: Path, *, underscores: bool = False) -> Path:
-    """Where the agent keeps a project's memory unless a setting moves it. Older versions kept `_` in the slug."""
-    slug = (
-        "_".join(map(claude_projects.slug, str(project).split("_"))) if underscores else claude_projects.slug(project)
-    )
-    return claude_projects.folder_for(places.claude_dir() / "projects", slug) / "memory"
+def moved_from(path: Path, settings: Settings) -> Path | None:
+    """The project being worked in, if a setting or a link puts its memory at this path."""
+    here, real = projects.working(settings), os.path.realpath(path)
+    if (owner := _owner(path)) and owner != here and places.repository_of(owner) == here:
+        return None  # a part of a monorepo keeps its memory for itself, whoever loads it
+    parts = () if path.is_relative_to(here) else projects.parts(here)
+    folders = [folder for part in {projects.started_in(settings), here, *parts} for folder in moved(part)]
+    return here if real in map(os.path.realpath, (own_folder(here), *folders)) else None
 
 
 def _is_projects(path: Path) -> bool:
@@ -96,19 +100,5 @@ def _slug_folder(path: Path) -> Path | None:
 
 def _owner(path: Path) -> Path | None:
     """The folder that holds `.claude`, which in a monorepo lies below the repository's top."""
-    dot = next((folder for folder in path.parents if folder.name == ".claude"), None)
+    dot = next((folder for folder in projects.up_to_top(path) if folder.name == ".claude" and folder != path), None)
     return dot.parent if dot and dot != places.claude_dir() and dot.parent != Path.home() else None
-
-
-def _moved(project: Path) -> Iterator[Path]:
-    """Folders named by `autoMemoryDirectory`. A project's own files may point only inside that project."""
-    own = places.claude_dir() / "settings.json"
-    for file in (own, project / ".claude" / "settings.local.json", project / ".claude" / "settings.json"):
-        try:
-            folder = project / Path(json.loads(decode(read_bytes(file)[0]).text)["autoMemoryDirectory"]).expanduser()
-        except (Unreadable, ValueError, KeyError, TypeError, RuntimeError):
-            continue
-        if "\0" in str(folder):
-            continue
-        if folder != project and (file == own or project in Path(os.path.realpath(folder)).parents):
-            yield folder

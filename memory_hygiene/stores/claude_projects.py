@@ -5,13 +5,15 @@ from __future__ import annotations
 import json
 import os
 import re
+import sys
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
 from memory_hygiene import places
+from memory_hygiene.git import checkouts
 
 _SLUG_CHARS = 200  # a longer slug is cut here and given a hash
 _LINE_BYTES = 1 << 16
@@ -19,21 +21,49 @@ _LINE_BYTES = 1 << 16
 
 def slug(project: Path | str) -> str:
     # The agent replaces UTF-16 units, so a character beyond the basic plane gives two dashes.
-    text = unicodedata.normalize("NFC", str(project))
-    return re.sub(r"[^A-Za-z0-9]", lambda found: "--" if ord(found[0]) > 0xFFFF else "-", text)
+    return re.sub(r"[^A-Za-z0-9]", lambda found: "--" if ord(found[0]) > 0xFFFF else "-", _spelled(project))
 
 
-def folder_for(projects: Path, name: str) -> Path:
-    """A slug's folder. The hash that ends a long one differs between versions, so it is looked for."""
-    if len(name) <= _SLUG_CHARS:
-        return projects / name
-    return min(projects.glob(f"{name[:_SLUG_CHARS]}*"), default=projects / name[:_SLUG_CHARS])
+def _spelled(project: Path | str) -> str:
+    # On Linux, two spellings of an accent are two folders, and the agent keeps them apart.
+    return unicodedata.normalize("NFC", str(project)) if sys.platform == "darwin" else str(project)
+
+
+def _slugs(project: Path) -> set[str]:
+    return {slug(project), slug(unicodedata.normalize("NFC", str(project)))}
+
+
+def name_for(project: Path) -> str:
+    """The name of the project's folder under `projects/`. A long slug ends in a hash of the whole path."""
+    if len(name := slug(project)) <= _SLUG_CHARS:
+        return name
+    units, number = _spelled(project).encode("utf-16-le", "surrogatepass"), 0
+    for low, high in zip(units[::2], units[1::2], strict=True):
+        number = (number * 31 + (high << 8) + low) % 2**32
+    number, digits = min(number, 2**32 - number), ""  # it is taken as signed, and loses its sign
+    while number or not digits:
+        number, digit = divmod(number, 36)
+        digits = "0123456789abcdefghijklmnopqrstuvwxyz"[digit] + digits
+    return f"{name[:_SLUG_CHARS]}-{digits}"
+
+
+def former(project: Path) -> list[Path]:
+    """Where older versions kept a project's memory: by worktree, with `_` in the slug, or with another hash."""
+    projects, found = places.claude_dir() / "projects", []
+    for place in dict.fromkeys((project, checkouts.main_of(project))):
+        for name in sorted({*_slugs(place), "_".join(map(slug, str(place).split("_")))}):
+            if len(name) <= _SLUG_CHARS:
+                found.append(projects / name)
+            else:  # the projects next to this one begin with the same characters
+                alike = sorted(projects.glob(f"{name[:_SLUG_CHARS]}*"))
+                found += [folder for folder in alike if project_of(folder, place) == place]
+    return [folder / "memory" for folder in found]
 
 
 def names(folder: Path, project: Path) -> bool:
     """Whether the folder's name is the project's slug, in today's spelling or an older one."""
     have, want = slug(folder.name), slug(project)
-    return have == want or (len(want) > _SLUG_CHARS and have[:_SLUG_CHARS] == want[:_SLUG_CHARS])
+    return have in _slugs(project) or (len(want) > _SLUG_CHARS and have[:_SLUG_CHARS] == want[:_SLUG_CHARS])
 
 
 def project_of(folder: Path, cwd: Path) -> Path | None:
@@ -43,8 +73,15 @@ def project_of(folder: Path, cwd: Path) -> Path | None:
         if os.path.isdir(place):
             return place
         recorded = recorded or place
-    nearby = next((place for place in (cwd, *cwd.parents) if names(folder, place)), None)
-    return nearby or _search(Path(cwd.anchor), folder) or recorded
+
+    def find(fits: Callable[[Path], bool]) -> Path | None:
+        return next(filter(fits, (cwd, *cwd.parents)), None) or _search(Path(cwd.anchor), name, fits)
+
+    name = slug(folder.name)
+    if found := find(lambda place: name == name_for(place) or name in _slugs(place)) or recorded:
+        return found
+    # With the hash of an older version, the beginning is all that can be compared.
+    return find(lambda place: names(folder, place)) if len(name) >= _SLUG_CHARS else None
 
 
 def recorded_projects(folder: Path) -> Iterator[Path]:
@@ -80,15 +117,16 @@ def _places(transcript: Path) -> dict[str, Path]:
     return found
 
 
-def _search(place: Path, folder: Path) -> Path | None:
+def _search(place: Path, wanted: str, fits: Callable[[Path], bool]) -> Path | None:
     """Walks down from the top of the disk, entering only folders whose slug begins the wanted one."""
-    if names(folder, place):
+    if fits(place):
         return place
-    wanted = slug(folder.name)
+    if len(slug(place)) > _SLUG_CHARS and os.path.lexists(place / ".git"):
+        return None  # past the cut every folder would be entered
     with suppress(OSError):
         for name in sorted(os.listdir(place)):
             child = place / name
             leads_there = f"{wanted}-".startswith(f"{slug(child)}-"[:_SLUG_CHARS]) and os.path.isdir(child)
-            if leads_there and not child.is_symlink() and (found := _search(child, folder)):
+            if leads_there and not child.is_symlink() and (found := _search(child, wanted, fits)):
                 return found
     return None

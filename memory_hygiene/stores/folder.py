@@ -10,7 +10,8 @@ from memory_hygiene import places
 from memory_hygiene.settings import Settings
 from memory_hygiene.stores import projects
 from memory_hygiene.stores.base import INDEX, Store, named
-from memory_hygiene.stores.claude import own_folder
+from memory_hygiene.stores.claude import moved_from
+from memory_hygiene.stores.claude_settings import own_folder
 from memory_hygiene.stores.instructions import Instructions
 
 _DOT_FOLDERS = {".claude", ".serena", ".kilocode", ".roo", ".cursor", ".wrongstack"}
@@ -25,6 +26,10 @@ class Folder(Store):
 
     def certain(self, path: Path) -> bool:
         return False
+
+    def project(self, path: Path, settings: Settings) -> Path | None:
+        # Until it has an index, nothing in it shows that a folder is Claude Code's.
+        return moved_from(path, settings) or super().project(path, settings)
 
     def children(self, path: Path) -> list[Path]:
         if not os.path.isdir(path):
@@ -41,9 +46,11 @@ class Folder(Store):
         if any(store.certain(top) for store in self._layouts):
             return []
         found = [place for part in projects.parts(top) for place in self._places(part)]
-        kept_here = (place for place in found if place.is_relative_to(top))
+        kept_here = [place for place in found if place.is_relative_to(top)]
         has_memory = any(not Instructions().matches(place) for place in kept_here)
-        if not has_memory and not (projects.holds_code(top) and (found or os.path.lexists(top / ".git"))):
+        # The repository's store serves every folder in it, and so makes a project of none.
+        signs = kept_here if places.repository_of(top) else found
+        if not has_memory and not (projects.holds_code(top) and (signs or os.path.lexists(top / ".git"))):
             return []
         return self._roots([*found, *_plain_memory(top), *filter(None, [named(top / INDEX)])]) or [own_folder(top)]
 

@@ -6,9 +6,11 @@ import os
 from collections import deque
 from collections.abc import Container, Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from memory_hygiene import places
+from memory_hygiene.git import checkouts
 from memory_hygiene.settings import Settings
 
 _MARKS = {".claude", ".serena", ".kilocode", ".roo", ".cursor", ".wrongstack", "memory-bank"}
@@ -28,6 +30,19 @@ _FOLDERS = 500
 
 def working(settings: Settings) -> Path:
     return settings.project or places.repository_of(settings.cwd) or settings.cwd
+
+
+def started_in(settings: Settings) -> Path:
+    """The folder that an agent would be started in, which may lie below the project's top."""
+    return settings.project or settings.cwd
+
+
+def up_to_top(path: Path) -> Iterator[Path]:
+    """A path and the folders above it, within its worktree: that may lie in the main checkout's `.claude`."""
+    for folder in (path, *path.parents):
+        if folder != path and os.path.isfile(folder / ".git") and checkouts.main_of(folder) != folder:
+            return
+        yield folder
 
 
 def holds_code(folder: Path) -> bool:
@@ -67,7 +82,7 @@ def near_top(top: Path, dot_folders: Container[str] = ()) -> Iterator[tuple[Path
 
 def owner(path: Path) -> Path | None:
     """The project of a file that an agent keeps at its top or in a dot folder there. The home folder is none."""
-    near = (folder for folder in (path, *path.parents[:3]) if folder.name.startswith(".") and folder.name != ".git")
+    near = (folder for folder in islice(up_to_top(path), 4) if folder.name.startswith(".") and folder.name != ".git")
     folder = next(near, path).parent
     repository = places.repository_of(folder)
     if folder == Path.home() or path.is_relative_to(places.claude_dir()):

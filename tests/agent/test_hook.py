@@ -145,17 +145,15 @@ def test_a_prepared_answer_needs_no_checks_and_notes_the_read(project, drifted, 
     assert [row[2] for row in reads.load(project.settings().state_dir, project.memory)] == ["auth.md", "", "auth.md"]
 
 
-@pytest.mark.parametrize("change", ["page", "work tree", "settings", "scope"])
-def test_a_prepared_warning_lapses(project, drifted, hook, monkeypatch, change):
+@pytest.mark.parametrize("change", ["page", "work tree", "settings"])
+def test_a_prepared_warning_lapses(project, drifted, hook, change):
     assert "auth.md" in hook()
     if change == "page":
         drifted[0].write_text("Login lives in `src/session.py`.\n")
     elif change == "work tree":
         project.write("src/auth.py")
-    elif change == "settings":
-        project.write("memory-hygiene.toml", '[rules]\npath-gone = "off"\n')
     else:
-        monkeypatch.setenv("MEMORY_HYGIENE_SCOPE", "bob")
+        project.write("memory-hygiene.toml", '[rules]\npath-gone = "off"\n')
     assert hook(drifted[0]) == ""
 
 
@@ -195,3 +193,38 @@ def test_a_pull_request_that_git_shows_as_merged_is_warned_of(project, hook):
     project.commit(age=40)
     project.git("commit", "--allow-empty", "-m", "Add sync (#12)", GIT_COMMITTER_EMAIL="noreply@github.com")
     assert "#12 is merged" in hook(page)
+
+
+@pytest.mark.parametrize("ahead", [False, True], ids=["live", "prepared"])
+def test_a_teammate_is_warned_of_what_was_just_read(project, hook, remember, monkeypatch, ahead):
+    project.write("src/auth.py", "def login():\n    return 1\n")
+    project.commit(age=12)
+    page, fine = remember("Login lives in `src/auth.py`.", "--as-of", "2026-06-01"), remember("We like tea.")
+    old = remember("The queue is Redis.")
+    remember("The queue is Zebra.", "--supersedes", old, "--because", "moved")
+    project.commit(age=9)
+    project.git("rm", "-q", "src/auth.py")
+    project.commit(age=2)
+    monkeypatch.setenv("LOGNAME", "teammate")
+    if ahead:
+        assert hook() == ""
+        monkeypatch.delattr("memory_hygiene.agent.notices.on_read")
+    assert "path-gone" in hook(page) and "path-gone" in hook(project.memory / "MEMORY.md") and hook(fine) == ""
+    assert "superseded" in hook(old) and "zebra" not in hook(old).lower()
+    assert page.name in [row[2] for row in reads.load(project.settings().state_dir, project.memory)]
+
+
+@pytest.mark.parametrize("ahead", [False, True], ids=["live", "prepared"])
+def test_the_other_side_of_a_conflict_is_not_quoted_out_of_scope(project, hook, monkeypatch, ahead):
+    page = project.page("db.md", "Edit `legacy/db.py` to change the schema.", scope="bob")
+    project.page("cleanup.md", "`legacy/db.py` was deleted.", scope="bob")
+    for login in ("bob", "dana"):
+        monkeypatch.setenv("LOGNAME", login)
+        if ahead:
+            hook()
+        assert [("cleanup" in hook(page, tool)) for tool in ("Read", "Edit")] == [login == "bob"] * 2
+
+
+def test_a_secret_written_to_another_scopes_page_is_warned_of(project, hook):
+    told = hook(project.page("deploy.md", f"The token is {TOKEN}", scope="bob"), "Edit")
+    assert "secret" in told and TOKEN not in told

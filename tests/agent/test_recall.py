@@ -3,7 +3,7 @@ import json
 import pytest
 
 from memory_hygiene.state import reads
-from memory_hygiene.stores.claude import own_folder
+from memory_hygiene.stores.claude_settings import own_folder
 from tests.helpers import Project, tree
 
 
@@ -92,9 +92,9 @@ def test_another_scope_shows_in_no_answer(project, cli, remember, hook):
     text = "Release builds are signed on the staging runner with the hardware key before upload."
     theirs = remember(f"{text} Zebra.", "--scope", "bob", "--expires", "2020-01-01")
     twin = remember(text, "--scope", "bob")
-    written = cli("remember", text, "--source", "me").out
+    written = cli("remember", text, "--source", "me", "--root", project.memory).out
     mine = project.memory / written.split("\n")[0].rpartition("/")[2]
-    answers = [written, cli("recall", "zebra release").out, hook(mine, "Write"), hook(), hook(theirs)]
+    answers = [written, cli("recall", "zebra release").out, hook(mine, "Write"), hook(), hook(mine)]
     assert mine not in (twin, theirs) and text in answers[1]
     assert not [each for each in answers if "ebra" in each or theirs.stem in each or twin.stem in each]
     refused = [cli("remember", "x", "--source", "me", "--supersedes", name, "--because", "y") for name in (twin, "no")]

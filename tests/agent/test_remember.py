@@ -116,7 +116,7 @@ def test_a_repeat_points_to_the_page_but_another_claim_or_a_correction_is_writte
 def test_a_page_on_the_same_subject_is_named(project, cli, remember):
     first = remember("Release builds are signed on the staging runner with the hardware key before upload.")
     text = "Before upload, release builds get signed with the hardware key on the staging runner."
-    assert str(first) in cli("remember", text, "--source", "me").out
+    assert str(first) in cli("remember", text, "--source", "me", "--root", first.parent).out
 
 
 @pytest.mark.parametrize("front", ["---\r\n# mine\r\nmetadata: \r\n    type: feedback\r\n---\r\n", ""])
@@ -185,6 +185,7 @@ def test_twenty_processes_lose_no_page_and_no_line(project):
 
 def test_a_line_that_the_agent_will_not_load_is_warned_of(project, cli):
     project.write(".claude/memory/MEMORY.md", "- a line\n" * 199)
+    project.write("CLAUDE.md", "@.claude/memory/MEMORY.md")
     assert "Warning" not in cli("remember", "The first fact", "--source", "me").out
     assert "from line 201 on" in cli("remember", "Another matter", "--source", "me").out
 

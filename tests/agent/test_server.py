@@ -45,6 +45,14 @@ def approve(project):
         assert not apply.apply(held, plan.proposals, roots, settings, taken.path).refused
 
 
+def test_remember_goes_to_the_folder_that_is_loaded(project, home, call):
+    project.page("tea.md", "We like tea.")
+    project.write(".claude/settings.local.json", '{"autoMemoryDirectory": "~/notes/shop"}')
+    assert str(home / "notes/shop") in call("remember", text="Invoices go out on Mondays.", source="me")
+    assert "Mondays" in call("recall", query="invoices")
+    assert "not loaded" in call("remember", text="We like coffee.", source="me", root=str(project.memory))
+
+
 def test_round_trip_through_separate_processes(project):
     project.write("src/auth.py", "def login():\n    return 1\n")
     project.commit()

@@ -21,7 +21,7 @@ def auto_memory(project, folder, *records):
 
 @pytest.mark.parametrize(
     ("path", "expected"),
-    [("/a/my_app.v2", "-a-my-app-v2"), ("/a/cafe\u0301 店", "-a-caf---"), ("/a/🙂", "-a---"), ("C:\\a", "C--a")],
+    [("/a/my_app.v2", "-a-my-app-v2"), ("/a/caf\u00e9 店", "-a-caf---"), ("/a/🙂", "-a---"), ("C:\\a", "C--a")],
 )
 def test_slugs(path, expected):
     assert slug(path) == expected

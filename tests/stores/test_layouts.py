@@ -5,7 +5,7 @@ import pytest
 
 from memory_hygiene.model import Archive
 from memory_hygiene.roots import enumerate_roots
-from memory_hygiene.stores.claude import own_folder
+from memory_hygiene.stores.claude_settings import own_folder
 from tests.helpers import entry, found
 from tests.stores.agents import SCOUT, agent
 
