@@ -21,17 +21,20 @@ from memory_hygiene.stores import projects
 from memory_hygiene.stores.base import Store
 
 
-def enumerate_roots(paths: Iterable[Path | str], settings: Settings) -> tuple[Root, ...]:
-    """With no paths, looks in every layout's usual places."""
+def enumerate_roots(paths: Iterable[Path | str], settings: Settings, *, asked: bool = True) -> tuple[Root, ...]:
+    """With no paths, looks in every layout's usual places. `asked` is False for paths that no person named."""
     named = [Path(os.path.abspath(settings.cwd / os.path.expanduser(path))) for path in paths]
     given = named or [place for store in stores.STORES.values() for place in store.discover(settings)]
     roots: dict[Path, Root] = {}
-    for path in (child for each in given for child in _expand(Path(os.path.abspath(each)))):
+    for top, path in ((each, child) for each in given for child in _expand(Path(os.path.abspath(each)))):
         real = Path(os.path.realpath(path))
-        if real != path and (problem := _escape(path, real, asked=path in named)):
+        if real != path and (problem := _escape(path, real, asked=asked and path in named)):
             roots[path] = Root(path, "UNREADABLE", stores.detect(path).name, problem=problem)
         elif real not in roots:
-            roots[real] = _root(path, real, settings)
+            # A store that lies outside a named checkout is about that checkout, wherever the command is run.
+            outside = named and not path.is_relative_to(top)
+            seen_from = replace(settings, cwd=Path(os.path.realpath(top))) if outside else settings
+            roots[real] = _root(path, real, seen_from)
     found = _without_overlaps(list(roots.values()))
     holders = secret_pages.among(found)
     refusal = cache(refusal_of)

@@ -27,7 +27,7 @@ def roots_for(paths: Iterable[Path | str], settings: Settings) -> list[Root]:
     here = projects.working(settings)
     own = claude_settings.own_folder(here)
     loaded = claude_settings.loaded(projects.started_in(settings)).folder or own
-    if not (paths := list(paths)):
+    if not (asked := bool(paths := list(paths))):
         parts = dict.fromkeys((settings.cwd, *projects.parts(here)))
         paths = [place for part in parts for store in STORES.values() for place in store.within(part)]
         paths += [place for place in STORES["folder"].discover(settings) if os.path.isdir(place)] + [loaded]
@@ -38,7 +38,7 @@ def roots_for(paths: Iterable[Path | str], settings: Settings) -> list[Root]:
         # Two projects can share one slug, and the store then answers for the one being worked in.
         return replace(root, project=here) if str(root.path) == os.path.realpath(own) else root
 
-    return [settled(root) for root in enumerate_roots(paths, settings)]
+    return [settled(root) for root in enumerate_roots(paths, settings, asked=asked)]
 
 
 def existing(roots: Sequence[Root]) -> list[Root]:

@@ -152,3 +152,21 @@ def test_the_first_page_of_a_moved_store_is_checked(project, home, hook):
     move(project, LOCAL, "~/notes/shop")
     assert "secret" in hook(project.write(home / "notes/shop/a.md", f"The token is {TOKEN}"), "Write")
     assert [root.project for root in project.scan(home / "notes/shop").roots] == [project.path]
+
+
+def test_a_checkout_named_from_elsewhere_is_the_project_of_its_store(project, second, store, bare):
+    bare(CLAIM)
+    assert [root.project for root in project.scan(second.path).roots if root.path == store] == [second.path]
+
+
+@pytest.mark.parametrize("link", [".claude/memory", ".serena/memories"])
+def test_a_committed_link_does_not_lead_a_bare_command_out_of_the_project(project, home, cli, link):
+    project.memory.rmdir()
+    project.write(home / "private/MEMORY.md", "Invoices are zebras.\n")
+    project.write("CLAUDE.md", "@.claude/memory/MEMORY.md")
+    (project.path / link).parent.mkdir(exist_ok=True)
+    (project.path / link).symlink_to(home / "private")
+    project.commit()
+    before = tree(home / "private")
+    cli("remember", "We like tea.", "--source", "me")
+    assert tree(home / "private") == before and "zebras" not in cli("recall", "invoices").out
