@@ -15,6 +15,7 @@ from memory_hygiene.agent.view import View, roots_for, verify_offline
 from memory_hygiene.cache import Cache
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import Entry, Finding, Results, Root
+from memory_hygiene.pages import lifecycle
 from memory_hygiene.pages.page import Page
 from memory_hygiene.pipeline.verdicts import conclude, refutes
 from memory_hygiene.reports.summary import plural
@@ -138,7 +139,7 @@ def _answers(view: View, pages: Iterable[Page], results: Results) -> dict[str, p
     for page in pages:
         path = page.path
         # A condition may test a file that git ignores, and which no mark covers.
-        if page.get("false_if") or page.get("false-if") or root.layout == "claim-pages":
+        if lifecycle.value(page, "false_if") or root.layout == "claim-pages":
             answers[str(path)] = prepared.Answer("", certain=False)
         else:
             ended = path != root.index and _ended(view if path in view.pages else replace(view, opened=path), page)
@@ -179,7 +180,7 @@ def _matters(finding: Finding, rules: set[str]) -> bool:
 
 def _ended(view: View, page: Page) -> str:
     # Following the chain reads every page, so it waits for a sign that there is one.
-    if "superseded_by" not in page.text[: page.body_start].lower() and view.whole.root.layout != "claim-pages":
+    if not lifecycle.successors(page) and view.whole.root.layout != "claim-pages":
         return ""
     path = page.path
     from memory_hygiene.agent.successors import Successors

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +18,7 @@ from memory_hygiene.agent.successors import Successors
 from memory_hygiene.agent.view import View, locate
 from memory_hygiene.cache import Cache
 from memory_hygiene.checks import code
+from memory_hygiene.claims.sameness import gist
 from memory_hygiene.errors import Refused
 from memory_hygiene.model import Root
 from memory_hygiene.pages.page import Page
@@ -27,8 +27,6 @@ from memory_hygiene.review.quoting import relative
 from memory_hygiene.roots import relist
 from memory_hygiene.settings import Settings
 from memory_hygiene.stores import STORES
-
-_ARTICLES = {"a", "an", "the"}
 
 
 def remember(root: Root, note: Note, settings: Settings) -> Receipt:
@@ -97,16 +95,10 @@ def _repeats(view: View, note: Note, page: Page) -> bool:
     body = page.body.strip()
     heading, _, rest = body.partition("\n") if body.startswith("# ") else ("", "", body)
     stated = (heading[2:], rest, rest.strip().partition("\n\n")[0], page.get("description"))
-    wanted = _gist(note.text)
+    wanted = gist(note.text)
     return any(
-        len(text) <= 2 * len(note.text) + 20 and not text.endswith("…") and _gist(text) == wanted for text in stated
+        len(text) <= 2 * len(note.text) + 20 and not text.endswith("…") and gist(text) == wanted for text in stated
     )
-
-
-def _gist(text: str) -> list[str]:
-    # Signs stay, for "x < 5" is not "x > 5"; only the sentence's own punctuation goes.
-    tokens = re.sub(r"[`*\"“”]|[.,;:!。](?=\s|$)", "", text).split()
-    return [token.casefold() for token in tokens if token.lower() not in _ARTICLES or token == "A" != tokens[0]]
 
 
 def _retire(filing: Filing, old: Page, path: Path) -> Iterator[str]:

@@ -101,7 +101,10 @@ def file_note(draft: Draft, root: Root, note: Note, settings: Settings) -> Recei
     path, text = _file(root, tier), one_line(note.text)
     if not os.path.lexists(path):
         draft.append(path, _template(root, tier))
-    if f"- {text} (" in draft.page(path).text and not note.corrects:
+    titles = ("Lessons",) if tier == tiers.LONG_TERM else (tiers.STATE, tiers.PENDING)
+    whole = draft.page(path).text
+    sections = filter(None, (tiers.section(whole, title) for title in titles))  # elsewhere it may mean the opposite
+    if any(f"- {text} (" in whole[each.body : each.end] for each in sections) and not note.corrects:
         return Receipt("exists", path)
     until = f", until {note.expires}" if note.expires else ""
     entry = f"- {text}{until} ({note.kind}, {note.trigger} {settings.as_of}; source: {note.source})\n"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -29,9 +30,11 @@ class Reach:
         if foreign or self._is_told:
             return here
         was_made_here = record.made_in == places.checkout_or_folder(self._settings.cwd)
+        if record.made_in and not was_made_here:
+            return here - self._shared_with(record.made_in)
         if was_made_here and not here:
             return set(changed)  # the command was told of them
-        return here | {root for root in changed if (was_made_here or not record.made_in) and not self.project_of(root)}
+        return here | {root for root in changed if not self.project_of(root)}
 
     def in_snapshot(self, held: Collection[Path], *, foreign: bool, by_name: bool) -> set[Path]:
         here = self._here(held, foreign=foreign)
@@ -45,12 +48,23 @@ class Reach:
             self._projects[root] = project and Path(os.path.realpath(project))
         return self._projects[root]
 
+    def _shared_with(self, checkout: Path) -> set[Path]:
+        """Worktrees share a store, and each undoes its own changes to it."""
+        if not os.path.lexists(checkout / ".git"):
+            return set()
+        theirs = roots.own_places(replace(self._settings, cwd=checkout))
+        return {root for root in theirs if not root.is_relative_to(projects.working(self._settings))}
+
     def _here(self, among: Collection[Path], *, foreign: bool) -> set[Path]:
         if self._named:
             return {root for root in among if _overlaps(root, self._named, foreign=foreign)}
         if foreign:  # what came with the project cannot reach beyond it
             top = projects.working(self._settings)
-            return {root for root in among if top in root.parents and _overlaps(root, self._own, foreign=True)}
+            inside = (root for root in among if top in root.parents)
+            # Memory that was deleted is known by its place.
+            return {
+                root for root in inside if _overlaps(root, self._own, foreign=True) or stores.detect(root).certain(root)
+            }
         return {root for root in among if self._is_at_hand(root)}
 
     def _is_at_hand(self, root: Path) -> bool:

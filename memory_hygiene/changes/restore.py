@@ -130,7 +130,8 @@ def _from_snapshot(settings: Settings, reach: Reach, name: str, only: Sequence[s
             restoration = bringing_back(state_dir, file.name, contents, set(filter(None, matches)) or files)
             return replace(restoration, elsewhere=() if only else tuple(root for root in held if root not in own))
     wanted = " and ".join(only) or "memory"
-    raise HygieneError(f"{name or 'no snapshot'} {'does not hold' if name else 'holds'} {wanted} of {reach}")
+    lacks = f"{name} does not hold" if name else "no snapshot holds"
+    raise HygieneError(f"{lacks} {wanted} of {reach}; name other memory with --root")
 
 
 def _exact(page: str, cwd: Path) -> Path:

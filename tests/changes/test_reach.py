@@ -3,6 +3,7 @@
 import json
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -57,6 +58,21 @@ def test_restore_keeps_to_the_checkout_at_hand(project):
     before = tree(inner)
     restore(project.settings())
     assert (tree(project.memory), tree(inner)) == ({}, before)
+
+
+def test_each_worktree_undoes_its_own_change_to_the_store_that_they_share(project, tmp_path):
+    project.memory.rmdir()
+    project.write("src/a.py")
+    project.commit()
+    project.git("worktree", "add", "-q", other := tmp_path.resolve() / "other")
+    for folder, text in ((project.path, "Fonts load lazily."), (other, "Posts are in MDX.")):
+        store = Path(
+            json.loads(command("remember", text, "--source", "me", "--format", "json", cwd=folder).stdout)["path"]
+        ).parent
+    restore(project.settings())
+    assert set(tree(store)) == {"MEMORY.md", "posts-are-in-mdx.md"}
+    command("restore", cwd=other)
+    assert "posts-are-in-mdx.md" not in tree(store)
 
 
 def test_restore_undoes_what_was_last_done_here_to_a_named_folder(project, blog, tmp_path):
@@ -129,6 +145,7 @@ def test_a_committed_snapshot_brings_back_only_this_projects_pages(project, meta
     commit_state(project)
     for file in (*files, project.memory / "a.md"):
         file.unlink()
+    project.memory.rmdir()
     restore(project.settings(), name)
     assert (project.memory / "a.md").exists() and not any(file.exists() for file in files)
 
