@@ -143,6 +143,7 @@ class Finding:
     fix: str = ""  # what to do, in words
     commit: str = ""  # the commit that caused it; findings that share one are reviewed together
     repair: Repair | None = None
+    proposal: str = field(default="", compare=False)  # in a report, the id of the proposal made from its repair
 
 
 class Proof(NamedTuple):

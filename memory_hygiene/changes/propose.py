@@ -120,8 +120,11 @@ class Proposer:
         )
 
 
-def propose(memory: Memory, entries: Sequence[Entry], results: Results, dismissed: Container[str]) -> list[Proposal]:
-    proposer, proposals = Proposer(memory), list[Proposal]()
+def propose(
+    memory: Memory, entries: Sequence[Entry], results: Results, dismissed: Container[str]
+) -> tuple[list[Proposal], dict[Finding, str]]:
+    """The proposals, and the id that each finding's repair was given."""
+    proposer, proposals, ids = Proposer(memory), list[Proposal](), dict[Finding, str]()
     unrepaired: dict[Path, list[Finding]] = defaultdict(list)
     for finding in (*results.findings, *_candidates(memory, entries, results)):
         if finding.severity == "note":
@@ -129,6 +132,7 @@ def propose(memory: Memory, entries: Sequence[Entry], results: Results, dismisse
         try:
             if finding.repair:
                 proposals.append(proposer.make(finding, finding.repair))
+                ids[finding] = proposals[-1].id
             elif finding.severity == "error":
                 unrepaired[finding.path].append(finding)
         except Refused:
@@ -137,7 +141,8 @@ def propose(memory: Memory, entries: Sequence[Entry], results: Results, dismisse
     proposals += (proposer.make(_summary(own), Repair("investigate")) for own in unrepaired.values())
     busy = {*unrepaired, *(edit.path for each in proposals for edit in each.edits if isinstance(edit, Archive))}
     confirms = _confirms(proposer, [entry for entry in entries if entry.path not in busy], results, dismissed)
-    return [each for each in {each.id: each for each in proposals}.values() if each.id not in dismissed] + confirms
+    kept = [each for each in {each.id: each for each in proposals}.values() if each.id not in dismissed]
+    return kept + confirms, ids
 
 
 def rank(proposals: Iterable[Proposal], max_confirms: int) -> tuple[Proposal, ...]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from memory_hygiene.changes.propose import propose, rank, sweeping
 from memory_hygiene.memory import Memory
@@ -23,8 +24,10 @@ def assemble(roots: Sequence[Root], concluded: Iterable[Concluded], shared: Resu
         ledger = ledgers.load(settings.state_dir, memory.root.path)
         seen = None if ledger.seen is None else set(ledger.seen)
         entries += rows
-        findings += [(each, seen is not None and ledgers.finding_key(each) not in seen) for each in results.findings]
-        proposals += propose(memory, rows, results, ledger.dismissed.keys())
+        made, ids = propose(memory, rows, results, ledger.dismissed.keys())
+        linked = (replace(each, proposal=ids.get(each, "")) if each.repair else each for each in results.findings)
+        findings += [(each, seen is not None and ledgers.finding_key(each) not in seen) for each in linked]
+        proposals += made
         parts.append(Results(skipped=results.skipped))
     findings.sort(key=lambda pair: SEVERITIES.index(pair[0].severity))
     ranked, notes = rank(proposals, settings.max_confirms), Results.join(parts)

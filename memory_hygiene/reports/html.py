@@ -77,8 +77,7 @@ def _rows(report: Report) -> dict[str, Any]:
         enumerate(report.findings),
         key=lambda pair: (SEVERITIES.index(pair[1].severity), pair[0] not in new, frequency[pair[1].rule]),
     )
-    # A proposal carries the evidence of the finding that it repairs.
-    repairs = {(each.path, each.rule, each.evidence): at for at, each in enumerate(report.proposals) if each.diff}
+    repairs = {each.id: at for at, each in enumerate(report.proposals) if each.diff}
     findings = [
         _row(
             kind=each.severity,
@@ -89,7 +88,7 @@ def _rows(report: Report) -> dict[str, Any]:
             fix=each.fix,
             commit=each.commit[:10],
             new=position in new,
-            proposal=repairs.get((each.path, each.rule, each.evidence)) if each.repair else None,
+            proposal=repairs.get(each.proposal),
         )
         for position, each in ranked
     ]

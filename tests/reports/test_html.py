@@ -6,8 +6,8 @@ import pytest
 
 from memory_hygiene.model import Entry, Finding, Report, Root
 from memory_hygiene.reports import charts, html
-from memory_hygiene.state import runlog
-from tests.helpers import TODAY, days_ago
+from memory_hygiene.state import plans, runlog
+from tests.helpers import TODAY, days_ago, found
 
 ROOT = Root(Path("/memory"), "EXISTS", "folder")
 
@@ -85,6 +85,31 @@ def test_one_changed_word_stands_out_in_a_long_line(hostile, project, browse):
     assert tab.locator("#findings .removed").all_text_contents()[1:] == ["----\n", "-gone\n"]
     assert tab.locator("#findings .added").all_text_contents()[1:] == ["+more\n"]
     assert len(tab.inner_text("#findings .diff")) < 600
+
+
+@pytest.mark.parametrize("name", ["login.md", "MEMORY.md"])
+def test_findings_that_share_a_proof_each_show_their_own_diff(project, browse, name):
+    project.write("src/auth.py", "def log_in():\n    return True\n")
+    project.commit("Start", age=80)
+    gap = "\n" * 9
+    project.write(project.memory / name, f"Login is in `src/auth.py`.{gap}Logout is in `auth.py`.\n", age=40)
+    project.commit("Take notes", age=40)
+    project.git("mv", "src/auth.py", "src/login.py")
+    project.commit("Rename", age=10)
+
+    assert len({each.evidence for each in found(project.scan(), "path-gone")}) == 1
+
+    def shown():
+        tab = browse(html.render(project.scan(), project.settings()))
+        rows = tab.locator("#findings li", has=tab.locator(".tag.error"))
+        rows.nth(1).locator("summary").click()
+        for row in rows.all():
+            row.locator(".body").wait_for()
+        return [[line.split()[0] for line in row.locator(".added").all_inner_texts()] for row in rows.all()]
+
+    assert shown() == [["+Login"], ["+Logout"]]
+    plans.dismiss(project.settings(), next(each for each in project.scan().proposals if "+Login" in each.diff))
+    assert shown() == [[], ["+Logout"]]
 
 
 def test_a_page_at_its_threshold_is_on_the_fresh_side():
