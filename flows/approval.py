@@ -6,19 +6,21 @@ or take the form's defaults. So answers count only in the attempt that directly 
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import Any
 from uuid import uuid4
 
 from prefect.client.orchestration import get_client
 from prefect.client.schemas.objects import FlowRun
 from prefect.flow_runs import suspend_flow_run
-from prefect.input import RunInput, read_flow_run_input
+from prefect.input import RunInput, create_flow_run_input, read_flow_run_input
 from prefect.logging import get_run_logger
 from pydantic import Field, create_model
 
+from memory_hygiene.flows.ending import title
 from memory_hygiene.model import Proposal, Report
 from memory_hygiene.reports import markdown
-from memory_hygiene.reports.summary import Names, printable
+from memory_hygiene.reports.summary import Names, printable, unusable
 from memory_hygiene.settings import Settings
 from memory_hygiene.tasks.artifacts import publish
 
@@ -26,8 +28,15 @@ BOXES = 50
 _FIELD = "approve_"
 
 
-def answers(run: FlowRun) -> list[str] | None:
-    """The ticked ids if this attempt is a resumption; None if it is a first attempt or a retry."""
+@dataclass(frozen=True)
+class Answers:
+    ticked: list[str]
+    shown: dict[str, str]  # each id's title in the form, since a newer run may have replaced the plan
+    problems: list[str]  # with the roots, as the run's first half found them
+
+
+def answers(run: FlowRun) -> Answers | None:
+    """None unless this attempt is a resumption: it may be a first attempt or a retry."""
     if not run.deployment_id:
         return None
     with get_client(sync_client=True) as client:
@@ -37,8 +46,14 @@ def answers(run: FlowRun) -> list[str] | None:
         before.pop()
     if len(before) < 2 or before[-1].name != "Resuming" or not (keys := before[-2].state_details.run_input_keyset):
         return None
-    ticked: Any = read_flow_run_input(keys["response"], run.id) or {}
-    return [name.removeprefix(_FIELD) for name, value in ticked.items() if value is True]
+    response: Any = read_flow_run_input(keys["response"], run.id) or {}
+    form: Any = read_flow_run_input(keys["schema"], run.id)
+    problems: Any = read_flow_run_input(f"{before[-2].state_details.pause_key}-problems", run.id)
+    return Answers(
+        [name.removeprefix(_FIELD) for name, value in response.items() if value is True],
+        {name.removeprefix(_FIELD): box["title"].partition(". ")[2] for name, box in form["properties"].items()},
+        problems or [],
+    )
 
 
 def show(report: Report) -> str:
@@ -51,7 +66,8 @@ def suspend(report: Report, artifact: str, settings: Settings) -> None:
     shown, name = report.proposals[:BOXES], Names(report.roots)
     boxes: dict[str, Any] = {f"{_FIELD}{each.id}": _box(number, each, name) for number, each in enumerate(shown, 1)}
     form = create_model("Approval", __base__=RunInput, **boxes)
-    warnings = "".join(f"\n\n**{markdown.prose(line)}**" for line in report.remarks if line.startswith("This plan"))
+    problems, sweeping = unusable(report.roots), [line for line in report.remarks if line.startswith("This plan")]
+    warnings = "".join(f"\n\n**{markdown.prose(line)}**" for line in problems + sweeping)
     # The link is relative to the run's page, so that it stays in whichever UI is open.
     description = (
         f"Read [each diff and its evidence](../../artifacts/artifact/{artifact}) (the "
@@ -59,20 +75,20 @@ def suspend(report: Report, artifact: str, settings: Settings) -> None:
         f"{len(report.proposals)}; whatever is not approved stays pending for `memory-hygiene review`.{warnings}"
     )
     get_run_logger().info("Waiting for approval: read the `proposals` artifact, then choose Resume in the ⋮ menu.")
+    key = f"approval-{uuid4().hex}"  # Prefect walks past a pause whose key it has seen
+    if problems:
+        create_flow_run_input(f"{key}-problems", [*map(printable, problems)])
     suspend_flow_run(
-        wait_for_input=form.with_initial_data(description=description),
-        timeout=int(settings.approval_timeout),
-        key=f"approval-{uuid4().hex}",  # Prefect walks past a pause whose key it has seen
+        wait_for_input=form.with_initial_data(description=description), timeout=int(settings.approval_timeout), key=key
     )
 
 
 def _box(number: int, proposal: Proposal, name: Names) -> tuple[type, Any]:
-    title = printable(f"{number}. {proposal.action} {name(proposal.path)}")
     by = "An agent proposes: " if proposal.author == "agent" else ""
     idle = " (Nothing to apply: switching it on only marks it as seen.)" if proposal.action == "investigate" else ""
     return bool, Field(
         False,
-        title=title,
+        title=f"{number}. {title(proposal, name)}",
         description=f"{by}{markdown.prose(proposal.reason)}{idle}",
         json_schema_extra={"position": number},
     )

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from memory_hygiene.changes import writer
 from memory_hygiene.changes.apply import Applied, about_to_change
 from memory_hygiene.changes.restore import undone_on_failure
+from memory_hygiene.errors import HygieneError
+from memory_hygiene.flows.ending import ChangeFailed, Settled, title
 from memory_hygiene.flows.steps import Steps
-from memory_hygiene.model import Run
+from memory_hygiene.model import Proposal, Run
 from memory_hygiene.pipeline import pending, recording
+from memory_hygiene.reports.summary import Names
 from memory_hygiene.roots import relist
 from memory_hygiene.settings import Settings
 from memory_hygiene.state import plans
@@ -19,9 +22,11 @@ from memory_hygiene.tasks.archive import archive_and_update
 from memory_hygiene.tasks.record import record_change
 from memory_hygiene.tasks.snapshot import take_snapshot
 
+_GONE = "it is no longer pending: a newer run replaced it, or it was settled elsewhere"
 
-def change(step: Steps, ids: Collection[str], settings: Settings) -> Run:
-    """An id that is no longer pending, because it was settled elsewhere or a newer run replaced it, is refused."""
+
+def change(step: Steps, ids: Collection[str], settings: Settings, shown: Mapping[str, str]) -> tuple[Run, Settled]:
+    """An id that is no longer pending is refused. `shown` has each offered id's title, to name it all the same."""
     wanted = set(ids)
     with writer.locked(settings.state_dir, [plan.root.path for plan in _plans_with(wanted, settings)]) as held:
         # Read again: another command may have settled some while we waited for the lock.
@@ -29,19 +34,37 @@ def change(step: Steps, ids: Collection[str], settings: Settings) -> Run:
         # Plans from different runs may overlap, as a folder's and one of its files', and so share a proposal.
         approved = [*{each.id: each for plan in affected for each in plan.proposals if each.id in wanted}.values()]
         gone = tuple(f"{name}: it is no longer pending" for name in sorted(wanted - {each.id for each in approved}))
-        if not approved:
-            return Run("completed", refused=gone)
-        roots = [root for plan in affected for root in relist([plan.root], settings)]
+        name = Names(plan.root for plan in affected)
+        titles = {each.id: title(each, name) for each in approved} | dict(shown)
+        named = {each: f"{titles[each]} ({each})" if each in titles else each for each in ids}
+        try:
+            run, applied = (
+                _apply(step, held, affected, approved, settings) if approved else (Run("completed"), Applied())
+            )
+        except HygieneError as error:
+            raise ChangeFailed(str(error), [*named.values()]) from error
+    why = dict.fromkeys(sorted(wanted - {each.id for each in approved}), _GONE) | applied.refused
+    return replace(run, refused=run.refused + gone), Settled(
+        tuple(named[each.id] for each in applied.accepted if each.action != "investigate"),
+        tuple(named[each.id] for each in applied.accepted if each.action == "investigate"),
+        tuple(f"{named[each]}: {cause}" for each, cause in why.items()),
+        tuple(text for each, text in shown.items() if each not in wanted),
+    )
 
-        step(gates.gate_change_counts, recording.accounts(affected, Applied()), Applied(), settings)
-        taken = step(take_snapshot, held, roots, about_to_change(approved, roots).changes_files)
-        step(gates.gate_snapshot, taken, roots, approved)
-        applied = step(archive_and_update, held, approved, roots, settings, taken)
-        with undone_on_failure(held, applied.record):
-            books = recording.accounts(affected, applied)
-            step(gates.gate_change_counts, books, applied, settings)
-            run = step(record_change, affected, applied, books, settings)
-    return replace(run, refused=run.refused + gone)
+
+def _apply(
+    step: Steps, held: writer.Writer, affected: list[plans.Plan], approved: list[Proposal], settings: Settings
+) -> tuple[Run, Applied]:
+    roots = [root for plan in affected for root in relist([plan.root], settings)]
+
+    step(gates.gate_change_counts, recording.accounts(affected, Applied()), Applied(), settings)
+    taken = step(take_snapshot, held, roots, about_to_change(approved, roots).changes_files)
+    step(gates.gate_snapshot, taken, roots, approved)
+    applied = step(archive_and_update, held, approved, roots, settings, taken)
+    with undone_on_failure(held, applied.record):
+        books = recording.accounts(affected, applied)
+        step(gates.gate_change_counts, books, applied, settings)
+        return step(record_change, affected, applied, books, settings), applied
 
 
 def _plans_with(ids: set[str], settings: Settings) -> list[plans.Plan]:

@@ -6,22 +6,23 @@ from datetime import date, datetime
 from prefect import flow
 from prefect.client.schemas.objects import FlowRun, State
 from prefect.context import FlowRunContext
-from prefect.states import Completed
 
 from memory_hygiene import settings as configuration
 from memory_hygiene.changes import writer
 from memory_hygiene.errors import HygieneError
-from memory_hygiene.flows import approval
+from memory_hygiene.flows import approval, ending, notify
 from memory_hygiene.flows.change import change
 from memory_hygiene.flows.check import check
-from memory_hygiene.flows.notify import notify
+from memory_hygiene.flows.ending import ChangeFailed, Settled
 from memory_hygiene.flows.steps import Steps
 from memory_hygiene.model import Report, Run
-from memory_hygiene.reports.summary import plural, unusable
+from memory_hygiene.reports.summary import Names, plural, unusable
 from memory_hygiene.settings import Settings
 from memory_hygiene.state import runlog
 from memory_hygiene.tasks import gates
 from memory_hygiene.tasks.enumerate import enumerate_memory
+
+_NO = "Nothing was approved."
 
 
 def _run_name() -> str:
@@ -40,7 +41,7 @@ def hygiene(
     project: str = "",
     state_dir: str = "",
     allow_host: list[str] = [],  # noqa: B006
-) -> Report | State[Report]:
+) -> State[Report]:
     """Checks agents' memory, stamps what it can prove, and asks before it changes anything else.
 
     Args:
@@ -67,24 +68,32 @@ def hygiene(
     settings = configuration.load({name: value for name, value in given.items() if value})
     context, step = FlowRunContext.get(), Steps()
     assert context and context.flow_run
-    try:
-        if (ticked := approval.answers(context.flow_run)) is not None:
-            return Report(settings.as_of, run=change(step, ticked, settings))
-        report = _checked(step, roots, settings, context.flow_run, dry_run=dry_run, if_due=if_due)
-        assert report.run
-        if report.run.state == "skipped":
-            return Completed(name="Skipped", message=report.run.message, data=report)
-        if report.run.state == "pending":
-            report = _approved(step, report, settings, context.flow_run)
-    except Exception:
-        if said := notify(settings, "A memory-hygiene run failed."):
+    flow_run = context.flow_run
+
+    def tell_of_failure() -> None:
+        if settings.notify and (said := notify.failure(settings, flow_run)):
             step.terminal.tell(said)
+
+    try:
+        if answers := approval.answers(flow_run):
+            run, settled = change(step, answers.ticked, settings, answers.shown)
+            run = run if answers.ticked else replace(run, message=_NO)
+            state = ending.state(Report(settings.as_of, run=run), settled, answers.problems)
+        else:
+            report = _checked(step, roots, settings, flow_run, dry_run=dry_run, if_due=if_due)
+            state = ending.state(*_approved(step, report, settings, flow_run), unusable(report.roots))
+    except ChangeFailed as error:
+        state = ending.aborted(error)
+    except Exception:
+        tell_of_failure()
         raise
-    return report
+    if state.is_failed():
+        tell_of_failure()
+    return state
 
 
 @flow(name="memory-hygiene-apply", persist_result=False)
-def apply_plan(ids: list[str], state_dir: str = "", as_of: date | None = None) -> Report:
+def apply_plan(ids: list[str], state_dir: str = "", as_of: date | None = None) -> State[Report]:
     """Applies pending proposals that the owner has seen.
 
     Args:
@@ -93,7 +102,11 @@ def apply_plan(ids: list[str], state_dir: str = "", as_of: date | None = None) -
         as_of: Today's date for confirmations and the log. Leave empty for today.
     """
     settings = configuration.load({"state_dir": state_dir or None, "as_of": as_of})
-    return Report(settings.as_of, run=change(Steps(), ids, settings))
+    try:
+        run, settled = change(Steps(), ids, settings, {})
+    except ChangeFailed as error:
+        return ending.aborted(error)
+    return ending.state(Report(settings.as_of, run=run), settled)
 
 
 def _checked(step: Steps, paths: list[str], settings: Settings, run: FlowRun, *, dry_run: bool, if_due: bool) -> Report:
@@ -111,20 +124,25 @@ def _checked(step: Steps, paths: list[str], settings: Settings, run: FlowRun, *,
     return check(step, roots, settings, "cron" if run.auto_scheduled or if_due else "on_demand", dry_run=dry_run)
 
 
-def _approved(step: Steps, report: Report, settings: Settings, flow_run: FlowRun) -> Report:
+def _approved(step: Steps, report: Report, settings: Settings, flow_run: FlowRun) -> tuple[Report, Settled | None]:
     """The run is already recorded, so no answer, a timeout and a retry all mean no, and cost nothing."""
     assert report.run
+    if report.run.state != "pending":
+        return report, None
     step.terminal.report = report
     artifact = approval.show(report)
     if step.terminal.ask is None:
         waiting = f"{plural(len(report.proposals), 'proposal is', 'proposals are')} waiting for approval."
-        said = notify(settings, waiting)
+        said = notify.send(settings, flow_run, waiting)
         if flow_run.deployment_id:
             approval.suspend(report, artifact, settings)
         advice = "Settle with `memory-hygiene review`, or `memory-hygiene apply ID…`."
-        return replace(report, run=replace(report.run, message=f"{waiting} {advice} {said}".strip()))
+        return replace(report, run=replace(report.run, message=f"{waiting} {advice} {said}".strip())), None
+    name = Names(report.roots)
+    shown = {each.id: ending.title(each, name) for each in report.proposals}
     if not (ids := step.terminal.ask(report)):
-        return replace(report, run=replace(report.run, state="completed", message="Nothing was approved."))
-    done = change(step, ids, settings)
+        declined = replace(report.run, state="completed", message=_NO)
+        return replace(report, run=declined), Settled(left=(*shown.values(),))
+    done, settled = change(step, ids, settings, shown)
     done = replace(done, snapshot=done.snapshot or report.run.snapshot, counts=done.counts or report.run.counts)
-    return replace(report, run=replace(done, log=report.run.log, stamped=report.run.stamped))
+    return replace(report, run=replace(done, log=report.run.log, stamped=report.run.stamped)), settled

@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
+from http import HTTPStatus
 from typing import Any
 
 from prefect.blocks.abstract import NotificationBlock
 from prefect.blocks.core import Block
-from prefect.logging import get_run_logger
-from prefect.runtime import flow_run
+from prefect.client.orchestration import get_client
+from prefect.client.schemas.objects import FlowRun
+from prefect.exceptions import PrefectHTTPStatusError
+from prefect.logging.loggers import flow_run_logger
+from prefect.settings import get_current_settings
 
 from memory_hygiene.pages.secrets import mask
 from memory_hygiene.settings import Settings
 
+FAILED = "A memory-hygiene run failed."
 
-def notify(settings: Settings, subject: str) -> str:
+
+def send(settings: Settings, run: FlowRun, subject: str) -> str:
     """What to tell the user about it. The message holds no text from memory."""
     if not settings.notify:
         return ""
@@ -24,11 +30,36 @@ def notify(settings: Settings, subject: str) -> str:
         sender: Any = block
         # Without this, most blocks swallow a failed delivery.
         with block.raise_on_failure():
-            sender.notify(f"{subject} {flow_run.get_flow_run_ui_url() or ''}".strip(), subject="memory-hygiene")
+            sender.notify(f"{subject} {_link(settings, run)}".strip(), subject="memory-hygiene")
         said = f"A notification was sent through {settings.notify}."
     except Exception as error:
         # The error's text can hold the webhook's address, which is itself a credential.
         reason = mask(str(error)) if isinstance(error, ValueError | TypeError) else type(error).__name__
         said = f"The notification through {settings.notify} could not be sent: {reason}"
-    get_run_logger().info(said)
+    flow_run_logger(run).info(said)
     return said
+
+
+def failure(settings: Settings, run: FlowRun, subject: str = FAILED) -> str:
+    """Sends once for each attempt, though the flow and every later `serve` may all come across it."""
+    # A crash can come before its attempt is counted.
+    attempt = run.state.id if run.state and run.state.is_crashed() else run.run_count
+    try:
+        if run.deployment_id:
+            with get_client(sync_client=True) as client:
+                client.create_flow_run_input(run.id, f"notified-{attempt}", "true")  # the server takes each key once
+    except PrefectHTTPStatusError as error:
+        if error.response.status_code == HTTPStatus.CONFLICT:
+            return ""
+        raise
+    return send(settings, run, subject)
+
+
+def _link(settings: Settings, run: FlowRun) -> str:
+    """Prefect's own link is to its older UI, and loses the run on the way through the sign-in page."""
+    prefect, page = get_current_settings(), f"runs/flow-run/{run.id}"
+    if not prefect.server.ui.enabled:  # the embedded server ends with this run, but `serve` shares its history
+        return f"With `memory-hygiene serve` running, see http://127.0.0.1:{settings.port}/v2/{page}"
+    if not (address := (prefect.ui_url or "").rstrip("/")):
+        return ""
+    return f"{address}/{page}" if prefect.connected_to_cloud else f"{address.removesuffix('/v2')}/v2/{page}"

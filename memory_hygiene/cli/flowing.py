@@ -49,8 +49,12 @@ def prefect(module: str = "hygiene") -> Iterator[tuple[Any, Terminal]]:
 
 def reported(session: Terminal, settings: Settings, run_flow: Callable[[], Report]) -> Report:
     """The flow's report; if it failed, what was known by then."""
+    from memory_hygiene.flows.ending import Unfinished
+
     try:
         return run_flow()
+    except Unfinished as unfinished:
+        return unfinished.report
     except HygieneError as error:
         known = session.report or Report(settings.as_of)
         return replace(known, run=replace(known.run or Run("failed"), state="failed", message=str(error)))
@@ -74,7 +78,7 @@ def _require_server() -> None:
 
 
 def drain() -> None:
-    """Task runs and logs are sent in the background, and the embedded server is about to stop."""
+    """Task runs and logs are sent in the background, and our server is about to stop."""
     from prefect.events.worker import EventsWorker
     from prefect.logging.handlers import APILogWorker
 

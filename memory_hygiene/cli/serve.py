@@ -1,7 +1,8 @@
 """Starts Prefect's server and UI on this machine alone, registers the deployments and runs them until Ctrl-C.
 
 The UI asks for a password: PREFECT_SERVER_API_AUTH_STRING if it is set, else one that is made once and kept in a
-file that only you can read. ROOT and the options below become the deployments' defaults.
+file that only you can read. ROOT and the options below become the deployments' defaults; whatever else you change
+in the UI is kept.
 """
 
 from __future__ import annotations
@@ -10,12 +11,14 @@ import asyncio
 import os
 import signal
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
 from memory_hygiene import settings as configuration
-from memory_hygiene.cli import options, output
+from memory_hygiene.cli import flowing, options, output
 from memory_hygiene.cli.run import parameters
 from memory_hygiene.errors import HygieneError
 from memory_hygiene.server import launch
+from memory_hygiene.settings import Settings
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -27,13 +30,12 @@ def arguments(parser: ArgumentParser) -> None:
 
 def execute(given: Namespace) -> int:
     settings = configuration.load(vars(given))
-    # Unless it was asked for, the date must be each run's own, not the day that `serve` started.
-    defaults = parameters(given.roots, settings) | {"as_of": given.as_of and str(settings.as_of)}
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     os.environ["PYTHONSAFEPATH"] = "1"  # flow runs start in this folder, whose files must not shadow our modules
+    since = launch.first_served()
     with launch.only_serve() as announce, launch.started(settings.port, ui=True) as server:
         output.say("Starting Prefect…")
-        from memory_hygiene.server import deployments
+        from memory_hygiene.server import deployments, watch
 
         server.wait_until_ready()
 
@@ -45,8 +47,19 @@ def execute(given: Namespace) -> int:
             )
             print(f"Prefect UI: {server.address}\nPassword: {secret}\nStop with Ctrl-C.", flush=True)
 
-        given_only = {name: value for name, value in defaults.items() if value}
-        asyncio.run(deployments.serve(given_only, ready, lambda: server.process.poll() is None))
+        registered = deployments.register(*defaults(given, settings))
+        watch.crash_abandoned(registered.values())
+        with watch.watching(registered.values(), since, settings):
+            asyncio.run(deployments.serve(registered, ready, lambda: server.process.poll() is None))
         if server.process.poll() is not None:
             raise HygieneError(f"Prefect's server stopped; see {server.log}")
+        flowing.drain()
     return 0
+
+
+def defaults(given: Namespace, settings: Settings) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The flows' parameters as the settings have them, and those of them that the command line names."""
+    # Unless it was asked for, the date must be each run's own, not the day that `serve` started.
+    values = parameters(given.roots, settings) | {"as_of": given.as_of and str(settings.as_of)}
+    flags = vars(given) | {"check_all": given.all}
+    return values, {name: value for name, value in values.items() if flags.get(name)}

@@ -39,7 +39,6 @@ def main(port: int, ui: bool) -> None:
         PREFECT_SERVER_CORS_ALLOWED_ORIGINS=f"http://{HOST}:{port}",
         PREFECT_UI_API_URL="/api",
         PREFECT_UI_STATIC_DIRECTORY=str(home() / "ui"),
-        PREFECT_UI_ENABLED=str(ui),
         PREFECT_API_BLOCKS_REGISTER_ON_START=str(ui),
     )
     gc.disable()  # start-up only builds, so collecting is wasted there

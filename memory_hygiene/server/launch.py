@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -73,6 +74,13 @@ def password() -> str:
     return password_file().read_text().strip()
 
 
+def first_served() -> datetime:
+    """When `serve` began to watch this history."""
+    if not (note := home() / "first-served").exists():
+        disk.write(note, "")
+    return datetime.fromtimestamp(note.stat().st_mtime, UTC)
+
+
 @contextmanager
 def connected() -> Iterator[Callable[[], None]]:
     """Points this process at the server that PREFECT_API_URL names, else at `serve`'s, else at an embedded one.
@@ -83,7 +91,7 @@ def connected() -> Iterator[Callable[[], None]]:
     if os.environ.get("PREFECT_API_URL"):
         yield lambda: None
     elif serving := _left_by_serve():
-        _point_at(*serving)
+        _point_at(*serving, ui=True)
         yield lambda: None
     else:
         with started(0, ui=False) as server:
@@ -95,7 +103,7 @@ def started(port: int, *, ui: bool) -> Iterator[Server]:
     """Runs a server on loopback, behind the password, and points this process at it. Port 0 is any free one."""
     port, secret, log = _free(port), password(), home() / "server.log"
     os.environ.update(NO_TELEMETRY, PREFECT_HOME=str(home()))
-    _point_at(f"http://{HOST}:{port}", secret)
+    _point_at(f"http://{HOST}:{port}", secret, ui=ui)
     argv = [sys.executable, "-P", "-m", "memory_hygiene.server.app", str(port), "ui" if ui else "embedded"]
     environment = os.environ | {"PREFECT_SERVER_API_AUTH_STRING": secret}
     with log.open("wb") as output:
@@ -147,8 +155,9 @@ def _left_by_serve() -> tuple[str, str] | None:
         return address, secret
 
 
-def _point_at(address: str, secret: str) -> None:
+def _point_at(address: str, secret: str, *, ui: bool) -> None:
     os.environ.update(PREFECT_API_URL=f"{address}/api", PREFECT_UI_URL=address, PREFECT_API_AUTH_STRING=secret)
+    os.environ["PREFECT_UI_ENABLED"] = str(ui)
     os.environ.pop("PREFECT_API_KEY", None)
     for name in ("NO_PROXY", "no_proxy"):
         os.environ[name] = ",".join(filter(None, (os.environ.get(name) or os.environ.get(name.swapcase()), HOST)))

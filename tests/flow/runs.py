@@ -38,6 +38,12 @@ def newest_run(client):
     return client.post("/flow_runs/filter", json={"sort": "START_TIME_DESC", "limit": 1}).json()[0]
 
 
+def newest_state():
+    with api() as client:
+        state = newest_run(client)["state"]
+    return state["type"], state["name"], state["message"]
+
+
 def of_run(client, what, run_id):
     return client.post(f"/{what}/filter", json={"flow_runs": {"id": {"any_": [run_id]}}}).json()
 

@@ -5,6 +5,8 @@ import sys
 import pytest
 
 from memory_hygiene.cli import asking
+from memory_hygiene.state import plans
+from tests.flow.runs import newest_state
 from tests.helpers import TODAY, tree
 
 pytestmark = pytest.mark.xdist_group("flow")
@@ -27,6 +29,32 @@ def test_run_asks_for_each_item_and_enter_is_no(drifted, cli, typed):
     assert output.startswith("Checked 4 entries") and output.count("SNAPSHOT OK") == 2
     assert "src/auth.py" in (drifted.memory / "login.md").read_text()
     assert not (drifted.memory / "old.md").exists()
+    kind, _, message = newest_state()
+    assert kind == "COMPLETED" and "Applied: archive old.md" in message and "Not approved: update login.md" in message
+
+
+def test_a_run_says_that_nothing_was_approved(drifted, cli, typed):
+    typed("", "")
+    cli("run", drifted.memory, "--offline", "--as-of", TODAY)
+    kind, _, message = newest_state()
+    assert kind == "COMPLETED" and message.startswith("Not approved: update login.md; archive old.md.")
+    assert message.endswith("Nothing was approved.")
+
+
+def test_a_yes_to_a_proposal_that_a_newer_run_replaced_names_its_page(drifted, cli, typed, monkeypatch):
+    def yes_after_a_newer_plan(proposals, roots, settings):
+        drifted.page("login.md", "Signing in lives in `src/auth.py`.", age=40, index=False)
+        plans.save(settings.state_dir, plans.Plan(roots[0], drifted.scan().proposals))
+        return [each.id for each in proposals if each.action == "update"]
+
+    typed()
+    monkeypatch.setattr(asking, "walk", yes_after_a_newer_plan)
+    status, output, _ = cli("run", drifted.memory, "--offline", "--as-of", TODAY)
+
+    assert status == 2 and "it is no longer pending" in output and "failed" not in output
+    kind, name, message = newest_state()
+    assert (kind, name) == ("FAILED", "Not applied")
+    assert message.startswith("Not applied: update login.md") and "a newer run replaced it" in message
 
 
 def test_piped_answers_approve_nothing(drifted, hygiene, monkeypatch):

@@ -7,7 +7,7 @@ import pytest
 from memory_hygiene.changes import snapshot
 from memory_hygiene.changes.compose import Composition
 from memory_hygiene.roots import enumerate_roots
-from tests.flow.runs import proposal
+from tests.flow.runs import newest_state, proposal
 from tests.helpers import TODAY, tree
 
 pytestmark = pytest.mark.xdist_group("flow")
@@ -93,6 +93,8 @@ def test_g5_takes_back_a_page_that_left_without_reaching_the_archive(hygiene, mo
     report, writes = hygiene("run")[1], Composition.writes
     monkeypatch.setattr(Composition, "writes", lambda *a: [each for each in writes(*a) if each.before is not None])
     stops_at("G5 counts", "is in the archive", "hard_deleted", command=("apply", proposal(report, "archive")["id"]))
+    kind, _, message = newest_state()
+    assert kind == "FAILED" and message.startswith("Not applied: archive old.md") and "G5 counts failed" in message
 
 
 def test_pages_written_during_a_run_are_set_aside(drifted, spoil, hygiene):

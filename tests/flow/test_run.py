@@ -1,4 +1,5 @@
 import json
+import re
 import stat
 import subprocess
 from datetime import timedelta
@@ -6,7 +7,7 @@ from datetime import timedelta
 import pytest
 
 from memory_hygiene.state import runlog
-from tests.flow.runs import api, eventually, newest_run, of_run, proposal
+from tests.flow.runs import api, eventually, newest_run, newest_state, of_run, proposal
 from tests.helpers import TODAY, tree
 
 pytestmark = pytest.mark.xdist_group("flow")
@@ -42,6 +43,8 @@ def test_a_run_stamps_proposes_and_records_then_apply_and_restore(drifted, hygie
     status, applied = hygiene("apply", proposal(report, "archive")["id"])
 
     assert (status, applied["run"]["counts"]["demoted_to_archive"]) == (0, 1)
+    kind, _, message = newest_state()
+    assert kind == "COMPLETED" and message.startswith("Applied: archive old.md")
     assert (drifted.path / ".claude/.archive/memory/old.md").read_bytes() == before["old.md"]
     assert "old.md" not in tree(drifted.memory) and b"old.md" not in tree(drifted.memory)["MEMORY.md"]
     assert runlog.read(log.path).counts["demoted_to_archive"] == 1
@@ -71,6 +74,10 @@ def test_a_yes_is_bound_to_the_bytes_that_were_shown(drifted, hygiene):
 
     assert status == 2
     assert "old.md changed since" in applied["run"]["refused"][0]
+    assert applied["run"]["state"] == "completed"
+    kind, name, message = newest_state()
+    assert (kind, name) == ("FAILED", "Partly applied")
+    assert re.match(r"Not applied: archive old.md .*old.md changed since.* Applied: update login.md", message)
     assert (drifted.memory / "old.md").exists()
     assert "`src/login.py`" in (drifted.memory / "login.md").read_text()
     drifted.commit("Keep the repair")
@@ -104,6 +111,17 @@ def test_no_root_is_an_error(project, cli):
     status, output, errors = cli("run", project.path / "nowhere", "--format", "json")
     assert (status, json.loads(output)["run"]["state"]) == (2, "failed")
     assert "no memory exists at" in errors
+
+
+def test_a_run_that_could_not_read_one_root_is_not_green(drifted, hygiene):
+    (loop := drifted.path / "loop").symlink_to("loop")
+
+    status, report = hygiene("run", loop)
+
+    assert (status, report["run"]["state"]) == (2, "pending")
+    kind, name, message = newest_state()
+    assert (kind, name) == ("FAILED", "Incomplete")
+    assert message.startswith(f"Not checked: {loop} cannot be read") and "2 proposals are waiting" in message
 
 
 def test_bad_pages_and_a_secret_neither_stop_a_run_nor_leak(drifted, hygiene, home):

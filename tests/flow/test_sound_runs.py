@@ -43,7 +43,7 @@ class Direct:
     def apply(self, proposals):
         from memory_hygiene.flows.change import change
 
-        return change(self, [each.id for each in proposals], self.project.settings())
+        return change(self, [each.id for each in proposals], self.project.settings(), {})[0]
 
     def undo_all(self):
         with pytest.raises(HygieneError, match="no change to undo"):

@@ -1,3 +1,4 @@
+import json
 import os
 import socket
 import subprocess
@@ -7,7 +8,9 @@ import pytest
 
 from tests.flow.runs import api, eventually
 from tests.helpers import TODAY, command, isolated_environment
-from tests.web.fakes import Web
+from tests.web.fakes import Server, Web
+
+NOTIFY = 'notify = "custom-webhook/inbox"\n'
 
 
 class Serving:
@@ -41,6 +44,13 @@ class Serving:
         file = self.home / "config/memory-hygiene/memory-hygiene.toml"
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(text)
+
+    def resume(self, run, *titles):
+        """What the UI's Resume sends, with these switches on."""
+        key = self.api.get(f"/flow_runs/{run}").json()["state"]["state_details"]["run_input_keyset"]["schema"]
+        boxes = eventually(lambda: self.api.get(f"/flow_runs/{run}/input/{key}").json().get("properties"))
+        ticked = {name: box["title"].endswith(titles) for name, box in boxes.items()}
+        assert self.api.post(f"/flow_runs/{run}/resume", json={"run_input": ticked}).json()["status"] == "ACCEPT"
 
     def deployment(self, name, flow="memory-hygiene"):
         return self.api.get(f"/deployments/name/{flow}/{name}").json()
@@ -86,3 +96,27 @@ def serving(tmp_path_factory):
     assert status == 0, served.output.read_text()
     with socket.socket() as probe:
         assert probe.connect_ex(("127.0.0.1", served.port)) != 0
+
+
+@pytest.fixture
+def as_serve(serving):
+    """Points this process's Prefect at `serve`'s server, until the end of the `with`."""
+    from prefect.settings import PREFECT_API_AUTH_STRING, PREFECT_API_URL, temporary_settings
+
+    given = {PREFECT_API_URL: f"{serving.address}/api", PREFECT_API_AUTH_STRING: serving.password}
+    return lambda: temporary_settings(given)
+
+
+@pytest.fixture
+def told(serving, as_serve):
+    """The notifications so far about one run."""
+    from prefect.blocks.notifications import CustomWebhookNotificationBlock
+
+    inbox = Server()
+    block = CustomWebhookNotificationBlock(name="inbox", url=inbox.on("/hook"), json_data={"text": "{{body}}"})
+    with as_serve():
+        block.save("inbox", overwrite=True, _sync=True)
+    serving.configure(NOTIFY)
+    yield lambda run: [text for each in inbox.requests if run in (text := json.loads(each.body)["text"])]
+    serving.configure("")
+    inbox.close()

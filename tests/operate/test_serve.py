@@ -10,6 +10,7 @@ import pytest
 from memory_hygiene.changes import snapshot
 from tests.flow.runs import eventually, of_run
 from tests.helpers import tree
+from tests.operate.conftest import NOTIFY
 from tests.reports.conftest import HOSTILE
 
 pytestmark = pytest.mark.xdist_group("serve")
@@ -62,7 +63,7 @@ def test_a_caller_that_never_retries_gets_its_run_while_the_database_is_busy(ser
     assert [each["id"] for each in runs] == [answer.json()["id"]]
 
 
-def test_one_ticked_box_is_applied_and_retry_applies_nothing(serving, browser, drifted):
+def test_one_ticked_box_is_applied_and_retry_applies_nothing(serving, browser, drifted, told):
     drifted.page("hostile.md", f"Status: retired.\n\n{HOSTILE}", age=40)
     manual = serving.deployment("manual")
     serving.api.patch(
@@ -92,6 +93,15 @@ def test_one_ticked_box_is_applied_and_retry_applies_nothing(serving, browser, d
     assert rest() == "Suspended"
     before = tree(drifted.path)
 
+    signed_out = browser.new_page()
+    signed_out.set_default_timeout(120_000)
+    signed_out.goto(told(run)[0].split()[-1])
+    signed_out.locator("input[type=password]").fill(serving.password)
+    signed_out.keyboard.press("Enter")
+    signed_out.get_by_text(serving.api.get(f"/flow_runs/{run}").json()["name"]).first.wait_for()
+    assert run in signed_out.url
+    signed_out.close()
+
     def choose(item):
         tab.goto(f"{serving.address}/v2/runs/flow-run/{run}")
         tab.get_by_role("button", name="Open menu").first.click()
@@ -110,6 +120,7 @@ def test_one_ticked_box_is_applied_and_retry_applies_nothing(serving, browser, d
     with tab.expect_response(re.compile("/resume")):
         tab.get_by_role("button", name="Resume").click()
     assert rest() == "Completed"
+    assert re.match(r"Applied: archive old.md .* Not approved: .*update login.md", serving.rest(run)["message"])
 
     after = tree(drifted.path)
     changed = {name for name in before.keys() | after.keys() if before.get(name) != after.get(name)}
@@ -127,7 +138,7 @@ def test_one_ticked_box_is_applied_and_retry_applies_nothing(serving, browser, d
     tab.close()
 
 
-def test_retry_asks_only_the_failed_service_again_and_a_timeout_means_no(serving, drifted):
+def test_retry_asks_only_the_failed_service_again_and_a_timeout_means_no(serving, drifted, told):
     web = serving.web
     web.github.pull("acme/app", 41, "open")
     web.pypi.project("httpx", "0.28.1")
@@ -150,17 +161,18 @@ def test_retry_asks_only_the_failed_service_again_and_a_timeout_means_no(serving
     for cached in serving.home.glob("cache/memory-hygiene/*"):
         cached.unlink()  # so that only Prefect's kept result can spare GitHub
     drifted.page("old.md", "Back in force.", index=False)
-    serving.configure("approval-timeout = 1\n")
+    serving.configure(f"{NOTIFY}approval-timeout = 1\n")
     serving.retry(run)
 
     assert "never resumed" in serving.rest(run, "PAUSED")["message"]
+    eventually(lambda: any("timed out" in text for text in told(run)))
     assert web.github.count() == asked[0] and web.pypi.count() > asked[1]
     pending = json.loads(serving.command("review", "--state-dir", drifted.state, "--format", "json").stdout)[
         "proposals"
     ]
     assert [each["action"] for each in pending] == ["update"]
 
-    serving.configure("")
+    serving.configure(NOTIFY)
     before = tree(drifted.path)
     serving.retry(run)
     assert (serving.rest(run)["name"], tree(drifted.path)) == ("Suspended", before)
@@ -169,3 +181,33 @@ def test_retry_asks_only_the_failed_service_again_and_a_timeout_means_no(serving
     assert serving.command("apply", pending[0]["id"], "--state-dir", drifted.state).returncode == 0
     assert "src/login.py" in (drifted.memory / "login.md").read_text()
     eventually(lambda: serving.api.get("/flows/name/memory-hygiene-apply").status_code == 200)
+
+    # The run's form still offers it.
+    serving.resume(run, "update login.md")
+    state = serving.rest(run, "PAUSED")
+    assert (state["type"], state["name"]) == ("FAILED", "Not applied")
+    assert re.match(r"Not applied: update login.md .*no longer pending", state["message"])
+    failed, waiting = "A memory-hygiene run failed.", "1 proposal is waiting for approval."
+    timed_out = "A memory-hygiene run failed: its approval timed out, so no proposal was applied."
+    link = f"{serving.address}/v2/runs/flow-run/{run}"
+    assert told(run) == [f"{text} {link}" for text in (failed, waiting, timed_out, waiting, failed)]
+
+
+def test_a_run_that_went_down_with_the_machine_is_crashed_and_told_of_once(serving, as_serve, told, project):
+    from prefect.client.orchestration import get_client
+
+    from memory_hygiene.flows import notify
+    from memory_hygiene.server import watch
+
+    deployment = serving.deployment("compact", "memory-hygiene-compact")["id"]
+    body = {"state": {"type": "PENDING"}}
+    run = serving.api.post(f"/deployments/{deployment}/create_flow_run", json=body).json()["id"]
+    with as_serve():
+        watch.crash_abandoned([deployment])
+        eventually(lambda: told(run))
+        # What the next `serve` does when it comes across the run.
+        with get_client(sync_client=True) as client:
+            assert not notify.failure(project.settings(notify="custom-webhook/inbox"), client.read_flow_run(run))
+
+    assert serving.rest(run)["name"] == "Crashed"
+    assert told(run) == [f"A memory-hygiene run crashed. {serving.address}/v2/runs/flow-run/{run}"]

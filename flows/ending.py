@@ -1,0 +1,86 @@
+"""A run's last state in Prefect, whose message says what was and was not done."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from prefect.client.schemas.objects import State
+from prefect.logging import get_run_logger
+from prefect.states import Completed, Failed
+
+from memory_hygiene.errors import HygieneError
+from memory_hygiene.model import Proposal, Report
+from memory_hygiene.pages.secrets import mask
+from memory_hygiene.reports.summary import Names, plural, printable
+
+_NAMED = 10
+
+
+@dataclass(frozen=True)
+class Settled:
+    """What became of the proposals, each in words."""
+
+    applied: tuple[str, ...] = ()
+    seen: tuple[str, ...] = ()  # there was nothing to apply
+    refused: tuple[str, ...] = ()
+    left: tuple[str, ...] = ()  # shown, but not approved
+
+
+class Unfinished(HygieneError):
+    """The run came to its end, but some of the job is not done. The report says as much."""
+
+    def __init__(self, message: str, report: Report) -> None:
+        super().__init__(message)
+        self.report = report
+
+
+class ChangeFailed(HygieneError):
+    """A change was stopped, or taken back."""
+
+    def __init__(self, message: str, approved: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.approved = approved
+
+
+def title(proposal: Proposal, name: Names) -> str:
+    return printable(f"{proposal.action} {name(proposal.path)}")
+
+
+def state(report: Report, settled: Settled | None = None, problems: Sequence[str] = ()) -> State[Report]:
+    """Green only if all that was approved is applied and there are no `problems` with the roots."""
+    assert report.run
+    run, done = report.run, settled or Settled()
+    lists = {
+        "Not applied": done.refused,
+        "Not checked": problems,
+        "Applied": done.applied,
+        "Marked as seen": done.seen,
+        "Not approved": done.left,
+    }
+    closing = [f"Stamped {plural(len(run.stamped), 'page')}."] if run.stamped else []
+    closing.append(run.message or ("" if settled else "Nothing needs approval."))
+
+    def told(limit: int | None) -> str:
+        sentences = [_listing(label, items, limit) for label, items in lists.items() if items]
+        return printable(mask(" ".join(sentences + closing).strip()))
+
+    message = told(_NAMED)
+    if done.refused or problems:
+        get_run_logger().error(told(None))
+        name = "Incomplete" if not done.refused else "Partly applied" if done.applied else "Not applied"
+        return Failed(name=name, message=message, data=Unfinished(message, report))
+    get_run_logger().info(told(None))
+    return Completed(name="Skipped" if run.state == "skipped" else "Completed", message=message, data=report)
+
+
+def aborted(error: ChangeFailed) -> State[Report]:
+    message = printable(mask(f"{_listing('Not applied', error.approved, _NAMED)} {error}"))
+    get_run_logger().error(message)
+    return Failed(name="Not applied", message=message, data=error)
+
+
+def _listing(label: str, items: Sequence[str], limit: int | None) -> str:
+    shown = items[:limit]
+    more = [f"and {len(items) - len(shown)} more"] if len(shown) < len(items) else []
+    return f"{label}: {'; '.join([*shown, *more])}."
