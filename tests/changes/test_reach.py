@@ -1,6 +1,7 @@
 """We act on the project at hand, and on nothing that a clone's state files say beyond it."""
 
 import json
+import shutil
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -143,9 +144,8 @@ def test_a_committed_snapshot_brings_back_only_this_projects_pages(project, meta
     roots = [Root(file.parent, "EXISTS", "folder") for file in files]
     name = snapshot.take(roots, meta).path.name
     commit_state(project)
-    for file in (*files, project.memory / "a.md"):
-        file.unlink()
-    project.memory.rmdir()
+    for file in files:
+        shutil.rmtree(file.parent)
     restore(project.settings(), name)
     assert (project.memory / "a.md").exists() and not any(file.exists() for file in files)
 

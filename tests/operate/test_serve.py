@@ -143,7 +143,7 @@ def test_retry_asks_only_the_failed_service_again_and_a_timeout_means_no(serving
     web.github.pull("acme/app", 41, "open")
     web.pypi.project("httpx", "0.28.1")
     drifted.page("work.md", "acme/app#41 is still open.", age=40)
-    drifted.page("tools.md", "Install it with `pip install httpx==0.28.1`.", age=40)
+    drifted.page("tools.md", "Install: `pip install httpx==0.28.1`.", age=40)
     before = tree(drifted.path)
     web.pypi.down(retry_after=0)
 
