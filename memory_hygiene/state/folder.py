@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from memory_hygiene import ignoring, places
+from memory_hygiene import disk, ignoring, places
 from memory_hygiene.errors import HygieneError
 from memory_hygiene.git.status import is_tracked
 
@@ -15,6 +15,8 @@ _FILES = ("memory_hygiene_*.md", "memory_snapshot_*.tgz", "sage_hygiene_*.json",
 
 def prepare(state_dir: Path) -> None:
     """Call before writing there."""
+    with disk.naming(state_dir):
+        state_dir.mkdir(parents=True, exist_ok=True)
     for path in (state_dir / name for name in (*_FOLDERS, "journal/lock")):
         if os.path.islink(path) and is_foreign(path):
             raise HygieneError(f"{path} is a symlink that came with the project, so it is not followed; remove it")

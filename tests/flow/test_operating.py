@@ -24,7 +24,7 @@ def test_dask_gives_the_same_findings_as_threads(drifted, hygiene, monkeypatch):
 def test_a_verify_task_waits_as_long_as_the_service_asks(drifted, hygiene, monkeypatch):
     from memory_hygiene.tasks import verify
 
-    drifted.page("tools.md", "Install it with `pip install httpx==0.28.1`.", age=40)
+    drifted.page("tools.md", "Install: `pip install httpx==0.28.1`.", age=40)
     with Web() as web:
         for name, value in (
             web.environment | {"MEMORY_HYGIENE_HTTP_RETRIES": "0", "MEMORY_HYGIENE_RETRY_DELAY": "0.01"}

@@ -129,8 +129,11 @@ def test_one_ticked_box_is_applied_and_retry_applies_nothing(serving, browser, d
     assert held[drifted.memory / "old.md"].data == before[".claude/memory/old.md"]
 
     # With the change undone, the very same proposal is made again, and the old yes must not count for it.
-    undo = serving.launch(serving.deployment("restore", "memory-hygiene-restore"), {"state_dir": str(drifted.state)})
-    assert (serving.rest(undo)["name"], tree(drifted.path)) == ("Completed", before)
+    undo, given = serving.deployment("restore", "memory-hygiene-restore"), {"state_dir": str(drifted.state)}
+    clicks = [serving.launch(undo, given | {"project": str(drifted.path)}) for _ in range(2)]  # a double click
+    states = sorted((serving.rest(each) for each in clicks), key=lambda state: state["name"])
+    assert ([each["name"] for each in states], tree(drifted.path)) == (["Completed", "Skipped"], before)
+    assert states[0]["message"].startswith("Undid the apply") and str(drifted.memory) in states[0]["message"]
     choose("Retry")
     with tab.expect_response(re.compile("/set_state")):
         tab.get_by_role("button", name="Retry").click()
