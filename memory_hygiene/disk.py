@@ -58,6 +58,15 @@ def write(path: Path, content: bytes | str, mode: int | None = 0o600) -> None:
         file.write(content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content)
 
 
+def version_of(path: Path | str) -> str:
+    """Changes whenever the file does. Empty where there is none."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
 def has_hard_links(path: Path) -> bool:
     """Replacing such a file parts it from its other names."""
     return os.path.isfile(path) and os.stat(path).st_nlink > 1

@@ -18,7 +18,7 @@ from memory_hygiene.pages import secret_pages
 from memory_hygiene.pages.page import SUFFIXES
 from memory_hygiene.settings import Settings
 from memory_hygiene.stores import projects
-from memory_hygiene.stores.base import Store
+from memory_hygiene.stores.base import INDEX, Store
 
 
 def enumerate_roots(paths: Iterable[Path | str], settings: Settings, *, asked: bool = True) -> tuple[Root, ...]:
@@ -57,7 +57,10 @@ def is_at_hand(project: Path, settings: Settings) -> bool:
 
 def own_places(settings: Settings) -> list[Path]:
     """Where the project at hand keeps memory. Nothing is listed."""
-    found = ((path, Path(os.path.realpath(path))) for path in _expand(projects.working(settings)))
+    top = projects.working(settings)
+    # Where it keeps none, the top would be read as a folder of notes, which would make memory of every document.
+    kept = (path for path in _expand(top) if path != top or stores.detect(top).certain(top) or (top / INDEX).exists())
+    found = ((path, Path(os.path.realpath(path))) for path in kept)
     return [real for path, real in found if real == path or not _escape(path, real, asked=False)]
 
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from memory_hygiene.cache import Cache
+from memory_hygiene.disk import version_of
 from memory_hygiene.errors import Unreadable
 from memory_hygiene.model import Root
 from memory_hygiene.pages.encoding import read_bytes
@@ -21,7 +22,7 @@ def among(roots: Sequence[Root]) -> tuple[Path, ...]:
         for root in (root for root in roots if root.state == "EXISTS"):
             before, now = cache.get("secret-pages", str(root.path)) or {}, {}
             for path in filter(None, (*root.pages, root.index)):
-                name, version = str(path), _version(path)
+                name, version = str(path), version_of(path)
                 unchanged = name in before and before[name][0] == version
                 now[name] = before[name] if unchanged else [version, _holds_one(root, path, cache)]
                 if now[name][1]:
@@ -42,11 +43,3 @@ def values(paths: Iterable[Path], cache: Cache) -> dict[str, str]:
 
 def _holds_one(root: Root, path: Path, cache: Cache) -> bool:
     return not (os.path.islink(path) and leads_out(path, root.bounds)) and bool(values([path], cache))
-
-
-def _version(path: Path) -> str:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return ""
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
+from memory_hygiene.disk import version_of
+
 
 class Probes:
     def __init__(self, marks: dict[str, bool | str] | None = None) -> None:
@@ -18,16 +20,8 @@ class Probes:
 
     def watch(self, path: Path) -> None:
         """The result rests on this file's content."""
-        self.marks[str(path)] = _version(str(path))
+        self.marks[str(path)] = version_of(str(path))
 
     def hold(self) -> bool:
         checks = self.marks.items()
-        return all(mark == (os.path.exists if isinstance(mark, bool) else _version)(path) for path, mark in checks)
-
-
-def _version(path: str) -> str:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return ""
-    return f"{status.st_mtime_ns} {status.st_size}"
+        return all(mark == (os.path.exists if isinstance(mark, bool) else version_of)(path) for path, mark in checks)
