@@ -7,7 +7,7 @@ import types
 import typing
 from collections.abc import Callable
 from datetime import date
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -52,7 +52,13 @@ def _loader(kind: Any) -> Callable[[Any], Any]:
     if isinstance(kind, type) and dataclasses.is_dataclass(kind):
         fields = {name: _loader(hint) for name, hint in typing.get_type_hints(kind).items()}
         return lambda data: kind(**{name: fields[name](item) for name, item in dict(data).items() if name in fields})
-    return lambda data: data
+    return partial(_checked, kind) if kind in (str, int) else lambda data: data
+
+
+def _checked(kind: type, data: Any) -> Any:
+    if not isinstance(data, kind):
+        raise TypeError(f"{str(data)[:40]!r} stands where a {kind.__name__} belongs")
+    return data
 
 
 def _union(kinds: list[Any]) -> Callable[[Any], Any]:

@@ -48,6 +48,10 @@ def of_timestamp(seconds: float) -> date | None:
         return None
 
 
+def end_of(day: date) -> float:
+    return datetime.combine(max(day, date(1971, 1, 1)), datetime.max.time()).timestamp()
+
+
 def _moment(text: str) -> datetime:
     if re.fullmatch(r"\d{10}(\.\d+)?|\d{13}", text):
         return datetime.fromtimestamp(float(text) / (1000 if len(text) == 13 and text.isdigit() else 1))

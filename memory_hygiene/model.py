@@ -152,6 +152,7 @@ class Proof(NamedTuple):
     kind: Literal["place", "version", "status", "release"]
     start: int
     end: int
+    file: str = ""  # from the repository's top: it must also be as it was when the line was written
 
 
 @dataclass(frozen=True)

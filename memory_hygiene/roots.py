@@ -17,6 +17,7 @@ from memory_hygiene.model import Root
 from memory_hygiene.pages import secret_pages
 from memory_hygiene.pages.page import SUFFIXES
 from memory_hygiene.settings import Settings
+from memory_hygiene.state import redacted
 from memory_hygiene.stores import projects
 from memory_hygiene.stores.base import INDEX, Store
 
@@ -36,7 +37,7 @@ def enumerate_roots(paths: Iterable[Path | str], settings: Settings, *, asked: b
             seen_from = replace(settings, cwd=Path(os.path.realpath(top))) if outside else settings
             roots[real] = _root(path, real, seen_from)
     found = _without_overlaps(list(roots.values()))
-    holders = secret_pages.among(found)
+    holders = secret_pages.among(found) + redacted.pages(settings.state_dir)
     refusal = cache(refusal_of)
     in_a_project = places.repository_of(settings.cwd) not in (None, Path.home())
 

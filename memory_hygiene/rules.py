@@ -71,8 +71,8 @@ _TABLE = (
     ),
     Rule(
         "merge-conflict", "error", "doubts",
-        "A page holds the markers of a merge conflict. An example in a code block, on a page about conflicts, is left "
-        "alone.",
+        "A page holds the markers of a merge conflict. A code block that is introduced as an example of one is "
+        "left alone.",
         "`<<<<<<< HEAD` in CLAUDE.md, with two release days after it.",
         "Keep the side that is right, and remove the markers.",
     ),

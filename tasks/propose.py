@@ -31,7 +31,7 @@ def propose_changes(concluded: Concluded, stamped: Applied, settings: Settings) 
             for memory, share in zip(memories, shares_of(memories, results), strict=True)
         ]
         report = assemble(roots, shares, Results(skipped=results.skipped + late, remarks=results.remarks), settings)
-    waiting = (each for root in roots for each in pending.from_agents(root, settings))
+    waiting = (each for root in roots for each in pending.lasting(root, settings))
     pages = tuple(each.path for each in stamped.accepted)
     report = replace(report, proposals=stamped.remaining(waiting) + report.proposals, run=Run("pending", stamped=pages))
     publish("summary", "The run at a glance", markdown.overview(report))

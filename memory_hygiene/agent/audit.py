@@ -64,6 +64,6 @@ def _root(view: View) -> Iterator[str]:
 
 
 def _pending(view: View, path: Path | None = None) -> Iterator[str]:
-    for proposal in pending.from_agents(view.whole.root, view.whole.settings):
+    for proposal in pending.lasting(view.whole.root, view.whole.settings):
         if proposal.path in view.pages and path in (None, proposal.path):
             yield f"Already proposed, and waiting for the owner: {proposal.id} {proposal.action} {proposal.path}"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from dataclasses import astuple, dataclass, replace
 from datetime import date, datetime
 
@@ -40,10 +41,10 @@ class Note:
         return self.trigger == "corrected" or bool(self.supersedes)
 
 
-def accepted(note: Note) -> Note:
+def accepted(note: Note, known: Mapping[str, str] = {}) -> Note:
     """The note in its normal form, with the defaults filled in. Raises Refused."""
     for value in astuple(note):
-        refuse_unfit(value)
+        refuse_unfit(value, known)
     text = re.sub(r"\r\n?", "\n", note.text).strip()
     if not text or not note.source.strip():
         raise Refused("the text is empty" if not text else "a page with no source can never be retired; name one")
@@ -68,13 +69,13 @@ def accepted(note: Note) -> Note:
     return note
 
 
-def refuse_unfit(text: str) -> None:
-    """For anything that is about to enter memory."""
+def refuse_unfit(text: str, known: Mapping[str, str] = {}) -> None:
+    """For anything that is about to enter memory. `known` are the secrets that its pages give away."""
     if re.search(r"[\0-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]", text):
         raise Refused("the text holds control characters or bytes that are not UTF-8; nothing was written")
     if len(text) > limits.LINE_CHARS:
         raise Refused(f"{len(text):,} characters is over the limit of {limits.LINE_CHARS:,}; nothing was written")
-    if found := secrets.find(text):
+    if found := secrets.with_known(text, secrets.find(text), known):
         kinds = ", ".join(dict.fromkeys(secret.kind for secret in found))
         raise Refused(f"memory keeps no secret ({kinds}); nothing was written. Say where it is kept instead")
 

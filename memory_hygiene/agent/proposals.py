@@ -28,12 +28,12 @@ def propose(
     name: str, text: str | None, reason: str, evidence: str, roots: Sequence[Root], settings: Settings
 ) -> Proposal:
     """A rewrite to this text, or with None the page's removal to the archive."""
-    for each in (text or "", reason, evidence):
-        notes.refuse_unfit(each.replace(MASKED, " "))
     if not reason.strip():
         raise Refused("a proposal needs its reason")
     with Cache() as cache:
         view, page = locate([View.of(root, settings, cache) for root in existing(roots)], name)
+        for each in (text or "", reason, evidence):
+            notes.refuse_unfit(each.replace(MASKED, " "), view.whole.known_secrets)
         classify(view.memory)
         if text is None:
             repair = Repair("archive", (Archive(page.path, page.digest),))

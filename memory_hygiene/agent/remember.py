@@ -21,6 +21,7 @@ from memory_hygiene.checks import code
 from memory_hygiene.claims.sameness import gist
 from memory_hygiene.errors import Refused
 from memory_hygiene.model import Root
+from memory_hygiene.pages import secret_pages
 from memory_hygiene.pages.page import Page
 from memory_hygiene.review import at_hand, overflow
 from memory_hygiene.review.quoting import relative
@@ -30,7 +31,8 @@ from memory_hygiene.stores import STORES
 
 
 def remember(root: Root, note: Note, settings: Settings) -> Receipt:
-    note = notes.accepted(note)
+    with Cache() as cache:
+        note = notes.accepted(note, secret_pages.values(root.secret_pages, cache))
     if problem := unwritable(root):
         raise Refused(f"{root.path} {problem}; nothing was written")
     if root.state == "ABSENT" and (project := settings.project or STORES[root.layout].project(root.path, settings)):

@@ -9,7 +9,7 @@ from pathlib import Path
 from memory_hygiene.cache import Cache
 from memory_hygiene.changes.compose import Composition
 from memory_hygiene.changes.edits import carried
-from memory_hygiene.changes.journal import Record
+from memory_hygiene.changes.journal import Record, images_file
 from memory_hygiene.changes.redactions import is_redaction
 from memory_hygiene.changes.writer import Changed, Writer
 from memory_hygiene.classify import classify
@@ -19,6 +19,7 @@ from memory_hygiene.model import Archive, Edit, Proposal, Root, Splice
 from memory_hygiene.pages.page import digest_of
 from memory_hygiene.settings import Settings
 from memory_hygiene.state import ledger as ledgers
+from memory_hygiene.state import redacted
 
 _ATTEMPTS = 5
 
@@ -108,6 +109,9 @@ def apply(
         except Changed:
             if not attempts_left:
                 raise
+    if record and (pages := {each.path for each in composed.accepted if is_redaction(each)}):
+        digests = (step.before for step in record.steps if step.path in pages)
+        redacted.add(settings.state_dir, images_file(settings.state_dir, record), digests)
     archived = {path: proposal.id for path, proposal in composed.leaving.items()}
     copies = {
         each.copy_of: Copy(each.path, digest_of(each.after or b""))

@@ -20,7 +20,9 @@ def folder_of(root: Root) -> Path:
 
 def possible_folders(root: Path) -> list[Path]:
     """Wherever `folder_of` may lead for a root at this path, be it a folder or a single file."""
-    return [top / FOLDER / folder.name for folder in (root, root.parent) for top in (folder, folder.parent)]
+    folders = [root] if os.path.isdir(root) else [root, root.parent]
+    is_top = [folder for folder in folders if os.path.lexists(folder / ".git")]
+    return [top / FOLDER / each.name for each in folders for top in ([each] if each in is_top else [each, each.parent])]
 
 
 def folder_around(copy: Path) -> Path:

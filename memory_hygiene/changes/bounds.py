@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from memory_hygiene import ignoring
 from memory_hygiene.changes import archive
 from memory_hygiene.changes.journal import Record
 from memory_hygiene.errors import Refused
@@ -25,10 +26,15 @@ def covers(root: Path, path: Path, *, pages_only: bool = True) -> bool:
     if path == root or (path.parent == root.parent and path.name.lower() in _BESIDE):
         return True
     if any(map(path.is_relative_to, archive.possible_folders(root))):
-        return ".git" not in path.parts
+        is_copy = _is_page(path) or path.name == ignoring.FILE or path.name.startswith(root.name)
+        return ".git" not in path.parts and (is_copy or not pages_only)
     if not path.is_relative_to(root) or any(part.startswith(".") for part in path.relative_to(root).parts):
         return False
-    return not pages_only or path.name.lower().endswith((*SUFFIXES, EVENTS))
+    return not pages_only or _is_page(path)
+
+
+def _is_page(path: Path) -> bool:
+    return path.name.lower().endswith((*SUFFIXES, Path(EVENTS).suffix))
 
 
 def owners(path: Path, roots: Iterable[Path]) -> set[Path]:

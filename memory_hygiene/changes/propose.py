@@ -16,6 +16,7 @@ from memory_hygiene.changes.diffs import diff_of
 from memory_hygiene.changes.edits import anchored
 from memory_hygiene.disk import has_hard_links
 from memory_hygiene.errors import Refused
+from memory_hygiene.git.status import ignored_among
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import (
     PROTECTED_TYPES,
@@ -32,6 +33,7 @@ from memory_hygiene.model import (
 )
 from memory_hygiene.pages import links
 from memory_hygiene.pages.secrets import MASKED
+from memory_hygiene.stores.base import INDEX
 
 # These repairs leave what a page says as it is, so they may touch a feedback or user page.
 _MENDING = {"secret", "link-dangling", "link-moved", "frontmatter-broken"}
@@ -51,6 +53,8 @@ class Proposer:
             self.permit(edit, finding.rule)
             if not isinstance(edit, Append) and edit.digest != memory.by_path[edit.path].digest:
                 raise Refused(f"{edit.path} changed during the run")
+        if repair.action in ("merge", "index"):
+            self._keep_private(finding.path, repair.edits)
         edits = self._bound([*repair.edits, *self._unindexing(repair.edits)])
         page = memory.by_path.get(finding.path)
         digest = page.digest if page and page is not memory.index else ""
@@ -88,6 +92,19 @@ class Proposer:
             mends = isinstance(edit, Splice) and page and (rule in _MENDING or self._retargets(edit))
             if not mends:
                 raise Refused(f"{edit.path} is a {entry.type} page: it is flagged, never rewritten or archived")
+
+    def _keep_private(self, page: Path, edits: Iterable[Edit]) -> None:
+        adding = (
+            edit for edit in edits if isinstance(edit, Append) or (isinstance(edit, Splice) and edit.start == edit.end)
+        )
+        for edit in adding if page in self._ignored else ():
+            if edit.path not in self._ignored:
+                raise Refused(f"git ignores {page}, so its text is not added to {edit.path}")
+
+    @cached_property
+    def _ignored(self) -> set[Path]:
+        root = self.memory.root
+        return ignored_among(root.folder, [*self.memory.by_path, root.folder / INDEX])
 
     def _retargets(self, splice: Splice) -> bool:
         found = links.find(self.memory.by_path[splice.path])

@@ -60,7 +60,9 @@ class Reach:
             return {root for root in among if _overlaps(root, self._named, foreign=foreign)}
         if foreign:  # what came with the project cannot reach beyond it
             top = projects.working(self._settings)
-            inside = (root for root in among if top in root.parents)
+            # Without git, our own record of a change to the project's store looks no different.
+            own = [] if places.repository_of(top) else self._own
+            inside = (root for root in among if top in root.parents or root in own)
             # Memory that was deleted is known by its place.
             return {
                 root for root in inside if _overlaps(root, self._own, foreign=True) or stores.detect(root).certain(root)

@@ -22,6 +22,7 @@ from memory_hygiene.pages import page as pages
 from memory_hygiene.pages.encoding import decode
 from memory_hygiene.roots import enumerate_roots
 from memory_hygiene.settings import Settings
+from memory_hygiene.state import redacted
 from memory_hygiene.state.folder import is_foreign
 from memory_hygiene.stores import STORES
 
@@ -66,7 +67,7 @@ def restore(
         else:
             restoration = _last_change(state_dir, reach, asked_at)
         listed = enumerate_roots(restoration.roots, settings) if restoration.roots else ()
-        restoration = replace(restoration, secret_pages=secret_pages.among(listed))
+        restoration = replace(restoration, secret_pages=secret_pages.among(listed) + redacted.pages(state_dir))
         if held is None or restoration.repeated:
             return restoration
         announce(restoration)

@@ -28,13 +28,16 @@ def check(case: Case, mentions: list[Mention], found: list[str]) -> Answer:
             return _changed(case, mentions, path, later, certain=len(paths) == 1)
         if _edited(case, path):
             return Answer("unchecked", f"`{claim.subject}` has changes since {dated} that no commit holds")
-    return _unchanged(mentions, found, f"is unchanged since {dated}")
+    return _unchanged(case, mentions, found, f"is unchanged since {dated}")
 
 
-def _unchanged(mentions: list[Mention], found: list[str], detail: str) -> Answer:
+def _unchanged(case: Case, mentions: list[Mention], found: list[str], detail: str) -> Answer:
     """Only a bare path to one file is proven. A line number or a name after it says more."""
-    bare = (each for each in mentions if len(found) == 1 and each.subject.endswith(each.target))
-    return Answer("holds", detail, proofs=tuple(Proof("place", each.start, each.end) for each in bare))
+    if len(found) != 1:
+        return Answer("holds", detail)
+    file = found[0] if len(case.project.history.changes(found[0])) > 1 else ""
+    bare = (each for each in mentions if each.subject.endswith(each.target))
+    return Answer("holds", detail, proofs=tuple(Proof("place", each.start, each.end, file) for each in bare))
 
 
 def _changed(case: Case, mentions: list[Mention], path: str, later: list[Change], certain: bool) -> Answer:
@@ -44,7 +47,7 @@ def _changed(case: Case, mentions: list[Mention], path: str, later: list[Change]
     if then is None:
         return Answer("unchecked", f"the clone's history of `{mentions[0].subject}` does not reach the page's date")
     if then.blob == later[-1].blob and not _edited(case, path):
-        return _unchanged(mentions, [path] * certain, f"is as it was on {case.dated}")
+        return _unchanged(case, mentions, [path] * certain, f"is as it was on {case.dated}")
     if not certain or not case.entry or case.entry.freshness != "STALE":
         return answer
     if ranged := [each for each in mentions if each.stated and not each.past]:

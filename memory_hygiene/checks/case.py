@@ -73,13 +73,13 @@ class Case:
                 # Git counts whole seconds, and a commit in the same one may well be the later.
                 return int(datetime.fromisoformat(modified).timestamp()) - 0.5
         on_disk = self.page.mtime or time.time()
-        return min(_end_of(day), on_disk) if day else on_disk
+        return min(dates.end_of(day), on_disk) if day else on_disk
 
     @cached_property
     def true_until(self) -> float:
         """The moment up to which the page's date vouches for it: the end of that day, unless it gives a time."""
         exact = self.entry and self.entry.age_source == "modified" and ":" in self.page.get("modified")
-        return self.written_at if exact or not self.dated else _end_of(self.dated)
+        return self.written_at if exact or not self.dated else dates.end_of(self.dated)
 
     @property
     def reader(self) -> Reader:
@@ -134,7 +134,3 @@ class Case:
 def _masked(text: str) -> str:
     """A file's name is the repository's text, not the page's. Only a long run of characters can be a secret."""
     return secrets.mask(text) if re.search(r"[\w-]{16}", text) and re.search(r"\d", text) else text
-
-
-def _end_of(day: date) -> float:
-    return datetime.combine(max(day, date(1971, 1, 1)), datetime.max.time()).timestamp()

@@ -12,7 +12,8 @@ OWN = ""  # the key of the project's own version
 
 class Facts(NamedTuple):
     scripts: frozenset[str] = frozenset()
-    versions: tuple[tuple[str, str], ...] = ()  # name and version, as "react" and "18.2.0"
+    # Name, version, and as much of that as no install can change: "react", "18.2.0" and "18" for `^18.2.0`.
+    versions: tuple[tuple[str, str, str], ...] = ()
     dynamic: bool = False  # it can have targets that it does not spell out
 
 
@@ -30,13 +31,20 @@ def parse(form: Format, data: bytes) -> Facts | None:
         return None
 
 
-def _versions(pairs: Iterable[tuple[str, Any]]) -> tuple[tuple[str, str], ...]:
+def _versions(pairs: Iterable[tuple[str, Any]]) -> tuple[tuple[str, str, str], ...]:
     """Only the number is kept: the rest of a specifier may be an address with a token in it."""
     specifiers = ((name, spec.get("version") if isinstance(spec, dict) else spec) for name, spec in pairs)
     numbers = (
         (name, re.match(r"[\s^~=>v]*(\d+(?:\.\d+){0,2})", spec)) for name, spec in specifiers if isinstance(spec, str)
     )
-    return tuple((name.lower(), number[1]) for name, number in numbers if number)
+    return tuple((name.lower(), number[1], _fixed(number.string, number[1])) for name, number in numbers if number)
+
+
+def _fixed(specifier: str, number: str) -> str:
+    sign, parts = specifier.strip()[:1], number.split(".")
+    if sign == ">" or re.search(r"\|| - ", specifier):
+        return ""
+    return parts[0] if sign == "^" else ".".join(parts[:-1] or parts) if sign == "~" else number
 
 
 def _own(table: dict[str, Any]) -> list[tuple[str, Any]]:
@@ -80,6 +88,11 @@ def _cargo(text: str) -> Facts:
     tables = (data, data.get("workspace", {}))
     kinds = ("dependencies", "dev-dependencies", "build-dependencies")
     pairs = [pair for table in tables for kind in kinds for pair in table.get(kind, {}).items()]
+    # To Cargo, a bare number is a range.
+    pairs = [
+        (name, re.sub(r"^(?=\d)", "^", str(spec.get("version") if isinstance(spec, dict) else spec)))
+        for name, spec in pairs
+    ]
     return Facts(versions=_versions([*pairs, *(pair for table in tables for pair in _own(table.get("package", {})))]))
 
 

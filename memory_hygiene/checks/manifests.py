@@ -33,7 +33,7 @@ class Manifests:
     @cached_property
     def listed(self) -> frozenset[str]:
         """Every name that has a version now."""
-        return frozenset(name for facts in self.now.values() if facts for name, _ in facts.versions)
+        return frozenset(name for facts in self.now.values() if facts for name, *_ in facts.versions)
 
     @cached_property
     def ever(self) -> dict[str, Format]:

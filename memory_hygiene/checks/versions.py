@@ -39,16 +39,17 @@ def check(case: Case, mentions: list[Mention]) -> Answer | None:
         path: version
         for path, facts in manifests.now.items()
         if facts
-        for each, version in facts.versions
+        for each, version, _ in facts.versions
         if each == name
     }
 
     def has_it(facts: Facts) -> bool:
-        return any(each == name and _agree(stated, version) for each, version in facts.versions)
+        return any(each == name and _agree(stated, version) for each, version, _ in facts.versions)
 
     if where := next((path for path, facts in manifests.now.items() if facts and has_it(facts)), None):
-        # A manifest with another version, or with fewer digits than the page, leaves room for doubt.
-        exact = all(_agree(stated, version) and version.count(".") >= stated.count(".") for version in now.values())
+        # A range proves only the digits that it fixes, and every manifest must fix them alike.
+        rows = (row for facts in manifests.now.values() if facts for row in facts.versions if row[0] == name)
+        exact = all(f"{fixed}.".startswith(f"{stated}.") for _, _, fixed in rows)
         proofs = tuple(_proof(each, name, manifests.listed) for each in mentions if exact)
         return Answer("holds", f"agrees with {where}", proofs=proofs)
     unproven = Answer("unchecked", f"`{claim.subject}` is not the version in {next(iter(now))}")

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from memory_hygiene.claims.blocks import Block, Outline
@@ -49,7 +49,8 @@ def gist(text: str) -> Gist:
     prose = re.sub(_EMPHASIS, r"\2", "\0".join(parts[::2]).replace("’", "'"))
     prose = re.sub(r"(?<=[^\s.,;:!])[.,;:!]+(?=[\"”]?(?:\s|$))|[。，；：！—]|\s–\s", " \1 ", prose)
     words: list[str] = []
-    for word in re.sub(r"[\"“”](?=[\w\0])|(?<=[\w\0])[\"“”]|(?<=\x01 )[\"”]", "", prose).split():
+    written = re.sub(r"[\"“”](?=[\w\0])|(?<=[\w\0])[\"“”]|(?<=\x01 )[\"”]", "", prose).split()
+    for last, word in pairwise(["", *written]):
         opens = not words or words[-1] == PAUSE
         if "\0" in word:
             words += re.sub("\0", lambda _: next(code), word).split()
@@ -57,6 +58,8 @@ def gist(text: str) -> Gist:
             words += [] if opens else [PAUSE]
         elif word == "A" and not opens:  # "plan A"
             words.append(word)
+        elif word.lower() in ("few", "little") and last.lower() == "a":  # "a few" is not "few"
+            words.append(f"a {word.lower()}")
         elif word.lower() not in _ARTICLES:
             # Capitals may open a sentence or shout, but `-D` is not `-d`, nor MB Mb.
             plain = (word[0].isalpha() and word[1:] == word[1:].lower()) or re.fullmatch(r"[A-Z']{3,}", word)

@@ -34,12 +34,17 @@ _WORDINGS = {
     "status": (rf"(?:{_LABELLED})?(?:(?:pr|pull request|issue) )?{_PROVEN}(?: is| remains|:| [|—–-])? {_PROVEN}",),
     "release": (rf"(?:(?:the|latest|newest|version|release|of|on|is|pypi|npm|github|v?{_PROVEN}):? ?){{1,20}}",),
 }
-_TOPIC = r"about [\w-]+|(?:about|notes on) (?P<subject>.+)|where (?P<place>.+) (?:lives?|is|are)|(?P<label>.+)"
+_TOPIC = (
+    r"about [\w-]+|(?:about|notes on) (?P<subject>.+)|where (?P<place>.+) (?:lives?|is|are)"
+    r"|which (?P<thing>.+) we use|(?P<label>.+)"
+)
 _ARTICLES = {"the", "a", "an", "our", "for", "of", "and", "to"}
 _SAYS_MORE = re.compile(
     r"is|are|was|were|be|been|has|have|had|do|does|did|can|cannot|may|must|shall|should|will|would|use|keep|run|avoid"
     r"|prefer|need|see|not?|non-.*|none|nothing|never|nor|without|.*n't|only|always|all|every|each|both|most|more|less"
     r"|same|sole|single|if|when|while|unless|until|once|before|after|since|because|but|except|still|now|yet|too|then"
+    r"|via|with|by|from|in|at|as|zero|eleven|twelve|.+teen"
+    r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand"
     r"|one|two|three|four|five|six|seven|eight|nine|ten|twice|first|last|next|latest|new|old|default|current|legacy"
     r"|broken|gone|dead|done|empty|missing|frozen|wrong|slow|safe|unsafe|flaky|bugs?|todo|wip|open|on|off|true|false"
     r"|.{2,}[^e]ed|.{3,}ly"
@@ -54,7 +59,7 @@ def first(page: Page, proofs: Sequence[Proof]) -> str:
     outline = outline_of(page)
     text = list(page.text)
     kinds = {proof.start: proof.kind for proof in proofs}
-    for _, start, end in proofs:
+    for _, start, end, _ in proofs:
         text[start:end] = _PROVEN * (end - start)
     marked = "".join(text)
     above = re.search(r"(?m)^#* *([^\s<].*)", page.text[: page.front[0]]) if page.front else None
@@ -62,7 +67,7 @@ def first(page: Page, proofs: Sequence[Proof]) -> str:
         for start, end in _statements(page, block, outline.sentences(block)):
             words = _plain(marked[start:end])
             own = {kinds[at] for at in range(start, end) if at in kinds}
-            if words and (block.kind == "code" or not _is_accounted_for(words, own, block)):
+            if words and (block.kind == "code" or not _is_accounted_for(words, own, _is_title(page, block))):
                 said = " ".join(page.text[start:end].split())
                 return f'line {page.line_of(start)}: "{said[:_QUOTED]}{"…" * (len(said) > _QUOTED)}"'
     return ""
@@ -75,13 +80,19 @@ def _statements(page: Page, block: Block, sentences: list[tuple[int, int]]) -> I
         is_slug = key.lower() in ("name", "title") and re.fullmatch(r"(?:&\w+ )?[!-~]*", value.strip())
         if key.strip().lower() in _TELLING_KEYS and not is_slug:
             yield block.start + len(key) + 1, block.end
-    elif block.kind != "comment":
+    else:
         yield from sentences
+
+
+def _is_title(page: Page, block: Block) -> bool:
+    """Whether it may name a topic with nothing proven in it."""
+    is_header = block.kind == "row" and re.match(r"\n[ |:]*-[-| :]*(?:\n|$)", page.text[block.end : block.end + 500])
+    return block.kind in ("front", "heading", "comment") or bool(is_header)
 
 
 def _plain(text: str) -> str:
     """Without markup, and in lower case unless that hides a name. A link reads as its text, a colon and its target."""
-    text = re.sub(r"<!--.*?-->|[*\"]|\b_|_\b", "", text).replace("’", "'")
+    text = re.sub(r"<!--\s*memory-hygiene:.*?-->|<!--|-->|[*\"]|\b_|_\b", "", text).replace("’", "'")
     text = re.sub(r"(?i)`?(?:doi: ?|arxiv: ?|pip install |npm (?:i|install) )?\0+`?", _PROVEN, text)
     text = re.sub(r"\[([^\[\]]*)\]\(<?(\0)>?\)", lambda link: link[2] if link[1] == link[2] else f"{link[1]}: \0", text)
     words = re.sub(r"[<(](\0)[>)]", r"\1", text).split()
@@ -89,10 +100,7 @@ def _plain(text: str) -> str:
     return " ".join(word if is_name(word) else word.lower() for word in words).strip(" .'|>:-")
 
 
-def _is_accounted_for(words: str, kinds: Set[str], block: Block) -> bool:
-    is_title = block.kind in ("front", "heading") or (
-        block.kind == "row" and not (block.lead and block.lead.kind == "row")
-    )
+def _is_accounted_for(words: str, kinds: Set[str], is_title: bool) -> bool:
     wordings = [_TOPIC] * is_title if not kinds else _WORDINGS[min(kinds)] if len(kinds) == 1 else []
     found = (re.fullmatch(wording, words) for wording in wordings)
     return any(each and all(_is_label(text, name) for name, text in each.groupdict().items() if text) for each in found)

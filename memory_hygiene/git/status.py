@@ -11,6 +11,7 @@ from memory_hygiene.git.run import GitError, git, refusal_of
 
 
 def is_tracked(path: Path) -> bool:
+    path = Path(os.path.realpath(path.parent), path.name)  # git sees nothing behind a symlink
     if not (top := places.repository_of(path.parent)):
         return False
     try:
@@ -28,11 +29,16 @@ def exclude(folder: Path, patterns: Iterable[str]) -> None:
 
 
 def is_ignored(path: Path) -> bool:
-    """False for a tracked file, whatever the rules say."""
-    if not (top := places.repository_of(path.parent)):
-        return False
-    name = os.fsencode(f"./{path.relative_to(top).as_posix()}\0")
+    return bool(ignored_among(path.parent, [path]))
+
+
+def ignored_among(folder: Path, paths: Iterable[Path]) -> set[Path]:
+    """By the repository around the folder. A tracked file is not ignored, whatever the rules say."""
+    if not (top := places.repository_of(folder)):
+        return set()
+    names = {os.fsencode(f"./{path.relative_to(top).as_posix()}"): path for path in paths if path.is_relative_to(top)}
     try:
-        return bool(git(top, "check-ignore", "-z", "--stdin", stdin=name, ok=(0, 1)))
+        found = git(top, "check-ignore", "-z", "--stdin", stdin=b"\0".join([*names, b""]), ok=(0, 1))
     except GitError:
-        return bool(refusal_of(top))
+        return set(names.values()) if refusal_of(top) else set()
+    return {names[name] for name in found.split(b"\0") if name in names}

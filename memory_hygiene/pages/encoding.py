@@ -20,8 +20,8 @@ from memory_hygiene.errors import Refused, Unreadable, cause
 # What editors save text in. With all that chardet knows, a short page is often taken for something rarer.
 _ENCODINGS = (
     "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be",
-    "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp1258", "cp874", "iso8859-2",
-    "koi8-r", "cp932", "euc_jis_2004", "gb18030", "big5hkscs", "cp949",
+    "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "koi8-r",
+    "cp932", "euc_jis_2004", "gb18030", "big5hkscs", "cp949",
 )  # fmt: skip
 _BOMS = (
     ("utf-8-sig", codecs.BOM_UTF8, "utf-8"),
@@ -37,6 +37,7 @@ class Decoded(NamedTuple):
     raw: str  # with its own line ends
     codec: str
     bom: bytes
+    data: bytes = b""  # as it was read
 
     @property
     def text(self) -> str:
@@ -47,18 +48,22 @@ class Decoded(NamedTuple):
         # Where in `text` each CRLF stands; every one before an offset moves it by a character.
         pairs = [found.start() - number for number, found in enumerate(re.finditer("\r\n", self.raw))]
         ends = [(found.start(), found[0]) for found in _LINE_END.finditer(self.raw)] or [(0, "\n")]
-        pieces, done = [], 0
-        for start, end, new in sorted(edits, key=lambda edit: edit[:2]):
-            start, end = start + bisect_left(pairs, start), end + bisect_left(pairs, end)
-            if start < done:
-                raise Refused("it overlaps another approved edit")
-            _, line_end = ends[min(bisect_left(ends, (start,)), len(ends) - 1)]
-            pieces += [self.raw[done:start], new.replace("\n", line_end)]
-            done = end
+        pieces, done, at = [self.bom], 0, len(self.bom)
         try:
-            return self.bom + "".join([*pieces, self.raw[done:]]).encode(self.codec)
+            # Some encodings spell one character in two ways, so what stays is copied and not encoded again.
+            if len(self.bom + self.raw.encode(self.codec)) != len(self.data):
+                raise Refused(f"the file's encoding ({self.codec}) cannot be written back as it was")
+            for start, end, new in sorted(edits, key=lambda edit: edit[:2]):
+                start, end = start + bisect_left(pairs, start), end + bisect_left(pairs, end)
+                if start < done:
+                    raise Refused("it overlaps another approved edit")
+                _, line_end = ends[min(bisect_left(ends, (start,)), len(ends) - 1)]
+                kept, dropped = (len(text.encode(self.codec)) for text in (self.raw[done:start], self.raw[start:end]))
+                pieces += [self.data[at : at + kept], new.replace("\n", line_end).encode(self.codec)]
+                done, at = end, at + kept + dropped
         except UnicodeEncodeError as error:
             raise Refused(f"the file's encoding ({self.codec}) cannot hold {error.object[error.start]!r}") from error
+        return b"".join([*pieces, self.data[at:]])
 
 
 def read_bytes(path: Path, limit: int = limits.PAGE_BYTES) -> tuple[bytes, os.stat_result]:
@@ -105,7 +110,7 @@ def decode(data: bytes, codec: str = "") -> Decoded:
         raise Unreadable(f"binary or damaged data: byte {error.start} is not valid {codec.upper()}") from error
     if "\0" in raw:
         raise Unreadable("binary data: it holds NUL bytes")
-    return Decoded(raw, *_written_as(data, raw, codec))
+    return Decoded(raw, *_written_as(data, raw, codec), data)
 
 
 def _written_as(data: bytes, raw: str, codec: str) -> tuple[str, bytes]:

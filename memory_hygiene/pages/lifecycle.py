@@ -9,7 +9,8 @@ from memory_hygiene.pages.page import Page
 _NOTHING = (
     r"none|null|nil|n[/.]?a|false|no|never|nothing|0|tb[acd]|todo|pending|unknown|undefined|unset|empty"
     r"|blank|(?:still )?(?:current|active)|to be (?:decided|determined|confirmed)"
-    r"|not(?: yet)?(?: (?:applicable|set|known|recorded|superseded|replaced|promoted))?"
+    r"|not(?:[ _-]yet)?(?:[ _-](?:applicable|set|known|recorded|superseded|replaced|promoted))?"
+    r"|nobody|off|no[ _-](?:successor|replacement|one|page)|(?:none|nothing) [a-z ]+"
 )
 # A remark may follow, as in "none (still current)". `no-mocks` and `todo.md` are names.
 _PLACEHOLDER = (

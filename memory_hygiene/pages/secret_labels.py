@@ -20,7 +20,7 @@ _LINKS = {
     "entry": r""",?\s{1,40}["']?value["']?[:=] ?""",
     "argument": r"""(?:(?<=["']), ?|\(| ?(?:\|\||\?\?) ?|\)? or )""" + _QUOTE,
     "sign": rf"{ASIDE}{CLOSE}[ \t]{{0,24}}(?:(?<=[A-Z])=(?!>)|=>|:=|\?=|[:=：](?!//|=|:[a-z]))",
-    "said": rf"{ASIDE}{CLOSE}(?: (?:is|was)(?: now| still)?(?::|\b)| (?:is |was )?(?:(?:re)?set|changed) to\b"
+    "said": rf"{ASIDE}{CLOSE}(?: (?:is |was |has been )?(?:(?:re)?set|changed) to\b| (?:is|was)(?: now| still)?(?::|\b)"
     r"| (?:to|[-–—→]|->|--)(?= )| ?[是为は])",
     "space": r"(?: --body| -b)?[ \t]{1,8}(?=[\"'`]|\S{0,40}?[\d!@#$%^&*+]|\S{1,20}?[a-z][A-Z])",
 }

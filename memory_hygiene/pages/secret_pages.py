@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import os
+import zlib
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
+from memory_hygiene import limits
 from memory_hygiene.cache import Cache
 from memory_hygiene.disk import version_of
 from memory_hygiene.errors import Unreadable
@@ -37,8 +40,20 @@ def values(paths: Iterable[Path], cache: Cache) -> dict[str, str]:
     known: dict[str, str] = {}
     for path in paths:
         with suppress(Unreadable):
-            known |= secrets_in(path, read_bytes(path)[0], cache)
+            data = _in_journal(path) if path.parent.suffix == ".tgz" else read_bytes(path)[0]
+            known |= secrets_in(path, data, cache)
     return known
+
+
+@lru_cache(maxsize=100)
+def _in_journal(path: Path) -> bytes:
+    """A page as it was before a redaction. Empty once that change is pruned."""
+    import tarfile
+
+    with suppress(OSError, EOFError, KeyError, tarfile.TarError, zlib.error), tarfile.open(path.parent) as tar:
+        if file := tar.extractfile(path.name):
+            return file.read(limits.PAGE_BYTES)
+    return b""
 
 
 def _holds_one(root: Root, path: Path, cache: Cache) -> bool:

@@ -57,7 +57,9 @@ _JOINING = (
     r"|during|through|using|users?"
     r"|de|la|le|el|du|da|der|die|das|und|para|por|pour|en|et|y|e"
 )
-_VALIDATION = r"(?:required|nullable|sometimes|string)[|,]|.*\|(?:min|max)(?:_length)?[:\[]\d"
+_VALIDATION = (
+    r"(?:required|nullable|sometimes|string)[|,]|.*\|(?:min|max)(?:_length)?[:\[]\d|(?:min|max)[A-Za-z_]*=\d+$"
+)
 _NAMING = r"pass(?:wd|word|phrase|wort)?|pwd?|secret|token|key|senha"
 _STOCK = (
     rf"(?i)(?:my|the|a|db|app|root|user|new|old|test|dev|local|some)?[-_]?(?:{_NAMING})"

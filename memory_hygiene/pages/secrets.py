@@ -57,6 +57,10 @@ def with_known(text: str, found: Iterable[Secret], known: Mapping[str, str]) -> 
     return _joined([*found, *_repeats(text, known)]) if may_repeat else list(found)
 
 
+def mask_known(text: str, known: Mapping[str, str]) -> str:
+    return mask(text, with_known(text, (), known)) if known else text
+
+
 def places_of(text: str, values: Mapping[str, str]) -> list[tuple[int, int]]:
     """Where these secrets stand, with their label or without."""
     labelled = [each for each in find(text) if text[each.start : each.end] in values]

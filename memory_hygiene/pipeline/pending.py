@@ -6,6 +6,7 @@ import logging
 from dataclasses import replace
 
 from memory_hygiene import places, roots
+from memory_hygiene.changes import archive
 from memory_hygiene.changes.compose import Composition
 from memory_hygiene.changes.diffs import diff_of
 from memory_hygiene.changes.propose import Proposer
@@ -17,7 +18,7 @@ from memory_hygiene.model import Action, Archive, Proposal, Root
 from memory_hygiene.pages import page as pages
 from memory_hygiene.pipeline.scan import scan
 from memory_hygiene.settings import Settings
-from memory_hygiene.state import plans
+from memory_hygiene.state import plans, redacted
 from memory_hygiene.state.plans import Plan
 
 log = logging.getLogger(__name__)
@@ -29,10 +30,12 @@ def load(settings: Settings) -> list[Plan]:
     return [_shown(plan, settings) for plan in kept if plan.proposals]
 
 
-def from_agents(root: Root, settings: Settings) -> tuple[Proposal, ...]:
-    """These stay in the plan, run after run, until they are settled."""
+def lasting(root: Root, settings: Settings) -> tuple[Proposal, ...]:
+    """What no run proposes again, so it stays until settled: agents' proposals, redactions in the archive."""
     plan = plans.load(settings.state_dir, root)
-    plan = replace(plan, root=root, proposals=tuple(each for each in plan.proposals if each.author == "agent"))
+    folder = archive.folder_of(root)
+    kept = (each for each in plan.proposals if each.author == "agent" or each.path.is_relative_to(folder))
+    plan = replace(plan, root=root, proposals=tuple(kept))
     if plan.foreign and plan.proposals:
         plan = _confined(plan, settings) or Plan(root)
     return _shown(plan, settings).proposals if plan.proposals else ()
@@ -71,11 +74,13 @@ def _is_permitted(proposal: Proposal, memory: Memory) -> bool:
 
 
 def _shown(plan: Plan, settings: Settings) -> Plan:
+    holders = dict.fromkeys((*plan.root.secret_pages, *redacted.pages(settings.state_dir)))
+    plan = replace(plan, root=replace(plan.root, secret_pages=tuple(holders)))
     with opened(roots.relist([plan.root], settings), settings) as memories:
         if not memories:
             return replace(plan, proposals=tuple(replace(each, diff="") for each in plan.proposals))
         memory = memories[0]
-        # Once its label is redacted, only the pending redaction knows a bare secret for one.
+        # Once its label is edited away, only the pending redaction knows a bare secret for one.
         memory.known_secrets |= values_of(plan.proposals, memory.root, memory.cache)
         return replace(plan, proposals=tuple(_derived(each, memory) for each in plan.proposals))
 

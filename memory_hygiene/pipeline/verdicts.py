@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from operator import attrgetter, itemgetter
@@ -17,6 +17,7 @@ from memory_hygiene.memory import Memory
 from memory_hygiene.model import SEVERITIES, Entry, Finding, Outcome, Results, Root, Verdict
 from memory_hygiene.pages.lifecycle import says_ended
 from memory_hygiene.pages.page import Page
+from memory_hygiene.pages.secrets import mask_known
 from memory_hygiene.rules import RULES
 
 T = TypeVar("T")
@@ -44,6 +45,7 @@ def conclude(memory: Memory, results: Results) -> tuple[tuple[Entry, ...], Resul
             outcomes.append(Outcome(finding.path, "unchecked", f"a {finding.rule} finding is silenced"))
             silenced.add(finding.path)
         if level != "off":
+            finding = _masked(finding, memory.known_secrets)
             findings.append(replace(finding, severity="note" if level == "note" else "warning") if lowered else finding)
     # What the owner has silenced is no reason to archive a page either.
     outcomes = [each for each in outcomes if each.status != "all-gone" or each.path not in silenced]
@@ -63,10 +65,18 @@ def conclude(memory: Memory, results: Results) -> tuple[tuple[Entry, ...], Resul
             verdict, reason = "UNVERIFIABLE", doubt
         if path in changed:
             verdict, reason = "UNVERIFIABLE", SET_ASIDE
-        entries.append(replace(entry, verdict=verdict, reason=reason))
+        entries.append(replace(entry, verdict=verdict, reason=mask_known(reason, memory.known_secrets)))
     set_aside = tuple(f"{path}: {SET_ASIDE}" for path in sorted(changed))
     kept = replace(results, findings=tuple(findings), outcomes=tuple(outcomes), skipped=results.skipped + set_aside)
     return tuple(entries), kept
+
+
+def _masked(finding: Finding, known: Mapping[str, str]) -> Finding:
+    """Evidence also quotes commits, transcripts and services, where no label marks a page's secret."""
+    if not known:
+        return finding
+    message, evidence, fix = (mask_known(text, known) for text in (finding.message, finding.evidence, finding.fix))
+    return replace(finding, message=message, evidence=evidence, fix=fix)
 
 
 def share_of(memory: Memory, results: Results) -> Results:
@@ -128,6 +138,11 @@ def _doubt(memory: Memory, page: Page, outcomes: list[Outcome], unsettled: Calla
         return f"nothing proved {statement}"
     if not proofs:
         return _NO_CLAIM
+    if memory.root.project and (cited := [proof for proof in proofs if proof.file]):
+        from memory_hygiene.checks.since_written import first_changed
+
+        if file := first_changed(page, cited, memory.root.project):
+            return f"`{file}` has changed since the line that cites it was written"
     if has_hard_links(page.path):
         return "it has another hard link, which a stamp would split"
     return unsettled()

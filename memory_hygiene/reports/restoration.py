@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
 from difflib import unified_diff
 from pathlib import Path
 from typing import Any, Literal
@@ -14,7 +12,6 @@ from memory_hygiene.changes.writer import Write
 from memory_hygiene.pages import page as pages
 from memory_hygiene.pages import secret_pages
 from memory_hygiene.pages.encoding import decode
-from memory_hygiene.pages.secrets import REDACTED
 from memory_hygiene.reports.summary import plural, printable
 
 _VERBS = {
@@ -63,8 +60,6 @@ def _diffs(restoration: Restoration) -> dict[Path, str]:
     for path, *sides in versions:
         for page in (pages.parse(path, data) for data in sides):
             known |= {decode(page.data).text[start:end]: kind for kind, start, end in page.secrets}
-    # What a redaction took out may have no label on any of these pages.
-    known |= {value: "secret" for _, *sides in versions for value in _redacted(*sides)}
 
     def lines(path: Path, data: bytes) -> list[str]:
         return pages.parse(path, data, known=known).text.splitlines()
@@ -73,11 +68,3 @@ def _diffs(restoration: Restoration) -> dict[Path, str]:
         path: "\n".join([*unified_diff(lines(path, old), lines(path, new), lineterm="", n=1)][2:])
         for path, old, new in versions
     }
-
-
-def _redacted(now: bytes, earlier: bytes) -> Iterator[str]:
-    new, old = (pages.parse(Path(), data).text for data in (now, earlier))
-    for line in (line for line in new.split("\n") if REDACTED in line):
-        pattern = r"(\S{1,200})".join(map(re.escape, line.split(REDACTED, 3)))
-        if found := re.search(f"(?m)^{pattern}$", old):
-            yield from (value for value in found.groups() if value != REDACTED)

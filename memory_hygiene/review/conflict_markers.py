@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from memory_hygiene.memory import Memory
 from memory_hygiene.model import Finding, Results
@@ -11,7 +12,6 @@ from memory_hygiene.pages.page import Page
 
 # A row of `=` alone may underline a title, and one of `>` or `<` may be a rule.
 _MARKER = r"(?m)^(?:<{7,32}|>{7,32}|\|{7,32}) (?![ <>|]).*|^<{7}$"
-_TEACHES = r"(?i)conflict|marker"
 
 
 def check(memory: Memory) -> Results:
@@ -26,7 +26,8 @@ def _of_page(page: Page) -> Iterator[Finding]:
     outline, opened = outline_of(page), False
     for marker in re.finditer(_MARKER, page.text):
         block = outline.block_at(marker.start())
-        is_example = block and block.kind == "code" and re.search(_TEACHES, page.text)
+        near = [*islice(outline.lead_ins(block), 2), block.heading] if block and block.kind == "code" else []
+        is_example = any("conflict" in outline.text_of(each).lower() for each in near if each)
         if not is_example and (not opened or marker[0][0] == "<"):
             message = "a merge conflict was left unresolved, so the agent reads both sides"
             fix = "Keep the side that is right, and remove the markers."

@@ -51,7 +51,9 @@ class Folder(Store):
         # The repository's store serves every folder in it, and so makes a project of none.
         signs = kept_here if places.repository_of(top) else found
         if not has_memory and not (projects.holds_code(top) and (signs or os.path.lexists(top / ".git"))):
-            return []
+            # Its documents may be notes, but the store that an agent keeps for a checkout is memory all the same.
+            stores = [place for place in found if place not in kept_here and os.path.lexists(top / ".git")]
+            return [top, *self._roots(stores)] if stores else []
         return self._roots([*found, *_plain_memory(top), *filter(None, [named(top / INDEX)])]) or [own_folder(top)]
 
     def _places(self, project: Path) -> list[Path]:

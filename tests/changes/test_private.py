@@ -94,6 +94,7 @@ def test_a_redaction_follows_a_page_that_was_archived_before(project, cli):
     report = json.loads(cli("run", project.memory, "--offline", "--format", "json")[1])
     ids = {each["action"]: each["id"] for each in report["proposals"]}
     assert cli("apply", ids["archive"])[0] == 0 and holding(project)
+    cli("run", project.memory, "--offline")
     assert SECRET not in cli("review")[1]
     assert cli("apply", ids["update"])[0] == 0 and not holding(project)
 
@@ -130,6 +131,26 @@ def test_a_masked_secret_leaves_the_frontmatter_valid(project, field):
     assert found(report, "secret") and not found(report, "frontmatter-broken")
 
 
+def test_a_known_secret_is_masked_in_evidence_and_refused_by_remember(project):
+    project.write("src/a.py")
+    project.page("db.md", LABELLED)
+    project.page("a.md", "Login lives in `src/a.py`.")
+    project.commit(age=9)
+    project.git("rm", "-q", "src/a.py")
+    project.commit(f"Rotate {SECRET}")
+    report = project.scan()
+    assert "Rotate •" in found(report, "path-gone")[0].evidence and SECRET not in as_json.render(report, None)
+    assert command("remember", BARE, "--source", "me", "--root", project.memory).returncode == 2
+
+
+def test_an_ignored_page_is_not_indexed_in_a_tracked_file(project):
+    project.write(".gitignore", "*.local.md\n")
+    project.page("a.md", "Fonts load lazily.")
+    for name in ("staff.local.md", "team.md"):
+        project.page(name, f"All about {name}", index=False)
+    assert [each.path.name for each in chosen(project.scan(), "index")] == ["team.md"]
+
+
 def test_a_plain_word_is_no_secret_on_other_pages(project):
     project.page("db.md", "DB_PASSWORD=development")
     project.page("howto.md", "Start the development server.")
@@ -143,6 +164,8 @@ def test_a_bare_secret_stays_masked_and_can_be_redacted_after_its_label_is_gone(
     first, second = sorted(chosen(report, "update"), key=lambda each: each.path.name != "db.md")
     plans.add(settings.state_dir, report.roots[0], second)
     approve(project, report, [first])
+    later = project.scan()
+    assert len(found(later, "secret")) == 1 and SECRET not in as_json.render(later, None)
     (shown,) = pending.load(settings)[0].proposals
     assert "+Log in" in shown.diff and SECRET not in shown.diff
     assert not approve(project, report, [shown]).refused and not holding(project)

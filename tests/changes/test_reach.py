@@ -63,7 +63,7 @@ def test_restore_keeps_to_the_checkout_at_hand(project):
 
 def test_each_worktree_undoes_its_own_change_to_the_store_that_they_share(project, tmp_path):
     project.memory.rmdir()
-    project.write("src/a.py")
+    project.write("main.tf")
     project.commit()
     project.git("worktree", "add", "-q", other := tmp_path.resolve() / "other")
     for folder, text in ((project.path, "Fonts load lazily."), (other, "Posts are in MDX.")):
@@ -123,6 +123,28 @@ def test_an_edited_record_writes_nothing_outside_memory(project, meta, target, c
     assert not path.exists()
 
 
+@pytest.mark.parametrize(("root", "target"), [("../notes", "../notes/x.md"), ("CLAUDE.md", "../.archive/project/x.md")])
+def test_a_record_behind_a_committed_symlink_is_a_strangers_too(project, root, target):
+    project.write("CLAUDE.md")
+    meta = project.write("work/_meta/.gitkeep").parent
+    (project.path / "tracks").symlink_to("work")
+    remember(project, "Fonts load lazily.")
+    (record,), path = journal.history(meta), (project.path / target).resolve()
+    step = replace(record.steps[0], path=path, before=record.steps[0].after, after="")
+    journal.close(meta, replace(record, steps=(step,), roots=((project.path / root).resolve(),)))
+    project.git("add", "-f", "work")
+    with pytest.raises(HygieneError, match=r"no change to undo|is not a plain file"):
+        restore(project.settings())
+    assert not path.exists()
+
+
+def test_without_git_restore_undoes_what_was_remembered_for_the_project(tmp_path):
+    for name in ("src", "tracks/_meta"):
+        (tmp_path / name).mkdir(parents=True)
+    assert command("remember", "Fonts load lazily.", "--source", "me", cwd=tmp_path).returncode == 0
+    assert command("restore", cwd=tmp_path).stdout.startswith("Undid the remember")
+
+
 def test_a_committed_record_of_this_projects_memory_is_still_undone(project, meta):
     remember(project, "Fonts load lazily.")
     commit_state(project)
@@ -130,10 +152,11 @@ def test_a_committed_record_of_this_projects_memory_is_still_undone(project, met
     assert tree(project.memory) == {}
 
 
-def test_a_records_id_names_no_other_file(project, meta):
+@pytest.mark.parametrize("damage", [{"id": "../../../package"}, {"undoes": ["x"]}])
+def test_a_damaged_record_is_named(project, meta, damage):
     remember(project, "Fonts load lazily.")
     (file,) = meta.glob("journal/2*.json")
-    file.write_text(json.dumps(json.loads(file.read_text()) | {"id": "../../../package"}))
+    file.write_text(json.dumps(json.loads(file.read_text()) | damage))
     with pytest.raises(HygieneError, match="is damaged"):
         restore(project.settings())
 

@@ -19,7 +19,7 @@ CONFLICT = "<" * 7 + " HEAD\nRelease on Mondays.\n" + "=" * 7 + "\nRelease on Fr
 def shop(project):
     project.write("src/net.py", "MAX_RETRIES = 9\n\ndef upload(file):\n    pass\n")
     project.write("src/cart.py", "def add_item():\n    pass\n")
-    project.write("package.json", '{"scripts": {"ship": "x"}, "dependencies": {"react": "18.2.0", "vite": "5"}}')
+    project.write("package.json", '{"scripts": {"ship": "x"}, "dependencies": {"react": "18.2.0", "vite": "^5.1.0"}}')
     project.commit(age=50)
     return project
 
@@ -39,6 +39,7 @@ def verdict(project, body):
         "[The client](src/net.py)",
         "| Part | File |\n|---|---|\n| Cart | `src/cart.py` |",
         "**Stack:** React 18.2",
+        "We use Vite 5.",
     ],
 )
 def test_proven_words_with_a_label_are_verified(shop, body):
@@ -66,7 +67,10 @@ def test_proven_words_with_a_label_are_verified(shop, body):
         "`npm run ship` deploys to staging.",
         "Avoid React 18.2.0.",
         "We use React 18.2.0 with server components.",
-        "We use Vite 5.9.",
+        "We use Vite 5.1.",
+        f"## Deploy via heroku\n\n{TRUE}",
+        f"{TRUE}\n\n| Database | Postgres |",
+        f"{TRUE}\n\n<!-- The limit is 60 -->",
         f"{TRUE} They are compressed.",
         f"{TRUE}\n\n上传失败时重试三次",
         f"# Uploads are resumable\n\n{TRUE}",
@@ -88,8 +92,34 @@ def test_the_description_and_the_title_are_statements(shop, head):
     assert row.verdict == "UNVERIFIABLE" and '"Uploads ' in row.reason
 
 
+def test_a_page_that_was_edited_elsewhere_is_not_verified_past_a_change_to_its_file(shop):
+    shop.write("src/net.py", "def upload():\n    pass\n")
+    page = shop.page("a.md", TRUE)
+    shop.commit(age=45)
+    assert entry(shop.scan(), "a.md").verdict == "VERIFIED"
+    shop.write("src/net.py", "pass\n")
+    shop.commit(age=42)
+    page.write_text(page.read_text().replace("About a", "About uploads"))
+    shop.commit(age=30)
+    assert "has changed since the line" in entry(shop.scan(), "a.md").reason
+
+
+@pytest.mark.parametrize("ignored", [False, True])
+def test_a_change_that_was_merged_after_the_page_counts(shop, ignored):
+    shop.git("checkout", "-qb", "topic")
+    shop.write("src/net.py", "pass\n")
+    shop.commit(age=45)
+    shop.git("checkout", "-q", "main")
+    shop.write(".gitignore", ".claude\n" * ignored)
+    assert verdict(shop, TRUE) == "VERIFIED"
+    shop.commit(age=40)
+    shop.git("merge", "-q", "--no-commit", "topic")
+    shop.commit(age=20)
+    assert entry(shop.scan(), "a.md").verdict == "UNVERIFIABLE"
+
+
 def test_conflict_markers_get_a_finding(shop):
-    shop.write("CLAUDE.md", f"```sh\n{CONFLICT}```\n")
+    shop.write("CLAUDE.md", f"```sh\n{CONFLICT}```\nSkip the `slow` marker, and resolve conflicts.")
     shop.page("a.md", f"{TRUE}\n{CONFLICT}", age=40)
     shop.page("half.md", "Release on Fridays.\n" + ">" * 7 + " topic")
     shop.page("lesson.md", f"A conflict looks like this:\n\n```\n{CONFLICT}```\n\nTitle\n=======")

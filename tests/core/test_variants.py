@@ -89,7 +89,7 @@ NAMES = (
 )
 ENCODED = {
     "cp1250": "Plik został usunięty, bo już nie był potrzebny. Nowy moduł obsługuje wszystkie płatności.",
-    "iso8859-2": "Plik został usunięty, bo już nie był potrzebny. Świeży moduł obsługuje płatności.",
+    "latin-1": "It takes 20 µs. © Acme",
     "cp1251": "Меню лежит здесь, а старый файл был удалён.",
     "cp1252": "Voilà, the naïve crème is “quoted” — and so on.",
     "cp1254": "Dosya silindi, çünkü artık gerekli değildi. Yeni modül bütün ödemeleri işliyor.",
@@ -243,6 +243,11 @@ def test_a_legacy_encoding_reads_like_utf8_and_survives_an_edit(variant, tmp_pat
     data = text.encode(variant)
     assert pages.parse(tmp_path / "menu.md", data).text == text
     assert decode(data).spliced([(0, 0, "# Menu\n")]) == b"# Menu\n" + data
+
+
+def test_an_edit_keeps_a_character_that_has_two_spellings():
+    data = ENCODED["shift_jis"].encode("cp932") + b"\xfb\xfc\n"
+    assert decode(data).spliced([(0, 2, "x")]) == b"x" + data[4:]
 
 
 @each(LOOKALIKES)

@@ -33,7 +33,8 @@ def test_a_cited_file_that_changed(app):
     app.git("commit", "-qm", "Refuse", GIT_COMMITTER_DATE="2026-06-10T12:00:00")
     report = app.scan(all=True)
     assert sorted(each.path.name for each in found(report, "anchor-changed", "warning")) == ["hit.md", "stale.md"]
-    assert [each.path.name for each in report.entries if each.verdict == "VERIFIED"] == ["later.md"]
+    assert [each.path.name for each in report.entries if each.verdict == "VERIFIED"] == []
+    assert "changed since the line" in entry(report, "later.md").reason  # a stamp does not rewrite it
 
 
 def test_an_uncommitted_edit_keeps_a_page_from_verified(app):

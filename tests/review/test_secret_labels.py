@@ -76,6 +76,7 @@ SECRET_KEY=§
 """)
 
 PASSWORDS = lines(r"""
+The password was changed to `§`.
 DB_PASS: §
   POSTGRES_PASSWORD: §
 - MYSQL_PWD=§
@@ -204,6 +205,8 @@ The Mailgun key is §.
 """)
 
 ORDINARY = lines(r"""
+token: max_tokens=4096
+password: minLength=12
 Commit passport 2026-03-04 auth fix
 Upgraded passport 20260304
 The password is 8+chars and one digit

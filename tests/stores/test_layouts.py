@@ -52,8 +52,9 @@ def test_code_without_memory_has_none_but_a_repository_of_notes_is_memory(projec
     for name in ("AGENTS.md", "tea.md", "recipes/soup.md"):
         project.write(name)
     project.write(own_folder(project.path) / "elsewhere.md").unlink()
-    assert existing(project, ".") == {".": "folder"}
+    assert [root.path for root in project.scan(".").roots] == [project.path, own_folder(project.path)]
     own_folder(project.path).rmdir()
+    assert existing(project, ".") == {".": "folder"}
     project.write("Cargo.toml")
     assert existing(project, ".") == {"AGENTS.md": "instructions"}
     (project.path / "AGENTS.md").unlink()

@@ -206,7 +206,7 @@ def test_bad_records_are_entries_with_a_finding_and_are_never_retired(project, s
     save(
         record("a", "One.", supersededBy="b"),
         record("b", "Two.", supersededBy="a"),
-        record("lost", "Three.", supersededBy="nobody"),
+        record("lost", "Three.", supersededBy="mem_404"),
         {"id": "bare", "anchors": "src", "importance": "high", "expiresAt": "03/04/2026"},
     )
     assert {each.path.name for each in found(project.scan(STORE), "malformed")} == {"a", "b", "lost", "bare"}
