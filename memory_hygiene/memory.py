@@ -12,6 +12,7 @@ from memory_hygiene.cache import Cache
 from memory_hygiene.model import Entry, Root
 from memory_hygiene.pages import secret_pages
 from memory_hygiene.pages.page import Page
+from memory_hygiene.pages.secrets import Known
 from memory_hygiene.settings import Settings
 from memory_hygiene.stores import STORES
 from memory_hygiene.stores.base import Store
@@ -30,7 +31,7 @@ class Memory:
         return STORES[self.root.layout]
 
     @cached_property
-    def known_secrets(self) -> dict[str, str]:
+    def known_secrets(self) -> Known:
         return secret_pages.values(self.root.secret_pages, self.cache)
 
     @cached_property

@@ -19,9 +19,8 @@ class Veil:
     def __init__(self, files: Iterable[bytes]) -> None:
         texts = [_loosely(data).raw for data in files]
         self._taken = {found[0] for text in texts for found in PLACEHOLDER.finditer(text)}
-        self._known = {
-            value: kind for text in texts for value, kind in secrets.values_in(text, secrets.find(text)).items()
-        }
+        found = (secrets.values_in(text, secrets.find(text)) for text in texts)
+        self._known = secrets.Known({value: kind for each in found for value, kind in each.items()})
         self._placeholders: dict[str, str] = {}
         self._number = 0
 

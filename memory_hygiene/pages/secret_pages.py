@@ -16,6 +16,7 @@ from memory_hygiene.errors import Unreadable
 from memory_hygiene.model import Root
 from memory_hygiene.pages.encoding import read_bytes
 from memory_hygiene.pages.page import leads_out, secrets_in
+from memory_hygiene.pages.secrets import Known
 
 
 def among(roots: Sequence[Root]) -> tuple[Path, ...]:
@@ -35,14 +36,14 @@ def among(roots: Sequence[Root]) -> tuple[Path, ...]:
     return tuple(found)
 
 
-def values(paths: Iterable[Path], cache: Cache) -> dict[str, str]:
-    """Value -> kind. They are never cached or stored."""
+def values(paths: Iterable[Path], cache: Cache) -> Known:
+    """They are never cached or stored."""
     known: dict[str, str] = {}
     for path in paths:
         with suppress(Unreadable):
             data = _in_journal(path) if path.parent.suffix == ".tgz" else read_bytes(path)[0]
             known |= secrets_in(path, data, cache)
-    return known
+    return Known(known)
 
 
 @lru_cache(maxsize=100)

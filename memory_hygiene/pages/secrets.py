@@ -13,13 +13,51 @@ MASKED = MASK * 4  # a token that contains this holds a secret
 REDACTED = "REDACTED"  # bare, so that it is as harmless in YAML or a URL as in prose
 _SHORTEST_REPEAT = 6
 _COMMONPLACE = r"[A-Z]?[a-z]{1,11}|\d{1,7}|.{0,5}"
-_FEW = 100  # up to here, a plain search for each value is quicker than one pass for all
+_BREAKS = bytes(code if bytes([code]).isalnum() else ord(" ") for code in range(256))
 
 
 class Secret(NamedTuple):
     kind: str
     start: int
     end: int
+
+
+class Known(Mapping[str, str]):
+    """Value -> kind. Each is filed under its longest word, so a search costs the same however many there are."""
+
+    def __init__(self, kinds: Mapping[str, str]) -> None:
+        self._kinds = dict(kinds)
+        self._by_word: dict[bytes, list[str]] = {}
+        for value in self._kinds:
+            if len(value) >= _SHORTEST_REPEAT:
+                self._by_word.setdefault(max(_words(value), key=len, default=b""), []).append(value)
+
+    def __getitem__(self, value: str) -> str:
+        return self._kinds[value]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._kinds)
+
+    def __len__(self) -> int:
+        return len(self._kinds)
+
+    def __or__(self, more: Mapping[str, str]) -> Known:
+        return Known({**self._kinds, **more})
+
+    def repeats(self, text: str) -> Iterator[Secret]:
+        """Where one stands without the words that gave it away."""
+        values = [
+            value for word in sorted(self._by_word.keys() & [b"", *_words(text)]) for value in self._by_word[word]
+        ]
+        lengths: dict[str, set[int]] = {}
+        for value in values:
+            lengths.setdefault(value[:_SHORTEST_REPEAT], set()).add(len(value))
+        for place in re.finditer(rf"(?<![A-Za-z0-9])(?=(\S.{{{_SHORTEST_REPEAT - 1}}}))", text) if values else ():
+            start = place.start()
+            for length in sorted(lengths.get(place[1], ()), reverse=True):
+                kind, after = self._kinds.get(text[start : start + length]), text[start + length : start + length + 1]
+                if kind and not (after.isascii() and after.isalnum()):
+                    yield Secret(kind, start, start + length)
 
 
 def find(text: str) -> list[Secret]:
@@ -53,8 +91,8 @@ def values_in(text: str, found: Iterable[Secret]) -> dict[str, str]:
 
 def with_known(text: str, found: Iterable[Secret], known: Mapping[str, str]) -> list[Secret]:
     """Adds the places of secrets that were found in another text."""
-    may_repeat = len(known) > _FEW or any(value in text for value in known)
-    return _joined([*found, *_repeats(text, known)]) if may_repeat else list(found)
+    repeats = list((known if isinstance(known, Known) else Known(known)).repeats(text)) if known else []
+    return _joined([*found, *repeats]) if repeats else list(found)
 
 
 def mask_known(text: str, known: Mapping[str, str]) -> str:
@@ -67,17 +105,8 @@ def places_of(text: str, values: Mapping[str, str]) -> list[tuple[int, int]]:
     return [(start, end) for _, start, end in with_known(text, labelled, values)]
 
 
-def _repeats(text: str, kinds: Mapping[str, str]) -> Iterator[Secret]:
-    """Where a known secret stands without the words that gave it away. One pass, however many there are."""
-    lengths: dict[str, set[int]] = {}
-    for value in kinds:
-        lengths.setdefault(value[:_SHORTEST_REPEAT], set()).add(len(value))
-    for place in re.finditer(rf"(?<![A-Za-z0-9])(?=(\S.{{{_SHORTEST_REPEAT - 1}}}))", text):
-        start = place.start()
-        for length in sorted(lengths.get(place[1], ()), reverse=True):
-            kind, after = kinds.get(text[start : start + length]), text[start + length : start + length + 1]
-            if kind and not (after.isascii() and after.isalnum()):
-                yield Secret(kind, start, start + length)
+def _words(text: str) -> list[bytes]:
+    return text.encode("ascii", "replace").translate(_BREAKS).split()
 
 
 def mask(text: str, secrets: Iterable[Secret] | None = None) -> str:

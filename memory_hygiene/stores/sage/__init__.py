@@ -11,6 +11,7 @@ from memory_hygiene.cache import Cache
 from memory_hygiene.errors import Unreadable
 from memory_hygiene.model import Results, Root
 from memory_hygiene.pages.page import Page
+from memory_hygiene.pages.secrets import Known
 from memory_hygiene.settings import Settings
 from memory_hygiene.stores import projects
 from memory_hygiene.stores.base import Listing, Store
@@ -57,10 +58,8 @@ class Sage(Store):
         except (OSError, Unreadable) as error:
             return [Page(path, problem=str(error)) for path in paths]
         gone = "the record left the store during the run"
-        known = {
-            **known,
-            **{value: kind for each in records.values() for value, kind in each.secret_values(cache).items()},
-        }
+        own = (pair for each in records.values() for pair in each.secret_values(cache).items())
+        known = Known({**known, **dict(own)})
         return [records[path].page(cache, known) if path in records else Page(path, problem=gone) for path in paths]
 
     def files(self, root: Root) -> list[Path]:
