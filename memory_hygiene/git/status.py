@@ -38,7 +38,13 @@ def ignored_among(folder: Path, paths: Iterable[Path]) -> set[Path]:
         return set()
     names = {os.fsencode(f"./{path.relative_to(top).as_posix()}"): path for path in paths if path.is_relative_to(top)}
     try:
-        found = git(top, "check-ignore", "-z", "--stdin", stdin=b"\0".join([*names, b""]), ok=(0, 1))
+        # With the index, git would go through all of it for each name.
+        found = git(top, "check-ignore", "--no-index", "-z", "--stdin", stdin=b"\0".join([*names, b""]), ok=(0, 1))
+        if not (ignored := {names[name] for name in found.split(b"\0") if name in names}):
+            return set()
+        around = Path(os.path.commonpath(list(ignored))).relative_to(top).as_posix()
+        listed = git(top, "ls-files", "-z", "--", f":(literal){around}")
     except GitError:
         return set(names.values()) if refusal_of(top) else set()
-    return {names[name] for name in found.split(b"\0") if name in names}
+    tracked = {top / os.fsdecode(name) for name in listed.split(b"\0") if name}
+    return ignored - tracked - {folder for file in tracked for folder in file.parents}

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from memory_hygiene.changes.restore import restore
+from memory_hygiene.git.status import ignored_among
 from memory_hygiene.pipeline import pending
 from memory_hygiene.reports import as_json, restoration
 from memory_hygiene.state import plans, reads
@@ -170,3 +171,13 @@ def test_a_bare_secret_stays_masked_and_can_be_redacted_after_its_label_is_gone(
     assert "+Log in" in shown.diff and SECRET not in shown.diff
     assert not approve(project, report, [shown]).refused and not holding(project)
     assert SECRET not in restoration.as_text(restore(settings, preview=True), preview=True)
+
+
+@pytest.mark.parametrize("folder", ["", "notes"])
+def test_what_git_tracks_is_not_ignored_whatever_the_rules_say(project, folder):
+    mine, ours = (project.path / folder / name for name in ("m[i]ne.md", "ours.md"))
+    for file in (mine, ours):
+        project.write(file.relative_to(project.path).as_posix(), "Words.\n")
+    project.write(".gitignore", "*.md\nnotes/\n")
+    project.git("add", "--force", str(ours))
+    assert ignored_among(mine.parent, [mine, ours, *([mine.parent] if folder else [])]) == {mine}
