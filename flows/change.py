@@ -33,7 +33,7 @@ def change(step: Steps, ids: Collection[str], settings: Settings, shown: Mapping
         affected = [plan for plan in _plans_with(wanted, settings) if plan.root.path in held.roots]
         # Plans from different runs may overlap, as a folder's and one of its files', and so share a proposal.
         approved = [*{each.id: each for plan in affected for each in plan.proposals if each.id in wanted}.values()]
-        gone = tuple(f"{name}: it is no longer pending" for name in sorted(wanted - {each.id for each in approved}))
+        gone = sorted(wanted - {each.id for each in approved})
         name = Names(plan.root for plan in affected)
         titles = {each.id: title(each, name) for each in approved} | dict(shown)
         named = {each: f"{titles[each]} ({each})" if each in titles else each for each in ids}
@@ -43,8 +43,9 @@ def change(step: Steps, ids: Collection[str], settings: Settings, shown: Mapping
             )
         except HygieneError as error:
             raise ChangeFailed(str(error), [*named.values()]) from error
-    why = dict.fromkeys(sorted(wanted - {each.id for each in approved}), _GONE) | applied.refused
-    return replace(run, refused=run.refused + gone), Settled(
+    why = dict.fromkeys(gone, _GONE) | applied.refused
+    refused = (*run.refused, *(f"{each}: it is no longer pending" for each in gone))
+    return replace(run, refused=refused), Settled(
         tuple(named[each.id] for each in applied.accepted if each.action != "investigate"),
         tuple(named[each.id] for each in applied.accepted if each.action == "investigate"),
         tuple(f"{named[each]}: {cause}" for each, cause in why.items()),

@@ -51,7 +51,7 @@ def enumerate_roots(paths: Iterable[Path | str], settings: Settings, *, asked: b
 
 def is_at_hand(project: Path, settings: Settings) -> bool:
     """Whether this is the checkout that the command runs in, or that `--project` names."""
-    here = settings.project or settings.cwd
+    here = projects.started_in(settings)
     top = places.repository_of(project)
     return top == places.repository_of(here) and (top not in (None, Path.home()) or here.is_relative_to(project))
 

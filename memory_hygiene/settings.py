@@ -95,7 +95,7 @@ def load(flags: Mapping[str, Any] | None = None, cwd: Path | None = None) -> Set
 
 
 def _merge_project(values: dict[str, Any], cwd: Path) -> None:
-    for folder in dict.fromkeys((cwd, places.repository_of(cwd) or cwd)):
+    for folder in dict.fromkeys((cwd, places.checkout_or_folder(cwd))):
         for file in (folder / FILE, folder / "pyproject.toml"):
             table = _table(file) if file != places.config_dir() / FILE else None
             if table is None:

@@ -113,7 +113,7 @@ def prepare(view: View, cwd: str) -> str:
     from memory_hygiene.git.worktree import Worktree
 
     root, settings = view.whole.root, view.whole.settings
-    near = {settings.cwd, places.repository_of(settings.cwd) or settings.cwd, places.config_dir()}
+    near = {settings.cwd, places.checkout_or_folder(settings.cwd), places.config_dir()}
     files = [str(folder / name) for folder in near for name in (configuration.FILE, "pyproject.toml")]
     files += map(str, claude_settings.files(settings.cwd))
     files += [*prepared.with_folders(root.path, map(str, view.whole.store.files(root))), str(root.index or root.path)]

@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 from memory_hygiene import dates
@@ -22,9 +23,10 @@ def first_changed(page: Page, proofs: Sequence[Proof], project: Path) -> str:
     if checkout is None:
         return proofs[0].file
     top, commits = checkout.top, _commits_of_lines(checkout.top, page.path)
+    before_page = cache(lambda: _last_commit_before(top, page))
     for proof in proofs:
         line = page.lines[page.line_of(proof.start) - 1].strip()
-        then = commits.get(line) or _last_commit_before(top, page)
+        then = commits.get(line) or before_page()
         asked = os.fsencode(f"{then or 'none'}:{proof.file}\nHEAD:{proof.file}\n")
         before, now = git(top, "cat-file", "--batch-check=%(objectname)", stdin=asked).splitlines()[:2]
         if before != now:

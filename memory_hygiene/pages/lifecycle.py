@@ -49,7 +49,7 @@ def value(page: Page, key: str) -> str:
     return next((text for name in _spellings(key) if not is_placeholder(text := page.get(name))), "")
 
 
-def names_in(page: Page, key: str) -> list[str]:
+def _names_in(page: Page, key: str) -> list[str]:
     """The pages that a field names: one, a list, or several between commas."""
     for fields in (page.meta.get("metadata"), page.meta):
         for name in _spellings(key) if isinstance(fields, dict) else ():
@@ -59,11 +59,11 @@ def names_in(page: Page, key: str) -> list[str]:
 
 
 def successors(page: Page) -> list[str]:
-    return names_in(page, "superseded_by")
+    return _names_in(page, "superseded_by")
 
 
 def predecessors(page: Page) -> list[str]:
-    return names_in(page, "supersedes")
+    return _names_in(page, "supersedes")
 
 
 def is_superseded(page: Page) -> bool:

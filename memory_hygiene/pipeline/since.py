@@ -23,6 +23,7 @@ from memory_hygiene.reports.summary import NARROWED, plural
 from memory_hygiene.roots import enumerate_roots
 from memory_hygiene.rules import RULES
 from memory_hygiene.settings import Settings
+from memory_hygiene.stores import projects
 
 _OF_A_WHOLE_FILE = {"unreadable", "index-overflow", "over-size"}
 _OF_THE_CODE = {"path-gone", "symbol-gone", "script-gone", "version-changed"}
@@ -34,7 +35,7 @@ def scan_since(paths: Sequence[str], ref: str, settings: Settings, progress: Cal
     """With no paths, scans the memory of this repository alone. Where it has none, the report has no roots."""
     if not ref or ref.startswith(("-", "^")) or ".." in ref or re.search(r"[\x00-\x1f]", ref):
         raise HygieneError(f"--since takes one branch, tag or commit, not {ref!r}")
-    here = places.repository_of(settings.project or settings.cwd)
+    here = places.repository_of(projects.started_in(settings))
     roots = enumerate_roots(paths, settings)
     changes: dict[Path | None, Change] = {}
     if not paths:

@@ -47,7 +47,7 @@ def render(report: Report, settings: Settings) -> str:
 
 def _base(report: Report, settings: Settings) -> Path:
     """The working folder's repository if it holds memory, else the first repository that does."""
-    here = places.repository_of(settings.cwd) or settings.cwd
+    here = places.checkout_or_folder(settings.cwd)
     holders = [places.repository_of(root.path) for root in report.roots if root.state == "EXISTS"]
     return here if here in holders else next(filter(None, holders), here)
 

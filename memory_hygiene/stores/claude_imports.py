@@ -17,7 +17,7 @@ _IMPORT = r"(?i)(?<!\S)@((?:[^\s\\#\0]|\\ ){1,1000}?\.md)(?![\w/-])"
 
 def imported(working: Path) -> set[Path]:
     """Real paths. An import that leads out of the project is listed, but not opened."""
-    top = places.repository_of(working) or working
+    top = places.checkout_or_folder(working)
     folders = [folder for folder in (working, *working.parents) if folder.is_relative_to(top)]
     files = [file for folder in folders for file in _instructions(folder, top)] + [places.claude_dir() / "CLAUDE.md"]
     found: set[Path] = set()

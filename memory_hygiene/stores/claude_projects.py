@@ -98,7 +98,7 @@ def recorded_projects(folder: Path) -> Iterator[Path]:
             elif cwd := found.get("cwd"):
                 # A conversation may start in a subfolder or a worktree of the project.
                 named = next((place for place in (cwd, *cwd.parents) if names(folder, place)), None)
-                yield named or places.repository_of(cwd) or cwd
+                yield named or places.checkout_or_folder(cwd)
 
 
 def _places(transcript: Path) -> dict[str, Path]:

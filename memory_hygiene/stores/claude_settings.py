@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from memory_hygiene import places
+from memory_hygiene.disk import version_of
 from memory_hygiene.errors import Unreadable
 from memory_hygiene.git import checkouts
 from memory_hygiene.pages.encoding import read_bytes
@@ -135,27 +136,20 @@ def _relative(value: str, project: Path) -> Path | None:
 
 
 def _objection(source: _Source, folder: Path, working: Path) -> str:
-    real, top = Path(os.path.realpath(folder)), places.repository_of(working) or working
+    real, top = Path(os.path.realpath(folder)), places.checkout_or_folder(working)
     tops = (top, checkouts.main_of(top))
     if any(each.is_relative_to(real) for each in tops):
         return "which holds the whole project"
     if source.project is None or any(each in real.parents and ".git" not in real.parts for each in tops):
         return ""
-    if source.file == source.project / _LOCAL and not _is_tracked(source.file, _changed(source.file)):
+    if source.file == source.project / _LOCAL and not _is_tracked(source.file, version_of(source.file)):
         return ""
     return "and a file that can come with a clone is not followed out of the project"
 
 
-def _changed(file: Path) -> int:
-    try:
-        return os.stat(file).st_ctime_ns
-    except OSError:
-        return 0
-
-
 @lru_cache
-def _is_tracked(file: Path, changed: int) -> bool:
-    """`changed` only keys the cache: a checkout that brings the file also writes it."""
+def _is_tracked(file: Path, version: str) -> bool:
+    """`version` only keys the cache: a checkout that brings the file also writes it."""
     from memory_hygiene.git.run import GitError, git
 
     if not (top := places.repository_of(file.parent.parent)):

@@ -29,7 +29,7 @@ _FOLDERS = 500
 
 
 def working(settings: Settings) -> Path:
-    return settings.project or places.repository_of(settings.cwd) or settings.cwd
+    return settings.project or places.checkout_or_folder(settings.cwd)
 
 
 def started_in(settings: Settings) -> Path:
