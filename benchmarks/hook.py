@@ -20,9 +20,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from memory_hygiene import settings
+from memory_hygiene.core import settings
+from memory_hygiene.layouts.roots import enumerate_roots
 from memory_hygiene.pipeline.scan import scan
-from memory_hygiene.roots import enumerate_roots
 
 COMMAND = [str(Path(sys.executable).with_name("memory-hygiene")), "hook"]
 

@@ -22,8 +22,8 @@ from pathlib import Path
 
 import httpx
 
-from memory_hygiene import settings
-from memory_hygiene.model import Report
+from memory_hygiene.core import settings
+from memory_hygiene.core.model import Report
 from memory_hygiene.pipeline.scan import scan
 from memory_hygiene.reports.summary import printable
 

@@ -16,12 +16,12 @@ from pathlib import Path
 
 import yaml
 
-from memory_hygiene import settings
-from memory_hygiene.memory import opened
-from memory_hygiene.pages.encoding import decode
+from memory_hygiene.core import settings
+from memory_hygiene.layouts.memory import opened
+from memory_hygiene.layouts.roots import enumerate_roots
 from memory_hygiene.pages.fields import set_metadata
 from memory_hygiene.pages.page import Page
-from memory_hygiene.roots import enumerate_roots
+from memory_hygiene.text.encoding import decode
 
 DAY = "2026-06-15"
 STAMP = f"verified_at: {DAY}".encode()

@@ -11,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from memory_hygiene import sample
+from memory_hygiene.cli import sample
 
 PAGES = 30
 

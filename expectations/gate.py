@@ -18,7 +18,7 @@ from great_expectations.data_context.types.base import (
 from great_expectations.expectations import ExpectTableRowCountToBeBetween
 from great_expectations.expectations.expectation import Expectation
 
-from memory_hygiene.errors import HygieneError
+from memory_hygiene.core.errors import HygieneError
 
 _ROWS_NAMED = 5
 

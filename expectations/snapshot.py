@@ -11,9 +11,9 @@ from great_expectations import expectations as gxe
 from great_expectations.expectations.row_conditions import Column
 
 from memory_hygiene.changes.snapshot import Contents, Snapshot, files_of, open_snapshot
-from memory_hygiene.errors import HygieneError
+from memory_hygiene.core.errors import HygieneError
+from memory_hygiene.core.model import Root
 from memory_hygiene.expectations.gate import Gate, has_rows
-from memory_hygiene.model import Root
 from memory_hygiene.pages.page import digest_of
 from memory_hygiene.pipeline.measure import changed_since
 

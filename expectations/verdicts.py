@@ -8,8 +8,8 @@ import pandas as pd
 from great_expectations import expectations as gxe
 from great_expectations.expectations.row_conditions import Column
 
+from memory_hygiene.core.model import Entry
 from memory_hygiene.expectations.gate import Gate, has_rows
-from memory_hygiene.model import Entry
 from memory_hygiene.pipeline.measure import Recount
 
 

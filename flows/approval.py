@@ -17,11 +17,11 @@ from prefect.input import RunInput, create_flow_run_input, read_flow_run_input
 from prefect.logging import get_run_logger
 from pydantic import Field, create_model
 
+from memory_hygiene.core.model import Proposal, Report
+from memory_hygiene.core.settings import Settings
 from memory_hygiene.flows.ending import title
-from memory_hygiene.model import Proposal, Report
 from memory_hygiene.reports import markdown
 from memory_hygiene.reports.summary import Names, printable, unusable
-from memory_hygiene.settings import Settings
 from memory_hygiene.tasks.artifacts import publish
 
 BOXES = 50

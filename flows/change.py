@@ -8,14 +8,14 @@ from dataclasses import replace
 from memory_hygiene.changes import writer
 from memory_hygiene.changes.apply import Applied, about_to_change
 from memory_hygiene.changes.restore import undone_on_failure
-from memory_hygiene.errors import HygieneError
+from memory_hygiene.core.errors import HygieneError
+from memory_hygiene.core.model import Proposal, Run
+from memory_hygiene.core.settings import Settings
 from memory_hygiene.flows.ending import ChangeFailed, Settled, title
 from memory_hygiene.flows.steps import Steps
-from memory_hygiene.model import Proposal, Run
+from memory_hygiene.layouts.roots import relist
 from memory_hygiene.pipeline import pending, recording
 from memory_hygiene.reports.summary import Names
-from memory_hygiene.roots import relist
-from memory_hygiene.settings import Settings
 from memory_hygiene.state import plans
 from memory_hygiene.tasks import gates
 from memory_hygiene.tasks.archive import archive_and_update

@@ -8,10 +8,10 @@ from dataclasses import replace
 
 from memory_hygiene.changes import writer
 from memory_hygiene.changes.restore import undone_on_failure
+from memory_hygiene.core.model import Report, Results, Root, Run
+from memory_hygiene.core.settings import Settings
 from memory_hygiene.flows.steps import Steps
-from memory_hygiene.model import Report, Results, Root, Run
 from memory_hygiene.pipeline.recording import run_counts
-from memory_hygiene.settings import Settings
 from memory_hygiene.tasks import gates
 from memory_hygiene.tasks.classify import classify_entries
 from memory_hygiene.tasks.conclude import Concluded, draw_verdicts

@@ -5,11 +5,11 @@ from datetime import date
 from prefect import flow
 from prefect.context import FlowRunContext
 
-from memory_hygiene import settings as configuration
 from memory_hygiene.changes import writer
 from memory_hygiene.compaction.outcome import Accepted, Compaction
 from memory_hygiene.compaction.source import locate, lock_paths
-from memory_hygiene.errors import HygieneError
+from memory_hygiene.core import settings as configuration
+from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.flows.steps import Steps
 from memory_hygiene.tasks.compact import check_proposal, gate_snapshot, propose_compaction, swap_and_commit
 from memory_hygiene.tasks.snapshot import take_snapshot

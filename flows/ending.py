@@ -9,10 +9,10 @@ from prefect.client.schemas.objects import State
 from prefect.logging import get_run_logger
 from prefect.states import Completed, Failed
 
-from memory_hygiene.errors import HygieneError
-from memory_hygiene.model import Proposal, Report
-from memory_hygiene.pages.secrets import mask
+from memory_hygiene.core.errors import HygieneError
+from memory_hygiene.core.model import Proposal, Report
 from memory_hygiene.reports.summary import Names, plural, printable
+from memory_hygiene.text.secrets import mask
 
 _NAMED = 10
 

@@ -7,17 +7,17 @@ from prefect import flow
 from prefect.client.schemas.objects import FlowRun, State
 from prefect.context import FlowRunContext
 
-from memory_hygiene import settings as configuration
 from memory_hygiene.changes import writer
-from memory_hygiene.errors import HygieneError
+from memory_hygiene.core import settings as configuration
+from memory_hygiene.core.errors import HygieneError
+from memory_hygiene.core.model import Report, Run
+from memory_hygiene.core.settings import Settings
 from memory_hygiene.flows import approval, ending, notify
 from memory_hygiene.flows.change import change
 from memory_hygiene.flows.check import check
 from memory_hygiene.flows.ending import ChangeFailed, Settled
 from memory_hygiene.flows.steps import Steps
-from memory_hygiene.model import Report, Run
 from memory_hygiene.reports.summary import Names, plural, unusable
-from memory_hygiene.settings import Settings
 from memory_hygiene.state import runlog
 from memory_hygiene.tasks import gates
 from memory_hygiene.tasks.enumerate import enumerate_memory

@@ -13,8 +13,8 @@ from prefect.exceptions import PrefectHTTPStatusError
 from prefect.logging.loggers import flow_run_logger
 from prefect.settings import get_current_settings
 
-from memory_hygiene.pages.secrets import mask
-from memory_hygiene.settings import Settings
+from memory_hygiene.core.settings import Settings
+from memory_hygiene.text.secrets import mask
 
 FAILED = "A memory-hygiene run failed."
 

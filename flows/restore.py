@@ -5,8 +5,8 @@ from prefect.client.schemas.objects import State
 from prefect.context import FlowRunContext
 from prefect.states import Completed
 
-from memory_hygiene import settings as configuration
-from memory_hygiene.errors import HygieneError
+from memory_hygiene.core import settings as configuration
+from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.flows.steps import Steps
 from memory_hygiene.reports import restoration
 from memory_hygiene.tasks.restore import restore_memory

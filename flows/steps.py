@@ -11,9 +11,9 @@ from typing import Any, ParamSpec, TypeVar, cast
 from prefect import Task
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
-from memory_hygiene.errors import HygieneError
-from memory_hygiene.model import Report
-from memory_hygiene.settings import Settings
+from memory_hygiene.core.errors import HygieneError
+from memory_hygiene.core.model import Report
+from memory_hygiene.core.settings import Settings
 from memory_hygiene.tasks.stage import Box
 
 P = ParamSpec("P")

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from os import PathLike
     from typing import Any
 
-    from memory_hygiene.errors import HygieneError
+    from memory_hygiene.core.errors import HygieneError
 
 __version__ = "0.1.0"
 __all__ = ["HygieneError", "__version__", "scan"]
@@ -16,7 +16,7 @@ __all__ = ["HygieneError", "__version__", "scan"]
 
 def scan(*roots: "str | PathLike[str]", **settings: "Any") -> "dict[str, Any]":
     """What `memory-hygiene scan --format json` prints, as plain data. Keywords are settings: `offline=True`."""
-    from memory_hygiene.api import scan
+    from memory_hygiene.pipeline.api import scan
 
     return scan(roots, settings)
 
@@ -24,6 +24,6 @@ def scan(*roots: "str | PathLike[str]", **settings: "Any") -> "dict[str, Any]":
 def __getattr__(name: str) -> "type[HygieneError]":
     if name != "HygieneError":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from memory_hygiene.errors import HygieneError
+    from memory_hygiene.core.errors import HygieneError
 
     return HygieneError

@@ -2,11 +2,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from memory_hygiene.classify import classify
-from memory_hygiene.memory import opened
-from memory_hygiene.model import Entry, Root
+from memory_hygiene.core.model import Entry, Root
+from memory_hygiene.core.settings import Settings
+from memory_hygiene.layouts.classify import classify
+from memory_hygiene.layouts.memory import opened
 from memory_hygiene.pipeline import ahead
-from memory_hygiene.settings import Settings
 from memory_hygiene.tasks.stage import stage
 
 

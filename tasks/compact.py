@@ -7,8 +7,8 @@ from memory_hygiene.changes.writer import Writer
 from memory_hygiene.compaction import accept, report
 from memory_hygiene.compaction.outcome import Accepted, Compaction
 from memory_hygiene.compaction.propose import propose
+from memory_hygiene.core.settings import Settings
 from memory_hygiene.reports.markdown import fence
-from memory_hygiene.settings import Settings
 from memory_hygiene.tasks.artifacts import publish
 from memory_hygiene.tasks.stage import stage
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memory_hygiene.changes import stamp
-from memory_hygiene.memory import opened
-from memory_hygiene.model import Entry, Report, Results, Root
+from memory_hygiene.core.model import Entry, Report, Results, Root
+from memory_hygiene.core.settings import Settings
+from memory_hygiene.layouts.memory import opened
 from memory_hygiene.pipeline.verdicts import conclude, shares_of
 from memory_hygiene.reports import markdown
-from memory_hygiene.settings import Settings
 from memory_hygiene.tasks.artifacts import ROWS, publish
 from memory_hygiene.tasks.stage import stage
 

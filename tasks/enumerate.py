@@ -1,9 +1,9 @@
 from __future__ import annotations
 
-from memory_hygiene.model import Report, Root
+from memory_hygiene.core.model import Report, Root
+from memory_hygiene.core.settings import Settings
+from memory_hygiene.layouts.roots import enumerate_roots
 from memory_hygiene.reports import markdown
-from memory_hygiene.roots import enumerate_roots
-from memory_hygiene.settings import Settings
 from memory_hygiene.tasks.artifacts import ROWS, publish
 from memory_hygiene.tasks.stage import stage
 

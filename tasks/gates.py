@@ -6,14 +6,14 @@ from collections.abc import Mapping, Sequence
 
 from memory_hygiene.changes.apply import Applied, about_to_change
 from memory_hygiene.changes.snapshot import Snapshot
+from memory_hygiene.core.model import Entry, Proposal, Report, Root
+from memory_hygiene.core.settings import Settings
 from memory_hygiene.expectations import counts, roots, roster, snapshot, verdicts
 from memory_hygiene.expectations.gate import Gate, enforce
-from memory_hygiene.model import Entry, Proposal, Report, Root
 from memory_hygiene.pipeline import measure
 from memory_hygiene.pipeline.recording import Account
 from memory_hygiene.pipeline.verdicts import refutes
 from memory_hygiene.reports.markdown import code, fence, table
-from memory_hygiene.settings import Settings
 from memory_hygiene.tasks.artifacts import publish
 from memory_hygiene.tasks.stage import stage
 

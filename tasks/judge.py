@@ -2,10 +2,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from memory_hygiene.memory import opened
-from memory_hygiene.model import Entry, Results, Root
+from memory_hygiene.core.model import Entry, Results, Root
+from memory_hygiene.core.settings import Settings
+from memory_hygiene.layouts.memory import opened
 from memory_hygiene.pipeline.scan import judged
-from memory_hygiene.settings import Settings
 from memory_hygiene.tasks.stage import stage
 
 

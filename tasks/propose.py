@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from memory_hygiene.changes.apply import Applied
 from memory_hygiene.changes.stamp import after_stamps
-from memory_hygiene.memory import opened
-from memory_hygiene.model import Report, Results, Run
+from memory_hygiene.core.model import Report, Results, Run
+from memory_hygiene.core.settings import Settings
+from memory_hygiene.layouts.memory import opened
 from memory_hygiene.pipeline import pending
 from memory_hygiene.pipeline.report import assemble
 from memory_hygiene.pipeline.verdicts import shares_of
 from memory_hygiene.reports import markdown
-from memory_hygiene.settings import Settings
 from memory_hygiene.tasks.artifacts import publish
 from memory_hygiene.tasks.conclude import Concluded
 from memory_hygiene.tasks.stage import stage

@@ -3,12 +3,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from memory_hygiene.changes.apply import Applied, confirm
-from memory_hygiene.memory import opened
-from memory_hygiene.model import Report, Run
+from memory_hygiene.core.model import Report, Run
+from memory_hygiene.core.settings import Settings
+from memory_hygiene.layouts.memory import opened
 from memory_hygiene.pipeline import recording
 from memory_hygiene.pipeline.verdicts import shares_of
 from memory_hygiene.reports import markdown
-from memory_hygiene.settings import Settings
 from memory_hygiene.state.plans import Plan
 from memory_hygiene.tasks.artifacts import publish
 from memory_hygiene.tasks.conclude import Concluded
@@ -23,7 +23,7 @@ def record_run(report: Report, run: Run, concluded: Concluded, trigger: str, set
     exports: dict[str, str] = {}
     with opened(report.roots, settings, report.entries) as memories:
         for memory, share in zip(memories, shares_of(memories, concluded.results), strict=True):
-            exports |= memory.store.export(memory, share, trigger)
+            exports |= memory.layout.export(memory, share, trigger)
     return recording.record_run(report, run, trigger, exports, settings)
 
 

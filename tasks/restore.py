@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from prefect.logging import get_run_logger
 
 from memory_hygiene.changes.restore import Restoration, restore
-from memory_hygiene.errors import HygieneError
+from memory_hygiene.core.errors import HygieneError
+from memory_hygiene.core.settings import Settings
 from memory_hygiene.reports import restoration
 from memory_hygiene.reports.markdown import fence
-from memory_hygiene.settings import Settings
 from memory_hygiene.tasks.artifacts import publish
 from memory_hygiene.tasks.stage import stage
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from memory_hygiene.changes import snapshot
 from memory_hygiene.changes.writer import Writer
-from memory_hygiene.model import Root
+from memory_hygiene.core.model import Root
 from memory_hygiene.reports.markdown import code
 from memory_hygiene.tasks.artifacts import publish
 from memory_hygiene.tasks.stage import stage

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from memory_hygiene.changes.apply import Applied, apply
 from memory_hygiene.changes.snapshot import Snapshot
 from memory_hygiene.changes.writer import Writer
-from memory_hygiene.model import Proposal, Root
-from memory_hygiene.settings import Settings
+from memory_hygiene.core.model import Proposal, Root
+from memory_hygiene.core.settings import Settings
 from memory_hygiene.tasks.stage import stage
 
 

@@ -12,14 +12,14 @@ from prefect import task
 from prefect.context import TaskRunContext
 from prefect.runtime import task_run
 
-from memory_hygiene.checks import web
-from memory_hygiene.errors import ServiceDown
-from memory_hygiene.git.run import checkout_of
-from memory_hygiene.memory import opened
-from memory_hygiene.model import Entry, Outcome, Results, Root
+from memory_hygiene import web
+from memory_hygiene.core.errors import ServiceDown
+from memory_hygiene.core.model import Entry, Outcome, Results, Root
+from memory_hygiene.core.settings import Settings
+from memory_hygiene.layouts.memory import opened
 from memory_hygiene.pipeline.verify import verify_local
+from memory_hygiene.repo.git import checkout_of
 from memory_hygiene.reports.summary import Names
-from memory_hygiene.settings import Settings
 from memory_hygiene.tasks.stage import Box, stage
 
 RETRIES = 2
@@ -46,7 +46,7 @@ class Job:
         """What stands in for this job's result when it failed, so that its pages are not taken as true."""
         paths = dict.fromkeys([*(entry.path for entry in self.entries), *(each.path for each in self.questions)])
         why = f"the task `verify {self.name}` failed"
-        return Results(outcomes=tuple(Outcome(path, "unchecked", why) for path in paths), skipped=(why,))
+        return Results(outcomes=tuple(Outcome(path, "unknown", why) for path in paths), skipped=(why,))
 
 
 @stage("plan checks")

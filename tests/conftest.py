@@ -38,7 +38,7 @@ def prefect_server():
             server = stack.enter_context(launch.started(_PORT, ui=False))
         server.wait_until_ready()
         yield server
-        from memory_hygiene.cli.flowing import drain
+        from memory_hygiene.cli.prefect_session import drain
 
         drain()
 
@@ -65,7 +65,7 @@ def home(tmp_path_factory, monkeypatch):
             monkeypatch.delenv(name)
     for name, value in isolated_environment(folder).items():
         monkeypatch.setenv(name, value)
-    monkeypatch.setattr("memory_hygiene.stores.claude_settings.MANAGED", folder / "managed")
+    monkeypatch.setattr("memory_hygiene.layouts.claude_settings.MANAGED", folder / "managed")
     monkeypatch.chdir(folder)
     return folder
 

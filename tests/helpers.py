@@ -3,9 +3,9 @@ import subprocess
 import sys
 from datetime import date, datetime, timedelta
 
-from memory_hygiene import settings
 from memory_hygiene.changes import snapshot, writer
 from memory_hygiene.changes.apply import apply
+from memory_hygiene.core import settings
 from memory_hygiene.pipeline.scan import scan
 
 TODAY = date(2026, 6, 15)

@@ -9,7 +9,7 @@ import pytest
 import memory_hygiene
 from memory_hygiene.cli import COMMANDS, main
 from memory_hygiene.cli.rules import reference
-from memory_hygiene.rules import RULES
+from memory_hygiene.core.rules import RULES
 
 TOP = Path(__file__).parents[1]
 PAGES = [TOP / "README.md", TOP / "CONTRIBUTING.md", TOP / "CHANGELOG.md", *sorted(TOP.glob("docs/*.md"))]

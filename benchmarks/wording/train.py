@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Fits the weights that tell a current mention from history, and writes them to memory_hygiene/claims/weights.tsv.
+"""Fits the weights that tell a current mention from history, and writes them to statements/tense/weights.tsv.
 
 CLONES holds one clone for each repository in labels.tsv, named owner+name. Pages that are missing are left out.
 """
@@ -20,10 +20,10 @@ from zlib import crc32
 import numpy as np
 from scipy import optimize, sparse, special, stats
 
-from memory_hygiene.claims import odds
-from memory_hygiene.claims.features import Features
-from memory_hygiene.claims.reader import Reader
 from memory_hygiene.pages.page import parse
+from memory_hygiene.statements.tense import odds
+from memory_hygiene.statements.tense.features import Features
+from memory_hygiene.statements.tense.reader import Reader
 
 # By label: the chance that the mention is current, and how much it counts. Few of those marked O were ever in the code.
 LABELS = {"D": (0.97, 1), "d": (0.7, 1), "h": (0.3, 1), "H": (0.03, 1), "O": (0.1, 0.25)}

@@ -10,12 +10,12 @@ from pathlib import Path
 from memory_hygiene.agent import wording
 from memory_hygiene.agent.successors import Successors
 from memory_hygiene.agent.view import View, existing, locate
-from memory_hygiene.cache import Cache
-from memory_hygiene.model import Finding, Root
+from memory_hygiene.core.cache import Cache
+from memory_hygiene.core.model import Finding, Root
+from memory_hygiene.core.settings import Settings
 from memory_hygiene.pages.page import Page
 from memory_hygiene.pipeline import pending
 from memory_hygiene.reports.summary import plural
-from memory_hygiene.settings import Settings
 
 _PAGES = 25
 _PAGE_CHARS = 40_000

@@ -24,7 +24,7 @@ def respond(event: str, cwd: str, file: str, wrote: bool, conversation: str) -> 
             for text in _answers(cwd, file, wrote, conversation):
                 said[0] = text
         except Exception as error:
-            from memory_hygiene.pages.secrets import mask
+            from memory_hygiene.text.secrets import mask
 
             print(f"memory-hygiene hook: {mask(str(error))}", file=sys.stderr)
 

@@ -6,12 +6,12 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from memory_hygiene.errors import HygieneError, Refused
-from memory_hygiene.model import Root
+from memory_hygiene.core.errors import HygieneError, Refused
+from memory_hygiene.core.model import Root
+from memory_hygiene.core.settings import Settings
+from memory_hygiene.layouts import LAYOUTS, claude_imports, claude_settings, projects
+from memory_hygiene.layouts.base import INDEX
 from memory_hygiene.pages.page import SUFFIXES
-from memory_hygiene.settings import Settings
-from memory_hygiene.stores import STORES, claude_imports, claude_settings, projects
-from memory_hygiene.stores.base import INDEX
 
 
 def destination(roots: Sequence[Root], settings: Settings, *, named: bool) -> Root:
@@ -40,7 +40,7 @@ def unwritable(root: Root) -> str:
     """Why no note can go there, or an empty string."""
     if root.state == "UNREADABLE":
         return f"cannot be read: {root.problem}"
-    if not STORES[root.layout].writable and root.layout != "claim-pages":
+    if not LAYOUTS[root.layout].writable and root.layout != "claim-pages":
         return f"is written only by its own program ({root.layout})"
     if root.single_file or (root.state == "ABSENT" and root.path.suffix.lower() in SUFFIXES):
         return "is a single file, and a page needs a folder"
@@ -68,7 +68,7 @@ def _is_claudes(root: Root, working: Path) -> bool:
     if root.layout not in ("claude-auto", "folder"):
         return False
     own = (claude_settings.own_folder(working), working / ".claude/memory", *claude_settings.moved(working))
-    return STORES["claude-auto"].certain(root.path) or root.path in map(_real, own)
+    return LAYOUTS["claude-auto"].certain(root.path) or root.path in map(_real, own)
 
 
 def _is_loaded(root: Root, working: Path) -> bool:

@@ -11,13 +11,13 @@ from typing import Literal
 
 from memory_hygiene.changes import edits, swap, writer
 from memory_hygiene.changes.writer import Changed, Write
-from memory_hygiene.errors import Refused
-from memory_hygiene.model import Root
+from memory_hygiene.core.errors import Refused
+from memory_hygiene.core.model import Root
+from memory_hygiene.core.settings import Settings
 from memory_hygiene.pages import page as pages
-from memory_hygiene.pages.encoding import decode
 from memory_hygiene.pages.page import Page
-from memory_hygiene.pages.secrets import MASK
-from memory_hygiene.settings import Settings
+from memory_hygiene.text.encoding import decode
+from memory_hygiene.text.secrets import MASK
 
 _ATTEMPTS = 5
 _SAYS = {

@@ -8,17 +8,17 @@ from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
-from memory_hygiene import scope as scopes
 from memory_hygiene.agent import note as notes
 from memory_hygiene.agent.draft import Draft, Receipt
 from memory_hygiene.agent.note import Note, one_line
 from memory_hygiene.agent.view import View
+from memory_hygiene.crosspage import index_lines
+from memory_hygiene.layouts import claim_pages_text as claims
+from memory_hygiene.layouts import scope as scopes
+from memory_hygiene.layouts.base import INDEX, TYPES
 from memory_hygiene.pages import fields, links
 from memory_hygiene.pages.page import Page
-from memory_hygiene.review import index_lines
-from memory_hygiene.review.quoting import clip, relative
-from memory_hygiene.stores import claim_pages_text as claims
-from memory_hygiene.stores.base import INDEX, TYPES
+from memory_hygiene.pages.quoting import clip, relative
 
 _DESCRIPTION_CHARS = 150
 _STRUCTURE = r"\]\(|\[\[|mem:|\||<!--|-->"  # another link, a table or a comment
@@ -33,7 +33,7 @@ class Filing:
     note: Note
 
     def write(self, path: Path, old: Page | None) -> None:
-        inherited = self.view.whole.store.type_of(old) if old else ""
+        inherited = self.view.whole.layout.type_of(old) if old else ""
         values = {
             "type": self.note.type or (inherited if inherited in TYPES else "project"),
             "modified": notes.moment(self.view.whole.settings.as_of).isoformat(),
@@ -87,7 +87,7 @@ class Filing:
         """Starting an index beside pages that have none would make orphans of them all."""
         memory = self.view.whole
         first = memory.root.layout == "folder" and not memory.root.pages
-        return memory.root.index or (memory.root.path / INDEX if memory.store.index_required or first else None)
+        return memory.root.index or (memory.root.path / INDEX if memory.layout.index_required or first else None)
 
     def _links_to(self, page: Page) -> list[links.Link]:
         """Last first, so that editing one moves none of the rest."""

@@ -43,8 +43,8 @@ def _checkout_at_hand(started: str, now: str) -> str:
         return started
     from pathlib import Path
 
-    from memory_hygiene import places
-    from memory_hygiene.git.checkouts import main_of
+    from memory_hygiene.core import places
+    from memory_hygiene.repo.checkouts import main_of
 
     old, new = (places.repository_of(Path(os.path.realpath(each))) for each in (started, now))
     return str(new) if old and new and old != new and main_of(old) == main_of(new) else started

@@ -14,13 +14,13 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from memory_hygiene import disk
 from memory_hygiene.agent import json_text
 from memory_hygiene.agent.hook import TOOLS
 from memory_hygiene.changes import swap
-from memory_hygiene.errors import HygieneError, Unreadable
-from memory_hygiene.pages.encoding import decode
-from memory_hygiene.pages.secrets import mask
+from memory_hygiene.core import disk
+from memory_hygiene.core.errors import HygieneError, Unreadable
+from memory_hygiene.text.encoding import decode
+from memory_hygiene.text.secrets import mask
 
 _OURS = r"""(?i)(?:'[^']*|"[^"]*|\S*|.* -m )memory[-_]hygiene(?:\.exe)?["']? hook"""
 

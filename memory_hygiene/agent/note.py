@@ -7,12 +7,12 @@ from collections.abc import Mapping
 from dataclasses import astuple, dataclass, replace
 from datetime import date, datetime
 
-from memory_hygiene import dates, limits
-from memory_hygiene.checks import conditions
-from memory_hygiene.errors import Refused
-from memory_hygiene.pages import secrets
-from memory_hygiene.scope import READERS
-from memory_hygiene.stores.base import TYPES
+from memory_hygiene.core import limits
+from memory_hygiene.core.errors import Refused
+from memory_hygiene.facts import conditions
+from memory_hygiene.layouts.base import TYPES
+from memory_hygiene.layouts.scope import READERS
+from memory_hygiene.text import dates, secrets
 
 CLASSES = ("fact", "decision", "summary", "state")
 TRIGGERS = ("asked", "decided", "corrected", "discovered")

@@ -8,21 +8,22 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from memory_hygiene import places, stores
-from memory_hygiene import settings as configuration
+from memory_hygiene import layouts
 from memory_hygiene.agent import prepared, wording
 from memory_hygiene.agent.view import View, roots_for, verify_offline
-from memory_hygiene.cache import Cache
-from memory_hygiene.memory import Memory
-from memory_hygiene.model import Entry, Finding, Results, Root
+from memory_hygiene.core import places
+from memory_hygiene.core import settings as configuration
+from memory_hygiene.core.cache import Cache
+from memory_hygiene.core.model import Entry, Finding, Results, Root
+from memory_hygiene.core.settings import Settings
+from memory_hygiene.crosspage import overflow, stored_secrets
+from memory_hygiene.layouts import claude_settings
+from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages import lifecycle
 from memory_hygiene.pages.page import Page
 from memory_hygiene.pipeline.verdicts import conclude, refutes
 from memory_hygiene.reports.summary import plural
-from memory_hygiene.review import overflow, stored_secrets
-from memory_hygiene.settings import Settings
 from memory_hygiene.state import reads
-from memory_hygiene.stores import claude_settings
 
 FEW = 40  # pages; a root of so few is checked in time without help
 _ON_READ = {"conflict", "rule-contradicted"}
@@ -40,17 +41,17 @@ def root_of(file: str, settings: Settings) -> Root | None:
     """The root that a file is a page or the index of."""
     real = Path(os.path.realpath(file))
     for path in dict.fromkeys((Path(os.path.abspath(file)), real)):
-        store, plain = stores.detect(path), settings.cwd / "memory"
-        if store.name == "folder" and (moved := _moved_folder(real, settings)):
+        store, plain = layouts.detect(path), settings.cwd / "memory"
+        if store is layouts.FALLBACK and (moved := _moved_folder(real, settings)):
             home = moved
-        elif store.name == "folder" and not path.is_relative_to(plain):
+        elif store is layouts.FALLBACK and not path.is_relative_to(plain):
             # A page in a subfolder, or an index above its pages, does not show its layout by itself.
             indexed = next((folder for folder in path.parents[:3] if (folder / "MEMORY.md").exists()), None)
             if not indexed or (os.path.lexists(indexed / ".git") and path.name != "MEMORY.md"):
                 continue
             home = indexed
         else:
-            home = plain if store.name == "folder" else store.home(path)
+            home = plain if store is layouts.FALLBACK else store.home(path)
         for root in roots_for([home], settings):
             if root.state == "EXISTS" and (real == root.index or real in root.pages):
                 return root
@@ -63,8 +64,8 @@ def _moved_folder(file: Path, settings: Settings) -> Path | None:
 
 
 def on_read(root: Root, file: str, settings: Settings, conversation: str) -> Iterator[str]:
-    from memory_hygiene.checks import calendar
-    from memory_hygiene.classify import classify
+    from memory_hygiene.facts import calendar
+    from memory_hygiene.layouts.classify import classify
 
     path = Path(os.path.realpath(file))
     with Cache() as cache:
@@ -110,13 +111,13 @@ def at_start(cwd: str, settings: Settings, conversation: str) -> Iterator[str]:
 
 def prepare(view: View, cwd: str) -> str:
     """Checks a whole root, and keeps the answer to a read of each of its files. Returns that for the start."""
-    from memory_hygiene.git.worktree import Worktree
+    from memory_hygiene.repo.worktree import Worktree
 
     root, settings = view.whole.root, view.whole.settings
     near = {settings.cwd, places.checkout_or_folder(settings.cwd), places.config_dir()}
     files = [str(folder / name) for folder in near for name in (configuration.FILE, "pyproject.toml")]
     files += map(str, claude_settings.files(settings.cwd))
-    files += [*prepared.with_folders(root.path, map(str, view.whole.store.files(root))), str(root.index or root.path)]
+    files += [*prepared.with_folders(root.path, map(str, view.whole.layout.files(root))), str(root.index or root.path)]
     # The marks come first, so that a change during the checks voids the answers.
     basis = prepared.Basis.taken(str(root.path), str(settings.state_dir), str(root.project or ""), files)
     tree = Worktree(root.project) if root.project and root.project.is_dir() else None
@@ -139,7 +140,7 @@ def _answers(view: View, pages: Iterable[Page], results: Results) -> dict[str, p
     for page in pages:
         path = page.path
         # A condition may test a file that git ignores, and which no mark covers.
-        if lifecycle.value(page, "false_if") or root.layout == "claim-pages":
+        if view.whole.layout.condition(page) or view.whole.layout.labelled:
             answers[str(path)] = prepared.Answer("", certain=False)
         else:
             ended = path != root.index and _ended(view if path in view.pages else replace(view, opened=path), page)
@@ -149,7 +150,7 @@ def _answers(view: View, pages: Iterable[Page], results: Results) -> dict[str, p
 
 def _answers_out_of_scope(view: View) -> dict[str, prepared.Answer]:
     """For other scopes' pages, and an index with their lines. Each is checked alone, so no answer quotes another."""
-    from memory_hygiene.classify import classify
+    from memory_hygiene.layouts.classify import classify
 
     root = view.whole.root
     paths = {*root.pages, *([root.index] if root.index and view.hidden_lines else [])} - view.pages.keys()
@@ -180,7 +181,7 @@ def _matters(finding: Finding, rules: set[str]) -> bool:
 
 def _ended(view: View, page: Page) -> str:
     # Following the chain reads every page, so it waits for a sign that there is one.
-    if not lifecycle.successors(page) and view.whole.root.layout != "claim-pages":
+    if not lifecycle.successors(page) and not view.whole.layout.labelled:
         return ""
     path = page.path
     from memory_hygiene.agent.successors import Successors
@@ -201,7 +202,7 @@ def _about(path: Path, findings: Sequence[Finding]) -> str:
 
 def _overview(view: View, entries: Sequence[Entry], results: Results) -> Iterator[str]:
     root = view.memory.root
-    loaded = {root.index, *(root.pages if root.single_file or root.layout == "instructions" else ())}
+    loaded = {root.index, *(root.pages if root.single_file or view.whole.layout.kept_by_hand else ())}
     for path in sorted(filter(None, loaded)):
         if told := [each for each in results.findings if each.path == path and _matters(each, _AT_START)]:
             yield f"In {wording.quoted(str(path), 1000)}, which is loaded at the start:"

@@ -13,8 +13,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from memory_hygiene.cache import Cache
-from memory_hygiene.git.run import checkout_of
+from memory_hygiene.core.cache import Cache
+from memory_hygiene.repo.git import checkout_of
 from memory_hygiene.state import reads
 
 _VARIABLES = (

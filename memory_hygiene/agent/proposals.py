@@ -9,19 +9,19 @@ from pathlib import Path
 from memory_hygiene.agent import note as notes
 from memory_hygiene.agent.filing import description_of
 from memory_hygiene.agent.view import View, existing, locate
-from memory_hygiene.cache import Cache
 from memory_hygiene.changes import edits, writer
 from memory_hygiene.changes.propose import Proposer
-from memory_hygiene.classify import classify
-from memory_hygiene.errors import Refused
-from memory_hygiene.model import Archive, Finding, Proposal, Repair, Root, Splice
+from memory_hygiene.core.cache import Cache
+from memory_hygiene.core.errors import Refused
+from memory_hygiene.core.model import Archive, Finding, Proposal, Repair, Root, Splice
+from memory_hygiene.core.settings import Settings
+from memory_hygiene.layouts.classify import classify
 from memory_hygiene.pages import fields
 from memory_hygiene.pages import page as pages
 from memory_hygiene.pages.page import Page
-from memory_hygiene.pages.secrets import MASKED
-from memory_hygiene.settings import Settings
 from memory_hygiene.state import ledger as ledgers
 from memory_hygiene.state import plans
+from memory_hygiene.text.secrets import MASKED
 
 
 def propose(

@@ -10,14 +10,14 @@ from pathlib import Path
 from memory_hygiene.agent import search
 from memory_hygiene.agent.successors import Successors
 from memory_hygiene.agent.view import View, existing
-from memory_hygiene.cache import Cache
-from memory_hygiene.errors import HygieneError
-from memory_hygiene.model import Entry, Finding, Root, Verdict
+from memory_hygiene.core.cache import Cache
+from memory_hygiene.core.errors import HygieneError
+from memory_hygiene.core.model import Entry, Finding, Root, Verdict
+from memory_hygiene.core.settings import Settings
+from memory_hygiene.layouts.claim_pages_text import ClaimPage
 from memory_hygiene.pages.page import Page
 from memory_hygiene.pipeline.verdicts import refutes
-from memory_hygiene.settings import Settings
 from memory_hygiene.state import reads
-from memory_hygiene.stores.claim_pages_text import ClaimPage
 
 LIMIT = 5
 _PAGE_CHARS = 3000

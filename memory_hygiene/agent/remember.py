@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from memory_hygiene import claims, dates
+from memory_hygiene import statements
 from memory_hygiene.agent import note as notes
 from memory_hygiene.agent import tiers
 from memory_hygiene.agent.destination import not_loaded, unwritable
@@ -16,18 +16,19 @@ from memory_hygiene.agent.filing import ClaimFiling, Filing, free_path
 from memory_hygiene.agent.note import Note
 from memory_hygiene.agent.successors import Successors
 from memory_hygiene.agent.view import View, locate
-from memory_hygiene.cache import Cache
-from memory_hygiene.checks import code
-from memory_hygiene.claims.sameness import gist
-from memory_hygiene.errors import Refused
-from memory_hygiene.model import Root
+from memory_hygiene.core.cache import Cache
+from memory_hygiene.core.errors import Refused
+from memory_hygiene.core.model import Root
+from memory_hygiene.core.settings import Settings
+from memory_hygiene.crosspage import at_hand, overflow
+from memory_hygiene.facts import code
+from memory_hygiene.layouts import LAYOUTS
+from memory_hygiene.layouts.roots import relist
 from memory_hygiene.pages import secret_pages
 from memory_hygiene.pages.page import Page
-from memory_hygiene.review import at_hand, overflow
-from memory_hygiene.review.quoting import relative
-from memory_hygiene.roots import relist
-from memory_hygiene.settings import Settings
-from memory_hygiene.stores import STORES
+from memory_hygiene.pages.quoting import relative
+from memory_hygiene.text import dates
+from memory_hygiene.text.sameness import gist
 
 
 def remember(root: Root, note: Note, settings: Settings) -> Receipt:
@@ -35,7 +36,7 @@ def remember(root: Root, note: Note, settings: Settings) -> Receipt:
         note = notes.accepted(note, secret_pages.values(root.secret_pages, cache))
     if problem := unwritable(root):
         raise Refused(f"{root.path} {problem}; nothing was written")
-    if root.state == "ABSENT" and (project := settings.project or STORES[root.layout].project(root.path, settings)):
+    if root.state == "ABSENT" and (project := settings.project or LAYOUTS[root.layout].project(root.path, settings)):
         root = replace(root, project=Path(os.path.realpath(project)))
     if note.kind == "state" and root.layout != "four-tier":
         if not note.corrects:
@@ -141,7 +142,7 @@ def _test(filing: Filing, path: Path) -> Iterator[str]:
         filing.anchor(path, cited)
     tests = [f"{note.expires} has passed"] * bool(note.expires) + [f"`{note.false_if}` holds"] * bool(note.false_if)
     tests += [f"{' or '.join(cited[:5])} changes or goes"] * bool(cited)
-    named = (each for each in claims.of_page(memory, page) if each.kind in ("symbol", "script") and not each.past)
+    named = (each for each in statements.of_page(memory, page) if each.kind in ("symbol", "script") and not each.past)
     tests += [f"`{subject}` leaves the code" for subject in list(dict.fromkeys(each.subject for each in named))[:3]]
     if tests:
         yield f"It is in question when {', or when '.join(tests)}."

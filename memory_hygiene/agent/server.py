@@ -16,11 +16,11 @@ from memory_hygiene.agent import remember as remembering
 from memory_hygiene.agent.destination import destination
 from memory_hygiene.agent.note import Note
 from memory_hygiene.agent.view import View, existing, locate, roots_for
-from memory_hygiene.cache import Cache
-from memory_hygiene.errors import HygieneError, cause
-from memory_hygiene.model import Root
-from memory_hygiene.pages.secrets import mask
-from memory_hygiene.settings import Settings
+from memory_hygiene.core.cache import Cache
+from memory_hygiene.core.errors import HygieneError, cause
+from memory_hygiene.core.model import Root
+from memory_hygiene.core.settings import Settings
+from memory_hygiene.text.secrets import mask
 
 _INSTRUCTIONS = (
     "Memory that is checked against the repository as it is read. Use recall before relying on memory, and trust no "

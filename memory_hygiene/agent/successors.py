@@ -6,9 +6,9 @@ from functools import cached_property
 from pathlib import Path
 
 from memory_hygiene.agent.view import View
+from memory_hygiene.layouts.claim_pages_text import ClaimPage
 from memory_hygiene.pages import lifecycle, links
 from memory_hygiene.pages.page import Page
-from memory_hygiene.stores.claim_pages_text import ClaimPage
 
 
 class Successors:

@@ -10,17 +10,17 @@ from pathlib import Path
 from memory_hygiene.agent import note as notes
 from memory_hygiene.agent.draft import Draft, Receipt, transact
 from memory_hygiene.agent.note import Note, one_line
-from memory_hygiene.cache import Cache
 from memory_hygiene.changes import archive
-from memory_hygiene.errors import HygieneError, Refused
-from memory_hygiene.model import Root
+from memory_hygiene.core.cache import Cache
+from memory_hygiene.core.errors import HygieneError, Refused
+from memory_hygiene.core.model import Root
+from memory_hygiene.core.settings import Settings
+from memory_hygiene.layouts import projects
+from memory_hygiene.layouts.four_tier import format as tiers
 from memory_hygiene.pages import page as pages
 from memory_hygiene.pages import secret_pages
-from memory_hygiene.review.quoting import clip
-from memory_hygiene.settings import Settings
+from memory_hygiene.pages.quoting import clip
 from memory_hygiene.state import reads
-from memory_hygiene.stores import projects
-from memory_hygiene.stores.four_tier import format as tiers
 
 _NEAR = 0.8  # of a limit
 _ITEM = r"(?m)^(?:[-*+]|\d+\.) .*(?:\n[ \t]+\S.*)*\n?"

@@ -8,18 +8,18 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from memory_hygiene import scope as scopes
-from memory_hygiene.cache import Cache
-from memory_hygiene.errors import HygieneError
-from memory_hygiene.memory import Memory
-from memory_hygiene.model import Entry, Finding, Results, Root
+from memory_hygiene.core.cache import Cache
+from memory_hygiene.core.errors import HygieneError
+from memory_hygiene.core.model import Entry, Finding, Results, Root
+from memory_hygiene.core.settings import Settings
+from memory_hygiene.crosspage import at_hand
+from memory_hygiene.layouts import LAYOUTS, claude_settings, projects
+from memory_hygiene.layouts import scope as scopes
+from memory_hygiene.layouts.memory import Memory
+from memory_hygiene.layouts.roots import enumerate_roots
 from memory_hygiene.pages import links
 from memory_hygiene.pages.page import Page
 from memory_hygiene.pipeline.verdicts import conclude
-from memory_hygiene.review import at_hand
-from memory_hygiene.roots import enumerate_roots
-from memory_hygiene.settings import Settings
-from memory_hygiene.stores import STORES, claude_settings, projects
 
 
 def roots_for(paths: Iterable[Path | str], settings: Settings) -> list[Root]:
@@ -29,8 +29,8 @@ def roots_for(paths: Iterable[Path | str], settings: Settings) -> list[Root]:
     loaded = claude_settings.loaded(projects.started_in(settings)).folder or own
     if not (asked := bool(paths := list(paths))):
         parts = dict.fromkeys((settings.cwd, *projects.parts(here)))
-        paths = [place for part in parts for store in STORES.values() for place in store.within(part)]
-        paths += [place for place in STORES["folder"].discover(settings) if os.path.isdir(place)] + [loaded]
+        paths = [place for part in parts for store in LAYOUTS.values() for place in store.within(part)]
+        paths += [place for place in LAYOUTS["folder"].discover(settings) if os.path.isdir(place)] + [loaded]
 
     def settled(root: Root) -> Root:
         if root.layout == "folder" and str(root.path) == os.path.realpath(loaded):
@@ -144,7 +144,7 @@ class View:
 
     def checked(self, only: Collection[Path] | None = None) -> tuple[Memory, tuple[Entry, ...], Results]:
         """Verdicts from the local checks. With `only`, for those files, and with the conflicts they are in."""
-        from memory_hygiene.classify import classify  # the hook has no time for it on a write
+        from memory_hygiene.layouts.classify import classify  # the hook has no time for it on a write
 
         memory = self.memory if only is None else replace(self.memory, only=frozenset(only))
         classify(memory)
@@ -161,7 +161,7 @@ class View:
 
 def verify_offline(memory: Memory) -> Results:
     """What `scan --offline` finds. Git alone shows a merged pull request, and an unasked link withholds VERIFIED."""
-    from memory_hygiene.checks import web
+    from memory_hygiene import web
     from memory_hygiene.pipeline.verify import verify_local
 
     offline = replace(memory.settings, offline=True)

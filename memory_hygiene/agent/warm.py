@@ -7,10 +7,10 @@ from contextlib import suppress
 
 from filelock import FileLock, Timeout
 
-from memory_hygiene import places
 from memory_hygiene.agent import notices
 from memory_hygiene.agent.view import View, roots_for
-from memory_hygiene.cache import Cache
+from memory_hygiene.core import places
+from memory_hygiene.core.cache import Cache
 from memory_hygiene.state.records import key_of
 
 

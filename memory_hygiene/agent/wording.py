@@ -6,9 +6,9 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from memory_hygiene.model import Entry, Finding
+from memory_hygiene.core.model import Entry, Finding
+from memory_hygiene.pages.quoting import clip
 from memory_hygiene.reports.summary import printable
-from memory_hygiene.review.quoting import clip
 
 if TYPE_CHECKING:
     from memory_hygiene.agent.recall import Match

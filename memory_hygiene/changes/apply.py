@@ -6,18 +6,18 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from memory_hygiene.cache import Cache
 from memory_hygiene.changes.compose import Composition
 from memory_hygiene.changes.edits import carried
 from memory_hygiene.changes.journal import Record, images_file
 from memory_hygiene.changes.redactions import is_redaction
 from memory_hygiene.changes.writer import Changed, Writer
-from memory_hygiene.classify import classify
-from memory_hygiene.errors import Refused
-from memory_hygiene.memory import Memory
-from memory_hygiene.model import Archive, Edit, Proposal, Root, Splice
+from memory_hygiene.core.cache import Cache
+from memory_hygiene.core.errors import Refused
+from memory_hygiene.core.model import Archive, Edit, Proposal, Root, Splice
+from memory_hygiene.core.settings import Settings
+from memory_hygiene.layouts.classify import classify
+from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages.page import digest_of
-from memory_hygiene.settings import Settings
 from memory_hygiene.state import ledger as ledgers
 from memory_hygiene.state import redacted
 

@@ -7,7 +7,7 @@ from collections.abc import Container
 from itertools import count
 from pathlib import Path
 
-from memory_hygiene.model import Root
+from memory_hygiene.core.model import Root
 
 FOLDER = ".archive"
 

@@ -6,14 +6,14 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from memory_hygiene import ignoring
 from memory_hygiene.changes import archive
 from memory_hygiene.changes.journal import Record
-from memory_hygiene.errors import Refused
+from memory_hygiene.core import ignoring
+from memory_hygiene.core.errors import Refused
+from memory_hygiene.layouts.base import INDEX
+from memory_hygiene.layouts.claim_pages import ARCHIVE
+from memory_hygiene.layouts.four_tier.format import EVENTS
 from memory_hygiene.pages.page import SUFFIXES
-from memory_hygiene.stores.base import INDEX
-from memory_hygiene.stores.claim_pages import ARCHIVE
-from memory_hygiene.stores.four_tier.format import EVENTS
 
 _BESIDE = (INDEX.lower(), ARCHIVE.lower())
 _OF_ANY_FILE = ("restore", "compact")  # these also move what is kept beside the pages

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memory_hygiene.model import Entry
+from memory_hygiene.core.model import Entry
 from memory_hygiene.pages.lifecycle import says_ended
 from memory_hygiene.pages.page import Page
 

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from memory_hygiene.changes import swap
 from memory_hygiene.changes.journal import Record
-from memory_hygiene.errors import HygieneError, Refused
-from memory_hygiene.git.run import GitError, checkout_of, git, is_mid_merge
+from memory_hygiene.core.errors import HygieneError, Refused
 from memory_hygiene.pages.page import digest_of
+from memory_hygiene.repo.git import GitError, checkout_of, git, is_mid_merge
 
 Blobs = dict[str, tuple[str, str]]  # name -> mode and object id
 

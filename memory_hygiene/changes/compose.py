@@ -9,15 +9,15 @@ from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
-from memory_hygiene.cache import Cache
 from memory_hygiene.changes import archive, bounds, redactions
 from memory_hygiene.changes.edits import located, overlap
 from memory_hygiene.changes.writer import Write
-from memory_hygiene.errors import Refused
-from memory_hygiene.model import Append, Archive, Proposal, Root, Splice
+from memory_hygiene.core.cache import Cache
+from memory_hygiene.core.errors import Refused
+from memory_hygiene.core.model import Append, Archive, Proposal, Root, Splice
 from memory_hygiene.pages import page as pages
-from memory_hygiene.pages.encoding import decode
 from memory_hygiene.pages.page import Page
+from memory_hygiene.text.encoding import decode
 
 
 @dataclass

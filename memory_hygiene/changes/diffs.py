@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from memory_hygiene.changes.edits import located, spliced
-from memory_hygiene.model import Append, Archive, Edit, Splice
+from memory_hygiene.core.model import Append, Archive, Edit, Splice
 from memory_hygiene.pages.page import Page
 
 _CONTEXT = 1

@@ -9,10 +9,10 @@ from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 
-from memory_hygiene.errors import Refused
-from memory_hygiene.model import Append, Archive, Edit, Splice
+from memory_hygiene.core.errors import Refused
+from memory_hygiene.core.model import Append, Archive, Edit, Splice
 from memory_hygiene.pages.page import Page
-from memory_hygiene.pages.secrets import MASK, MASKED
+from memory_hygiene.text.secrets import MASK, MASKED
 
 
 def anchored(index: Page, splice: Splice) -> Splice:

@@ -11,8 +11,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
-from memory_hygiene import disk
-from memory_hygiene.errors import HygieneError
+from memory_hygiene.core import disk
+from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.state import records
 
 _ID = r"[0-9-]+"

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from memory_hygiene import disk, places
-from memory_hygiene.errors import HygieneError
+from memory_hygiene.core import disk, places
+from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.state import folder
 from memory_hygiene.state.records import key_of
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from difflib import SequenceMatcher
 
-from memory_hygiene.errors import Unreadable
-from memory_hygiene.pages.encoding import decode
+from memory_hygiene.core.errors import Unreadable
+from memory_hygiene.text.encoding import decode
 
 Hunk = tuple[int, int, list[str]]
 _ENDS = ("\n", "\r")

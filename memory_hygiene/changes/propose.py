@@ -14,11 +14,9 @@ from memory_hygiene.changes import unindexing
 from memory_hygiene.changes.candidates import why_archive
 from memory_hygiene.changes.diffs import diff_of
 from memory_hygiene.changes.edits import anchored
-from memory_hygiene.disk import has_hard_links
-from memory_hygiene.errors import Refused
-from memory_hygiene.git.status import ignored_among
-from memory_hygiene.memory import Memory
-from memory_hygiene.model import (
+from memory_hygiene.core.disk import has_hard_links
+from memory_hygiene.core.errors import Refused
+from memory_hygiene.core.model import (
     PROTECTED_TYPES,
     SEVERITIES,
     Append,
@@ -31,9 +29,11 @@ from memory_hygiene.model import (
     Results,
     Splice,
 )
+from memory_hygiene.layouts.base import INDEX
+from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages import links
-from memory_hygiene.pages.secrets import MASKED
-from memory_hygiene.stores.base import INDEX
+from memory_hygiene.repo.status import ignored_among
+from memory_hygiene.text.secrets import MASKED
 
 # These repairs leave what a page says as it is, so they may touch a feedback or user page.
 _MENDING = {"secret", "link-dangling", "link-moved", "frontmatter-broken"}
@@ -78,15 +78,15 @@ class Proposer:
         """Raises Refused if the edit breaks a promise."""
         memory = self.memory
         page, entry = memory.by_path.get(edit.path), memory.entries.get(edit.path)
-        if not memory.store.writable:
-            raise Refused(f"the {memory.store.name} layout is only flagged, never edited")
+        if not memory.layout.writable:
+            raise Refused(f"the {memory.layout.name} layout is only flagged, never edited")
         if not memory.root.holds(edit.path) or (page is None and not isinstance(edit, Append)):
             raise Refused(f"{edit.path} is not a page of {memory.root.path}")
         if page and (page.problem or page.linked):
             raise Refused(f"{edit.path} cannot be edited: {page.problem or 'it is a symlink'}")
         if isinstance(edit, Splice) and MASKED in edit.text and not edit.keep and rule != "secret":
             raise Refused(f"it would overwrite a secret in {edit.path} with its mask")
-        if isinstance(edit, Archive) and not (entry and page and memory.store.may_archive(page)):
+        if isinstance(edit, Archive) and not (entry and page and memory.layout.may_archive(page)):
             raise Refused(f"{edit.path} is of a kind that is never archived")
         if entry and entry.type in PROTECTED_TYPES:
             mends = isinstance(edit, Splice) and page and (rule in _MENDING or self._retargets(edit))

@@ -8,10 +8,11 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from memory_hygiene import places, roots, stores
+from memory_hygiene import layouts
 from memory_hygiene.changes.journal import Record
-from memory_hygiene.settings import Settings
-from memory_hygiene.stores import projects
+from memory_hygiene.core import places
+from memory_hygiene.core.settings import Settings
+from memory_hygiene.layouts import projects, roots
 
 
 class Reach:
@@ -44,7 +45,7 @@ class Reach:
 
     def project_of(self, root: Path) -> Path | None:
         if root not in self._projects:
-            project = stores.detect(root).project(root, self._settings)
+            project = layouts.detect(root).project(root, self._settings)
             self._projects[root] = project and Path(os.path.realpath(project))
         return self._projects[root]
 
@@ -65,7 +66,9 @@ class Reach:
             inside = (root for root in among if top in root.parents or root in own)
             # Memory that was deleted is known by its place.
             return {
-                root for root in inside if _overlaps(root, self._own, foreign=True) or stores.detect(root).certain(root)
+                root
+                for root in inside
+                if _overlaps(root, self._own, foreign=True) or layouts.detect(root).certain(root)
             }
         return {root for root in among if self._is_at_hand(root)}
 

@@ -6,16 +6,16 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from memory_hygiene.cache import Cache
 from memory_hygiene.changes import archive, bounds, swap
 from memory_hygiene.changes.edits import located
 from memory_hygiene.changes.writer import Write
-from memory_hygiene.errors import Refused, Unreadable
-from memory_hygiene.model import Proposal, Root, Splice
+from memory_hygiene.core.cache import Cache
+from memory_hygiene.core.errors import Refused, Unreadable
+from memory_hygiene.core.model import Proposal, Root, Splice
 from memory_hygiene.pages import page as pages
-from memory_hygiene.pages import secrets
-from memory_hygiene.pages.encoding import decode
 from memory_hygiene.pages.walk import walk
+from memory_hygiene.text import secrets
+from memory_hygiene.text.encoding import decode
 
 
 def is_redaction(proposal: Proposal) -> bool:

@@ -9,22 +9,22 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from memory_hygiene import disk, ignoring
 from memory_hygiene.changes import archive, bounds, journal, snapshot, swap, writer
 from memory_hygiene.changes.journal import Record
 from memory_hygiene.changes.merge import merge
 from memory_hygiene.changes.reach import Reach
 from memory_hygiene.changes.writer import Write, Writer
-from memory_hygiene.errors import HygieneError
-from memory_hygiene.model import Root
+from memory_hygiene.core import disk, ignoring
+from memory_hygiene.core.errors import HygieneError
+from memory_hygiene.core.model import Root
+from memory_hygiene.core.settings import Settings
+from memory_hygiene.layouts import LAYOUTS
+from memory_hygiene.layouts.roots import enumerate_roots
 from memory_hygiene.pages import links, secret_pages
 from memory_hygiene.pages import page as pages
-from memory_hygiene.pages.encoding import decode
-from memory_hygiene.roots import enumerate_roots
-from memory_hygiene.settings import Settings
 from memory_hygiene.state import redacted
 from memory_hygiene.state.folder import is_foreign
-from memory_hygiene.stores import STORES
+from memory_hygiene.text.encoding import decode
 
 log = logging.getLogger(__name__)
 _NEW_TEXT = ("remember", "save")  # what these changes wrote exists nowhere else
@@ -177,7 +177,7 @@ def bringing_back(state_dir: Path, name: str, contents: snapshot.Contents, wante
     """Newer pages stay, with their index lines. A page that someone has changed since is archived first."""
     ours = _our_versions(state_dir, contents)
     # A database's files only make sense together, and its program may have them open.
-    databases = (root for root in contents.roots if root.layout in STORES and STORES[root.layout].virtual)
+    databases = (root for root in contents.roots if root.layout in LAYOUTS and LAYOUTS[root.layout].virtual)
     in_use = {root.path for root in databases if snapshot.files_of(root)}
     copies: dict[Path, Write] = {}
     writes, kept, symlinks = [], [], []

@@ -11,14 +11,14 @@ from datetime import datetime, timedelta
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from memory_hygiene import disk
 from memory_hygiene.changes import tarballs
 from memory_hygiene.changes.tarballs import Member
-from memory_hygiene.errors import HygieneError, Unreadable
-from memory_hygiene.model import Root
-from memory_hygiene.pages.encoding import read_bytes
+from memory_hygiene.core import disk
+from memory_hygiene.core.errors import HygieneError, Unreadable
+from memory_hygiene.core.model import Root
+from memory_hygiene.layouts import LAYOUTS
 from memory_hygiene.state.records import VERSION, key_of
-from memory_hygiene.stores import STORES
+from memory_hygiene.text.encoding import read_bytes
 
 _MANIFEST = "manifest.json"
 _NAME = "memory_snapshot_%Y%m%d-%H%M%S.tgz"
@@ -55,7 +55,7 @@ def listed(state_dir: Path) -> list[Path]:
 def files_of(root: Root) -> list[Path]:
     """Empty for a root that has vanished since it was listed."""
     with disk.naming(root.path, "listed"):
-        return STORES[root.layout].files(root) if os.path.lexists(root.path) else []
+        return LAYOUTS[root.layout].files(root) if os.path.lexists(root.path) else []
 
 
 def open_snapshot(path: Path) -> Contents:

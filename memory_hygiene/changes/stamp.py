@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from memory_hygiene.changes.apply import Applied
-from memory_hygiene.memory import Memory
-from memory_hygiene.model import PROTECTED_TYPES, Entry, Finding, Proposal, Results
+from memory_hygiene.core.model import PROTECTED_TYPES, Entry, Finding, Proposal, Results
+from memory_hygiene.layouts.memory import Memory
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ def due(memory: Memory, entries: Iterable[Entry]) -> Due:
     for entry in entries:
         if entry.verdict != "VERIFIED" or entry.freshness != "STALE" or memory.root.elsewhere:
             continue
-        page, store = memory.by_path[entry.path], memory.store
+        page, store = memory.by_path[entry.path], memory.layout
         allowed = store.writable and store.stamps and entry.type not in PROTECTED_TYPES and not page.linked
         if (
             allowed

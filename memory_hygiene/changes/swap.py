@@ -10,11 +10,11 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from memory_hygiene import disk
 from memory_hygiene.changes.merge import merge
 from memory_hygiene.changes.tarballs import FILE_BYTES
-from memory_hygiene.errors import Refused, Unreadable
-from memory_hygiene.pages.encoding import read_bytes
+from memory_hygiene.core import disk
+from memory_hygiene.core.errors import Refused, Unreadable
+from memory_hygiene.text.encoding import read_bytes
 
 _ROUNDS = 50
 

@@ -11,8 +11,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from memory_hygiene import disk
-from memory_hygiene.errors import HygieneError
+from memory_hygiene.core import disk
+from memory_hygiene.core.errors import HygieneError
 
 FILE_BYTES = 64 * 1024 * 1024
 

@@ -9,12 +9,12 @@ from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
-from memory_hygiene.claims import sameness
-from memory_hygiene.claims.blocks import Span, outline_of
-from memory_hygiene.model import Splice
+from memory_hygiene.core.model import Splice
 from memory_hygiene.pages import links
 from memory_hygiene.pages.links import Link
 from memory_hygiene.pages.page import Page
+from memory_hygiene.text import sameness
+from memory_hygiene.text.markdown import Span
 
 _MARKER = r"[ \t>]*(?P<bullet>(?:[-*+•]|\d{1,9}[.)])[ \t]+(?:\[[ xX]\] )?)?"
 _HOOK = r"[*_`]*(?:[ \t.]*(?:\n|$)|\s*(?:[—–:：(→·|]|--?\s|[-=]>|<!--))"  # how an entry goes on after its link
@@ -176,6 +176,6 @@ def _is_said(words: str, page: Page) -> bool:
 
 def _stated(page: Page) -> Iterable[str]:
     yield from map(page.get, ("description", "name", "title"))
-    for block, passage in sameness.passages(outline_of(page)).items():
+    for block, passage in sameness.passages(page.outline).items():
         if block.kind in ("heading", "text", "item") and not sameness.context(passage.above, passage.text):
             yield passage.text

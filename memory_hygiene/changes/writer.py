@@ -13,12 +13,12 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from memory_hygiene import disk, ignoring, places
 from memory_hygiene.changes import archive, bounds, commits, journal, locks, swap, tarballs
 from memory_hygiene.changes.journal import Record, Step
-from memory_hygiene.errors import HygieneError, Refused
-from memory_hygiene.git.status import is_ignored, is_tracked
+from memory_hygiene.core import disk, ignoring, places
+from memory_hygiene.core.errors import HygieneError, Refused
 from memory_hygiene.pages.page import digest_of
+from memory_hygiene.repo.status import is_ignored, is_tracked
 from memory_hygiene.state import folder as state_folder
 
 log = logging.getLogger(__name__)

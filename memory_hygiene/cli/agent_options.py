@@ -6,9 +6,9 @@ import json
 from argparse import ArgumentParser
 from typing import TYPE_CHECKING
 
+from memory_hygiene.core.settings import Settings
 from memory_hygiene.reports.as_json import SCHEMA
 from memory_hygiene.reports.summary import printable
-from memory_hygiene.settings import Settings
 
 if TYPE_CHECKING:
     from memory_hygiene.agent.draft import Receipt

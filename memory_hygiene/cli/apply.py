@@ -11,8 +11,8 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from memory_hygiene import settings as configuration
-from memory_hygiene.cli import flowing, options, output
+from memory_hygiene.cli import options, output, prefect_session
+from memory_hygiene.core import settings as configuration
 from memory_hygiene.pipeline import pending
 from memory_hygiene.state import plans
 
@@ -25,4 +25,4 @@ def arguments(parser: ArgumentParser) -> None:
 def execute(given: Namespace) -> int:
     settings = configuration.load(vars(given))
     chosen = plans.select(pending.load(settings), given.ids)
-    return output.finish(flowing.apply_ids([each.id for each in chosen], settings), settings)
+    return output.finish(prefect_session.apply_ids([each.id for each in chosen], settings), settings)

@@ -10,14 +10,14 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from memory_hygiene import settings as configuration
 from memory_hygiene.changes import writer
-from memory_hygiene.cli import flowing, options, output
+from memory_hygiene.cli import options, output, prefect_session
 from memory_hygiene.compaction import report
 from memory_hygiene.compaction.source import locate
-from memory_hygiene.errors import HygieneError
-from memory_hygiene.model import Report
-from memory_hygiene.rules import RULES
+from memory_hygiene.core import settings as configuration
+from memory_hygiene.core.errors import HygieneError
+from memory_hygiene.core.model import Report
+from memory_hygiene.core.rules import RULES
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -36,7 +36,7 @@ def execute(given: Namespace) -> int:
         raise HygieneError(f"compact prints {', '.join(report.FORMATS)}, not {settings.format}")
     writer.recover(settings.state_dir)
     top = locate(given.directory, settings)  # a wrong folder need not wait for Prefect
-    with flowing.prefect("compact") as (flows, _):
+    with prefect_session.prefect("compact") as (flows, _):
         result = flows.compact(str(top), given.accept, settings.judge, settings.as_of, str(settings.state_dir))
     output.finish(Report(settings.as_of), settings, report.render(result, settings))
     return int(not given.accept and any(RULES[each.source].severity == "error" for each in result.about("finding")))

@@ -14,12 +14,11 @@ from pathlib import Path
 
 from rich.console import Console
 
-from memory_hygiene import sample
-from memory_hygiene import settings as configuration
-from memory_hygiene.cli import asking, flowing, output
+from memory_hygiene.cli import output, prefect_session, prompts, sample
 from memory_hygiene.cli.run import parameters
-from memory_hygiene.errors import HygieneError
-from memory_hygiene.model import Report
+from memory_hygiene.core import settings as configuration
+from memory_hygiene.core.errors import HygieneError
+from memory_hygiene.core.model import Report
 from memory_hygiene.pages import page as pages
 from memory_hygiene.reports import text
 
@@ -42,13 +41,13 @@ def execute(given: Namespace) -> int:
         if narrate:
             print(f"\n{text.full(report, verbose=False)}\nThe demo answers yes to these; `run` would ask you:")
             for number, proposal in enumerate(changes, 1):
-                asking.show(Console(highlight=False), proposal, f"{number}/{len(changes)}", report.roots)
+                prompts.show(Console(highlight=False), proposal, f"{number}/{len(changes)}", report.roots)
         return [each.id for each in changes]
 
-    with flowing.prefect() as (flows, session):
+    with prefect_session.prefect() as (flows, session):
         session.ask = approve
         asked = parameters([str(memory)], settings) | {"judge": False}
-        report = flowing.reported(session, settings, lambda: flows.hygiene(**asked))
+        report = prefect_session.reported(session, settings, lambda: flows.hygiene(**asked))
     run = report.run
     if not run or not run.log or run.state == "failed" or run.refused:
         raise HygieneError(f"the demo failed: {run and (run.message or run.refused)}")

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from importlib import import_module
 
 from memory_hygiene import __version__
-from memory_hygiene.errors import HygieneError, cause
+from memory_hygiene.core.errors import HygieneError, cause
 
 _ABOUT = """Finds what an AI agent's memory still claims but is no longer true, proves it,
 and repairs it only with your approval and a way back."""

@@ -13,11 +13,11 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from memory_hygiene import places
 from memory_hygiene.agent import hook, install
 from memory_hygiene.cli import agent_options, options
+from memory_hygiene.core import places
+from memory_hygiene.core.settings import PREFIX
 from memory_hygiene.reports.summary import printable
-from memory_hygiene.settings import PREFIX
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from memory_hygiene import settings as configuration
 from memory_hygiene.agent import tiers
 from memory_hygiene.cli import agent_options, options, output
+from memory_hygiene.core import settings as configuration
 from memory_hygiene.reports.summary import printable
 
 

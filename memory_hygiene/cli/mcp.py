@@ -13,10 +13,10 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from memory_hygiene import scope
-from memory_hygiene import settings as configuration
 from memory_hygiene.agent.view import roots_for
 from memory_hygiene.cli import agent_options, options
+from memory_hygiene.core import settings as configuration
+from memory_hygiene.layouts import scope
 
 
 def arguments(parser: ArgumentParser) -> None:

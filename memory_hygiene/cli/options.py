@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from argparse import ArgumentParser
 
-from memory_hygiene.settings import CHOICES
+from memory_hygiene.core.settings import CHOICES
 
 
 def add_roots(parser: ArgumentParser) -> None:

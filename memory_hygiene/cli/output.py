@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
 from memory_hygiene import reports
-from memory_hygiene.model import Report
-from memory_hygiene.pages.secrets import mask
+from memory_hygiene.core.model import Report
+from memory_hygiene.core.settings import Settings
 from memory_hygiene.reports import summary
-from memory_hygiene.settings import Settings
+from memory_hygiene.text.secrets import mask
 
 _PATIENCE = 0.7  # seconds; quick work shows no spinner and never imports rich
 

@@ -11,12 +11,12 @@ import json
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
-from memory_hygiene import settings as configuration
 from memory_hygiene.agent import wording
 from memory_hygiene.agent.recall import LIMIT, recall
 from memory_hygiene.agent.view import roots_for
 from memory_hygiene.cli import agent_options, options, output
-from memory_hygiene.model import Report
+from memory_hygiene.core import settings as configuration
+from memory_hygiene.core.model import Report
 from memory_hygiene.reports import as_json
 
 

@@ -15,15 +15,15 @@ import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import fields
 
-from memory_hygiene import settings as configuration
 from memory_hygiene.agent.destination import destination
 from memory_hygiene.agent.note import CLASSES, TRIGGERS, Note
 from memory_hygiene.agent.remember import remember
 from memory_hygiene.agent.view import View, existing, locate, roots_for
-from memory_hygiene.cache import Cache
 from memory_hygiene.cli import agent_options, options
-from memory_hygiene.scope import READERS
-from memory_hygiene.stores.base import TYPES
+from memory_hygiene.core import settings as configuration
+from memory_hygiene.core.cache import Cache
+from memory_hygiene.layouts.base import TYPES
+from memory_hygiene.layouts.scope import READERS
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -18,14 +18,14 @@ from argparse import ArgumentParser, Namespace
 from contextlib import nullcontext
 from typing import Any
 
-from memory_hygiene import disk
-from memory_hygiene import settings as configuration
 from memory_hygiene.changes import journal, restore, snapshot, writer
 from memory_hygiene.cli import options, output
+from memory_hygiene.core import disk
+from memory_hygiene.core import settings as configuration
+from memory_hygiene.core.settings import Settings
 from memory_hygiene.reports import restoration
 from memory_hygiene.reports.as_json import SCHEMA
 from memory_hygiene.reports.summary import plural, printable
-from memory_hygiene.settings import Settings
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -10,10 +10,10 @@ from argparse import ArgumentParser, Namespace
 
 from rich.console import Console
 
-from memory_hygiene import settings as configuration
 from memory_hygiene.changes.propose import sweeping
-from memory_hygiene.cli import asking, flowing, options, output
-from memory_hygiene.model import SEVERITIES, Report
+from memory_hygiene.cli import options, output, prefect_session, prompts
+from memory_hygiene.core import settings as configuration
+from memory_hygiene.core.model import SEVERITIES, Report
 from memory_hygiene.pipeline import pending
 
 
@@ -31,17 +31,17 @@ def execute(given: Namespace) -> int:
     warnings = sweeping(proposals, {root.path: root.entries or 0 for root in roots})
     for warning in warnings:
         output.say(warning)
-    if proposals and asking.is_interactive() and (ids := asking.walk(proposals, roots, settings)):
-        return output.finish(flowing.apply_ids(ids, settings), settings)
+    if proposals and prompts.is_interactive() and (ids := prompts.walk(proposals, roots, settings)):
+        return output.finish(prefect_session.apply_ids(ids, settings), settings)
     if settings.format != "text":
         return output.finish(Report(settings.as_of, roots, proposals=tuple(proposals), remarks=warnings), settings)
     if not proposals:
         print("Nothing is pending. `memory-hygiene run` makes a plan.")
-    elif asking.is_interactive():
+    elif prompts.is_interactive():
         print("Nothing was approved.")
     else:
         console = Console(highlight=False)
         for number, proposal in enumerate(proposals, 1):
-            asking.show(console, proposal, f"{number}/{len(proposals)}", roots)
+            prompts.show(console, proposal, f"{number}/{len(proposals)}", roots)
         print("\nApprove with `memory-hygiene apply ID…`, or run `review` in a terminal.")
     return 0

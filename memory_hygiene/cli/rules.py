@@ -12,9 +12,9 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from textwrap import fill, shorten
 
-from memory_hygiene.errors import HygieneError
+from memory_hygiene.core.errors import HygieneError
+from memory_hygiene.core.rules import RULES, Rule
 from memory_hygiene.reports.as_json import SCHEMA
-from memory_hygiene.rules import RULES, Rule
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -17,12 +17,12 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from typing import Any
 
-from memory_hygiene import settings as configuration
 from memory_hygiene.changes import writer
-from memory_hygiene.cli import asking, flowing, options, output
-from memory_hygiene.model import Report
+from memory_hygiene.cli import options, output, prefect_session, prompts
+from memory_hygiene.core import settings as configuration
+from memory_hygiene.core.model import Report
+from memory_hygiene.core.settings import Settings
 from memory_hygiene.reports import text
-from memory_hygiene.settings import Settings
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -44,12 +44,12 @@ def execute(given: Namespace) -> int:
         # The report comes before the questions; another format keeps standard output to itself.
         (sys.stdout if settings.format == "text" else sys.stderr).write(text.full(report, settings.verbose))
         shown.append(report)
-        return asking.walk(report.proposals, report.roots, settings)
+        return prompts.walk(report.proposals, report.roots, settings)
 
-    with flowing.prefect() as (flows, session):
-        session.ask = ask if asking.is_interactive() else None
+    with prefect_session.prefect() as (flows, session):
+        session.ask = ask if prompts.is_interactive() else None
         asked = parameters(given.roots, settings) | {"dry_run": given.dry_run, "if_due": given.if_due}
-        report = flowing.reported(session, settings, lambda: flows.hygiene(**asked))
+        report = prefect_session.reported(session, settings, lambda: flows.hygiene(**asked))
     if shown and report.run and settings.format == "text":
         said = shown[0].run
         news = replace(

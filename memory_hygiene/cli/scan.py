@@ -12,9 +12,9 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from memory_hygiene import settings as configuration
 from memory_hygiene.cli import options, output
-from memory_hygiene.model import Report
+from memory_hygiene.core import settings as configuration
+from memory_hygiene.core.model import Report
 from memory_hygiene.pipeline.scan import scan
 from memory_hygiene.reports import summary
 

@@ -13,12 +13,12 @@ import signal
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from memory_hygiene import settings as configuration
-from memory_hygiene.cli import flowing, options, output
+from memory_hygiene.cli import options, output, prefect_session
 from memory_hygiene.cli.run import parameters
-from memory_hygiene.errors import HygieneError
+from memory_hygiene.core import settings as configuration
+from memory_hygiene.core.errors import HygieneError
+from memory_hygiene.core.settings import Settings
 from memory_hygiene.server import launch
-from memory_hygiene.settings import Settings
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -53,7 +53,7 @@ def execute(given: Namespace) -> int:
             asyncio.run(deployments.serve(registered, ready, lambda: server.process.poll() is None))
         if server.process.poll() is not None:
             raise HygieneError(f"Prefect's server stopped; see {server.log}")
-        flowing.drain()
+        prefect_session.drain()
     return 0
 
 

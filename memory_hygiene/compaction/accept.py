@@ -14,15 +14,15 @@ from memory_hygiene.compaction import index, legacy, proposal, unchanged
 from memory_hygiene.compaction import source as sources
 from memory_hygiene.compaction.outcome import Accepted
 from memory_hygiene.compaction.source import Source, is_page
-from memory_hygiene.errors import HygieneError, Refused, Unreadable
-from memory_hygiene.git.run import GitError, checkout_of
-from memory_hygiene.model import Root
-from memory_hygiene.pages.encoding import decode
+from memory_hygiene.core.errors import HygieneError, Refused, Unreadable
+from memory_hygiene.core.model import Root
+from memory_hygiene.layouts.base import INDEX
+from memory_hygiene.layouts.claim_pages import ARCHIVE, ClaimPages
+from memory_hygiene.layouts.claim_pages_shape import is_claim_file
+from memory_hygiene.layouts.claim_pages_text import ClaimPage
 from memory_hygiene.pages.page import digest_of
-from memory_hygiene.stores.base import INDEX
-from memory_hygiene.stores.claim_pages import ARCHIVE, ClaimPages
-from memory_hygiene.stores.claim_pages_shape import is_claim_file
-from memory_hygiene.stores.claim_pages_text import ClaimPage
+from memory_hygiene.repo.git import GitError, checkout_of
+from memory_hygiene.text.encoding import decode
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from memory_hygiene.compaction import index
 from memory_hygiene.compaction.drafts import Draft
 from memory_hygiene.compaction.outcome import Candidate
 from memory_hygiene.compaction.source import Source, encoded
-from memory_hygiene.stores.base import INDEX
-from memory_hygiene.stores.claim_pages import ARCHIVE
+from memory_hygiene.layouts.base import INDEX
+from memory_hygiene.layouts.claim_pages import ARCHIVE
 
 
 def of(source: Source, drafts: Sequence[Draft], parts: index.Parts, today: date) -> dict[str, bytes]:

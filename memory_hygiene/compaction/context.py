@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memory_hygiene.compaction.drafts import Remark
-from memory_hygiene.git.run import checkout_of, git
+from memory_hygiene.core.settings import Settings
+from memory_hygiene.layouts.base import subfolders
+from memory_hygiene.layouts.claim_pages_text import slug_for
 from memory_hygiene.pages import page as pages
 from memory_hygiene.pages.walk import walk
-from memory_hygiene.settings import Settings
-from memory_hygiene.stores.base import subfolders
-from memory_hygiene.stores.claim_pages_text import slug_for
+from memory_hygiene.repo.git import checkout_of, git
 
 DOCUMENTS = ("AGENTS.md", "README.md", "PRODUCT.md", "DESIGN.md")
 _PLANS = ("docs/brainstorms", "docs/plans", "docs/solutions")

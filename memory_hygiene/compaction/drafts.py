@@ -8,7 +8,7 @@ from datetime import date
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
-from memory_hygiene.stores.claim_pages_text import ClaimPage
+from memory_hygiene.layouts.claim_pages_text import ClaimPage
 
 # A page can be in several; the first decides its fate.
 CLASSES = (

@@ -9,10 +9,10 @@ from datetime import date
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from memory_hygiene.claims import sameness
 from memory_hygiene.compaction.drafts import Draft, Remark
-from memory_hygiene.stores.claim_pages import FOLDER
-from memory_hygiene.stores.claim_pages_text import day_in, index_line, wording
+from memory_hygiene.layouts.claim_pages import FOLDER
+from memory_hygiene.layouts.claim_pages_text import day_in, index_line, wording
+from memory_hygiene.text import sameness
 
 _LINE = re.compile(
     r"^[-*+] +\[(?P<label>[^\n]{0,300}?)\]\(<?(?P<name>(?:\./)?memory/[^\n()<>#]{1,500})(?:#[^\n()]*)?>?\)"

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Sequence
 
 from memory_hygiene.compaction.drafts import Draft
 from memory_hygiene.compaction.index import Topic
-from memory_hygiene.compaction.veil import PLACEHOLDER
+from memory_hygiene.compaction.secret_placeholders import PLACEHOLDER
+from memory_hygiene.layouts.claim_pages import FOLDER
+from memory_hygiene.layouts.claim_pages_evidence import UNRECORDED, as_one
+from memory_hygiene.layouts.claim_pages_text import LABELS, ClaimPage, day_in, render, slug_for
 from memory_hygiene.pages import lifecycle
-from memory_hygiene.stores.claim_pages import FOLDER
-from memory_hygiene.stores.claim_pages_evidence import UNRECORDED, as_one
-from memory_hygiene.stores.claim_pages_text import LABELS, ClaimPage, day_in, render, slug_for
 
 _RENAMED = {
     "Decision": "Fix", "Guidance": "Fix", "Source": "Evidence", "Date": "Last confirmed", "Scope": "Applies when",

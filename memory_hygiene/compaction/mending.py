@@ -8,10 +8,10 @@ from datetime import date
 
 from memory_hygiene.compaction.context import Context
 from memory_hygiene.compaction.drafts import Draft, Remark
+from memory_hygiene.layouts import claim_pages_shape as shape
+from memory_hygiene.layouts.claim_pages_evidence import UNRECORDED, reference
+from memory_hygiene.layouts.claim_pages_text import ClaimPage
 from memory_hygiene.reports.summary import plural
-from memory_hygiene.stores import claim_pages_shape as shape
-from memory_hygiene.stores.claim_pages_evidence import UNRECORDED, reference
-from memory_hygiene.stores.claim_pages_text import ClaimPage
 
 
 def mend(draft: Draft, indexed: date | None) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memory_hygiene.compaction.drafts import CLASSES, Remark
-from memory_hygiene.stores.claim_pages_shape import over_ceiling
+from memory_hygiene.layouts.claim_pages_shape import over_ceiling
 
 
 class Size(NamedTuple):

@@ -8,16 +8,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from memory_hygiene.claims import sameness
-from memory_hygiene.claims.blocks import outline_of
 from memory_hygiene.compaction import rewriting
+from memory_hygiene.compaction.archive_rules import is_link
 from memory_hygiene.compaction.context import Context, Skill
 from memory_hygiene.compaction.drafts import Draft, Remark, in_play
-from memory_hygiene.compaction.leaving import is_link
+from memory_hygiene.crosspage.duplicates import Finder
+from memory_hygiene.crosspage.likeness import Weights, cosine, terms
+from memory_hygiene.layouts.claim_pages import ARCHIVE
 from memory_hygiene.pages.page import Page
-from memory_hygiene.review.duplicates import Finder
-from memory_hygiene.review.likeness import Weights, cosine, terms
-from memory_hygiene.stores.claim_pages import ARCHIVE
+from memory_hygiene.text import sameness
 
 _MERGES = 0.4  # above review's own bar, which only asks for a look
 _TOUCHES = 0.55  # the share of a lesson's terms that one passage must hold
@@ -54,7 +53,7 @@ def merge_same_claims(drafts: Sequence[Draft]) -> None:
 def passages(context: Context, archive: str) -> list[Passage]:
     texts = [(skill.name, skill.place, sameness.Passage(skill.description)) for skill in context.skills]
     for name, text in context.documents.items():
-        texts += [(name, name, each) for each in sameness.passages(outline_of(Page(Path(name), text=text))).values()]
+        texts += [(name, name, each) for each in sameness.passages(Page(Path(name), text=text).outline).values()]
     blocks = re.split(r"\n\s*\n|\n(?=[ \t]*(?:[-*+|]|\d+\.) )", archive)
     texts += [(ARCHIVE, ARCHIVE, sameness.Passage(block)) for block in blocks]
     return [

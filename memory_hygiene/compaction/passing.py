@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
-from memory_hygiene.checks import conditions
-from memory_hygiene.claims import calendar
 from memory_hygiene.compaction.drafts import Draft, Remark
+from memory_hygiene.facts import conditions
+from memory_hygiene.layouts.claim_pages_text import ClaimPage, day_in
 from memory_hygiene.pages import page as pages
-from memory_hygiene.stores.claim_pages_text import ClaimPage, day_in
+from memory_hygiene.statements import calendar
 
 _PASSING = re.compile(
     r"(?i)\b(?:temporar(?:ily|y(?! (?:file|dir|folder|cop|table|path|var|work ?tree)))|in[- ]flight\b(?! req)|for now"
@@ -63,6 +63,6 @@ def _own_end(page: ClaimPage, top: Path, today: date) -> str:
         return f"it expired on {expires}"
     heading = f"{page.claim}\n\n{page.get('Applies when')}"
     for claim in calendar.find(pages.parse(Path("claim.md"), heading.encode())):
-        if claim.kind == "until" and not (claim.past or claim.stated) and calendar.has_passed(claim, None, today):
+        if claim.kind == "until" and not claim.stated and calendar.has_passed(claim, None, today):
             return f"it held only {claim.subject}"
     return ""

@@ -9,16 +9,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from memory_hygiene import disk
 from memory_hygiene.compaction.drafts import one_line
 from memory_hygiene.compaction.outcome import Compaction
 from memory_hygiene.compaction.source import Source, read_folder, read_whole
-from memory_hygiene.errors import HygieneError, Refused, Unreadable
-from memory_hygiene.git.status import exclude, is_ignored
-from memory_hygiene.pages.encoding import decode
-from memory_hygiene.stores.base import INDEX
-from memory_hygiene.stores.claim_pages import ARCHIVE, FOLDER
-from memory_hygiene.stores.claim_pages_shape import CEILING
+from memory_hygiene.core import disk
+from memory_hygiene.core.errors import HygieneError, Refused, Unreadable
+from memory_hygiene.layouts.base import INDEX
+from memory_hygiene.layouts.claim_pages import ARCHIVE, FOLDER
+from memory_hygiene.layouts.claim_pages_shape import CEILING
+from memory_hygiene.repo.status import exclude, is_ignored
+from memory_hygiene.text.encoding import decode
 
 PROPOSED = {FOLDER: "memory.proposed", INDEX: "MEMORY.proposed.md", ARCHIVE: "MEMORY_ARCHIVE.proposed.md"}
 CANDIDATES = "skill-promotion-candidates.proposed.md"

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from memory_hygiene.cache import Cache
 from memory_hygiene.compaction import (
+    archive_rules,
     contents,
     index,
     judged,
-    leaving,
     legacy,
     mending,
     overlap,
@@ -25,14 +24,15 @@ from memory_hygiene.compaction.context import Context
 from memory_hygiene.compaction.drafts import CLASSES, Draft, Remark, in_play
 from memory_hygiene.compaction.outcome import Candidate, Compaction, Row, Size
 from memory_hygiene.compaction.source import Source, is_page
-from memory_hygiene.memory import Memory
+from memory_hygiene.core.cache import Cache
+from memory_hygiene.core.settings import Settings
+from memory_hygiene.layouts.base import INDEX
+from memory_hygiene.layouts.claim_pages import ARCHIVE
+from memory_hygiene.layouts.claim_pages_shape import is_claim_file
+from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages import page as pages
-from memory_hygiene.pages.encoding import decode
-from memory_hygiene.pages.secrets import mask
-from memory_hygiene.settings import Settings
-from memory_hygiene.stores.base import INDEX
-from memory_hygiene.stores.claim_pages import ARCHIVE
-from memory_hygiene.stores.claim_pages_shape import is_claim_file
+from memory_hygiene.text.encoding import decode
+from memory_hygiene.text.secrets import mask
 
 _ROUNDS = 100
 _RECURS = 3
@@ -78,7 +78,7 @@ def _drafts(source: Source) -> tuple[list[Draft], list[Remark]]:
 
 def _classify(drafts: list[Draft], parts: index.Parts, source: Source, context: Context) -> Iterator[Remark]:
     settings, archive = context.settings, source.text(ARCHIVE)
-    yield from leaving.by_status(drafts, archive)
+    yield from archive_rules.by_status(drafts, archive)
     known = overlap.passages(context, archive)
     dates = {line.name: line.confirmed for line in parts.lines}
 
@@ -89,11 +89,11 @@ def _classify(drafts: list[Draft], parts: index.Parts, source: Source, context: 
             for draft in in_play(drafts):
                 mending.mend(draft, dates.get(draft.name))
             for draft in (each for each in in_play(drafts) if each.page.status != "superseded"):
-                leaving.by_enforcement(draft, context)
+                archive_rules.by_enforcement(draft, context)
                 if not draft.leaves:
                     yield from passing.test(draft, context.top, settings.as_of)
                 if not draft.leaves:
-                    leaving.by_content(draft)
+                    archive_rules.by_content(draft)
             overlap.merge_same_claims(drafts)
             yield from overlap.said_elsewhere(drafts, known)
             rewriting.follow_links(drafts)
@@ -120,7 +120,7 @@ def _candidates(drafts: list[Draft], context: Context) -> Iterator[Candidate]:
     for draft in in_play(drafts):
         page, count = draft.page, draft.page.occurrences or 0
         by_judgement = page.get("Enforced by").lower().strip("`*").startswith(("judgement", "judgment"))
-        barred = draft.classes & {"promoted", "contradicted", judged.NARROW} or leaving.is_link(page)
+        barred = draft.classes & {"promoted", "contradicted", judged.NARROW} or archive_rules.is_link(page)
         if count >= _RECURS and by_judgement and page.status == "active" and not barred:
             draft.classes.add("skill candidate")
             skill = overlap.skill_to_extend(draft, context.skills)

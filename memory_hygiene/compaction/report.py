@@ -13,12 +13,12 @@ from typing import Any
 from memory_hygiene.compaction.drafts import Remark
 from memory_hygiene.compaction.outcome import Accepted, Compaction
 from memory_hygiene.compaction.proposal import CANDIDATES, PROPOSED
-from memory_hygiene.pages.secrets import mask
+from memory_hygiene.core.settings import Settings
+from memory_hygiene.layouts.claim_pages_shape import CEILING
 from memory_hygiene.reports.as_json import SCHEMA
 from memory_hygiene.reports.markdown import fence
 from memory_hygiene.reports.summary import plural, printable
-from memory_hygiene.settings import Settings
-from memory_hygiene.stores.claim_pages_shape import CEILING
+from memory_hygiene.text.secrets import mask
 
 FORMATS = ("text", "json", "markdown")
 _SHOWN = 20

@@ -7,11 +7,11 @@ import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote, unquote
 
-from memory_hygiene.claims import sameness
+from memory_hygiene.compaction.archive_rules import is_link
 from memory_hygiene.compaction.drafts import Draft, Remark, in_play
-from memory_hygiene.compaction.leaving import is_link
-from memory_hygiene.stores.claim_pages import ARCHIVE
-from memory_hygiene.stores.claim_pages_text import TERMS, ClaimPage, wording
+from memory_hygiene.layouts.claim_pages import ARCHIVE
+from memory_hygiene.layouts.claim_pages_text import TERMS, ClaimPage, wording
+from memory_hygiene.text import sameness
 
 _LINK = re.compile(r"\]\((?P<file>[^()\s#]{1,300}\.md)(?:#[^()\s]*)?\)|\[\[(?P<wiki>[^\[\]|#\n]{1,200})\]\]")
 # Frontmatter, and the lines in which `remember` says where a page came from and whom it is for.

@@ -10,16 +10,16 @@ from itertools import accumulate
 from pathlib import Path
 
 from memory_hygiene.changes.tarballs import FILE_BYTES
-from memory_hygiene.compaction.veil import Veil
-from memory_hygiene.errors import HygieneError, Refused, Unreadable
-from memory_hygiene.model import Root
-from memory_hygiene.pages.encoding import decode, read_bytes
+from memory_hygiene.compaction.secret_placeholders import SecretPlaceholders
+from memory_hygiene.core.errors import HygieneError, Refused, Unreadable
+from memory_hygiene.core.model import Root
+from memory_hygiene.core.settings import Settings
+from memory_hygiene.layouts import LAYOUTS, projects
+from memory_hygiene.layouts.base import INDEX
+from memory_hygiene.layouts.claim_pages import ARCHIVE, FOLDER, ClaimPages
 from memory_hygiene.pages.page import SUFFIXES, digest_of
 from memory_hygiene.pages.walk import walk
-from memory_hygiene.settings import Settings
-from memory_hygiene.stores import STORES, projects
-from memory_hygiene.stores.base import INDEX
-from memory_hygiene.stores.claim_pages import ARCHIVE, FOLDER, ClaimPages
+from memory_hygiene.text.encoding import decode, read_bytes
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Source:
     top: Path
     exact: Mapping[str, bytes] = field(repr=False)  # for comparing and for the writer only
     files: Mapping[str, bytes]  # the same, with secrets veiled
-    veil: Veil
+    veil: SecretPlaceholders
     closed: Mapping[str, str]  # symlinks and files that cannot be opened, each with the cause; they stay in place
 
     @property
@@ -66,10 +66,10 @@ def locate(given: str, settings: Settings) -> Path:
     if path.name == INDEX or (path.name == FOLDER and not os.path.lexists(path / INDEX)):
         path = path.parent
     top = Path(os.path.realpath(path))
-    if STORES[ClaimPages.name].within(top):
+    if LAYOUTS[ClaimPages.name].within(top):
         return top
-    other = STORES["claude-auto"].certain(top) or STORES["claude-subagent"].certain(top)
-    if other or STORES["openclaw"].matches(top / FOLDER):
+    other = LAYOUTS["claude-auto"].certain(top) or LAYOUTS["claude-subagent"].certain(top)
+    if other or LAYOUTS["openclaw"].matches(top / FOLDER):
         raise HygieneError(f"{top} holds another layout than claim pages; `memory-hygiene run` looks after it")
     try:
         text = decode(read_bytes(top / INDEX)[0]).text
@@ -88,7 +88,7 @@ def read(top: Path) -> Source:
     for name in (INDEX, ARCHIVE):
         if os.path.lexists(top / name):
             exact[name] = read_whole(top / name)
-    veil = Veil(exact.values())
+    veil = SecretPlaceholders(exact.values())
     return Source(top, exact, {name: veil.hide(data) for name, data in exact.items()}, veil, closed)
 
 

@@ -6,9 +6,9 @@ import os
 
 from memory_hygiene.changes.commits import blob_of, committed, staged
 from memory_hygiene.compaction.source import Source
-from memory_hygiene.git.blobs import blob_ids
-from memory_hygiene.stores.base import INDEX
-from memory_hygiene.stores.claim_pages import ARCHIVE, FOLDER
+from memory_hygiene.layouts.base import INDEX
+from memory_hygiene.layouts.claim_pages import ARCHIVE, FOLDER
+from memory_hygiene.repo.blobs import blob_ids
 
 _STORE = (INDEX, FOLDER, ARCHIVE)
 

@@ -6,17 +6,17 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from memory_hygiene.errors import HygieneError
+from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.judge.client import Client
 from memory_hygiene.judge.endpoint import family_warning
 from memory_hygiene.judge.excerpts import excerpt, words
 from memory_hygiene.judge.hearing import SOURCE_CHARS, Hearing
 from memory_hygiene.judge.opinions import Document, Kind, Opinion
 from memory_hygiene.judge.sources import CitedSources
-from memory_hygiene.memory import Memory
+from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages.page import Page
-from memory_hygiene.pages.secrets import mask
 from memory_hygiene.reports.summary import Names
+from memory_hygiene.text.secrets import mask
 
 _DOCUMENTS = 3
 

@@ -9,11 +9,11 @@ from typing import Any
 
 import httpx
 
-from memory_hygiene import limits
-from memory_hygiene.errors import HygieneError
+from memory_hygiene.core import limits
+from memory_hygiene.core.errors import HygieneError
+from memory_hygiene.core.settings import Settings
 from memory_hygiene.judge.endpoint import endpoint_of
-from memory_hygiene.pages.secrets import MASKED, mask
-from memory_hygiene.settings import Settings
+from memory_hygiene.text.secrets import MASKED, mask
 
 _TOKENS = 2048
 _TOKENS_OFFICIAL = 8192  # the providers' models spend part of the allowance on reasoning

@@ -8,8 +8,8 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from memory_hygiene.errors import HygieneError
-from memory_hygiene.settings import Settings
+from memory_hygiene.core.errors import HygieneError
+from memory_hygiene.core.settings import Settings
 
 _OWN_KEYS = {"api.openai.com": "OPENAI_API_KEY", "api.anthropic.com": "ANTHROPIC_API_KEY"}
 _FAMILIES = {

@@ -13,7 +13,7 @@ from memory_hygiene.judge import opinions
 from memory_hygiene.judge.client import Client, NoAnswer, Stopped
 from memory_hygiene.judge.excerpts import Neighbours, excerpt, words
 from memory_hygiene.judge.opinions import FIELDS, Document, Kind, Opinion
-from memory_hygiene.memory import Memory
+from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages.page import Page
 from memory_hygiene.reports.summary import plural
 
@@ -92,7 +92,7 @@ class Hearing:
     def _context(self, case: _Case) -> list[Document]:
         memory, found = case.memory, self._sources(case.memory, case.page)
         if memory.root.path not in self._neighbours:
-            current = [page for page in memory.pages if not page.problem and not memory.store.is_journal(page)]
+            current = [page for page in memory.pages if not page.problem and not memory.layout.is_journal(page)]
             self._neighbours[memory.root.path] = Neighbours(current)
         if nearest := self._neighbours[memory.root.path].nearest(case.page):
             shown = excerpt(nearest.text, words(case.document.shown), BATCH_CHARS - SOURCE_CHARS - _PAGE_CHARS)

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from memory_hygiene.errors import HygieneError
+from memory_hygiene.core.errors import HygieneError
+from memory_hygiene.core.model import Entry, Finding, Repair, Results, Severity
 from memory_hygiene.judge.client import Client
 from memory_hygiene.judge.endpoint import family_warning
 from memory_hygiene.judge.hearing import SOURCE_CHARS, Hearing
 from memory_hygiene.judge.opinions import Kind, Opinion
 from memory_hygiene.judge.sources import CitedSources
-from memory_hygiene.memory import Memory
-from memory_hygiene.model import Entry, Finding, Repair, Results, Severity
+from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.reports.summary import Names, plural
 
 
@@ -69,7 +69,7 @@ def examine(roots: Sequence[tuple[Memory, Sequence[Entry]]]) -> Results:
     rows = [
         (memory, page, entry)
         for memory, page, entry in rows
-        if page.body.strip() and page.digest == entry.digest and (_is_next(entry) or not memory.store.is_journal(page))
+        if page.body.strip() and page.digest == entry.digest and (_is_next(entry) or not memory.layout.is_journal(page))
     ]
     if not rows:
         return Results()

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from memory_hygiene.pages.secrets import mask
+from memory_hygiene.text.secrets import mask
 
 Against = Literal["nothing", "source", "page", "optional"]
 FIELDS = ("page", "kind", "quote", "other", "other_quote", "reason")

@@ -7,15 +7,15 @@ import re
 from functools import lru_cache
 from pathlib import Path
 
-from memory_hygiene.checks.code import cited_files
-from memory_hygiene.errors import Unreadable
-from memory_hygiene.git.run import GitError, git
+from memory_hygiene.core.errors import Unreadable
+from memory_hygiene.facts.code import cited_files
 from memory_hygiene.judge.excerpts import excerpt, words
 from memory_hygiene.judge.opinions import Document
-from memory_hygiene.memory import Memory
-from memory_hygiene.pages.encoding import decode, read_bytes
+from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages.page import Page
-from memory_hygiene.pages.secrets import mask
+from memory_hygiene.repo.git import GitError, git
+from memory_hygiene.text.encoding import decode, read_bytes
+from memory_hygiene.text.secrets import mask
 
 _FILES = 3
 _BYTES = 512 * 1024

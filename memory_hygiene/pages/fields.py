@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 import re
 
-from memory_hygiene.errors import Unreadable
-from memory_hygiene.model import Splice
+from memory_hygiene.core.errors import Unreadable
+from memory_hygiene.core.model import Splice
 from memory_hygiene.pages import front
 from memory_hygiene.pages.page import Page
 

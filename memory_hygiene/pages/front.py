@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import yaml
 from frontmatter.default_handlers import YAMLHandler
 
-from memory_hygiene import limits
-from memory_hygiene.errors import Unreadable
+from memory_hygiene.core import limits
+from memory_hygiene.core.errors import Unreadable
 
 KEY_LINE = re.compile(r"""([ \t]*)["']?([^\W\d][\w .-]{0,200}?)["']?[ \t]{0,200}:(?:[ \t]+|$)(.*)""")
 _OPENING = re.compile(r"(?P<above>\s*(?:(?:#{1,6} .*|<!--.*-->|[^\s-].*\n=+[ \t]*)\n\s*){0,2}?)^---[ \t]*\n", re.M)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from memory_hygiene.model import Splice
+from memory_hygiene.core.model import Splice
 from memory_hygiene.pages.page import SUFFIXES, Page
 
 # Every branch opens with a fixed character, which lets the search skip all others.

@@ -5,19 +5,23 @@ from __future__ import annotations
 import hashlib
 import os
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import accumulate
 from pathlib import Path
-from typing import Any
+from typing import Any, Concatenate, ParamSpec, TypeVar
+from zlib import crc32
 
-from memory_hygiene import failures, limits
-from memory_hygiene.cache import Cache
-from memory_hygiene.errors import Unreadable
-from memory_hygiene.model import Splice
-from memory_hygiene.pages import secrets
-from memory_hygiene.pages.encoding import decode, encoding_of, read_bytes
+from memory_hygiene.core import failures, limits
+from memory_hygiene.core.cache import Cache
+from memory_hygiene.core.errors import Unreadable
+from memory_hygiene.core.model import Splice
+from memory_hygiene.text import markdown, secrets
+from memory_hygiene.text.encoding import decode, encoding_of, read_bytes
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 SUFFIXES = (".md", ".markdown", ".mdc")
 
@@ -38,6 +42,7 @@ class Page:
     problem: str = ""  # why it could not be read
     linked: bool = False  # reached through a symlink, and so never edited
     data: bytes = field(default=b"", repr=False)  # unmasked: for hashing and for the writer only
+    cache: Cache | None = field(default=None, repr=False, compare=False)  # for `per_page`
 
     def nested(self, key: str) -> str:
         """`metadata.KEY` as text, or an empty string."""
@@ -50,14 +55,18 @@ class Page:
         value = self.meta.get(key)
         return self.nested(key) or (value.strip() if isinstance(value, str) and value not in ("null", "~") else "")
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
         """What a cached result is kept under. Unlike the digest, it changes when another page gives a secret away."""
-        return _fingerprint(self.digest, self.secrets)
+        return _fingerprint(self.digest, self.text)
 
     @property
     def body(self) -> str:
         return self.text[self.body_start :]
+
+    @property
+    def outline(self) -> markdown.Outline:
+        return markdown.parse(self.text, self.front, self.body_start)
 
     @cached_property
     def lines(self) -> list[str]:
@@ -85,6 +94,18 @@ class Page:
 
     def splice(self, start: int, end: int, text: str, *, keep: bool = False) -> Splice:
         return Splice(self.path, self.digest, start, end, text, keep)
+
+
+def per_page(function: Callable[Concatenate[Page, P], T]) -> Callable[Concatenate[Page, P], T]:
+    """Keeps the result of a pure function of a page and a few plain values, so that a page is read once."""
+    kind = f"{function.__module__}.{function.__name__}"
+
+    def kept(page: Page, /, *more: P.args, **named: P.kwargs) -> T:
+        compute = partial(function, page, *more, **named)
+        fingerprint = f"{page.fingerprint} {more} {named}"
+        return page.cache.memo(kind, str(page.path), fingerprint, compute) if page.cache else compute()
+
+    return kept
 
 
 def digest_of(data: bytes) -> str:
@@ -131,13 +152,13 @@ def parse(
         found = tuple(secrets.with_known(text, own, known))
         masked = secrets.mask(text, found)
         analyse = partial(_frontmatter, masked)
-        facts = cache.memo("page", str(path), _fingerprint(digest, found), analyse) if cache else analyse()
+        facts = cache.memo("page", str(path), _fingerprint(digest, masked), analyse) if cache else analyse()
     except Exception as error:
         problem = str(error) if isinstance(error, Unreadable) else failures.describe(error)
         return Page(path, digest, mtime=mtime, problem=problem, linked=linked, data=data)
     meta, front, body_start, front_problem = facts
     span = (front[0], front[1]) if front else None
-    return Page(path, digest, masked, meta, span, body_start, front_problem, found, mtime, "", linked, data)
+    return Page(path, digest, masked, meta, span, body_start, front_problem, found, mtime, "", linked, data, cache)
 
 
 def secrets_in(path: Path, data: bytes, cache: Cache | None = None, codec: str = "") -> dict[str, str]:
@@ -162,8 +183,8 @@ def _text_and_secrets(
     return text, found
 
 
-def _fingerprint(digest: str, found: Sequence[secrets.Secret]) -> str:
-    return f"{digest} {hash(tuple(each[1:] for each in found))}" if found else digest
+def _fingerprint(digest: str, masked: str) -> str:
+    return f"{digest} {crc32(masked.encode(errors='replace'))}"
 
 
 def _frontmatter(text: str) -> list[Any]:

@@ -9,14 +9,14 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from memory_hygiene import limits
-from memory_hygiene.cache import Cache
-from memory_hygiene.disk import version_of
-from memory_hygiene.errors import Unreadable
-from memory_hygiene.model import Root
-from memory_hygiene.pages.encoding import read_bytes
+from memory_hygiene.core import limits
+from memory_hygiene.core.cache import Cache
+from memory_hygiene.core.disk import version_of
+from memory_hygiene.core.errors import Unreadable
+from memory_hygiene.core.model import Root
 from memory_hygiene.pages.page import leads_out, secrets_in
-from memory_hygiene.pages.secrets import Known
+from memory_hygiene.text.encoding import read_bytes
+from memory_hygiene.text.secrets import Known
 
 
 def among(roots: Sequence[Root]) -> tuple[Path, ...]:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from memory_hygiene.errors import cause
+from memory_hygiene.core.errors import cause
 
 _NOT_MEMORY = {"node_modules", "__pycache__"}
 

@@ -13,14 +13,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from memory_hygiene import checks, claims
-from memory_hygiene.cache import Cache
-from memory_hygiene.checks import calendar, code, web
-from memory_hygiene.classify import classify
-from memory_hygiene.git.run import LARGE_PAGES
-from memory_hygiene.memory import Memory
+from memory_hygiene import facts, statements, web
+from memory_hygiene.core.cache import Cache
+from memory_hygiene.crosspage import whole_root
+from memory_hygiene.facts import calendar, code
+from memory_hygiene.layouts.classify import classify
+from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages.page import Page
-from memory_hygiene.review import whole_root
+from memory_hygiene.repo.git import LARGE_PAGES
 
 _WORTH_A_PROCESS = 100  # pages
 
@@ -39,10 +39,10 @@ def reading(memory: Memory) -> Iterator[None]:
             memory.cache.flush()  # so that the other process parses no page again
             with suppress(Exception):  # the check will meet it again, and name the page
                 for page in memory.texts:
-                    claims.of_page(memory, page)
+                    statements.of_page(memory, page)
                 code.read_names(memory)
                 process.stdout.readline()  # the history has been read
-                checks.code_check(memory)
+                facts.code_check(memory)
             process.wait()
         finally:
             process.kill()

@@ -10,13 +10,13 @@ from pathlib import Path
 from memory_hygiene.changes import archive, journal
 from memory_hygiene.changes.apply import Applied
 from memory_hygiene.changes.redactions import is_redaction
-from memory_hygiene.errors import Unreadable
-from memory_hygiene.model import Append, Root
+from memory_hygiene.core.errors import Unreadable
+from memory_hygiene.core.model import Append, Root
+from memory_hygiene.core.settings import Settings
+from memory_hygiene.layouts import LAYOUTS
+from memory_hygiene.layouts.roots import relist
 from memory_hygiene.pages import page as pages
-from memory_hygiene.pages.encoding import read_bytes
-from memory_hygiene.roots import relist
-from memory_hygiene.settings import Settings
-from memory_hygiene.stores import STORES
+from memory_hygiene.text.encoding import read_bytes
 
 _TICK = 0.02  # file times come from a coarser clock than time.time()
 
@@ -95,7 +95,7 @@ def _recount(then: Root, now: Root) -> Recount:
         return Recount(then, (then.path,)) if changed_since(then.path, then.listed_at) else Recount(now)
     if now.pages == then.pages:
         return Recount(now)
-    database = STORES[now.layout].files(now) if STORES[now.layout].virtual else []
+    database = LAYOUTS[now.layout].files(now) if LAYOUTS[now.layout].virtual else []
     database_moved = any(changed_since(file, then.listed_at) for file in database)
 
     def moved(page: Path) -> bool:

@@ -5,19 +5,20 @@ from __future__ import annotations
 import logging
 from dataclasses import replace
 
-from memory_hygiene import places, roots
 from memory_hygiene.changes import archive
 from memory_hygiene.changes.compose import Composition
 from memory_hygiene.changes.diffs import diff_of
 from memory_hygiene.changes.propose import Proposer
 from memory_hygiene.changes.redactions import values_of
-from memory_hygiene.classify import classify
-from memory_hygiene.errors import Refused
-from memory_hygiene.memory import Memory, opened
-from memory_hygiene.model import Action, Archive, Proposal, Root
+from memory_hygiene.core import places
+from memory_hygiene.core.errors import Refused
+from memory_hygiene.core.model import Action, Archive, Proposal, Root
+from memory_hygiene.core.settings import Settings
+from memory_hygiene.layouts import roots
+from memory_hygiene.layouts.classify import classify
+from memory_hygiene.layouts.memory import Memory, opened
 from memory_hygiene.pages import page as pages
 from memory_hygiene.pipeline.scan import scan
-from memory_hygiene.settings import Settings
 from memory_hygiene.state import plans, redacted
 from memory_hygiene.state.plans import Plan
 

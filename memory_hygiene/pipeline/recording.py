@@ -8,12 +8,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from memory_hygiene import disk
 from memory_hygiene.changes.apply import Applied, tally
-from memory_hygiene.errors import HygieneError
-from memory_hygiene.model import Report, Root, Run
+from memory_hygiene.core import disk
+from memory_hygiene.core.errors import HygieneError
+from memory_hygiene.core.model import Report, Root, Run
+from memory_hygiene.core.settings import Settings
 from memory_hygiene.reports import markdown
-from memory_hygiene.settings import Settings
 from memory_hygiene.state import ledger as ledgers
 from memory_hygiene.state import plans, runlog
 from memory_hygiene.state.plans import Plan

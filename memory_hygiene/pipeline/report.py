@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from memory_hygiene.changes.propose import propose, rank, sweeping
-from memory_hygiene.memory import Memory
-from memory_hygiene.model import SEVERITIES, Entry, Finding, Proposal, Report, Results, Root
-from memory_hygiene.settings import Settings
+from memory_hygiene.core.model import SEVERITIES, Entry, Finding, Proposal, Report, Results, Root
+from memory_hygiene.core.settings import Settings
+from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.state import ledger as ledgers
 
 Concluded = tuple[Memory, Sequence[Entry], Results]

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+from memory_hygiene import web
 from memory_hygiene.changes import journal
-from memory_hygiene.checks import web
-from memory_hygiene.classify import classify
-from memory_hygiene.memory import Memory, opened
-from memory_hygiene.model import Report, Results
+from memory_hygiene.core.model import Report, Results
+from memory_hygiene.core.settings import Settings
+from memory_hygiene.layouts.classify import classify
+from memory_hygiene.layouts.memory import Memory, opened
+from memory_hygiene.layouts.roots import enumerate_roots
 from memory_hygiene.pipeline import ahead
 from memory_hygiene.pipeline.report import assemble
 from memory_hygiene.pipeline.verdicts import conclude, shares_of
 from memory_hygiene.pipeline.verify import verify_local
-from memory_hygiene.roots import enumerate_roots
-from memory_hygiene.settings import Settings
 
 
 def scan(paths: Iterable[Path | str], settings: Settings, progress: Callable[[str], None] = lambda _: None) -> Report:

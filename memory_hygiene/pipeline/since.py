@@ -9,21 +9,21 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from memory_hygiene import places
-from memory_hygiene.cache import Cache
-from memory_hygiene.errors import HygieneError
-from memory_hygiene.git.run import Checkout, checkout_of, git, refusal_of
-from memory_hygiene.memory import Memory
-from memory_hygiene.model import Entry, Finding, Report, Results, Root
+from memory_hygiene.core import places
+from memory_hygiene.core.cache import Cache
+from memory_hygiene.core.errors import HygieneError
+from memory_hygiene.core.model import Entry, Finding, Report, Results, Root
+from memory_hygiene.core.rules import RULES
+from memory_hygiene.core.settings import Settings
+from memory_hygiene.layouts import projects
+from memory_hygiene.layouts.memory import Memory
+from memory_hygiene.layouts.roots import enumerate_roots
 from memory_hygiene.pages import page as pages
 from memory_hygiene.pipeline.report import Concluded, assemble
 from memory_hygiene.pipeline.scan import scan
 from memory_hygiene.pipeline.verdicts import conclude
+from memory_hygiene.repo.git import Checkout, checkout_of, git, refusal_of
 from memory_hygiene.reports.summary import NARROWED, plural
-from memory_hygiene.roots import enumerate_roots
-from memory_hygiene.rules import RULES
-from memory_hygiene.settings import Settings
-from memory_hygiene.stores import projects
 
 _OF_A_WHOLE_FILE = {"unreadable", "index-overflow", "over-size"}
 _OF_THE_CODE = {"path-gone", "symbol-gone", "script-gone", "version-changed"}

@@ -11,14 +11,14 @@ from operator import attrgetter, itemgetter
 from pathlib import Path
 from typing import TypeVar
 
-from memory_hygiene.disk import has_hard_links
-from memory_hygiene.git.run import is_mid_merge
-from memory_hygiene.memory import Memory
-from memory_hygiene.model import SEVERITIES, Entry, Finding, Outcome, Results, Root, Verdict
+from memory_hygiene.core.disk import has_hard_links
+from memory_hygiene.core.model import SEVERITIES, Entry, Finding, Outcome, Results, Root, Verdict
+from memory_hygiene.core.rules import RULES
+from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages.lifecycle import says_ended
 from memory_hygiene.pages.page import Page
-from memory_hygiene.pages.secrets import mask_known
-from memory_hygiene.rules import RULES
+from memory_hygiene.repo.git import is_mid_merge
+from memory_hygiene.text.secrets import mask_known
 
 T = TypeVar("T")
 
@@ -42,7 +42,7 @@ def conclude(memory: Memory, results: Results) -> tuple[tuple[Entry, ...], Resul
         lowered = level != finding.severity and finding.severity != "note"
         if lowered and RULES[finding.rule].effect != "none":
             # Silence is not proof, so the page must not become VERIFIED through it.
-            outcomes.append(Outcome(finding.path, "unchecked", f"a {finding.rule} finding is silenced"))
+            outcomes.append(Outcome(finding.path, "unknown", f"a {finding.rule} finding is silenced"))
             silenced.add(finding.path)
         if level != "off":
             finding = _masked(finding, memory.known_secrets)
@@ -130,7 +130,7 @@ def _doubt(memory: Memory, page: Page, outcomes: list[Outcome], unsettled: Calla
     proofs = sorted({proof for outcome in outcomes for proof in outcome.proofs})
 
     def first_unproven() -> str:
-        from memory_hygiene.claims import unproven  # a warm scan reads no sentence
+        from memory_hygiene.statements import unproven  # a warm scan reads no sentence
 
         return unproven.first(page, proofs)
 
@@ -139,7 +139,7 @@ def _doubt(memory: Memory, page: Page, outcomes: list[Outcome], unsettled: Calla
     if not proofs:
         return _NO_CLAIM
     if memory.root.project and (cited := [proof for proof in proofs if proof.file]):
-        from memory_hygiene.checks.since_written import first_changed
+        from memory_hygiene.facts.since_written import first_changed
 
         if file := first_changed(page, cited, memory.root.project):
             return f"`{file}` has changed since the line that cites it was written"

@@ -7,10 +7,11 @@ from collections.abc import Callable, Container
 from dataclasses import replace
 from pathlib import Path
 
-from memory_hygiene import checks, failures, review
-from memory_hygiene.errors import HygieneError, Refused, Unreadable
-from memory_hygiene.memory import Memory
-from memory_hygiene.model import Finding, Outcome, Results
+from memory_hygiene import crosspage, facts
+from memory_hygiene.core import failures
+from memory_hygiene.core.errors import HygieneError, Refused, Unreadable
+from memory_hygiene.core.model import Finding, Outcome, Results
+from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages.page import Page
 
 Check = Callable[[Memory], Results]
@@ -18,7 +19,7 @@ _SEARCHES = 10  # for one check in one root; each search runs the check again a 
 
 
 def verify_local(memory: Memory) -> Results:
-    every = (*checks.CHECKS, review.run, memory.store.check)
+    every = (*facts.CHECKS, crosspage.run, memory.layout.check)
     return Results.join((_unreadable(memory), *(_guarded(check, memory) for check in every)))
 
 
@@ -50,7 +51,7 @@ def _guarded(check: Check, memory: Memory) -> Results:
     while not isinstance(outcome, Results):
         if len(blamed) == _SEARCHES:
             why = f"a check was given up after it failed on {_SEARCHES} pages"
-            unchecked = tuple(Outcome(path, "unchecked", why) for path in left)
+            unchecked = tuple(Outcome(path, "unknown", why) for path in left)
             return Results(tuple(blamed), unchecked, (f"{memory.root.path}: {why}",))
         culprit = left.pop(bisect_left(range(len(left) - 1), True, key=fails_up_to))
         blamed.append(_finding(culprit, "checked", failures.describe(outcome)))

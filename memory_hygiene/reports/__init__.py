@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from importlib import import_module
 
-from memory_hygiene.model import Report
-from memory_hygiene.settings import Settings
+from memory_hygiene.core.model import Report
+from memory_hygiene.core.settings import Settings
 
 FORMATS = {"text": "text", "json": "as_json", "markdown": "markdown", "sarif": "sarif", "html": "html"}
 

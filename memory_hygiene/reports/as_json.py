@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from memory_hygiene.model import Report
-from memory_hygiene.settings import Settings
+from memory_hygiene.core.model import Report
+from memory_hygiene.core.settings import Settings
 
 SCHEMA = 1
 _FIELDS = {

@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from memory_hygiene.model import Entry, Report
-from memory_hygiene.settings import Settings
+from memory_hygiene.core.model import Entry, Report
+from memory_hygiene.core.settings import Settings
 from memory_hygiene.state import runlog
 
 _MULTIPLES = (0.5, 1, 2, 4, 8)

@@ -11,11 +11,11 @@ from typing import Any
 from jinja2 import Environment, StrictUndefined
 
 from memory_hygiene import __version__
-from memory_hygiene.model import SEVERITIES, Report
+from memory_hygiene.core.model import SEVERITIES, Report
+from memory_hygiene.core.rules import RULES
+from memory_hygiene.core.settings import Settings
 from memory_hygiene.reports import charts, summary, text
 from memory_hygiene.reports.summary import NARROWED, Names, plural, printable
-from memory_hygiene.rules import RULES
-from memory_hygiene.settings import Settings
 
 _MEANINGS = {
     "DRIFTED": "a claim is false or disputed",

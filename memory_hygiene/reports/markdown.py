@@ -12,10 +12,10 @@ from itertools import groupby
 from textwrap import wrap
 from typing import Any
 
-from memory_hygiene.model import Report, Run
+from memory_hygiene.core.model import Report, Run
+from memory_hygiene.core.settings import Settings
 from memory_hygiene.reports import summary
 from memory_hygiene.reports.summary import Names, plural, printable
-from memory_hygiene.settings import Settings
 
 LIMIT = 50
 _FENCED_LINES = 200

@@ -6,13 +6,13 @@ from difflib import unified_diff
 from pathlib import Path
 from typing import Any, Literal
 
-from memory_hygiene.cache import Cache
 from memory_hygiene.changes.restore import Restoration
 from memory_hygiene.changes.writer import Write
+from memory_hygiene.core.cache import Cache
 from memory_hygiene.pages import page as pages
 from memory_hygiene.pages import secret_pages
-from memory_hygiene.pages.encoding import decode
 from memory_hygiene.reports.summary import plural, printable
+from memory_hygiene.text.encoding import decode
 
 _VERBS = {
     "would": ("Would undo", "Would bring back"),

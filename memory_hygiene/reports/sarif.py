@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from memory_hygiene import __version__, places
-from memory_hygiene.model import Finding, Report
+from memory_hygiene import __version__
+from memory_hygiene.core import places
+from memory_hygiene.core.model import Finding, Report
+from memory_hygiene.core.rules import RULES, Rule
+from memory_hygiene.core.settings import Settings
 from memory_hygiene.reports.summary import printable
-from memory_hygiene.rules import RULES, Rule
-from memory_hygiene.settings import Settings
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _BASE = "SRCROOT"

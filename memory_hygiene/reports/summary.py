@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from memory_hygiene.model import Archive, Entry, Finding, Report, Root
+from memory_hygiene.core.model import Archive, Entry, Finding, Report, Root
 
 NARROWED = "Only what the changes since"  # begins the remark by which a narrowed report is known
 ALL_FRESH = "memory-hygiene: all fresh"

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from memory_hygiene.model import Finding, Report, Run
+from memory_hygiene.core.model import Finding, Report, Run
+from memory_hygiene.core.settings import Settings
 from memory_hygiene.reports import summary
 from memory_hygiene.reports.summary import Names, plural
-from memory_hygiene.settings import Settings
 
 T = TypeVar("T")
 _SHOWN = 10

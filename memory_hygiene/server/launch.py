@@ -16,8 +16,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from memory_hygiene import disk, ignoring, places
-from memory_hygiene.errors import HygieneError, cause
+from memory_hygiene.core import disk, ignoring, places
+from memory_hygiene.core.errors import HygieneError, cause
 
 HOST = "127.0.0.1"
 _START_SECONDS = 300

@@ -17,10 +17,10 @@ from prefect.exceptions import ObjectNotFound
 from prefect.settings import get_current_settings
 from prefect.states import Crashed
 
-from memory_hygiene import settings as configuration
-from memory_hygiene.errors import HygieneError
+from memory_hygiene.core import settings as configuration
+from memory_hygiene.core.errors import HygieneError
+from memory_hygiene.core.settings import Settings
 from memory_hygiene.flows import notify
-from memory_hygiene.settings import Settings
 
 _SECONDS = 3
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from memory_hygiene import disk, ignoring, places
-from memory_hygiene.errors import HygieneError
-from memory_hygiene.git.status import is_tracked
+from memory_hygiene.core import disk, ignoring, places
+from memory_hygiene.core.errors import HygieneError
+from memory_hygiene.repo.status import is_tracked
 
 _FOLDERS = ("plans", "ledgers", "journal", "reads-1")
 _FILES = ("memory_hygiene_*.md", "memory_snapshot_*.tgz", "sage_hygiene_*.json", ".*.tmp")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
-from memory_hygiene.model import Finding
+from memory_hygiene.core.model import Finding
 from memory_hygiene.state import records
 
 

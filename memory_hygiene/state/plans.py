@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from memory_hygiene import disk
-from memory_hygiene.errors import HygieneError
-from memory_hygiene.model import Proposal, Root
-from memory_hygiene.settings import Settings
+from memory_hygiene.core import disk
+from memory_hygiene.core.errors import HygieneError
+from memory_hygiene.core.model import Proposal, Root
+from memory_hygiene.core.settings import Settings
 from memory_hygiene.state import folder, records
 from memory_hygiene.state import ledger as ledgers
 

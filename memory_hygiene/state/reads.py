@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from memory_hygiene.errors import HygieneError
+from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.state import folder
 
 VERSION = 1

@@ -9,9 +9,9 @@ import re
 from pathlib import Path
 from typing import TypeVar
 
-from memory_hygiene import codec, disk
-from memory_hygiene.errors import HygieneError
-from memory_hygiene.git.status import is_tracked
+from memory_hygiene.core import codec, disk
+from memory_hygiene.core.errors import HygieneError
+from memory_hygiene.repo.status import is_tracked
 
 T = TypeVar("T")
 VERSION = 1

@@ -11,11 +11,12 @@ from datetime import date
 from itertools import count
 from pathlib import Path
 
-from memory_hygiene import dates, disk
-from memory_hygiene.errors import Unreadable
-from memory_hygiene.pages.encoding import decode, read_bytes
-from memory_hygiene.settings import Settings
+from memory_hygiene.core import disk
+from memory_hygiene.core.errors import Unreadable
+from memory_hygiene.core.settings import Settings
 from memory_hygiene.state.records import VERSION
+from memory_hygiene.text import dates
+from memory_hygiene.text.encoding import decode, read_bytes
 
 COUNTS = ("entries_checked", "demoted_to_archive", "orphans_indexed", "merged", "drifted", "hard_deleted")
 _LOG_BYTES = 1 << 30

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from memory_hygiene import transcripts
 from memory_hygiene.agent.view import roots_for
-from memory_hygiene.stores.claude_projects import slug
-from memory_hygiene.stores.claude_settings import own_folder
+from memory_hygiene.layouts import transcripts
+from memory_hygiene.layouts.claude_projects import slug
+from memory_hygiene.layouts.claude_settings import own_folder
 from tests.agent.conftest import TOKEN, event
 from tests.helpers import Project, found, tree
 from tests.stores.test_claude_settings import LOCAL, SHARED, move, worktree

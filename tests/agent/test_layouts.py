@@ -2,12 +2,12 @@
 
 import pytest
 
-from memory_hygiene.stores import STORES
+from memory_hygiene.layouts import LAYOUTS
 from tests.helpers import tree
 from tests.stores.samples import SAMPLES, build
 from tests.stores.test_contract import DRIFTED, with_history
 
-pytestmark = pytest.mark.parametrize("layout", STORES)
+pytestmark = pytest.mark.parametrize("layout", LAYOUTS)
 
 
 def test_a_drifted_page_is_recalled_with_its_proof_and_warned_of(layout, project, home, cli, hook, monkeypatch):
@@ -16,7 +16,7 @@ def test_a_drifted_page_is_recalled_with_its_proof_and_warned_of(layout, project
         monkeypatch.setenv("MEMORY_HYGIENE_PROJECT", str(project.path))
     recalled = cli("recall", "prices", "--root", root).out
     assert recalled.startswith("DRIFTED") and "Drop prices" in recalled
-    if not STORES[layout].virtual:
+    if not LAYOUTS[layout].virtual:
         live = hook(root / SAMPLES[layout].page)
         hook()
         assert "Drop prices" in live and hook(root / SAMPLES[layout].page) == live

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from memory_hygiene.layouts.claude_settings import own_folder
 from memory_hygiene.state import reads
-from memory_hygiene.stores.claude_settings import own_folder
 from tests.helpers import Project, tree
 
 

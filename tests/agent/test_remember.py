@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from memory_hygiene.changes.restore import restore
+from memory_hygiene.layouts.claim_pages_text import ClaimPage
 from memory_hygiene.pages import page as pages
-from memory_hygiene.stores.claim_pages_text import ClaimPage
 from tests.agent.conftest import TOKEN
 from tests.helpers import found, tree
 

@@ -1,7 +1,7 @@
 import pytest
 
 from memory_hygiene.changes.restore import restore
-from memory_hygiene.stores.four_tier import format as tiers
+from memory_hygiene.layouts.four_tier import format as tiers
 from tests.agent.conftest import TOKEN
 from tests.helpers import found, tree
 

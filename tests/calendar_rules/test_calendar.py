@@ -2,8 +2,8 @@ from datetime import date
 
 import pytest
 
-from memory_hygiene.claims import calendar
 from memory_hygiene.pages import page as pages
+from memory_hygiene.statements import calendar
 from tests.helpers import entry, found
 
 

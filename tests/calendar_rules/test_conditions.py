@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from memory_hygiene.checks import conditions, conditions_files
+from memory_hygiene.facts import conditions, conditions_files
 
 
 @pytest.fixture

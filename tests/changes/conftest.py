@@ -1,10 +1,10 @@
 import pytest
 
 from memory_hygiene.changes.propose import Proposer
-from memory_hygiene.classify import classify
-from memory_hygiene.memory import opened
-from memory_hygiene.model import Archive, Finding, Repair
-from memory_hygiene.roots import enumerate_roots
+from memory_hygiene.core.model import Archive, Finding, Repair
+from memory_hygiene.layouts.classify import classify
+from memory_hygiene.layouts.memory import opened
+from memory_hygiene.layouts.roots import enumerate_roots
 
 
 @pytest.fixture

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
-from memory_hygiene import disk
 from memory_hygiene.changes import swap
-from memory_hygiene.errors import Refused
+from memory_hygiene.core import disk
+from memory_hygiene.core.errors import Refused
 from tests.helpers import TODAY, approve, entry, tree
 
 

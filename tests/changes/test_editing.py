@@ -2,7 +2,7 @@ import io
 import shlex
 import sys
 
-from memory_hygiene.cli import asking
+from memory_hygiene.cli import prompts
 from memory_hygiene.state import plans
 
 KEY = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
@@ -16,7 +16,7 @@ def test_an_edit_never_puts_a_mask_in_a_secrets_place(project, offer, monkeypatc
     monkeypatch.setenv("VISUAL", shlex.join([sys.executable, "-c", script]))
     monkeypatch.setattr(sys, "stdin", io.StringIO("e\nq\n"))
 
-    asking.walk([offer("a.md", "one", "1")], project.scan().roots, project.settings())
+    prompts.walk([offer("a.md", "one", "1")], project.scan().roots, project.settings())
 
     assert not plans.stored(project.settings().state_dir)
     assert "masked secret" in (asked := capsys.readouterr().err) and "Update a.md? [y/N]" in asked

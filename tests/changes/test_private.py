@@ -5,8 +5,8 @@ import json
 import pytest
 
 from memory_hygiene.changes.restore import restore
-from memory_hygiene.git.status import ignored_among
 from memory_hygiene.pipeline import pending
+from memory_hygiene.repo.status import ignored_among
 from memory_hygiene.reports import as_json, restoration
 from memory_hygiene.state import plans, reads
 from tests.helpers import Project, approve, command, found, tree

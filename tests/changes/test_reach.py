@@ -10,8 +10,8 @@ import pytest
 
 from memory_hygiene.changes import journal, snapshot, writer
 from memory_hygiene.changes.restore import restore
-from memory_hygiene.errors import HygieneError
-from memory_hygiene.model import Append, Root
+from memory_hygiene.core.errors import HygieneError
+from memory_hygiene.core.model import Append, Root
 from memory_hygiene.pipeline import pending
 from memory_hygiene.state import plans
 from tests.helpers import Project, approve, command, tree

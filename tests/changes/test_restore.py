@@ -7,7 +7,7 @@ import pytest
 from memory_hygiene.changes import journal, snapshot, tarballs
 from memory_hygiene.changes.restore import restore
 from memory_hygiene.cli import main
-from memory_hygiene.errors import HygieneError
+from memory_hygiene.core.errors import HygieneError
 from tests.helpers import approve, tree
 from tests.stores import sage_store
 

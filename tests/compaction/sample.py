@@ -2,7 +2,7 @@ from memory_hygiene.changes import writer
 from memory_hygiene.compaction import accept
 from memory_hygiene.compaction.propose import propose
 from memory_hygiene.compaction.source import lock_paths
-from memory_hygiene.stores.claim_pages_text import ClaimPage, index_line, render
+from memory_hygiene.layouts.claim_pages_text import ClaimPage, index_line, render
 from tests.helpers import days_ago, tree
 
 

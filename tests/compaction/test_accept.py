@@ -8,7 +8,7 @@ import pytest
 from memory_hygiene.changes import restore, writer
 from memory_hygiene.compaction import report
 from memory_hygiene.compaction.propose import propose
-from memory_hygiene.errors import HygieneError, Refused
+from memory_hygiene.core.errors import HygieneError, Refused
 from tests.helpers import tree
 
 

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from memory_hygiene.stores.claim_pages_text import ClaimPage, render
+from memory_hygiene.layouts.claim_pages_text import ClaimPage, render
 from tests.helpers import entry, found
 
 

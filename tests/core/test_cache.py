@@ -1,4 +1,4 @@
-from memory_hygiene.cache import Cache
+from memory_hygiene.core.cache import Cache
 
 
 def test_expected_slots_read_as_they_would_one_by_one(tmp_path):

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from memory_hygiene.roots import enumerate_roots
+from memory_hygiene.layouts.roots import enumerate_roots
 from memory_hygiene.state import ledger as ledgers
 from tests.helpers import days_ago, entry
 

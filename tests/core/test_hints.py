@@ -1,7 +1,7 @@
 import pytest
 
-from memory_hygiene.pages.hints import Hinted
-from memory_hygiene.pages.secret_shapes import SHAPES
+from memory_hygiene.text.hints import Hinted
+from memory_hygiene.text.secret_shapes import SHAPES
 
 
 @pytest.mark.parametrize(("before", "after"), [("", ""), ("a_b-", "_c"), ("__", "--"), ("令牌", "。"), ("word", "s")])

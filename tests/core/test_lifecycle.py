@@ -2,10 +2,10 @@ from pathlib import Path
 
 import pytest
 
-from memory_hygiene.claims.reader import Reader
+from memory_hygiene.layouts.claim_pages_text import ClaimPage
 from memory_hygiene.pages import lifecycle
 from memory_hygiene.pages import page as pages
-from memory_hygiene.stores.claim_pages_text import ClaimPage
+from memory_hygiene.statements.tense.reader import Reader
 from tests.helpers import found
 
 PLACEHOLDERS = [

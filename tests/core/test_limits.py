@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
-from memory_hygiene import limits
 from memory_hygiene.changes.diffs import diff_of
+from memory_hygiene.core import limits
+from memory_hygiene.layouts.roots import enumerate_roots, relist
 from memory_hygiene.pages import page as pages
 from memory_hygiene.reports import FORMATS, render
-from memory_hygiene.roots import enumerate_roots, relist
 from tests.helpers import command
 
 resource = pytest.importorskip("resource")

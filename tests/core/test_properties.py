@@ -9,16 +9,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memory_hygiene import codec, dates
-from memory_hygiene.cache import Cache
 from memory_hygiene.changes import edits
 from memory_hygiene.changes.diffs import diff_of
 from memory_hygiene.changes.merge import merge
-from memory_hygiene.errors import Unreadable
-from memory_hygiene.model import Append, Archive, Proposal, Splice
+from memory_hygiene.core import codec
+from memory_hygiene.core.cache import Cache
+from memory_hygiene.core.errors import Unreadable
+from memory_hygiene.core.model import Append, Archive, Proposal, Splice
 from memory_hygiene.pages import page as pages
-from memory_hygiene.pages.encoding import decode
 from memory_hygiene.pages.fields import set_metadata
+from memory_hygiene.text import dates
+from memory_hygiene.text.encoding import decode
 from tests.core.fragments import PIECES
 from tests.core.saved import FORMS
 from tests.stores.samples import DAY, SAMPLES, build

@@ -6,9 +6,9 @@ import subprocess
 import pytest
 
 from memory_hygiene.changes import stamp
-from memory_hygiene.memory import opened
+from memory_hygiene.layouts.claude_settings import own_folder
+from memory_hygiene.layouts.memory import opened
 from memory_hygiene.pipeline.scan import scan
-from memory_hygiene.stores.claude_settings import own_folder
 from tests.helpers import Project, approve, entry, found
 
 TRUE = "Uploads live in `src/net.py`."

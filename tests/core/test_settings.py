@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from memory_hygiene import places, settings
-from memory_hygiene.errors import HygieneError
+from memory_hygiene.core import places, settings
+from memory_hygiene.core.errors import HygieneError
 
 DOCS = Path(__file__).parents[2] / "docs"
 WIDENING = """

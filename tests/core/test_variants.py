@@ -7,10 +7,10 @@ from datetime import date
 import pytest
 
 from memory_hygiene.changes import stamp
-from memory_hygiene.errors import HygieneError
-from memory_hygiene.memory import opened
+from memory_hygiene.core.errors import HygieneError
+from memory_hygiene.layouts.memory import opened
 from memory_hygiene.pages import page as pages
-from memory_hygiene.pages.encoding import decode
+from memory_hygiene.text.encoding import decode
 from tests.core.saved import FORMS
 from tests.helpers import TODAY, approve, entry, found
 

@@ -1,11 +1,12 @@
 import pytest
 
-from memory_hygiene import checks
-from memory_hygiene.claims import calendar, web
-from memory_hygiene.errors import HygieneError
+from memory_hygiene import facts
+from memory_hygiene.core.errors import HygieneError
+from memory_hygiene.crosspage import linkage
+from memory_hygiene.layouts.base import Layout
 from memory_hygiene.pages import front
-from memory_hygiene.review import linkage
-from memory_hygiene.stores.base import Store
+from memory_hygiene.statements import calendar
+from memory_hygiene.web.reading import page
 from tests.helpers import entry, found
 
 TRUE, FALSE = "It starts in `src/main.py`.", "Prices are set in `src/prices.py`."
@@ -74,7 +75,7 @@ def poison(monkeypatch, owner, name):
 
 
 @pytest.mark.parametrize(
-    "step", [(front, "parse"), (Store, "stamp_of"), (calendar, "find"), (linkage, "check"), (web, "find")], ids=str
+    "step", [(front, "parse"), (Layout, "stamp_of"), (calendar, "find"), (linkage, "check"), (page, "find")], ids=str
 )
 def test_a_page_that_breaks_a_step_is_named_and_the_rest_are_checked(code, monkeypatch, step):
     for number in range(6):
@@ -87,7 +88,7 @@ def test_a_page_that_breaks_a_step_is_named_and_the_rest_are_checked(code, monke
         assert [name for name, verdict in verdicts(report).items() if verdict == "VERIFIED"] == ["0", "2", "3", "4"]
         assert verdicts(report)["wrong"] == "DRIFTED"
         assert all("KeyError at " in entry(report, name).reason for name in ("1.md", "5.md"))
-        assert step[0] is web or [each.subject for each in found(report, "unreadable", "error")] == ["1.md", "5.md"]
+        assert step[0] is page or [each.subject for each in found(report, "unreadable", "error")] == ["1.md", "5.md"]
         assert "private words" not in repr(report)
 
 
@@ -106,7 +107,7 @@ def test_a_failure_that_is_no_pages_fault_stops_the_run(code, monkeypatch, error
         raise error
 
     code.page("a.md", TRUE, age=40)
-    monkeypatch.setattr(checks, "CHECKS", (broken,))
+    monkeypatch.setattr(facts, "CHECKS", (broken,))
     with pytest.raises(type(error)):
         code.scan()
 

@@ -4,10 +4,10 @@ import sys
 
 import pytest
 
-from memory_hygiene import places
-from memory_hygiene.git import definitions
+from memory_hygiene.core import places
+from memory_hygiene.crosspage import across
 from memory_hygiene.pipeline import ahead
-from memory_hygiene.review import across
+from memory_hygiene.repo import removed_names
 from tests.helpers import found
 
 
@@ -31,7 +31,7 @@ def gone(project):
 def test_the_second_process_does_the_reading_and_changes_no_result(drifted, monkeypatch):
     with monkeypatch.context() as here:
         here.delattr(across, "check")
-        here.delattr(definitions, "_defined_in")
+        here.delattr(removed_names, "_defined_in")
         shared = drifted.scan()
     assert len(found(shared, "symbol-gone", "error")) == 1
     shutil.rmtree(places.cache_dir())

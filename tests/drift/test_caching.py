@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from memory_hygiene import places
+from memory_hygiene.core import places
 from tests.helpers import found
 
 BODY = "See `src/auth.py`, `src/util.py` and `out/x.js`. Call `check_password()`, `slugify_title()`, `make ship`."

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from memory_hygiene.checks import examine
+from memory_hygiene.facts import examine
 from tests.helpers import Project, found
 
 FILES = ["src/auth.py", "src/util.py", "lib/auth.py", "app/src/util.py", "app/cart/page.tsx", "src/CartPanel.vue"]

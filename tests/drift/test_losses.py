@@ -1,6 +1,6 @@
 import random
 
-from memory_hygiene.git.losses import _lost
+from memory_hygiene.repo.removed_lines import _lost
 
 
 def test_no_lost_line_is_missed_or_cut():

@@ -1,5 +1,5 @@
-from memory_hygiene.cache import Cache
-from memory_hygiene.git.names import Files, Index
+from memory_hygiene.core.cache import Cache
+from memory_hygiene.repo.names import Files, Index
 
 
 def test_every_name_of_a_large_file_is_present_whole(tmp_path):

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from memory_hygiene.claims import odds, terms
-from memory_hygiene.claims.features import Features
+from memory_hygiene.statements.tense import odds, terms
+from memory_hygiene.statements.tense.features import Features
 from tests.drift.test_paths import delete, move, repaired
 from tests.drift.test_reader import reader_of
 from tests.helpers import found
@@ -50,7 +50,7 @@ DATED = GUIDE.replace("# Authentication\n", "# Architecture analysis\n\nDate: 20
 def weigh(text, name="memory/note.md", token="src/auth.py"):
     reader = reader_of(text, name)
     start = reader.page.text.index(token)
-    return odds.Scales(reader).weigh(start, start + len(token))
+    return odds.TenseModel(reader).weigh(start, start + len(token))
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,9 @@ import shlex
 
 import pytest
 
-from memory_hygiene.checks.code import cited_files
-from memory_hygiene.memory import opened
-from memory_hygiene.roots import enumerate_roots
+from memory_hygiene.facts.code import cited_files
+from memory_hygiene.layouts.memory import opened
+from memory_hygiene.layouts.roots import enumerate_roots
 from tests.helpers import days_ago, entry, found
 
 

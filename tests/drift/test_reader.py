@@ -2,10 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from memory_hygiene.claims import extract
-from memory_hygiene.claims.blocks import outline_of
-from memory_hygiene.claims.reader import Reader
 from memory_hygiene.pages.page import parse
+from memory_hygiene.statements import extract
+from memory_hygiene.statements.tense.reader import Reader
 
 
 def reader_of(text, name="memory/note.md"):
@@ -131,7 +130,7 @@ def test_a_topic_is_no_journal(name):
 
 def test_the_outline_marks_structure():
     text = "# T\nFiles:\n- one `x.y`. Two\n  - deep\n\n```sh\n# no heading\n```\n<!-- a\nb -->\n|h|\n|-|\n|r|\n"
-    outline = outline_of(parse(Path("a.md"), text.encode()))
+    outline = parse(Path("a.md"), text.encode()).outline
     kinds = ["heading", "text", "item", "item", "code", "comment", "row", "row", "row"]
     assert [block.kind for block in outline.blocks] == kinds
     deep = outline.block_at(text.index("deep"))

@@ -1,6 +1,6 @@
 import pytest
 
-from memory_hygiene.checks import symbols
+from memory_hygiene.facts import symbols
 from tests.helpers import entry, found
 
 DEFINITIONS = [

@@ -8,7 +8,7 @@ from memory_hygiene.agent.remember import remember
 from memory_hygiene.changes import snapshot, writer
 from memory_hygiene.changes.apply import apply
 from memory_hygiene.changes.restore import restore, undone_on_failure
-from memory_hygiene.model import Run
+from memory_hygiene.core.model import Run
 from memory_hygiene.pipeline import recording
 from memory_hygiene.state import plans
 from tests.compaction.sample import Claims

@@ -18,9 +18,9 @@ import traceback
 from itertools import count
 from pathlib import Path
 
-from memory_hygiene import disk
 from memory_hygiene.changes import journal, writer
-from memory_hygiene.errors import HygieneError
+from memory_hygiene.core import disk
+from memory_hygiene.core.errors import HygieneError
 from tests.faults.scenarios import SCENARIOS
 from tests.helpers import Project, isolated_environment, tree
 

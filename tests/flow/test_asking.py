@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from memory_hygiene.cli import asking
+from memory_hygiene.cli import prompts
 from memory_hygiene.state import plans
 from tests.flow.runs import newest_state
 from tests.helpers import TODAY, tree
@@ -15,7 +15,7 @@ pytestmark = pytest.mark.xdist_group("flow")
 @pytest.fixture
 def typed(monkeypatch):
     def keys(*lines):
-        monkeypatch.setattr(asking, "is_interactive", lambda: True)
+        monkeypatch.setattr(prompts, "is_interactive", lambda: True)
         monkeypatch.setattr(sys, "stdin", io.StringIO("".join(f"{line}\n" for line in lines)))
 
     return keys
@@ -48,7 +48,7 @@ def test_a_yes_to_a_proposal_that_a_newer_run_replaced_names_its_page(drifted, c
         return [each.id for each in proposals if each.action == "update"]
 
     typed()
-    monkeypatch.setattr(asking, "walk", yes_after_a_newer_plan)
+    monkeypatch.setattr(prompts, "walk", yes_after_a_newer_plan)
     status, output, _ = cli("run", drifted.memory, "--offline", "--as-of", TODAY)
 
     assert status == 2 and "it is no longer pending" in output and "failed" not in output
@@ -84,6 +84,6 @@ def test_proposals_from_one_commit_are_shown_and_accepted_together(drifted, type
     drifted.commit("More notes", age=40)
     report = drifted.scan()
     typed("a", "y", "q")
-    approved = asking.walk(report.proposals, report.roots, drifted.settings())
+    approved = prompts.walk(report.proposals, report.roots, drifted.settings())
     assert approved == [each.id for each in report.proposals if each.commit == drifted.moved]
     assert len(approved) == 2 and "+Sessions start in" in capsys.readouterr().err

@@ -6,7 +6,7 @@ import pytest
 
 from memory_hygiene.changes import snapshot
 from memory_hygiene.changes.compose import Composition
-from memory_hygiene.roots import enumerate_roots
+from memory_hygiene.layouts.roots import enumerate_roots
 from tests.flow.runs import newest_state, proposal
 from tests.helpers import TODAY, tree
 

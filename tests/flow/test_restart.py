@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from memory_hygiene import settings
 from memory_hygiene.cli import serve
+from memory_hygiene.core import settings
 from memory_hygiene.server import launch
 from tests.flow.runs import api
 

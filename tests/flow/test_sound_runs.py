@@ -7,8 +7,8 @@ from importlib import import_module
 import pytest
 
 from memory_hygiene.changes.restore import restore
-from memory_hygiene.errors import HygieneError
-from memory_hygiene.roots import enumerate_roots
+from memory_hygiene.core.errors import HygieneError
+from memory_hygiene.layouts.roots import enumerate_roots
 from tests.helpers import days_ago, tree
 from tests.stores import agents, samples
 

@@ -8,7 +8,7 @@ import pytest
 
 from memory_hygiene.changes import journal, snapshot, tarballs, writer
 from memory_hygiene.changes.restore import restore
-from memory_hygiene.errors import HygieneError
+from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.state import plans, runlog
 from memory_hygiene.state.records import key_of
 from tests.helpers import TODAY, approve, entry, tree

@@ -1,6 +1,6 @@
 import pytest
 
-from memory_hygiene.errors import HygieneError
+from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.judge.endpoint import endpoint_of
 from tests.helpers import command
 

@@ -1,10 +1,10 @@
 import pytest
 
 from memory_hygiene import judge
-from memory_hygiene.cache import Cache
+from memory_hygiene.core.cache import Cache
 from memory_hygiene.judge.hearing import BATCH_CHARS
-from memory_hygiene.memory import Memory
-from memory_hygiene.roots import enumerate_roots
+from memory_hygiene.layouts.memory import Memory
+from memory_hygiene.layouts.roots import enumerate_roots
 from tests.helpers import entry, found, tree
 
 OBJECTION = ("net.md", "outdated", "retries three times", "src/net.py", "RETRIES = 50")

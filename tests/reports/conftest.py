@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from memory_hygiene.model import Entry, Finding, Proposal, Repair, Report, Root, Run
+from memory_hygiene.core.model import Entry, Finding, Proposal, Repair, Report, Root, Run
 from tests.helpers import TODAY
 
 # Every address is on the discard port of loopback, and the browser fixture stops each request before it is sent.

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from memory_hygiene.model import Entry, Finding, Report, Root
+from memory_hygiene.core.model import Entry, Finding, Report, Root
 from memory_hygiene.reports import charts, html
 from memory_hygiene.state import plans, runlog
 from tests.helpers import TODAY, days_ago, found

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from memory_hygiene.errors import HygieneError
+from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.pipeline.since import scan_since
 from tests.helpers import command
 

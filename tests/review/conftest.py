@@ -3,7 +3,7 @@ import json
 import pytest
 
 from memory_hygiene.changes import apply, snapshot, writer
-from memory_hygiene.stores.claude_settings import own_folder
+from memory_hygiene.layouts.claude_settings import own_folder
 from tests.helpers import days_ago
 
 

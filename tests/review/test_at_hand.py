@@ -1,9 +1,9 @@
 import pytest
 
-from memory_hygiene.cache import Cache
-from memory_hygiene.memory import Memory
-from memory_hygiene.review import at_hand
-from memory_hygiene.roots import enumerate_roots
+from memory_hygiene.core.cache import Cache
+from memory_hygiene.crosspage import at_hand
+from memory_hygiene.layouts.memory import Memory
+from memory_hygiene.layouts.roots import enumerate_roots
 
 PNPM = "Install dependencies with pnpm, because the workspace lockfile is shared by every package."
 

@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from memory_hygiene import places
-from memory_hygiene.review import directives
+from memory_hygiene.core import places
+from memory_hygiene.crosspage import directives
 from tests.helpers import entry, found
 
 

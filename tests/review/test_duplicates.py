@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from memory_hygiene.crosspage import carrying
 from memory_hygiene.pages import page as pages
-from memory_hygiene.review import carrying
 from tests.helpers import found
 
 PNPM = "Install dependencies with pnpm, because the workspace lockfile is shared by every package in the monorepo."

@@ -1,6 +1,6 @@
 import json
 
-from memory_hygiene.stores.claude_settings import own_folder
+from memory_hygiene.layouts.claude_settings import own_folder
 from tests.helpers import found
 
 

@@ -5,7 +5,8 @@ import string
 
 import pytest
 
-from memory_hygiene.pages import front, secrets
+from memory_hygiene.pages import front
+from memory_hygiene.text import secrets
 from tests.helpers import found
 
 WORD = "Tq8vLm" + "2Zx7k"

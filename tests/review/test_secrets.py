@@ -1,6 +1,6 @@
 import pytest
 
-from memory_hygiene.pages import secrets
+from memory_hygiene.text import secrets
 from tests.helpers import found
 
 BODY = "aB3dE5gH7jK9mN1p" + "Q3sT5vW7yZ9bC1dE3fG5"

@@ -1,8 +1,8 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
-from memory_hygiene import transcripts
-from memory_hygiene.cache import Cache
+from memory_hygiene.core.cache import Cache
+from memory_hygiene.layouts import transcripts
 from memory_hygiene.state import reads
 from tests.helpers import found
 

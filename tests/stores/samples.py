@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from memory_hygiene.stores.claude_projects import slug
+from memory_hygiene.layouts.claude_projects import slug
 from tests.helpers import days_ago
 from tests.stores import sage_store
 from tests.stores.agents import CORE, at

@@ -3,8 +3,8 @@ import os
 
 import pytest
 
-from memory_hygiene.roots import enumerate_roots
-from memory_hygiene.stores.claude_projects import slug
+from memory_hygiene.layouts.claude_projects import slug
+from memory_hygiene.layouts.roots import enumerate_roots
 from tests.helpers import Project
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from memory_hygiene.roots import enumerate_roots
-from memory_hygiene.stores import claude_settings
-from memory_hygiene.stores.claude_projects import name_for, slug
-from memory_hygiene.stores.claude_settings import loaded, moved
+from memory_hygiene.layouts import claude_settings
+from memory_hygiene.layouts.claude_projects import name_for, slug
+from memory_hygiene.layouts.claude_settings import loaded, moved
+from memory_hygiene.layouts.roots import enumerate_roots
 from tests.helpers import Project
 
 LOCAL, SHARED = ".claude/settings.local.json", ".claude/settings.json"

@@ -5,13 +5,13 @@ import unicodedata
 
 import pytest
 
-from memory_hygiene.roots import enumerate_roots
-from memory_hygiene.stores import STORES
+from memory_hygiene.layouts import LAYOUTS
+from memory_hygiene.layouts.roots import enumerate_roots
 from tests.helpers import Project, found, tree
 from tests.stores.samples import DAY, SAMPLES, build
 
 DRIFTED = "The café's prices are set in `src/prices.py`."
-pytestmark = pytest.mark.parametrize("layout", STORES)
+pytestmark = pytest.mark.parametrize("layout", LAYOUTS)
 
 SAVED = {
     "CRLF": {"save": lambda text: text.replace("\n", "\r\n").encode()},
@@ -56,7 +56,7 @@ def test_it_is_found_without_flags_once_with_its_count_and_project(layout, proje
     assert (root.path, root.layout, root.entries) == (path, layout, sample.entries)
     assert root.project == (project.path if sample.has_project else None)
     assert enumerate_roots([path], project.settings()) == (root,)
-    assert path / sample.page in STORES[layout].files(root)
+    assert path / sample.page in LAYOUTS[layout].files(root)
     if sample.has_project:
         assert root in enumerate_roots([project.path], project.settings())
 
@@ -86,12 +86,12 @@ def test_a_secret_is_found_and_masked(layout, project, home):
     assert found(report, "secret", "error")
     assert token not in repr(report)
     assert not any(token.encode() in data for data in tree(home / "cache").values())
-    assert any(each.edits for each in report.proposals) == STORES[layout].writable
+    assert any(each.edits for each in report.proposals) == LAYOUTS[layout].writable
 
 
 def test_bad_files_get_findings_while_the_rest_are_checked(layout, project, home, tmp_path):
     root = build(layout, with_history(project), home, DRIFTED)
-    if STORES[layout].virtual:
+    if LAYOUTS[layout].virtual:
         with (root / SAMPLES[layout].page).open("a") as log:
             log.write('{"recordType": "memory", "memory": {"id": "binary.md", "text": "\\u0000"}}\n')
         bad = {"binary.md"}

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from memory_hygiene.stores.four_tier import format
+from memory_hygiene.layouts.four_tier import format
 from tests.helpers import TODAY, days_ago, entry, found
 from tests.stores.agents import CORE, SCOUT, agent, at, upkeep
 

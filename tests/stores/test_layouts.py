@@ -3,9 +3,9 @@ import json
 
 import pytest
 
-from memory_hygiene.model import Archive
-from memory_hygiene.roots import enumerate_roots
-from memory_hygiene.stores.claude_settings import own_folder
+from memory_hygiene.core.model import Archive
+from memory_hygiene.layouts.claude_settings import own_folder
+from memory_hygiene.layouts.roots import enumerate_roots
 from tests.helpers import entry, found
 from tests.stores.agents import SCOUT, agent
 

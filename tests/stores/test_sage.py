@@ -7,13 +7,13 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from memory_hygiene.cache import Cache
-from memory_hygiene.classify import classify
-from memory_hygiene.memory import Memory
+from memory_hygiene.core.cache import Cache
+from memory_hygiene.layouts.classify import classify
+from memory_hygiene.layouts.memory import Memory
+from memory_hygiene.layouts.roots import enumerate_roots
+from memory_hygiene.layouts.sage import storage
 from memory_hygiene.pipeline.verdicts import conclude
 from memory_hygiene.pipeline.verify import verify_local
-from memory_hygiene.roots import enumerate_roots
-from memory_hygiene.stores.sage import storage
 from tests.helpers import days_ago, entry, found, tree
 from tests.stores.sage_store import STORE, database, log, log_text, record
 
@@ -32,7 +32,7 @@ def exported(project, trigger="manual", **flags):
     with Cache() as cache:
         memory = Memory(*enumerate_roots([STORE], settings), settings, cache)
         classify(memory)
-        (text,) = memory.store.export(memory, conclude(memory, verify_local(memory))[1], trigger).values()
+        (text,) = memory.layout.export(memory, conclude(memory, verify_local(memory))[1], trigger).values()
     return json.loads(text)
 
 

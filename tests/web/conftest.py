@@ -3,7 +3,7 @@ import socket
 
 import pytest
 
-from memory_hygiene.checks.web import api
+from memory_hygiene.web import api
 from tests.web.fakes import Web
 
 

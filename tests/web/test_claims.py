@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from memory_hygiene.claims import web
 from memory_hygiene.pages.page import parse
+from memory_hygiene.web.reading import page as web
 
 
 def claims(text):

@@ -3,7 +3,7 @@
 import pytest
 from ssrfguard import Policy
 
-from memory_hygiene.checks.web import routes
+from memory_hygiene.web import routes
 from tests.web.results import alarms, reason, verdict
 
 

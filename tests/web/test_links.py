@@ -4,7 +4,7 @@ from email.utils import formatdate
 
 import pytest
 
-from memory_hygiene import limits
+from memory_hygiene.core import limits
 from tests.helpers import days_ago
 from tests.web.results import alarms, only, reason, repaired, verdict
 

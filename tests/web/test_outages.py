@@ -5,12 +5,12 @@ import sys
 
 import pytest
 
-from memory_hygiene.cache import Cache
-from memory_hygiene.checks import web as checks
-from memory_hygiene.classify import classify
-from memory_hygiene.errors import HygieneError, ServiceDown
-from memory_hygiene.memory import Memory
-from memory_hygiene.roots import enumerate_roots
+from memory_hygiene import web as checks
+from memory_hygiene.core.cache import Cache
+from memory_hygiene.core.errors import HygieneError, ServiceDown
+from memory_hygiene.layouts.classify import classify
+from memory_hygiene.layouts.memory import Memory
+from memory_hygiene.layouts.roots import enumerate_roots
 from tests.web.results import alarms, reason, verdict
 
 PAGE = "acme/app#41 is still open. Install with `pip install httpx==0.27.0`."
@@ -94,13 +94,13 @@ def test_asking_works_inside_a_running_event_loop(project, batches):
 
 def test_offline_asks_nothing_and_says_so_once(project, web, batches):
     results = checks.ask_all(batches, project.settings())
-    assert [each.status for each in results.outcomes] == ["unchecked", "unchecked"]
+    assert [each.status for each in results.outcomes] == ["unknown", "unknown"]
     assert (len(results.skipped), web.github.count(), web.pypi.count()) == (1, 0, 0)
 
 
 def test_an_offline_scan_imports_no_http_client(project, batches):
     code = (
-        "import sys; from memory_hygiene import settings; from memory_hygiene.pipeline.scan import scan;"
+        "import sys; from memory_hygiene.core import settings; from memory_hygiene.pipeline.scan import scan;"
         "report = scan([sys.argv[1]], settings.load({'offline': True, 'all': True}));"
         "print('offline' in str(report.skipped), {'httpx', 'asyncio'} & set(sys.modules))"
     )
@@ -119,7 +119,7 @@ def test_only_due_pages_are_asked_about(project, web, check):
 
 
 def test_a_page_past_the_limit_says_so_and_is_not_verified(web, check, monkeypatch):
-    monkeypatch.setattr("memory_hygiene.limits.WEB_MENTIONS", 2)
+    monkeypatch.setattr("memory_hygiene.core.limits.WEB_MENTIONS", 2)
     report = check(" ".join(web.site.on(f"/{number}") for number in range(3)))
     assert (web.site.count(), verdict(report)) == (2, "UNVERIFIABLE")
     assert any("note.md" in line and "limit of 2" in line for line in report.skipped)

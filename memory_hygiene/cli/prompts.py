@@ -1,0 +1,156 @@
+"""Asks a person about proposals, one at a time. Anything but a yes is a no."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from rich.console import Console
+from rich.text import Text
+
+from memory_hygiene.changes import edits, writer
+from memory_hygiene.changes.propose import Proposer
+from memory_hygiene.core.cache import Cache
+from memory_hygiene.core.errors import HygieneError, Refused
+from memory_hygiene.core.model import Finding, Proposal, Repair, Root, Splice
+from memory_hygiene.core.settings import Settings
+from memory_hygiene.layouts.classify import classify
+from memory_hygiene.layouts.memory import opened
+from memory_hygiene.layouts.roots import relist
+from memory_hygiene.pages import page as pages
+from memory_hygiene.pages import secret_pages
+from memory_hygiene.reports.summary import Names, printable
+from memory_hygiene.state import plans
+from memory_hygiene.text.secrets import MASKED
+
+_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+# A long diff scrolls its heading away, so the question names the page again.
+_ASKS = {
+    "archive": "Archive {}",
+    "update": "Update {}",
+    "confirm": "Confirm {}",
+    "index": "Index {}",
+    "merge": "Merge and archive {}",
+    "investigate": "Mark {} as seen",
+}
+_MEANS = {
+    "confirm": "Yes restarts its clock; the page is not changed.",
+    "investigate": "There is nothing to apply: edit the page, or dismiss this.",
+}
+
+
+def is_interactive() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def walk(proposals: Sequence[Proposal], roots: Sequence[Root], settings: Settings) -> list[str]:
+    """The ids that were approved."""
+    console, name = Console(stderr=True, highlight=False), Names(roots)
+    queue, approved = list(proposals), list[str]()
+    while queue:
+        proposal = queue.pop(0)
+        show(console, proposal, f"{len(proposals) - len(queue)}/{len(proposals)}", roots)
+        kin = [
+            each
+            for each in queue
+            if each.edits and proposal.edits and proposal.commit and each.commit == proposal.commit
+        ]
+        together = f" [a]ll {len(kin) + 1} from this commit," if kin else ""
+        question = printable(_ASKS[proposal.action].format(name(proposal.path)))
+        answer = _answer(f"{question}? [y/N], or{together} [e]dit, [d]ismiss, [q]uit: ")
+        if answer in ("q", "quit"):
+            break
+        if answer in ("y", "yes"):
+            approved.append(proposal.id)
+        elif answer in ("a", "all") and kin:
+            for each in kin:
+                show(console, each, "and", roots)
+            if _answer(f"Apply these {len(kin) + 1}? [y/N]: ") in ("y", "yes"):
+                approved += [each.id for each in (proposal, *kin)]
+                queue = [each for each in queue if each.id not in approved]
+            else:
+                queue.insert(0, proposal)
+        elif answer in ("d", "dismiss"):
+            with writer.locked(settings.state_dir):
+                plans.dismiss(settings, proposal)
+        elif answer in ("e", "edit"):
+            try:
+                proposal = _edited(proposal, next(root for root in roots if root.path == proposal.root), settings)
+            except HygieneError as error:
+                console.print(Text(printable(str(error)), "yellow"))
+            queue.insert(0, proposal)
+    return approved
+
+
+def show(console: Console, proposal: Proposal, place: str, roots: Sequence[Root]) -> None:
+    name = Names(roots)
+    author = " (proposed by an agent)" if proposal.author == "agent" else ""
+    lines = [
+        (f"\n{place} [{proposal.id}] {proposal.action} {name(proposal.path)}{author}", "bold"),
+        (proposal.reason, ""),
+    ]
+    lines += [(proposal.evidence, "dim")]
+    lines += [(line, _COLOURS.get(line[:1], "")) for line in proposal.diff.split("\n")]
+    if proposal.action == "confirm":
+        lines += [(f"  {line}", "") for line in _body(proposal, roots).strip().split("\n")[:12]]
+    lines += [(_MEANS.get(proposal.action, ""), "italic")]
+    for line, style in lines:
+        if line:
+            console.print(Text(printable(line), style), soft_wrap=True)
+
+
+def _body(proposal: Proposal, roots: Sequence[Root]) -> str:
+    with Cache() as cache:
+        known = secret_pages.values({path for root in roots for path in root.secret_pages}, cache)
+        return pages.read(proposal.path, cache, [proposal.root], known).body
+
+
+def _answer(question: str) -> str:
+    print(question, end="", file=sys.stderr, flush=True)
+    line = sys.stdin.readline()
+    return line.strip().lower() if line else "q"
+
+
+def _edited(proposal: Proposal, root: Root, settings: Settings) -> Proposal:
+    """Opens a masked copy of the page, as the proposal would leave it. The result is a new proposal to approve."""
+    with opened(relist([root], settings), settings) as memories:
+        if not memories or not (page := memories[0].by_path.get(proposal.path)) or page.problem:
+            raise Refused(f"{proposal.path} is not a page that can be edited")
+        classify(memories[0])
+        own = [
+            edits.located(page, each) for each in proposal.edits if isinstance(each, Splice) and each.path == page.path
+        ]
+        finding = Finding("", proposal.severity, page.path, None, "", "your own edit", proposal.evidence)
+        proposer = Proposer(memories[0])
+        proposer.make(finding, Repair("update", (page.splice(0, 0, ""),)))  # refuses before the editor opens
+        splices = edits.rewriting(page, _through_editor(edits.spliced(page.text, own), page.path.name))
+        if not splices:
+            raise Refused("the page is as it was")
+        if any(MASKED in splice.text for splice in splices):
+            raise Refused("a changed line holds a masked secret; leave that line as it is, or drop the secret from it")
+        edited = replace(proposer.make(finding, Repair("update", splices)), author=proposal.author)
+    with writer.locked(settings.state_dir):
+        plans.add(settings.state_dir, root, edited)
+        plans.drop(settings.state_dir, proposal)
+    return edited
+
+
+def _through_editor(text: str, name: str) -> str:
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, f"page{Path(name).suffix}")
+        copy.write_text(text, encoding="utf-8")
+        try:
+            subprocess.run([*shlex.split(editor, posix=os.name != "nt"), str(copy)], stdout=2, check=True)
+        except (OSError, subprocess.CalledProcessError) as error:
+            raise Refused(f"the editor ({editor}) failed: {error}") from error
+        edited = pages.read(copy)
+    if edited.problem:
+        raise Refused(f"the edited copy cannot be read: {edited.problem}")
+    return edited.text

@@ -1,0 +1,1 @@
+"""Values, rules, settings, errors, limits, the cache and durable writes."""

@@ -1,0 +1,248 @@
+"""Frozen values that flow one way: roots, entries, claims, findings, proposals.
+
+None holds an unmasked secret, so each may be cached, saved in a plan or handed to Prefect.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+RootState = Literal["EXISTS", "ABSENT", "UNREADABLE"]
+Freshness = Literal["FRESH", "STALE", "AGE-UNKNOWN"]
+Verdict = Literal["VERIFIED", "DRIFTED", "UNVERIFIABLE", "NOT-CHECKED"]
+Severity = Literal["error", "warning", "note"]
+Action = Literal["archive", "update", "confirm", "index", "merge", "investigate"]
+
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
+# Pages of these types hold what a person said: they are flagged, never stamped, rewritten or archived.
+PROTECTED_TYPES = frozenset({"feedback", "user"})
+
+
+@dataclass(frozen=True)
+class Root:
+    """A memory folder or a single file, as it was when it was listed."""
+
+    path: Path
+    state: RootState
+    layout: str
+    project: Path | None = None
+    entries: int | None = None
+    pages: tuple[Path, ...] = ()
+    index: Path | None = None
+    problem: str = ""  # why it is UNREADABLE; or, where it EXISTS, why git refuses its project
+    unlisted: tuple[tuple[Path, str], ...] = ()  # folders that could not be listed, each with the cause
+    single_file: bool = False
+    secret_pages: tuple[Path, ...] = ()  # files of this job's roots that hold a secret, which is masked here too
+    elsewhere: bool = False  # another project's, found without being named: nothing changes there unasked
+    listed_at: float = field(default=0.0, compare=False)
+
+    @property
+    def folder(self) -> Path:
+        return self.path.parent if self.single_file else self.path
+
+    @property
+    def bounds(self) -> list[Path]:
+        """The folders that a page's symlink may lead into."""
+        return [self.folder, *([self.project] if self.project else [])]
+
+    def holds(self, path: Path) -> bool:
+        return path == self.index or path.is_relative_to(self.path)
+
+
+@dataclass(frozen=True)
+class Counts:
+    """A page's statements. Those that claim nothing about now, such as a heading that names a topic, are left out."""
+
+    proven: int = 0
+    false: int = 0
+    open: int = 0
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One page's row in the roster."""
+
+    path: Path
+    root: Path
+    type: str
+    digest: str
+    dated: date | None  # the day that the age counts from
+    age_days: int | None
+    age_source: str | None
+    threshold: int | None  # None: this kind of page does not age
+    freshness: Freshness
+    verdict: Verdict | None = None  # None until verified
+    reason: str = ""  # the evidence for the verdict, or why there is none
+    statements: Counts = Counts()
+
+
+@dataclass(frozen=True)
+class Fact:
+    """Something a page states that a source of truth can confirm or refute."""
+
+    kind: str
+    subject: str  # as written, without backticks
+    start: int  # where the subject lies in Page.text
+    end: int
+    line: int
+    sentence: str = ""
+    target: str = ""  # the normal form that a check looks up
+    stated: str = ""  # what the page says about it: a version, a status, a date, a line range
+    past: str = ""  # the cue that makes it history; empty for a current claim
+    stated_at: tuple[int, int] | None = None  # where the page says that, if one word could replace it
+    doubt: str = ""  # why the page may mean something else; the fact then earns a warning at most, and no repair
+
+
+@dataclass(frozen=True)
+class Splice:
+    """Replaces `Page.text[start:end]`, provided that the file still has this digest.
+
+    With an `anchor`, the edit is bound to those whole lines alone (their `nth` occurrence) and the offsets
+    count from their start. The proposer anchors every index edit.
+    """
+
+    path: Path
+    digest: str
+    start: int
+    end: int
+    text: str
+    keep: bool = False  # copy the replaced text to the archive
+    anchor: str = ""
+    nth: int = 0
+
+
+@dataclass(frozen=True)
+class Append:
+    """Adds whole lines to the end of a file, creating it if need be."""
+
+    path: Path
+    text: str
+
+
+@dataclass(frozen=True)
+class Archive:
+    """Moves a page to the archive. The proposer adds the edit that drops its index line."""
+
+    path: Path
+    digest: str
+
+
+Edit = Splice | Append | Archive
+
+
+@dataclass(frozen=True)
+class Repair:
+    """What a check suggests doing about its finding. It becomes a proposal."""
+
+    action: Action
+    edits: tuple[Edit, ...] = ()
+    reason: str = ""  # defaults to the finding's message
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    severity: Severity
+    path: Path
+    line: int | None
+    subject: str
+    message: str
+    evidence: str = ""  # proof that a person can check in one command or click
+    fix: str = ""  # what to do, in words
+    commit: str = ""  # the commit that caused it; findings that share one are reviewed together
+    repair: Repair | None = None
+    proposal: str = field(default="", compare=False)  # in a report, the id of the proposal made from its repair
+
+
+class Proof(NamedTuple):
+    """Words of a page that a check proved, as offsets into `Page.text`."""
+
+    kind: Literal["place", "version", "status", "release"]
+    start: int
+    end: int
+    file: str = ""  # from the repository's top: it must also be as it was when the line was written
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a check learned about a page, short of a finding. Verdicts are drawn from these.
+
+    holds      claims were checked and are true; those that prove their own words are listed in `proofs`
+    unknown    a claim could not be checked, or the page states an open status
+    all-gone   the page cites code, and none of it is left
+    """
+
+    path: Path
+    status: Literal["holds", "unknown", "all-gone"]
+    detail: str
+    proofs: tuple[Proof, ...] = ()
+
+
+@dataclass(frozen=True)
+class Results:
+    """What one or more checks return."""
+
+    findings: tuple[Finding, ...] = ()
+    outcomes: tuple[Outcome, ...] = ()
+    skipped: tuple[str, ...] = ()  # checks that did not run or were narrowed, and why; always shown
+    remarks: tuple[str, ...] = ()  # one-line measurements for the report
+    reads: tuple[tuple[Path, int], ...] = ()  # how often the agent read each page, where that is known
+
+    @staticmethod
+    def join(parts: Iterable[Results]) -> Results:
+        parts = tuple(parts)
+        return Results(
+            tuple(finding for part in parts for finding in part.findings),
+            tuple(outcome for part in parts for outcome in part.outcomes),
+            tuple(dict.fromkeys(line for part in parts for line in part.skipped)),
+            tuple(dict.fromkeys(line for part in parts for line in part.remarks)),
+            tuple(pair for part in parts for pair in part.reads),
+        )
+
+
+@dataclass(frozen=True)
+class Proposal:
+    id: str
+    action: Action
+    path: Path
+    root: Path
+    reason: str
+    evidence: str = ""
+    diff: str = ""
+    edits: tuple[Edit, ...] = ()
+    digest: str = ""  # of the page that was shown
+    rule: str = ""
+    severity: Severity = "warning"
+    commit: str = ""
+    author: Literal["checks", "agent"] = "checks"  # an agent's proposal outlives the run's plan
+
+
+@dataclass(frozen=True)
+class Run:
+    """How a `run` or an `apply` ended."""
+
+    state: Literal["completed", "pending", "skipped", "failed"]
+    log: Path | None = None
+    snapshot: Path | None = None
+    counts: dict[str, int] = field(default_factory=dict)
+    stamped: tuple[Path, ...] = ()
+    applied: tuple[str, ...] = ()
+    refused: tuple[str, ...] = ()  # each names the proposal and the cause
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class Report:
+    as_of: date
+    roots: tuple[Root, ...] = ()
+    entries: tuple[Entry, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    proposals: tuple[Proposal, ...] = ()
+    skipped: tuple[str, ...] = ()
+    remarks: tuple[str, ...] = ()
+    new: tuple[int, ...] = ()  # positions in `findings` of those that the last run did not have
+    run: Run | None = None

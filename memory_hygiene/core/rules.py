@@ -1,0 +1,207 @@
+"""Every rule, explained once. `memory-hygiene rules` and docs/rules.md both come from this table."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from memory_hygiene.core.model import Severity
+
+
+class Rule(NamedTuple):
+    name: str
+    severity: Severity
+    # What a finding does to its page's verdict: refute it, keep it from VERIFIED, or nothing.
+    effect: Literal["refutes", "doubts", "none"]
+    fires: str
+    example: str
+    remedy: str
+
+
+_TABLE = (
+    Rule(
+        "path-gone", "error", "refutes",
+        "A path offered as current was in the repository and is not now. A path that the page tells as past, or that "
+        "never was this repository's, is left alone. Without full git history a missing path is a warning at most.",
+        "\"Login lives in `src/auth.py`\", after a commit moved the file to `src/auth/login.py`.",
+        "An update to the new path, when the move can be followed to a file that exists.",
+    ),
+    Rule(
+        "symbol-gone", "error", "refutes",
+        "A function, type, module, constant, flag or variable offered as current was in the code and is gone.",
+        "\"Call `fetchUser()` first\", after a commit removed `fetchUser`.",
+        "Read the commit, then rewrite the line.",
+    ),
+    Rule(
+        "script-gone", "error", "refutes",
+        "`npm run X`, `make X`, `just X` or their kin name a target that was removed.",
+        "\"Release with `make deploy`\", after the `deploy` target left the Makefile.",
+        "Read the commit, then rewrite the line.",
+    ),
+    Rule(
+        "version-changed", "error", "refutes",
+        "The page states a dependency's or the project's version, and the manifest now differs.",
+        "\"We use React 18.2.0\", while package.json has 19.1.0.",
+        "An update to the manifest's version.",
+    ),
+    Rule(
+        "link-dead", "error", "refutes",
+        "A URL, DOI or record is gone. A timeout, a bot wall or a login page is never taken as gone.",
+        "\"The runbook is at https://example.com/runbook\", which answers 404.",
+        "An update to an archived copy, where there is one.",
+    ),
+    Rule(
+        "status-changed", "error", "refutes",
+        "\"Open\", \"draft\" or \"latest is N\" stands against a merged pull request, a closed issue, an archived "
+        "repository, a newer release, a withdrawn or retracted paper, or a yanked version.",
+        "\"PR #41 is still open\", after it was merged.",
+        "An update to the real state, where one word or number says it.",
+    ),
+    Rule(
+        "expired", "error", "refutes",
+        "`metadata.expires`, a top-level `expires` or an \"until DATE\" has passed, or a recorded falsification "
+        "condition is met.",
+        "`expires: 2026-03-01` on a page about a merge freeze, read in April.",
+        "The page is offered for the archive when it has expired as a whole.",
+    ),
+    Rule(
+        "secret", "error", "doubts",
+        "A credential, payment or identity number is stored. It is masked in every output.",
+        "A page that says \"the deploy token is\" and then gives it.",
+        "An update that redacts it, in the archive too. Rotate the secret as well: git history and snapshots keep it.",
+    ),
+    Rule(
+        "merge-conflict", "error", "doubts",
+        "A page holds the markers of a merge conflict. A code block that is introduced as an example of one is "
+        "left alone.",
+        "`<<<<<<< HEAD` in CLAUDE.md, with two release days after it.",
+        "Keep the side that is right, and remove the markers.",
+    ),
+    Rule(
+        "index-dead-link", "error", "none",
+        "An index line names no page.",
+        "`- [Auth](auth.md)` in MEMORY.md, with no auth.md beside it.",
+        "The line is dropped, and kept in the archive.",
+    ),
+    Rule(
+        "unreadable", "error", "doubts",
+        "A page or folder cannot be read or decoded, or is past a stated limit.",
+        "A binary file named notes.md, or a symlink to a file that is gone.",
+        "Mend or move the file. The other pages are still checked.",
+    ),
+    Rule(
+        "anchor-changed", "warning", "doubts",
+        "A cited file or line range changed after a stale page's date.",
+        "\"The retry loop is `src/net.py:40-55`\", after a commit rewrote those lines.",
+        "Reread the page against the commit, then confirm or rewrite it.",
+    ),
+    Rule(
+        "ref-gone", "warning", "doubts",
+        "A branch or tag offered as current is gone. An unknown commit is only a note, since squash merges lose them.",
+        "\"Work continues on branch `feat/sync`\", after the branch was merged and deleted.",
+        "Say where the work went.",
+    ),
+    Rule(
+        "link-moved", "warning", "none",
+        "A link is permanently redirected, or its repository, package or model was renamed.",
+        "A link to github.com/old-name/tool, which now answers as new-name/tool.",
+        "An update to the new address.",
+    ),
+    Rule(
+        "content-changed", "warning", "doubts",
+        "The main text behind a link differs materially from the last check.",
+        "A linked pricing page that was rewritten since last month's run.",
+        "Reread the link, then confirm or rewrite the page.",
+    ),
+    Rule(
+        "relative-date", "warning", "doubts",
+        "\"Today\", \"this week\" or \"for now\" stands on a page past its time, or a planned date went by unresolved.",
+        "\"The migration ships this week\", written two months ago.",
+        "Write the date, or what came of the plan.",
+    ),
+    Rule(
+        "frontmatter-broken", "warning", "none",
+        "The frontmatter needed lenient reading, its fields are blank, or a date in it is unclear.",
+        "`description: Fix: retry twice`, which is not valid YAML without quotes.",
+        "An update that quotes the value.",
+    ),
+    Rule(
+        "index-overflow", "warning", "none",
+        "The agent will not load the whole index. The finding names the first line that is cut.",
+        "A MEMORY.md of 240 lines, of which Claude Code loads 200.",
+        "A shorter index from which every page can still be reached.",
+    ),
+    Rule(
+        "orphan", "warning", "none",
+        "No chain of links from the index reaches the page.",
+        "deploy.md exists, and neither MEMORY.md nor any page that it leads to links to it.",
+        "A new index line.",
+    ),
+    Rule(
+        "link-dangling", "warning", "none",
+        "A link between pages resolves to none.",
+        "`[[release-steps]]`, with no page of that name.",
+        "An update, where one page is clearly meant.",
+    ),
+    Rule(
+        "duplicate", "warning", "none",
+        "Two pages teach the same thing.",
+        "use-pnpm.md and package-manager.md both say to use pnpm, and why.",
+        "A merge: one page goes to the archive and links follow.",
+    ),
+    Rule(
+        "conflict", "warning", "doubts",
+        "Two pages disagree on a checkable fact. The repository settles it where it can; the newer page never does.",
+        "One page says that `legacy/db.py` was deleted, another says to edit it.",
+        "Rewrite the page that is wrong.",
+    ),
+    Rule(
+        "rule-contradicted", "warning", "doubts",
+        "Tracks or transcripts of the last 30 days contradict a feedback page two or more times.",
+        "\"Never use `npm install`\", while the user asked for it twice last week.",
+        "Flag only: what a person said is never rewritten.",
+    ),
+    Rule(
+        "disputed", "warning", "refutes",
+        "The optional judge objects to a page, with quotations that are really in the page and the source.",
+        "\"Retries three times\", where the cited file says `RETRIES = 5`.",
+        "Read both quotations, then rewrite the page or dismiss the proposal.",
+    ),
+    Rule(
+        "project-gone", "warning", "none",
+        "A store's project has moved or vanished.",
+        "Memory for a checkout that was renamed, which the agent no longer loads.",
+        "Move the memory to the project's new store, or pass --project.",
+    ),
+    Rule(
+        "scope-leak", "warning", "doubts",
+        "A page is about another project, or two projects share one store.",
+        "`my-app` and `my.app` have the same slug, and so read each other's notes.",
+        "Move the page to the store of the project that it is about.",
+    ),
+    Rule(
+        "over-size", "warning", "none",
+        "A file or store is over its layout's own limit.",
+        "A four-tier working.md of 9 KB, where the limit is 5 KB.",
+        "Updates that trim finished items into the archive.",
+    ),
+    Rule(
+        "upkeep-due", "warning", "none",
+        "A layout's weekly or monthly upkeep has something to trim, fold or promote.",
+        "An events.log with lines over 30 days old.",
+        "Updates; whatever they trim goes to the archive.",
+    ),
+    Rule(
+        "malformed", "warning", "none",
+        "A page, record or event line does not have its layout's shape.",
+        "An events.log line without a time, or two pages that supersede each other.",
+        "Mend it by hand. Malformed text is never trimmed.",
+    ),
+    Rule(
+        "unread", "warning", "none",
+        "Read data shows that the agent has not opened the page in the recent conversations. No data means unknown.",
+        "A page that none of the last 20 conversations read.",
+        "Over the `max-pages` cap, the least recently read pages are offered for the archive.",
+    ),
+)  # fmt: skip
+
+RULES = {rule.name: rule for rule in _TABLE}

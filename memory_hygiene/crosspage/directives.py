@@ -1,0 +1,65 @@
+"""The plain rules that a page lays down: never do this, always do that. A rule with a condition is left out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from memory_hygiene.pages.page import Page
+from memory_hygiene.text.hints import fold
+
+_CODE = r"`[^`\n]{1,60}`"
+_VERB = r"(?:use|using|run|running|call|calling)"
+_OBJECT = rf"(?:{_CODE}|[\w+/-]+(?:\.\w+)?)(?: +(?:{_CODE}|[\w+/-]+(?:\.\w+)?)){{0,7}}?"
+# What may follow a rule without narrowing it.
+_END = (
+    r"(?: (?:here|anywhere|again|anymore|at all|ever|in (?:this|the|our) (?:repo|repository|project|codebase)))?"
+    r"(?=\**(?:[.;:!](?:\s|$|\*)|\s*$| [—–(-]|,? (?:because|since)|, (?:use|always|never|not|it|they)\b))"
+)
+_CUE = r"never |do not |don.t |avoid |stop |always |use |prefers? |run |never\*|always\*"
+_OPENS = r"(?:(?:^|\n)[ \t>*-]{0,9}|[.;:!—,]\** [*\"]*| and | but |\b(?:should|must|[Ww]e|[Uu]ser|I) )\Z"
+_RULE = (
+    rf"(?im)(?:(?P<never>never|do not|don['’]t|avoid|stop)|always)\** (?P<what>{_OBJECT}){_END}"
+    rf"|(?:always )?(?:use|prefers?|run) (?P<good>{_CODE}|[\w+-]+)(?: (?:for|to|in) [\w -]{{1,40}}?)?,? \(?"
+    rf"(?:not|never|instead of|rather than|over) (?P<bad>{_CODE}|[\w+-]+)\)?(?: for [\w -]{{1,40}}?)?{_END}"
+)
+_CONDITION = (
+    r"(?i)\b(?:if|when|whenever|unless|except|without|until|while|only|during|but|it|this|that|them|these|those)\b"
+)
+
+
+class Directive(NamedTuple):
+    banned: bool  # else required
+    action: str  # without backticks, and a tool without its "use" or "run"
+    is_tool: bool  # the action names a thing that is used or run, rather than a deed
+    offset: int
+
+
+def of(page: Page) -> Iterator[Directive]:
+    """From the description and the start of the body, where a page states its rule; the rest explains it."""
+    head = page.text[: page.body_start + 1500]
+    folded = fold(head)
+    ends = (folded.find(mark, page.body_start) for mark in ("why:", "why**:", "how to apply", "exception", "```"))
+    end = min((at for at in ends if at >= 0), default=len(head))
+    cues = [cue.start() for cue in re.finditer(_CUE, folded[:end])]
+    cues = [at for at in cues if re.search(_OPENS, head[max(0, at - 12) : at])]
+    if not cues:
+        return
+    # A wrapped line goes on with its sentence.
+    head = head[: page.body_start] + re.sub(r"\n(?<=[\w,`]\n)(?=[ \t]*[a-z`(])", " ", head[page.body_start : end])
+    for rule in filter(None, (re.compile(_RULE).match(head, at) for at in cues)):
+        start = rule.start("what" if rule["what"] else "good")
+        line = head[head.rfind("\n", 0, start) + 1 : start]
+        sentence = re.split(r"[.!?]\s", line)[-1] + re.split(r"[.!?]\s|\n", head[start:], maxsplit=1)[0]
+        if re.search(r"(?i)\b(?:if|when|whenever|unless|except|until|while|during)\b|^\W*(?:for|in|on) ", sentence):
+            continue
+        if rule["good"]:
+            yield Directive(False, rule["good"].strip("`"), True, start)
+            yield Directive(True, rule["bad"].strip("`"), True, start)
+        elif not re.search(_CONDITION, re.sub(_CODE, "", rule["what"])):
+            thing = re.sub(rf"(?i)^{_VERB} ", "", rule["what"])
+            is_tool = bool(re.fullmatch(_CODE, thing)) or (thing != rule["what"] and len(thing.split()) <= 2)
+            action = " ".join((thing if is_tool else rule["what"]).replace("`", "").split())
+            if is_tool or " " in action:
+                yield Directive(bool(rule["never"]), action, is_tool, start)

@@ -1,0 +1,40 @@
+"""Codex's memories. Codex generates them and would overwrite an edit, so they are only flagged."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from memory_hygiene.core.settings import Settings
+from memory_hygiene.layouts.base import Layout
+from memory_hygiene.pages.page import Page
+
+
+class Codex(Layout):
+    name = "codex"
+    loaded_whole = True
+    writable = stamps = archives = False
+
+    def discover(self, settings: Settings) -> list[Path]:
+        return [codex_dir() / "memories"]
+
+    def matches(self, path: Path) -> bool:
+        return path.name == "memories" and _is_home(path.parent)
+
+    def children(self, path: Path) -> list[Path]:
+        return [path / "memories"] if _is_home(path) else []
+
+    def project(self, path: Path, settings: Settings) -> Path | None:
+        # One store serves every project, so none can refute it.
+        return None
+
+    def is_journal(self, page: Page) -> bool:
+        return page.path.parent.name == "rollout_summaries" or page.path.name.lower() == "raw_memories.md"
+
+
+def codex_dir() -> Path:
+    return Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser().absolute()
+
+
+def _is_home(path: Path) -> bool:
+    return path.name == ".codex" or path == codex_dir()

@@ -1,0 +1,72 @@
+"""The fallback: any folder or file of markdown. A project's top, or an agent's dot folder, stands for its memory."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from memory_hygiene.core import places
+from memory_hygiene.core.settings import Settings
+from memory_hygiene.layouts import projects
+from memory_hygiene.layouts.base import INDEX, Layout, named
+from memory_hygiene.layouts.claude import moved_from
+from memory_hygiene.layouts.claude_settings import own_folder
+from memory_hygiene.layouts.instructions import Instructions
+
+_DOT_FOLDERS = {".claude", ".serena", ".kilocode", ".roo", ".cursor", ".wrongstack"}
+
+
+class Folder(Layout):
+    def __init__(self, layouts: Sequence[Layout]) -> None:
+        self._layouts = layouts
+
+    def discover(self, settings: Settings) -> list[Path]:
+        return _plain_memory(settings.cwd)
+
+    def certain(self, path: Path) -> bool:
+        return False
+
+    def project(self, path: Path, settings: Settings) -> Path | None:
+        # Until it has an index, nothing in it shows that a folder is Claude Code's.
+        return moved_from(path, settings) or super().project(path, settings)
+
+    def children(self, path: Path) -> list[Path]:
+        if not os.path.isdir(path):
+            return []
+        if path == places.claude_dir() or (path.name == ".claude" and os.path.isdir(path / "projects")):
+            return self._roots([path / name for name in ("projects", "agent-memory", "memory", "CLAUDE.md", "rules")])
+        if path.name in _DOT_FOLDERS:
+            inside = [place for place in self._places(path.parent) if place.is_relative_to(path)]
+            return self._roots(inside) or [path / "memory"]
+        return self._of_project(path)
+
+    def _of_project(self, top: Path) -> list[Path]:
+        """Empty for a folder of notes, which may well have a CLAUDE.md or a repository of its own."""
+        if any(store.certain(top) for store in self._layouts):
+            return []
+        found = [place for part in projects.parts(top) for place in self._places(part)]
+        kept_here = [place for place in found if place.is_relative_to(top)]
+        has_memory = any(not Instructions().matches(place) for place in kept_here)
+        # The repository's store serves every folder in it, and so makes a project of none.
+        signs = kept_here if places.repository_of(top) else found
+        if not has_memory and not (projects.holds_code(top) and (signs or os.path.lexists(top / ".git"))):
+            # Its documents may be notes, but the store that an agent keeps for a checkout is memory all the same.
+            stores = [place for place in found if place not in kept_here and os.path.lexists(top / ".git")]
+            return [top, *self._roots(stores)] if stores else []
+        return self._roots([*found, *_plain_memory(top), *filter(None, [named(top / INDEX)])]) or [own_folder(top)]
+
+    def _places(self, project: Path) -> list[Path]:
+        return [place for store in self._layouts for place in store.within(project)]
+
+    def _roots(self, found: list[Path]) -> list[Path]:
+        roots = []
+        for place in filter(os.path.lexists, found):
+            grouped = next(filter(None, (store.children(place) for store in self._layouts)), None)
+            roots += grouped or ([] if place.name == "projects" else [place])
+        return roots
+
+
+def _plain_memory(project: Path) -> list[Path]:
+    # A source package that happens to have this name is no memory.
+    return [] if os.path.lexists(project / "memory" / "__init__.py") else [project / "memory"]

@@ -1,0 +1,92 @@
+"""Projects on disk: the one being worked in, and the parts of a monorepo that keep memory of their own."""
+
+from __future__ import annotations
+
+import os
+from collections import deque
+from collections.abc import Container, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from memory_hygiene.core import places
+from memory_hygiene.core.settings import Settings
+from memory_hygiene.repo import checkouts
+
+_MARKS = {".claude", ".serena", ".kilocode", ".roo", ".cursor", ".wrongstack", "memory-bank"}
+# What lies in these is someone else's memory, or a sample of memory.
+_FOREIGN = {
+    "node_modules", "vendor", "third_party", "venv", "dist", "build", "target",
+    "test", "tests", "testdata", "fixtures", "example", "examples", "template", "templates",
+}  # fmt: skip
+_MANIFESTS = {
+    "package.json", "pyproject.toml", "setup.py", "requirements.txt", "Cargo.toml", "go.mod", "pom.xml", "Gemfile",
+    "build.gradle", "build.gradle.kts", "composer.json", "mix.exs", "pubspec.yaml", "Package.swift", "CMakeLists.txt",
+    "Makefile", "src",
+}  # fmt: skip
+_DEPTH = 2
+_FOLDERS = 500
+
+
+def working(settings: Settings) -> Path:
+    return settings.project or places.checkout_or_folder(settings.cwd)
+
+
+def started_in(settings: Settings) -> Path:
+    """The folder that an agent would be started in, which may lie below the project's top."""
+    return settings.project or settings.cwd
+
+
+def up_to_top(path: Path) -> Iterator[Path]:
+    """A path and the folders above it, within its worktree: that may lie in the main checkout's `.claude`."""
+    for folder in (path, *path.parents):
+        if folder != path and os.path.isfile(folder / ".git") and checkouts.main_of(folder) != folder:
+            return
+        yield folder
+
+
+def holds_code(folder: Path) -> bool:
+    with suppress(OSError):
+        return any(
+            name in _MANIFESTS or name.endswith((".sln", ".csproj", ".xcodeproj")) for name in os.listdir(folder)
+        )
+    return False
+
+
+def parts(top: Path) -> list[Path]:
+    """The folder itself, and in a repository the folders just below it that an agent has worked from."""
+    if top == Path.home() or not os.path.lexists(top / ".git"):
+        return [top]
+    return [top, *(folder for folder, names in near_top(top) if folder != top and _MARKS.intersection(names))]
+
+
+def near_top(top: Path, dot_folders: Container[str] = ()) -> Iterator[tuple[Path, list[str]]]:
+    """The project's own folders, a few levels down, each with the names in it. Links are not followed."""
+    waiting = deque([(top, 0)])
+    for _ in range(_FOLDERS):
+        if not waiting:
+            return
+        folder, depth = waiting.popleft()
+        try:
+            with os.scandir(folder) as items:
+                inside = dict(sorted((item.name, item.is_dir(follow_symlinks=False)) for item in items))
+        except OSError:
+            continue
+        if depth and ".git" in inside:
+            continue
+        yield folder, list(inside)
+        for name in filter(inside.get, inside) if depth < _DEPTH else ():
+            if name in dot_folders or (name[0] != "." and name not in _FOREIGN):
+                waiting.append((folder / name, depth + 1))
+
+
+def owner(path: Path) -> Path | None:
+    """The project of a file that an agent keeps at its top or in a dot folder there. The home folder is none."""
+    near = (folder for folder in islice(up_to_top(path), 4) if folder.name.startswith(".") and folder.name != ".git")
+    folder = next(near, path).parent
+    repository = places.repository_of(folder)
+    if folder == Path.home() or path.is_relative_to(places.claude_dir()):
+        return None
+    if repository is None or repository == Path.home():
+        return folder
+    return folder if folder != path.parent or holds_code(folder) else repository

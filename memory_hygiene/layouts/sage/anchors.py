@@ -1,0 +1,141 @@
+"""Checks a record's anchors against the project's files. Nothing is run, and nothing outside the project is read."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+from memory_hygiene.core import limits
+from memory_hygiene.core.cache import Cache
+from memory_hygiene.core.errors import Unreadable, cause
+from memory_hygiene.core.model import Finding, Outcome
+from memory_hygiene.core.rules import RULES
+from memory_hygiene.layouts.sage.records import Record
+from memory_hygiene.repo import history
+from memory_hygiene.repo.blobs import blob_ids
+from memory_hygiene.repo.git import GitError, checkout_of
+from memory_hygiene.text import secrets
+from memory_hygiene.text.encoding import decode, read_bytes
+
+HOLD = "its anchors hold"
+UNCHECKED = "an anchor was not checked"
+
+
+class _Broken(Exception):
+    def __init__(self, rule: str, subject: str, message: str, evidence: str, commit: str = "") -> None:
+        self.rule, self.words, self.commit = rule, (subject, message, evidence), commit
+
+
+class Anchors:
+    def __init__(self, project: Path | None, cache: Cache) -> None:
+        self._cache = cache
+        self._project = project if project and os.path.isdir(project) else None
+        self._read = lru_cache(8)(lambda file: read_bytes(file, limits.SOURCE_BYTES)[0])
+
+    def check(self, record: Record) -> Iterator[Finding | Outcome]:
+        held = 0
+        for anchor in record.anchors:
+            try:
+                self._verify({key: value for key, value in anchor.items() if isinstance(value, str)})
+                held += 1
+            except _Broken as broken:
+                # A record that SAGE already holds stale misleads nobody.
+                severity = "note" if record.status == "stale" else RULES[broken.rule].severity
+                subject, message, evidence = map(secrets.mask, broken.words)
+                yield Finding(
+                    broken.rule, severity, record.path, None, subject, message, evidence, commit=broken.commit
+                )
+                yield Outcome(record.path, "unknown", message)
+            except (Unreadable, OSError) as error:
+                why = cause(error) if isinstance(error, OSError) else error
+                yield Outcome(record.path, "unknown", f"{UNCHECKED}: {why}")
+        if held and held == len(record.anchors):
+            yield Outcome(record.path, "holds", HOLD)
+
+    def _verify(self, anchor: dict[str, Any]) -> None:
+        """Raises Unreadable when it cannot tell."""
+        kind, written = anchor.get("type"), anchor.get("path", "")
+        if kind == "command":
+            raise Unreadable("commands are never run")
+        if kind == "agent":
+            raise Unreadable("only SAGE knows its agents' roles")
+        file = self._locate(written)
+        wants_folder = kind in ("directory", "package")
+        if os.path.isdir(file) != wants_folder:
+            message = f"its anchor `{written}` is no longer a {'folder' if wants_folder else 'file'}"
+            raise _Broken("path-gone", written, message, f"see {file}")
+        if wants_folder or not (anchor.keys() & {"symbol", "contentHash", "gitBlobHash"}):
+            return
+        data = self._read(file)
+        if (symbol := anchor.get("symbol")) and not _names(decode(data).text, symbol):
+            message = f"its anchor `{symbol}` is no longer in `{written}`"
+            raise _Broken("symbol-gone", symbol, message, f"{file} does not have that name")
+        for key in ("contentHash", "gitBlobHash"):
+            if (stored := anchor.get(key, "").lower()) and stored not in (now := _hashes(key, stored, data)):
+                message = f"`{written}` has changed since the record was anchored to it"
+                raise _Broken("anchor-changed", written, message, f"{key} was {stored} and is {now[0]}")
+        if anchor.get("spanHash") and not anchor.get("contentHash"):
+            raise Unreadable("only SAGE can hash a symbol's own lines")
+
+    def _locate(self, written: str) -> Path:
+        if not self._project:
+            raise Unreadable("the project is unknown")
+        if not written or "\0" in written or not written.isprintable():
+            raise Unreadable("it names no path")
+        for form in ("NFC", "NFD"):
+            file = Path(os.path.realpath(self._project / unicodedata.normalize(form, written.replace("\\", "/"))))
+            if not file.is_relative_to(self._project):
+                message = f"its anchor `{written}` leads out of the project, and was not followed"
+                raise _Broken("malformed", written, message, f"the project is {self._project}")
+            try:
+                os.stat(file)
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            return file
+        proof = self._removal(file) or (f"it is not in {self._project}", "")
+        raise _Broken("path-gone", written, f"its anchor `{written}` no longer exists", *proof)
+
+    def _removal(self, file: Path) -> tuple[str, str] | None:
+        """The evidence, and the commit that deleted the file."""
+        if self._history is None:
+            return None
+        top, past = self._history
+        change = past.removal(unicodedata.normalize("NFC", Path(os.path.relpath(file, top)).as_posix()))
+        return (f"deleted in {change.commit}", change.commit.sha) if change else None
+
+    @cached_property
+    def _history(self) -> tuple[Path, history.History] | None:
+        checkout = checkout_of(self._project) if self._project else None
+        if checkout and checkout.head:
+            with suppress(GitError):
+                return checkout.top, history.load(*checkout, self._cache)
+        return None
+
+
+def is_broken(finding: Finding) -> bool:
+    """Findings about a record's text have a line; those about its anchors have none."""
+    return finding.line is None and finding.rule in ("path-gone", "symbol-gone", "anchor-changed")
+
+
+def _names(source: str, symbol: str) -> bool:
+    """`Cart.total()` is written `total` where it is defined."""
+    last = [symbol, *re.findall(r"[\w$]+", symbol.partition("(")[0])][-1]
+    return re.search(rf"(?<![\w$]){re.escape(last)}(?![\w$])", source) is not None
+
+
+def _hashes(key: str, stored: str, data: bytes) -> list[str]:
+    """As the file is, then with the other line ends: a checkout may have converted them."""
+    plain = data.replace(b"\r\n", b"\n")
+    forms = (data, plain, plain.replace(b"\n", b"\r\n"))
+    if key == "gitBlobHash" and re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", stored):
+        return list(blob_ids(data, stored))
+    if key == "contentHash" and stored.startswith("sha256:"):
+        return [f"sha256:{hashlib.sha256(form).hexdigest()}" for form in forms]
+    raise Unreadable(f"its {key} is of an unknown kind")

@@ -1,0 +1,144 @@
+"""Claude Code's transcripts. They are large and only grow, so each byte is read once and what it gave is cached."""
+
+from __future__ import annotations
+
+import json
+import os
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+from memory_hygiene.core import places
+from memory_hygiene.core.cache import Cache
+from memory_hygiene.core.model import Root
+from memory_hygiene.layouts import claude, claude_settings
+from memory_hygiene.repo import checkouts
+
+Record = dict[str, Any]
+
+_LINE_BYTES = 4 << 20  # a longer line is a pasted image or a tool's output
+_SEAM_BYTES = 256
+
+
+class Transcript(NamedTuple):
+    path: str
+    conversation: str  # a subagent's transcript belongs to the conversation that started it
+    size: int
+    modified: float
+
+
+class Extractor(NamedTuple):
+    kind: str  # of the cache entries
+    mark: str  # changes with what is looked for
+    wanted: Callable[[bytes], object]  # a quick test that spares parsing most lines
+    take: Callable[[Record], Iterable[list[Any]]]  # JSON data, with any text masked
+
+
+def slug_folder(root: Root) -> Path | None:
+    """`projects/<slug>`, for the memory that Claude Code keeps there."""
+    kept_there = root.path.parent.parent.name == "projects" and claude.ClaudeAuto().certain(root.path)
+    return root.path.parent if kept_there else None
+
+
+def folders_of(root: Root) -> list[Path]:
+    """Where the conversations that use this memory are kept. Worktrees share a store, but not these folders."""
+    own, held_in = slug_folder(root), [root.project] if root.project else []
+    if root.project and not root.path.is_relative_to(root.project):
+        main = checkouts.main_of(root.project)
+        held_in += [main, *checkouts.linked(main)]
+    projects = own.parent if own else places.claude_dir() / "projects"
+    names = [claude_settings.folder_name(place) for place in held_in]
+    # A store under any other name is not the one that those conversations load.
+    return [own] if own and own.name not in names else [projects / name for name in dict.fromkeys(names)]
+
+
+def listing(root: Root) -> list[Transcript]:
+    found = []
+    for item in (item for folder in folders_of(root) for item in _items(folder)):
+        files = _items(Path(item.path, "subagents")) if item.is_dir(follow_symlinks=False) else [item]
+        for file in files:
+            with suppress(OSError):
+                if file.name.endswith(".jsonl") and file.is_file(follow_symlinks=False):
+                    status = file.stat()
+                    found.append(
+                        Transcript(file.path, item.name.removesuffix(".jsonl"), status.st_size, status.st_mtime)
+                    )
+    return sorted(found)
+
+
+def extract(transcript: Transcript, cache: Cache, extractor: Extractor) -> list[list[Any]]:
+    """Each row is a line's number and time, then what the extractor took from it."""
+    version = [transcript.size, transcript.modified]
+    known = cache.get(extractor.kind, transcript.path, extractor.mark)
+    if not known or known["version"] != version:
+        try:
+            with open(transcript.path, "rb") as file:
+                # A file that was rewritten, rather than added to, is read again from its start.
+                if not known or transcript.size <= known["version"][0] or _seam(file, known["end"]) != known["seam"]:
+                    known = {"end": 0, "lines": 0, "rows": []}
+                _read_on(file, known, extractor, transcript.modified)
+                known |= {"version": version, "seam": _seam(file, known["end"])}
+        except OSError:
+            return []
+        cache.put(extractor.kind, transcript.path, extractor.mark, known)
+    return list(known["rows"])
+
+
+def blocks(record: Record, kind: str) -> Iterator[Record]:
+    """The parts of one kind in a record's message. Plain content counts as one `text` part."""
+    message = record.get("message")
+    content = message.get("content") if isinstance(message, dict) else None
+    parts = [{"type": "text", "text": content}] if isinstance(content, str) else content
+    if isinstance(parts, list):
+        yield from (part for part in parts if isinstance(part, dict) and part.get("type") == kind)
+
+
+def tool_inputs(record: Record, tool: str, field: str) -> Iterator[str]:
+    for call in blocks(record, "tool_use"):
+        given = call.get("input")
+        if call.get("name") == tool and isinstance(given, dict) and isinstance(given.get(field), str):
+            yield given[field]
+
+
+def _read_on(file: BinaryIO, known: dict[str, Any], extractor: Extractor, modified: float) -> None:
+    file.seek(known["end"])
+    while line := file.readline(_LINE_BYTES):
+        whole = line.endswith(b"\n")
+        record = _parsed(line) if not whole or extractor.wanted(line) else None
+        if not whole and record is None and len(line) < _LINE_BYTES:
+            return  # cut off, or still being written: it is tried again when the file has grown
+        if record:
+            known["rows"] += ([known["lines"] + 1, _time(record, modified), *row] for row in extractor.take(record))
+        known["lines"] += whole
+        known["end"] += len(line)
+
+
+def _parsed(line: bytes) -> Record | None:
+    try:
+        record = json.loads(line.decode("utf-8-sig", "replace"))
+    except (ValueError, RecursionError):
+        return None
+    return record if isinstance(record, dict) else None
+
+
+def _time(record: Record, otherwise: float) -> int:
+    try:
+        return int(datetime.fromisoformat(record["timestamp"]).timestamp())
+    except (KeyError, TypeError, ValueError, OverflowError, OSError):
+        return int(otherwise)
+
+
+def _seam(file: BinaryIO, end: int) -> int:
+    file.seek(max(0, end - _SEAM_BYTES))
+    return zlib.crc32(file.read(min(end, _SEAM_BYTES)))
+
+
+def _items(folder: Path) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as items:
+            return list(items)
+    except OSError:
+        return []

@@ -1,0 +1,1 @@
+"""Tells a current claim from history: the cues, and the learned weights."""

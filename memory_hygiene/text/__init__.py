@@ -1,0 +1,1 @@
+"""Decoding, markdown, dates, words and secrets. Nothing here knows of memory."""

@@ -1,0 +1,63 @@
+"""arXiv, which allows one request in three seconds and so is asked in batches."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from xml.etree import ElementTree
+
+from memory_hygiene.core import limits
+from memory_hygiene.core.model import Results
+from memory_hygiene.web.checker import Checker
+from memory_hygiene.web.question import Question
+
+_BATCH = 100
+_ATOM = "{http://www.w3.org/2005/Atom}"
+# arXiv has no flag for it. "Supersedes the withdrawn 1234.5678" must not count.
+_WITHDRAWN = re.compile(
+    r"(?i)^\W*(?:(?:paper|article) )?withdrawn\b|\b(?:this|the) (?:paper|article|submission|manuscript|preprint|work)"
+    r" (?:has been|is being|is|was) withdrawn|\b(?:we|I) (?:have |hereby )?withdrawn? (?:this|the) (?:paper|article)"
+)
+
+
+class Arxiv(Checker):
+    async def prepare(self, batch: Sequence[Question]) -> Sequence[Question]:
+        self.api = self.open("arxiv", {"Accept": "application/atom+xml"})
+        ids = sorted({_id(question.claim.target) for question in batch})
+        self._batch_of = {each: ids[at - at % _BATCH :][:_BATCH] for at, each in enumerate(ids)}
+        return batch
+
+    async def judge(self, question: Question) -> Results:
+        wanted = _id(question.claim.target)
+        ids, page = self._batch_of[wanted], f"https://arxiv.org/abs/{wanted}"
+        # Without max_results only ten come back, and the rest would look unknown.
+        path = f"/api/query?id_list={','.join(ids)}&max_results={len(ids)}"
+        papers = (await self.api.get(path, _papers, parse=ElementTree.fromstring, limit=limits.LISTING_BYTES)).require()
+        if wanted not in papers:
+            evidence = f"{self.api.base}/api/query?id_list={wanted} lists no such paper; see {page}"
+            doubt = "" if papers else "arXiv also sends empty answers when it is overloaded"
+            return await self.dead(question, "is not on arXiv", evidence, doubt)
+        version, comment = papers[wanted]
+        if _WITHDRAWN.search(comment):
+            evidence = f'the comment on {version} reads "{comment}"; see {page}'
+            return question.finding("status-changed", f"arXiv:{wanted} was withdrawn", evidence)
+        return question.holds(f"arXiv has it, at {version}: {page}")
+
+
+def _id(written: str) -> str:
+    """Old ids may carry a subject class, as in math.GT/0309136, which the answer leaves out."""
+    return re.sub(r"\.[A-Z]{2}/", "/", written)
+
+
+def _papers(feed: ElementTree.Element) -> dict[str, list[str]]:
+    if feed.tag != f"{_ATOM}feed":
+        raise ValueError(feed.tag)
+    papers = {}
+    for entry in feed.iterfind(f"{_ATOM}entry"):
+        address = entry.findtext(f"{_ATOM}id", "").strip()
+        if "/api/errors" in address:
+            raise ValueError(address)
+        if found := re.search(r"/abs/(.+?)(v\d+)$", address):
+            comment = entry.findtext("{http://arxiv.org/schemas/atom}comment", "")
+            papers[_id(found[1])] = [found[2], " ".join(comment.split())[:300]]
+    return papers

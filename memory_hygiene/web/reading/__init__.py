@@ -1,0 +1,1 @@
+"""Reads a page's facts about the web."""
