@@ -6,7 +6,6 @@ from memory_hygiene.core.model import Entry, Root
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.layouts.classify import classify
 from memory_hygiene.layouts.memory import opened
-from memory_hygiene.pipeline import ahead
 from memory_hygiene.tasks.stage import stage
 
 
@@ -14,8 +13,4 @@ from memory_hygiene.tasks.stage import stage
 def classify_entries(roots: Sequence[Root], settings: Settings) -> tuple[Entry, ...]:
     """Gives every page a type, an age and a freshness."""
     with opened(roots, settings) as memories:
-        entries: list[Entry] = []
-        for memory in memories:
-            with ahead.reading(memory):
-                entries += classify(memory)
-    return tuple(entries)
+        return tuple(entry for memory in memories for entry in classify(memory))

@@ -9,9 +9,9 @@ from datetime import date, datetime
 
 from memory_hygiene.core import limits
 from memory_hygiene.core.errors import Refused
-from memory_hygiene.facts import conditions
 from memory_hygiene.layouts.base import TYPES
 from memory_hygiene.layouts.scope import READERS
+from memory_hygiene.repo.conditions import shell
 from memory_hygiene.text import dates, secrets
 
 CLASSES = ("fact", "decision", "summary", "state")
@@ -50,7 +50,7 @@ def accepted(note: Note, known: Mapping[str, str] = {}) -> Note:
         raise Refused("the text is empty" if not text else "a page with no source can never be retired; name one")
     if bool(note.supersedes.strip()) != bool(note.because.strip()):
         raise Refused("superseding takes both the page and the reason (--supersedes PAGE --because WHY)")
-    if problem := note.false_if and conditions.problem(note.false_if):
+    if problem := note.false_if and shell.problem(note.false_if):
         raise Refused(f"the false-if condition could never be evaluated: {problem}")
     under_way = re.match(_UNDER_WAY, text) and not note.corrects
     note = replace(

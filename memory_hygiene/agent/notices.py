@@ -22,6 +22,7 @@ from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages import lifecycle
 from memory_hygiene.pages.page import Page
 from memory_hygiene.pipeline.verdicts import conclude, refutes
+from memory_hygiene.repo import repository
 from memory_hygiene.reports.summary import plural
 from memory_hygiene.state import reads
 
@@ -64,7 +65,7 @@ def _moved_folder(file: Path, settings: Settings) -> Path | None:
 
 
 def on_read(root: Root, file: str, settings: Settings, conversation: str) -> Iterator[str]:
-    from memory_hygiene.facts import calendar
+    from memory_hygiene.facts import run as facts
     from memory_hygiene.layouts.classify import classify
 
     path = Path(os.path.realpath(file))
@@ -76,7 +77,9 @@ def on_read(root: Root, file: str, settings: Settings, conversation: str) -> Ite
                 yield ended
                 return
         classify(memory)
-        yield _told(view, memory, path, calendar.check(memory).findings, _ON_READ)  # this needs no history
+        yield _told(
+            view, memory, path, facts.check(memory, with_project=False).findings, _ON_READ
+        )  # this needs no history
         findings = verify_offline(memory).findings
         yield _told(view, memory, path, findings, _ON_READ)
         yield _told(view, memory, path, [*findings, *view.beside_others(path)], _ON_READ)
@@ -111,8 +114,6 @@ def at_start(cwd: str, settings: Settings, conversation: str) -> Iterator[str]:
 
 def prepare(view: View, cwd: str) -> str:
     """Checks a whole root, and keeps the answer to a read of each of its files. Returns that for the start."""
-    from memory_hygiene.repo.worktree import Worktree
-
     root, settings = view.whole.root, view.whole.settings
     near = {settings.cwd, places.checkout_or_folder(settings.cwd), places.config_dir()}
     files = [str(folder / name) for folder in near for name in (configuration.FILE, "pyproject.toml")]
@@ -120,8 +121,8 @@ def prepare(view: View, cwd: str) -> str:
     files += [*prepared.with_folders(root.path, map(str, view.whole.layout.files(root))), str(root.index or root.path)]
     # The marks come first, so that a change during the checks voids the answers.
     basis = prepared.Basis.taken(str(root.path), str(settings.state_dir), str(root.project or ""), files)
-    tree = Worktree(root.project) if root.project and root.project.is_dir() else None
-    code = prepared.with_folders(tree.top, tree.stats) if tree else []
+    repo = repository.of(root, settings, view.whole.cache)
+    code = prepared.with_folders(repo.top, repo.clone.versions) if repo else []
     code = [file for file in code if not file.startswith(str(settings.state_dir))]  # each read is noted there
     code_mark = prepared.mark_of(code)
     _, entries, results = view.checked()

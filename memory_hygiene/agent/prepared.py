@@ -1,6 +1,6 @@
 """The hook's answers, worked out ahead. Looking one up imports none of the checks, which alone would take too long.
 
-Only a commit can prove a claim false, so silence holds until HEAD, the memory, the settings or the day changes.
+Only a commit can prove a claim false, so silence holds until a branch, the memory, the settings or the day changes.
 A warning also lapses when any file of the project changes, because an uncommitted edit can make a claim true again.
 """
 
@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memory_hygiene.core.cache import Cache
-from memory_hygiene.repo.git import checkout_of
+from memory_hygiene.repo.git import branch_tips
 from memory_hygiene.state import reads
 
 _VARIABLES = (
@@ -35,8 +35,8 @@ class Basis(NamedTuple):
     @staticmethod
     def taken(root: str, state_dir: str, project: str, files: list[str]) -> Basis:
         variables = sorted(pair for pair in os.environ.items() if pair[0].startswith(_VARIABLES))
-        checkout = project and checkout_of(Path(project))
-        return Basis(root, state_dir, project, files, mark_of(files, time.strftime("%F"), variables, checkout))
+        tips = project and branch_tips(Path(project))
+        return Basis(root, state_dir, project, files, mark_of(files, time.strftime("%F"), variables, tips))
 
 
 class Answer(NamedTuple):

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from memory_hygiene import statements
 from memory_hygiene.agent import note as notes
 from memory_hygiene.agent import tiers
 from memory_hygiene.agent.destination import not_loaded, unwritable
@@ -21,7 +20,7 @@ from memory_hygiene.core.errors import Refused
 from memory_hygiene.core.model import Root
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.crosspage import at_hand, overflow
-from memory_hygiene.facts import code
+from memory_hygiene.facts import cited as citing
 from memory_hygiene.layouts import LAYOUTS
 from memory_hygiene.layouts.roots import relist
 from memory_hygiene.pages import secret_pages
@@ -136,13 +135,13 @@ def _overflow(filing: Filing) -> Iterator[str]:
 def _test(filing: Filing, path: Path) -> Iterator[str]:
     """Records the page's anchors, and says what would retire it."""
     note, memory, page = filing.note, filing.view.whole, filing.draft.page(path)
-    files = code.cited_files(memory, page)
+    files = citing.files(memory, page)
     cited = [relative(file, memory.root.project or file.parent) for file in files]
     if cited:
         filing.anchor(path, cited)
     tests = [f"{note.expires} has passed"] * bool(note.expires) + [f"`{note.false_if}` holds"] * bool(note.false_if)
     tests += [f"{' or '.join(cited[:5])} changes or goes"] * bool(cited)
-    named = (each for each in statements.of_page(memory, page) if each.kind in ("symbol", "script") and not each.past)
+    named = citing.facts(memory, page, "symbol", "script")
     tests += [f"`{subject}` leaves the code" for subject in list(dict.fromkeys(each.subject for each in named))[:3]]
     if tests:
         yield f"It is in question when {', or when '.join(tests)}."

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 
 from memory_hygiene.compaction.context import Context
 from memory_hygiene.compaction.drafts import Draft, Remark, in_play
-from memory_hygiene.facts import conditions
 from memory_hygiene.layouts.claim_pages import ARCHIVE
 from memory_hygiene.layouts.claim_pages_shape import cycles
 from memory_hygiene.layouts.claim_pages_text import ClaimPage, slug_for
+from memory_hygiene.repo.conditions import shell
 
 _NO_CHECK = re.compile(r"(?i)^\W*(?:judge?ment|pending|none|nothing|todo|planned|manual|not?)\b|\b(?:TODO|not yet)\b")
 _PATH = re.compile(r"(?<![\w/.:-])((?:[\w.-]+/)*[\w.-]*[\w-]\.[A-Za-z]\w{0,5}|(?:[\w.-]+/)+[\w.-]*\w)(?:::(\w+))?")
@@ -73,8 +73,8 @@ def _successor(page: ClaimPage, slugs: dict[str, Draft]) -> str:
 
 def _exists(check: str, context: Context) -> str:
     """Every file, test and target that the field names must be there. A document is no check."""
-    if not conditions.problem(check):
-        met, detail = conditions.evaluate(check, context.top)
+    if not shell.problem(check):
+        met, detail = shell.evaluate(check, context.top)
         return detail if met else ""
     wanted = [(path, name) for path, name in _PATH.findall(check) if not re.search(r"(?i)\.md$|^e\.g$|^i\.e$", path)]
     proofs, texts = [], []

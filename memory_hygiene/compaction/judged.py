@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from memory_hygiene import facts
 from memory_hygiene.compaction import rewriting
 from memory_hygiene.compaction.archive_rules import is_link
 from memory_hygiene.compaction.context import Context
 from memory_hygiene.compaction.drafts import Draft, Remark, in_play
+from memory_hygiene.facts import run as facts
 from memory_hygiene.layouts.classify import classify
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages import page as pages
@@ -43,7 +43,7 @@ def by_the_code(drafts: list[Draft], memory: Memory) -> Iterator[Remark]:
     assert top
     staying = in_play(drafts)
     by_path = {top / draft.name: draft for draft in staying if not draft.inline}
-    for finding in filter(refutes, conclude(memory, facts.run(memory))[1].findings):
+    for finding in filter(refutes, conclude(memory, facts.check(memory))[1].findings):
         line = memory.by_path[finding.path].lines[(finding.line or 1) - 1].strip()
         topics = (each for each in staying if each.inline and finding.path == memory.root.index)
         draft = by_path.get(finding.path) or next((each for each in topics if line in each.original), None)

@@ -8,9 +8,9 @@ from datetime import date
 from pathlib import Path
 
 from memory_hygiene.compaction.drafts import Draft, Remark
-from memory_hygiene.facts import conditions
 from memory_hygiene.layouts.claim_pages_text import ClaimPage, day_in
 from memory_hygiene.pages import page as pages
+from memory_hygiene.repo.conditions import shell
 from memory_hygiene.statements import calendar
 
 _PASSING = re.compile(
@@ -44,7 +44,7 @@ def test(draft: Draft, top: Path, today: date) -> Iterator[Remark]:
             yield Remark("exit check", draft.name, offer)
         return
     command = found["quoted"] or re.sub(r"(?<=\w)\.$", "", found["bare"].strip())
-    met, detail = conditions.evaluate(command, top)
+    met, detail = shell.evaluate(command, top)
     over_when = bool(_FAILS.search(found["after"])) == (found.groupdict().get("word", "").lower() == "while")
     if met is None:
         yield Remark("exit check", draft.name, f"cannot evaluate ({detail}); run it yourself: {command}")
@@ -57,7 +57,7 @@ def test(draft: Draft, top: Path, today: date) -> Iterator[Remark]:
 
 def _own_end(page: ClaimPage, top: Path, today: date) -> str:
     """Its falsification condition, its expiry, or an "until DATE" in the claim or in when it applies."""
-    if (condition := page.term("False if")) and (answer := conditions.evaluate(condition, top)).met:
+    if (condition := page.term("False if")) and (answer := shell.evaluate(condition, top)).met:
         return f"its falsification condition is met ({answer.detail})"
     if (expires := day_in(page.term("Expires"))) and expires < today:
         return f"it expired on {expires}"

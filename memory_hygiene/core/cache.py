@@ -8,7 +8,7 @@ import pickle
 import sqlite3
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import is_dataclass
 from datetime import date
@@ -20,6 +20,7 @@ from zlib import crc32
 from memory_hygiene.core import ignoring, places
 from memory_hygiene.core.errors import HygieneError
 
+K = TypeVar("K")
 T = TypeVar("T")
 Row = tuple[str, bytes]  # a fingerprint, and the value
 
@@ -43,12 +44,10 @@ class Cache:
         self._pending: dict[tuple[str, bytes], Row] = {}
         self._batches: dict[bytes, tuple[bytes, ...]] = {}  # slot -> the slots that are read with it
         self._ahead: dict[str, dict[bytes, Row | None]] = {}  # kind -> rows that were not yet asked for
+        self._shared: dict[Hashable, Any] = {}
+        self._grown: dict[tuple[str, str], int] = {}  # the tables to store, each with its most entries
         self._lock = threading.RLock()
         self._db = self._open()
-
-    @property
-    def works(self) -> bool:
-        return self._db is not None
 
     def expect(self, slots: Sequence[str]) -> None:
         """These slots will be asked for in this order. Each query locks the file, so one query reads many."""
@@ -85,6 +84,27 @@ class Cache:
             self.put(kind, slot, fingerprint, value)
         return cast(T, value)
 
+    def each(
+        self, kind: str, slot: str, keys: Iterable[K], compute: Callable[[list[K]], Iterable[tuple[K, T]]], keep: int
+    ) -> dict[K, T]:
+        """A table of a pure function's values, such as by blob id. `compute` gets the missing keys, and may skip some.
+
+        It is stored in one piece, which is far quicker to read than a row for each key. Past `keep`, the oldest go.
+        """
+        table: dict[K, T] = self.shared((kind, slot), lambda: self.get(kind, slot) or {})
+        if missing := [key for key in keys if key not in table]:
+            size = len(table)
+            table.update(compute(missing))
+            if len(table) > size:
+                self._grown[kind, slot] = keep
+        return table
+
+    def shared(self, key: Hashable, make: Callable[[], T]) -> T:
+        """What one job makes only once, such as its look at a repository. It is closed with the cache."""
+        if key not in self._shared:
+            self._shared[key] = make()
+        return cast(T, self._shared[key])
+
     def flush(self) -> None:
         with self._lock:
             rows = [(*key, *row) for key, row in self._pending.items()]
@@ -98,6 +118,12 @@ class Cache:
                     self._give_up(error)
 
     def close(self) -> None:
+        for (kind, slot), keep in self._grown.items():
+            self.put(kind, slot, "", dict([*self._shared[kind, slot].items()][-keep:]))
+        for each in self._shared.values():
+            if hasattr(each, "close"):
+                each.close()
+        self._grown, self._shared = {}, {}
         self.flush()
         if self._db:
             self._db.close()

@@ -155,6 +155,8 @@ class Finding:
     fix: str = ""  # what to do, in words
     commit: str = ""  # the commit that caused it; findings that share one are reviewed together
     repair: Repair | None = None
+    offsets: tuple[int, ...] = ()  # of the words that it is about, where the line and the subject do not show them all
+    pending: bool = False  # it is an error once the change behind it is committed, or merged
     proposal: str = field(default="", compare=False)  # in a report, the id of the proposal made from its repair
 
 
@@ -164,7 +166,6 @@ class Proof(NamedTuple):
     kind: Literal["place", "version", "status", "release"]
     start: int
     end: int
-    file: str = ""  # from the repository's top: it must also be as it was when the line was written
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,7 @@ class Settings:
     rules: dict[str, str] = field(default_factory=dict)  # rule name -> off, note or warning
     max_confirms: int = 10
     cadence_days: int = 7
+    default_branch: str = ""  # it judges memory outside git, beside the checkout
     # The web
     allow_host: tuple[str, ...] = ()
     apis: dict[str, str] = field(default_factory=dict)  # "github" -> the value of MEMORY_HYGIENE_GITHUB_API

@@ -1,25 +1,40 @@
 """Quick answers about one page or one text, for the agent's side. `memory.only` may be set, and is not heeded.
 
-The first call on a root that was never scanned, or has changed much since, reads every page.
+The text is compared with the few pages that the catalog says bear on it. The first call on a root that was never
+scanned, or has changed much since, reads every page.
 """
 
-from __future__ import annotations
-
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+from memory_hygiene.core.errors import Unreadable
 from memory_hygiene.core.model import Finding
-from memory_hygiene.crosspage import overflow, stored_secrets, whole_root
+from memory_hygiene.crosspage import conflicts, duplicates, likeness, overflow, roles, stated, stored_secrets
+from memory_hygiene.crosspage.catalog import Catalog
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages.page import Page
+from memory_hygiene.repo import repository
+from memory_hygiene.text.encoding import read_bytes
+
+_SAME_CLAIM = 0.5
+_FEW = 40  # pages; so few are all read
 
 
 def most_like(memory: Memory, text: str, among: Callable[[Page], bool] = lambda _: True) -> Page | None:
     """The current page that makes the same claim as the text, or a changed form of it; None if there is none."""
-    from memory_hygiene.crosspage import neighbours
-
-    return neighbours.most_like(memory, text, among)
+    catalog = Catalog(memory)
+    vector = catalog.weights.of(text)
+    likely = memory.root.pages if len(memory.root.pages) <= _FEW else catalog.alike(vector) | catalog.changed
+    scores = [
+        (max(likeness.cosine(vector, catalog.weights.of(part(page))) for part in (likeness.whole, likeness.lead)), page)
+        for page in replace(memory, only=frozenset(likely)).pages
+        if roles.speaks_now(memory, page) and not roles.is_hub(page) and among(page)
+    ]
+    score, page = max(scores, key=lambda pair: pair[0], default=(0, None))
+    return page if score >= _SAME_CLAIM else None
 
 
 def findings_for(memory: Memory, path: Path) -> list[Finding]:
@@ -28,9 +43,37 @@ def findings_for(memory: Memory, path: Path) -> list[Finding]:
     page = alone.by_path.get(path)
     if page is None or page.problem:
         return []
-    across = whole_root.last_found(memory, path)
-    if across is None:
-        from memory_hygiene.crosspage import neighbours
+    found = [*stored_secrets.of_page(page), *overflow.check(alone)]
+    if memory.layout.virtual or not roles.speaks_now(memory, page):
+        return found
+    catalog = Catalog(memory)
+    return [*found, *_conflicts(memory, page, catalog), *_duplicates(memory, page, catalog)]
 
-        across = neighbours.findings(memory, page)
-    return [*stored_secrets.of_page(page), *overflow.check(alone), *across]
+
+def _conflicts(memory: Memory, page: Page, catalog: Catalog) -> Iterator[Finding]:
+    facts = stated.facts(page)
+    others = catalog.stating(stated.targets_of(page)) | catalog.changed
+    if gone := [f"`{fact.subject}".encode() for fact in facts if fact.kind == "presence"]:
+        for path in memory.root.pages:
+            with suppress(Unreadable):
+                others |= {path} if any(map(read_bytes(path)[0].__contains__, gone)) else set()
+    pages = [page, *replace(memory, only=frozenset(others - {page.path})).texts]
+
+    opened = partial(repository.of, memory.root, memory.settings, memory.cache)
+    return (each for each in conflicts.check(memory, pages, opened) if each.path == page.path)
+
+
+def _duplicates(memory: Memory, page: Page, catalog: Catalog) -> Iterator[Finding]:
+    if page.path == memory.root.index or not duplicates.comparable(memory, page):
+        return
+    weights = catalog.weights
+    vector = weights.of(likeness.whole(page))
+    for other in replace(memory, only=frozenset((catalog.alike(vector) | catalog.changed) - {page.path})).pages:
+        if roles.audience(memory, page) != roles.audience(memory, other):
+            continue
+        if duplicates.same(page, other):
+            pair: duplicates.Pair | None = duplicates.Pair(page, other, 1)
+        else:
+            pair = duplicates.near(page, other, vector, weights.of(likeness.whole(other)), weights)
+        if pair and duplicates.comparable(memory, other) and not duplicates.by_design(memory, pair):
+            yield duplicates.finding(memory, page, other, pair)

@@ -1,134 +1,160 @@
-"""`conflict`: two pages, or a page's description and its body, state one fact differently."""
+"""`conflict`: two pages, or a page's description and its body, state one fact differently.
 
-from __future__ import annotations
+The repository settles it where it can. Which page is newer never counts.
+"""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from memory_hygiene.core.model import Finding
-from memory_hygiene.crosspage import roles
-from memory_hygiene.crosspage.arbiter import Arbiter
-from memory_hygiene.crosspage.probes import Probes
-from memory_hygiene.crosspage.statements import Statement, Statements
+from memory_hygiene.core.model import Fact, Finding
+from memory_hygiene.crosspage import roles, stated
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages.page import Page
 from memory_hygiene.pages.quoting import excerpt, name_of
+from memory_hygiene.repo.repository import Repository
+
+_UNSETTLED = ("", "")
 
 
-class Voice(NamedTuple):
+class Said(NamedTuple):
     page: Page
-    says: Statement
+    fact: Fact
 
     @property
     def in_description(self) -> bool:
-        return self.says.offset < self.page.body_start
-
-
-def readings(memory: Memory) -> list[Statements]:
-    return [Statements(page) for page in memory.texts if roles.speaks_now(memory, page)]
-
-
-@contextmanager
-def kept_readings(memory: Memory) -> Iterator[list[Statements]]:
-    """A whole root's readings. What is learned of a page meanwhile is cached, so only a changed one is read again."""
-    pages = {f"{each.page.path} {each.page.fingerprint}": each.page for each in readings(memory)}
-    before = memory.cache.get("statements", str(memory.root.path)) or {}
-    known = {key: before.get(key, {}) for key in pages}
-    yield [Statements(page, known[key]) for key, page in pages.items()]
-    memory.cache.put("statements", str(memory.root.path), "", known)
+        return self.fact.start < self.page.body_start
 
 
 def check(
-    memory: Memory, pages: Sequence[Statements], probes: Probes, hinted: Mapping[Path, list[Statement]] = {}
+    memory: Memory, among: Iterable[Page], project: Callable[[], Repository | None], *, loosely: bool = False
 ) -> Iterator[Finding]:
-    """`hinted` adds statements that count only where the repository bears them out."""
-    audiences = defaultdict(list)
-    for each in pages:
-        audiences[roles.audience(memory, each.page)].append(each)
-    keyed = (voices for own in audiences.values() for voices in _by_key(own, hinted).values())
-    disputes = list(filter(None, map(_sides, keyed)))
-    arbiter = Arbiter(memory.root, probes, [sides[0][0].says for sides in disputes])
-    for first, second in disputes:
-        truth, proof = arbiter.settle(first[0].says, second[0].says)
-        if truth != first[0].says.value and not any(voice.says.sure for voice in first):
+    """The `project` is opened only when needed. `loosely` also reads a removal in any wording, if git bears it out."""
+    audiences, history = defaultdict(list), project() if loosely else None
+    for page in (each for each in among if roles.speaks_now(memory, each)):
+        audiences[roles.audience(memory, page)].append(page)
+    keyed = (said for pages in audiences.values() for said in _by_target(pages, history).values())
+    for first, second in filter(None, map(_sides, keyed)):
+        truth, proof = _settle(first[0].fact, repo) if (repo := project()) else _UNSETTLED
+        if truth != first[0].fact.stated and all(said.fact.doubt for said in first):
             continue
         for own, others in ((first, second), (second, first)):
-            if not _agree(own[0].says.value, truth):
-                for voice in (each for each in own if each.says.sure):
-                    other = max(others[:5], key=lambda each: (each.says.sure, each.page is not voice.page))
-                    # One finding is enough for a page at odds with itself.
-                    if other.page is not voice.page or truth or voice.in_description:
-                        yield _finding(memory, voice, other, proof)
+            for said in (each for each in own if not each.fact.doubt and own[0].fact.stated != truth):
+                other = max(others[:5], key=lambda each: (not each.fact.doubt, each.page is not said.page))
+                # One finding is enough for a page at odds with itself.
+                if other.page is not said.page or truth or said.in_description:
+                    yield _finding(memory, said, other, proof)
 
 
-def _by_key(pages: Sequence[Statements], hinted: Mapping[Path, list[Statement]]) -> dict[str, list[Voice]]:
-    """A body that gives several values for one key tells a story, or lists cases, and so has no voice."""
-    voices: dict[str, list[Voice]] = defaultdict(list)
-    for each in pages:
-        parts: dict[tuple[str, bool], list[Statement]] = defaultdict(list)
-        for statement in (*each.made, *hinted.get(each.page.path, ())):
-            parts[statement.key, statement.offset < each.page.body_start].append(statement)
-        for (key, _), made in parts.items():
-            final = [statement for statement in made if statement.value == "merged"]
-            if final or len({statement.value for statement in made}) == 1:
-                voices[key].append(Voice(each.page, (final or made)[0]))
-    gone = {own[0].says.subject for own in voices.values() if own[0].says.kind == "presence"}
-    for each in pages if gone else ():
-        for token in sorted(each.tokens & gone):
-            if all(said.subject != token for said in (*each.made, *hinted.get(each.page.path, ()))) and (
-                use := each.use_of(token)
-            ):
-                voices[use.key].append(Voice(each.page, use))
-    return voices
+def _by_target(pages: Sequence[Page], repo: Repository | None) -> dict[str, list[Said]]:
+    """Those that say that a thing is gone come first."""
+    facts, tokens = [*map(stated.facts, pages)], [*map(stated.tokens_of, pages)]
+    # Loose wording is wrong half the time, so it needs the history. Only a path that two pages name can conflict.
+    counts = Counter(token for own in tokens for token in own)
+    named = sorted(token for token, count in counts.items() if count > 1 and token[0] != "." and stated.is_path(token))
+    deleted = {path for path in named if repo and _was_deleted(path, repo)}
+    gone = deleted | {fact.subject for own in facts for fact in own if fact.kind == "presence"}
+    presences = [
+        stated.presences(page, sorted(own & gone)) if own & gone else []
+        for page, own in zip(pages, tokens, strict=True)
+    ]
+    by_target: dict[str, list[Said]] = defaultdict(list)
+    for page, own, told in zip(pages, facts, presences, strict=True):
+        parts: dict[tuple[str, bool], list[Fact]] = defaultdict(list)
+        for fact in (*own, *(each for each in told if each.doubt and each.subject in deleted)):
+            parts[fact.target, fact.start < page.body_start].append(fact)
+        for (target, _), made in parts.items():
+            # A body that gives several values for one thing tells a story, or lists cases.
+            final = [fact for fact in made if fact.stated == "merged"]
+            if final or len({fact.stated for fact in made}) == 1:
+                by_target[target].append(Said(page, (final or made)[0]))
+    for page, own, told in zip(pages, facts, presences, strict=True):
+        for use in (each for each in told if not each.doubt and each.target in by_target):
+            if all(fact.subject != use.subject for fact in own):
+                by_target[use.target].append(Said(page, use))
+    return by_target
 
 
-def _sides(voices: list[Voice]) -> tuple[list[Voice], list[Voice]] | None:
+def _was_deleted(path: str, repo: Repository) -> bool:
+    revision = repo.at()
+    once = revision.history.paths.ending(path.rstrip("/"))
+    files = (file for each in once for file in (revision.history.paths.below(each) if path[-1] == "/" else [each]))
+    return any(not (revision.paths.has(file) or repo.is_memory(file)) for file in files)
+
+
+def _sides(said: list[Said]) -> tuple[list[Said], list[Said]] | None:
     """Exactly two values make a dispute. More of them are one form, filled in for different things."""
-    sides: dict[str, dict[object, Voice]] = defaultdict(dict)
-    for voice in voices:
-        sides[voice.says.value].setdefault(voice.page.path, voice)
+    sides: dict[str, dict[object, Said]] = defaultdict(dict)
+    for each in said:
+        sides[each.fact.stated].setdefault(each.page.path, each)
     if len(sides) != 2:
         return None
-    (one, first), (other, second) = sides.items()
-    # 30 s and 1 min may be the same; with different units, no claim is made.
-    units = {value.partition(" ")[2] for value in sides} if voices[0].says.kind == "setting" else {""}
-    return None if _agree(one, other) or len(units) > 1 else (list(first.values()), list(second.values()))
+    (one, first), (other, second), fact = *sides.items(), said[0].fact
+    # Version 18 agrees with 18.2. And 30 s and 1 min may be the same: with different units, no claim is made.
+    agree = fact.target.endswith(" version") and (one.startswith(f"{other}.") or other.startswith(f"{one}."))
+    in_other_units = fact.kind == "setting" and one.partition(" ")[2] != other.partition(" ")[2]
+    return None if agree or in_other_units else (list(first.values()), list(second.values()))
 
 
-def _agree(one: str, other: str) -> bool:
-    """Version 18 agrees with 18.2."""
-    return bool(one and other) and (f"{one}.".startswith(f"{other}.") or f"{other}.".startswith(f"{one}."))
+def _settle(fact: Fact, repo: Repository) -> tuple[str, str]:
+    """The true value and the proof, or two empty strings."""
+    if fact.kind == "presence" and stated.is_path(fact.subject):
+        return _settle_path(fact.subject, repo)
+    if fact.kind not in ("presence", "constant"):
+        return _UNSETTLED
+    code, prefix = repo.at().code, f"{repo.prefix}/".lstrip("/")
+    defined = [
+        (path.removeprefix(prefix), each) for path, each in code.defining(fact.subject) if path.startswith(prefix)
+    ]
+    if fact.kind == "constant":
+        numbers = ((path, each) for path, each in defined if re.fullmatch(r"\d[\d_]*(?:\.\d+)?", each.value or ""))
+        values = {stated.plain_number(each.value or ""): f"{path}:{each.first_line}" for path, each in numbers}
+        settled = [(value, f"{place} sets it to {value}") for value, place in values.items()]
+        return settled[0] if len(settled) == 1 else _UNSETTLED
+    if defined:
+        return "in use", f"{defined[0][0]}:{defined[0][1].first_line} defines it"
+    is_named = code.has(fact.subject) or code.in_comments(fact.subject) or not code.is_whole()
+    return _UNSETTLED if is_named else ("gone", "the repository's code does not name it")
 
 
-def _finding(memory: Memory, voice: Voice, other: Voice, proof: str) -> Finding:
-    page, says = voice
-    here = "its description" if other.page is page and voice.in_description else "this page"
+def _settle_path(path: str, repo: Repository) -> tuple[str, str]:
+    revision, prefix, name = repo.at(), f"{repo.prefix}/".lstrip("/"), path.rstrip("/")
+    if ".." in path or path[0] == "/" or revision.in_submodule(prefix + name):
+        return _UNSETTLED
+    if revision.paths.has(prefix + name) or repo.disk.has(prefix + name):
+        return "in use", f"{path} exists"
+    if longer := [each.removeprefix(prefix) for each in revision.paths.ending(name) if each.startswith(prefix)]:
+        # A bare name may well be another file's.
+        return ("in use", f"{longer[0]} exists") if "/" in path and len(longer) == 1 else _UNSETTLED
+    return "gone", "the repository has no such path"
+
+
+def _finding(memory: Memory, said: Said, other: Said, proof: str) -> Finding:
+    page, fact = said
+    here = "its description" if other.page is page and said.in_description else "this page"
     there = name_of(other.page.path, memory.root)
     if other.page is page:
         there = "its description" if other.in_description else "its body"
+    quotes = (
+        f"{name_of(each.path, memory.root)}:{own.line}: {excerpt(each, own.start)}" for each, own in (said, other)
+    )
     return Finding(
         "conflict",
-        "warning" if other.says.sure else "note",
+        "note" if other.fact.doubt else "warning",
         page.path,
-        page.line_of(says.offset),
-        says.subject,
-        f"{here} {_telling(says)}, but {there} {_telling(other.says)}" + (f"; {proof}" if proof else ""),
-        f"{_quoted(memory, voice)}\n{_quoted(memory, other)}",
+        fact.line,
+        fact.subject,
+        f"{here} {_telling(fact)}, but {there} {_telling(other.fact)}" + (f"; {proof}" if proof else ""),
+        "\n".join(quotes),
         "Correct this line." if proof else "Find out which is right, and correct the other.",
+        offsets=(fact.start,),
     )
 
 
-def _quoted(memory: Memory, voice: Voice) -> str:
-    page, offset = voice.page, voice.says.offset
-    return f"{name_of(page.path, memory.root)}:{page.line_of(offset)}: {excerpt(page, offset)}"
-
-
-def _telling(says: Statement) -> str:
-    if says.kind == "rule":
-        return f"says {says.value} to use {says.subject}"
-    if says.value == "in use":
-        return f"offers {says.subject} as current"
-    return f"says that {says.subject} is {says.value}"
+def _telling(fact: Fact) -> str:
+    if fact.kind == "rule":
+        return f"says {fact.stated} to use {fact.subject}"
+    if fact.stated == "in use":
+        return f"offers {fact.subject} as current"
+    return f"says that {fact.subject} is {fact.stated}"

@@ -11,9 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memory_hygiene.core.model import Finding, Repair
-from memory_hygiene.crosspage import likeness, roles
+from memory_hygiene.crosspage import likeness, roles, stated
 from memory_hygiene.crosspage.likeness import Vector, Weights, cosine
-from memory_hygiene.crosspage.statements import Statements
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages.page import Page
 from memory_hygiene.pages.quoting import clip, name_of, opening
@@ -118,11 +117,9 @@ def near(one: Page, other: Page, ones: Vector, others: Vector, weights: Weights)
 
 def _at_odds(one: Page, other: Page) -> bool:
     """Pages that disagree are a `conflict`; a merge would put both sides on one page."""
-    ones, others = Statements(one), Statements(other)
-    for own, theirs in ((ones, others), (others, ones)):
-        values = {(each.key, each.value) for each in theirs.made}
-        keys = {key for key, _ in values} | {f"presence {token}" for token in theirs.tokens}
-        if any(each.key in keys and (each.key, each.value) not in values for each in own.made):
+    for own, theirs in ((one, other), (other, one)):
+        values, targets = {(each.target, each.stated) for each in stated.facts(theirs)}, stated.targets_of(theirs)
+        if any(each.target in targets and (each.target, each.stated) not in values for each in stated.facts(own)):
             return True
     return False
 

@@ -6,6 +6,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import starmap
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -14,20 +15,20 @@ from memory_hygiene.core.model import Append, Finding, Repair
 from memory_hygiene.crosspage.graph import Graph
 from memory_hygiene.crosspage.guesses import Guesser
 from memory_hygiene.crosspage.index_lines import line_for
-from memory_hygiene.crosspage.probes import Probes
 from memory_hygiene.layouts.base import INDEX
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages import lifecycle, links
 from memory_hygiene.pages.links import Link
 from memory_hygiene.pages.page import Page
 from memory_hygiene.pages.quoting import excerpt, name_of
+from memory_hygiene.repo.surroundings import Surroundings
 
 _MOST = 50  # links to one target that one proposal mends
 # Shell tests, arrays, templates and attachments, all of which also stand between double brackets.
 _NOT_A_NAME = r"""^[-!:\d\s,.]+$|^[-!:]|[$="{}<>*•…]|\.\.\.|^'|\.(?:png|jpe?g|gif|svg|webp|pdf|mp[34]|canvas)$"""
 
 
-def check(graph: Graph, probes: Probes) -> Iterator[Finding]:
+def check(graph: Graph, shared: set[Path], around: Surroundings) -> Iterator[Finding]:
     memory, guesser = graph.memory, Guesser(graph.memory.pages)
     index = memory.index if memory.layout.index_required else None
     reached = [index.path] if index else []
@@ -36,7 +37,7 @@ def check(graph: Graph, probes: Probes) -> Iterator[Finding]:
         broken[page.path, link.style, link.target].append(link)
     for (path, _, _), same in broken.items():
         page = memory.by_path[path]
-        if _is_dead(memory, page, same[0], probes):
+        if _is_dead(memory, page, same[0], path in shared, around):
             meant = guesser.meant(page, same[0], surely=page is index)
             reached += [meant] if meant and page is index else []
             yield _dead_line(memory, page, same, meant) if page is index else _dangling(memory, page, same, meant)
@@ -50,7 +51,7 @@ def _is_whole(memory: Memory) -> bool:
     return not root.single_file and (root.index is not None or memory.layout.matches(root.path))
 
 
-def _is_dead(memory: Memory, page: Page, link: Link, probes: Probes) -> bool:
+def _is_dead(memory: Memory, page: Page, link: Link, is_shared: bool, around: Surroundings) -> bool:
     """Only when every place that the link could mean was looked at."""
     root, target = memory.root, link.target
     if link.style != "file":
@@ -65,11 +66,14 @@ def _is_dead(memory: Memory, page: Page, link: Link, probes: Probes) -> bool:
     bounds = [root.folder, *([root.project] if root.project else [])]
     for spelling in {target, unquote(target).replace("\\", "/"), target if link.style == "file" else f"{target}.md"}:
         beside = Path(os.path.normpath(page.path.parent / spelling))
-        answers = [probes.exists(beside, bound) for bound in bounds]
+        answers = [around.exists(beside, bound) for bound in bounds]
         if any(answers) or all(answer is None for answer in answers):
             return False
         # Agents also write a link as seen from the top of the store or of the project.
-        if any(probes.exists(Path(os.path.normpath(bound / spelling)), bound) for bound in bounds):
+        places = {Path(os.path.normpath(bound / spelling)): bound for bound in bounds}
+        if any(starmap(around.exists, places.items())):
+            return False
+        if around.repo and any(around.repo.is_elsewhere(place, is_shared) for place in (beside, *places)):
             return False
     return True
 

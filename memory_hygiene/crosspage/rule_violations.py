@@ -101,7 +101,13 @@ def _in_tracks(
                 undated.append((read(), line, number, quote))
     committed = commit_times(top, [page for page, *_ in undated], memory.cache) if undated else {}
     for page, line, number, quote in undated:
-        yield page.path, line, dates.of_timestamp(committed.get(page.path) or page.mtime or 0), number, quote
+        yield (
+            page.path,
+            line,
+            dates.of_timestamp(committed[page.path].time if page.path in committed else page.mtime or 0),
+            number,
+            quote,
+        )
 
 
 def _track_files(memory: Memory, top: Path) -> Iterator[Path]:

@@ -1,84 +1,69 @@
-"""`anchor-changed`: a cited file still exists, but is not what it was on the page's date."""
-
-from __future__ import annotations
+"""`anchor-changed`: a cited file still exists, but is not what the page's writer saw."""
 
 import re
 
-from memory_hygiene.core.model import Proof
-from memory_hygiene.facts.context import Answer, Case
-from memory_hygiene.repo.history import Change
-from memory_hygiene.statements.mentions import Mention, current
+from memory_hygiene.core.model import Fact, Proof
+from memory_hygiene.facts.context import SUBJECT, CheckContext, Result
+from memory_hygiene.repo.history import Later
+from memory_hygiene.repo.log import SUBMODULE
+
+_CUT_OFF = Result("unknown", f"the clone's history of `{SUBJECT}` does not reach the page's date")
 
 
-def check(case: Case, mentions: list[Mention], found: list[str]) -> Answer:
+def check(facts: list[Fact], found: list[str], context: CheckContext) -> Result:
     """`found` are the files or folders that the path can mean."""
-    project, dated = case.project, case.dated
-    claim, paths = mentions[0], [path for path in found if path in project.now.files]
-    if not paths or not case.due:
-        return Answer("holds", "exists")
+    revision, dated = context.revision, context.record.dated
+    files = [*filter(revision.paths.is_file, found)]
+    if not files:
+        return Result("holds", f"`{SUBJECT}` exists")
     if dated is None:
-        return Answer("unknown", f"`{claim.subject}` exists, but the page has no date to compare it with")
-    for path in paths:
-        changes = project.history.changes(path)
-        later = [each for each in changes if each.commit.time > case.true_until]
-        # The commit that first adds a file changes nothing: pages are often written before their work is committed.
-        if later and later[0] is changes[0] and not project.tree.shallow:
-            later = later[1:]
-        if later:
-            return _changed(case, mentions, path, later, certain=len(paths) == 1)
-        if _edited(case, path):
-            return Answer("unknown", f"`{claim.subject}` has changes since {dated} that no commit holds")
-    return _unchanged(case, mentions, found, f"is unchanged since {dated}")
+        return Result("unknown", f"`{SUBJECT}` exists, but the page has no date to compare it with")
+    for path in files:
+        later = revision.history.later(path, context.dated_in, context.true_until)
+        if later and not _is_as_it_was(path, later, context):
+            return _changed(facts, path, later, context, is_certain=len(files) == 1)
+        if revision.is_edited(path, context.true_until):
+            return Result("unknown", f"`{SUBJECT}` has changes since {dated} that no commit holds")
+    # Only a bare path to one file is proven. A line number or a name after it says more.
+    bare = [each for each in facts if each.subject.endswith(each.target) and len(found) == 1]
+    proofs = []
+    for fact in bare:
+        # Any edit or stamp moves the page's date, so the line's own date counts too.
+        later = revision.history.later(found[0], context.written_in(fact))
+        if later and not _is_as_it_was(found[0], later, context):
+            changed = Result("unknown", f"`{SUBJECT}` has changed since the line that cites it was written")
+            return changed if later.seen else _CUT_OFF
+        proofs.append(Proof("place", fact.start, fact.end))
+    return Result("holds", f"`{SUBJECT}` is unchanged since {dated}", proofs=tuple(proofs))
 
 
-def _unchanged(case: Case, mentions: list[Mention], found: list[str], detail: str) -> Answer:
-    """Only a bare path to one file is proven. A line number or a name after it says more."""
-    if len(found) != 1:
-        return Answer("holds", detail)
-    file = found[0] if len(case.project.history.changes(found[0])) > 1 else ""
-    bare = (each for each in mentions if each.subject.endswith(each.target))
-    return Answer("holds", detail, proofs=tuple(Proof("place", each.start, each.end, file) for each in bare))
+def _is_as_it_was(path: str, later: Later, context: CheckContext) -> bool:
+    return later.seen is not None and SUBMODULE != later.seen.blob == context.revision.blob(path)
 
 
-def _changed(case: Case, mentions: list[Mention], path: str, later: list[Change], certain: bool) -> Answer:
-    project, last = case.project, later[-1].commit
-    answer = Answer("unknown", f"`{mentions[0].subject}` changed after the page's date, {case.dated}, in {last}")
-    then = project.history.before(path, later[0].commit)
-    if then is None:
-        return Answer("unknown", f"the clone's history of `{mentions[0].subject}` does not reach the page's date")
-    if then.blob == later[-1].blob and not _edited(case, path):
-        return _unchanged(case, mentions, [path] * certain, f"is as it was on {case.dated}")
-    if not certain or not case.entry or case.entry.freshness != "STALE":
-        return answer
-    if ranged := [each for each in mentions if each.stated and not each.past]:
-        claim = next((each for each in ranged if _lines_differ(case, each, path, then)), None)
-    else:
-        claim = current(mentions)
-    if claim is None:
-        return answer
-    count = "1 commit" if len(later) == 1 else f"{len(later)} commits"
-    where = case.pathspec(path)
-    evidence = f"{count} since, last {last}; check: git diff {then.commit.sha[:10]} HEAD -- {where}"
-    message = f"`{claim.subject}` changed after the page's date, {case.dated}"
+def _changed(facts: list[Fact], path: str, later: Later, context: CheckContext, *, is_certain: bool) -> Result:
+    statements, (commits, last, seen) = context.statements, later
+    if seen is None:
+        return _CUT_OFF
+    observed, fact = f"`{SUBJECT}` changed after the page's date, {context.record.dated}", None
+    if is_certain and context.record.freshness == "STALE":
+        ranged = [each for each in facts if each.stated and not statements.past(each)]
+        differing = (each for each in ranged if _lines_differ(each, path, seen.blob, context))
+        fact = next(differing, None) if ranged else statements.current(facts)
+    if fact is None:
+        return Result("unknown", f"{observed}, in {last}")
+    count = "1 commit" if commits == 1 else f"{commits} commits"
+    tip = context.branch.split("/", 2)[-1] or "HEAD"
+    evidence = f"{count} since, last {last}; check: git diff {seen.commit.sha[:10]} {tip} -- {context.pathspec(path)}"
     fix = "Reread the page against the change, then confirm or rewrite it."
-    return answer._replace(finding=case.finding("anchor-changed", "warning", claim, message, evidence, fix, last))
+    return Result("unknown", observed, "anchor-changed", evidence, fix, last, facts=[fact])
 
 
-def _lines_differ(case: Case, claim: Mention, path: str, then: Change) -> bool:
-    old, new = case.project.objects.read(then.blob), case.project.files.read(path)
+def _lines_differ(fact: Fact, path: str, blob: str, context: CheckContext) -> bool:
+    old, new = context.repo.objects.read(blob), context.revision.read(path)
     if old is None or new is None:
         return True
     before, after = old.splitlines(), new.splitlines()
-    ranges = re.findall(r"(\d{1,9})(?:[-–]L?(\d{1,9}))?", re.sub(r":\d+", "", claim.stated))
+    ranges = re.findall(r"(\d{1,9})(?:[-–]L?(\d{1,9}))?", re.sub(r":\d+", "", fact.stated))
     spans = (slice(max(0, int(first) - 1), int(last or first)) for first, last in ranges)
     return any(before[span] != after[span] for span in spans)
-
-
-def _edited(case: Case, path: str) -> bool:
-    """Whether the file on disk differs from HEAD's, or, where git does not hold it, is newer than the page."""
-    project = case.project
-    if not (stat := project.tree.stats[path]):
-        return False
-    if project.in_head.get(path):
-        return project.differs_from_head(path)
-    return path not in project.in_head and int(stat.split()[1]) / 1e9 > case.true_until

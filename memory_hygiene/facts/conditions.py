@@ -1,115 +1,28 @@
-"""Evaluates a condition that memory wrote as a shell command. Nothing is run, and only the project is read.
+"""`expired`: the page's own falsification condition is met."""
 
-    test -f X, [ ! -e X ], ls X      -e, -f, -d, -s, -L
-    grep -q PATTERN FILE…, rg        -i, -E, -F, -P, -w, -x, -v, -r, -e
-    git grep, ls-files, tag, branch, log --grep, rev-parse, cat-file -e, show-ref, merge-base --is-ancestor
-    !, &&, ||, and a git listing or `cat` piped into grep
+from collections.abc import Iterator
 
-A command that only lists is met when it lists something. Anything else is "cannot evaluate".
-"""
-
-from __future__ import annotations
-
-import re
-from collections.abc import Callable
-from pathlib import Path
-from typing import NamedTuple
-
-from memory_hygiene.core.errors import HygieneError
-from memory_hygiene.facts.conditions_files import Cannot, Fact, Grep, Tree, file_test
-from memory_hygiene.facts.conditions_git import listing, query
-from memory_hygiene.text.secrets import MASKED
-
-_LONGEST = 2000
-_TOKEN = re.compile(
-    r"""\s*(?:(?P<quiet>[12&]?>\s*/dev/null|2>&1)|(?P<operator>&&|\|\||\|)"""
-    r"""|(?P<word>(?:'[^']*'|"(?:[^"\\`$]|\\.|\$(?![\w({]))*"|\\.|[^\s'"\\;&|<>()`$])+))"""
-)
-_QUOTING = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)""")
-Test = Callable[[Tree], Fact]
+from memory_hygiene.core.model import Archive, Fact
+from memory_hygiene.facts.context import CheckContext, Result
+from memory_hygiene.pages import fields
+from memory_hygiene.statements.page import Statements
 
 
-class Answer(NamedTuple):
-    met: bool | None  # None: cannot evaluate
-    detail: str  # what was seen, or why it cannot be evaluated
+def read(statements: Statements) -> Iterator[Fact]:
+    page = statements.page
+    if condition := statements.condition:
+        at = fields.offset_of(page, "false[_ -]if")
+        yield Fact("condition", condition, at, at, page.line_of(at), target=condition)
 
 
-def problem(condition: str) -> str:
-    """Why no project could evaluate this condition, or an empty string."""
-    try:
-        _parse(condition)
-    except Cannot as error:
-        return str(error)
-    return ""
-
-
-def evaluate(condition: str, project: Path | None) -> Answer:
-    """Met where the shell would exit 0. Never raises."""
-    try:
-        chain = _parse(condition)
-        if project is None or not project.is_dir():
-            raise Cannot("the project is not known")
-        tree, met, seen = Tree(project), True, []
-        for operator, negated, test in chain:
-            if met == (operator == "&&"):
-                holds, detail = test(tree)
-                met = holds != negated
-                seen.append(detail)
-        return Answer(met, "; ".join(seen))
-    except HygieneError as error:
-        return Answer(None, str(error))
-
-
-def _parse(condition: str) -> list[tuple[str, bool, Test]]:
-    text = condition.strip().strip("`").strip().removeprefix("$ ")
-    if len(text) > _LONGEST or MASKED in text or re.search(r"[\0\r\n\ud800-\udfff]", text):
-        raise Cannot("it is too long, has several lines or holds a secret")
-    pipelines: list[tuple[str, list[list[str]]]] = [("&&", [[]])]
-    at = 0
-    while at < len(text):
-        if not (token := _TOKEN.match(text, at)):
-            raise Cannot(f"it needs a shell, from {text[at:].strip()[:20]!r} on")
-        at = token.end()
-        if token["word"]:
-            pipelines[-1][1][-1].append(_QUOTING.sub(_unquoted, token["word"]))
-        elif token["operator"] == "|":
-            pipelines[-1][1].append([])
-        elif token["operator"]:
-            pipelines.append((token["operator"], [[]]))
-    chain = []
-    for operator, commands in pipelines:
-        negated = commands[0][:1] == ["!"]
-        commands[0] = commands[0][negated:]
-        if not all(commands):
-            raise Cannot("a command is missing")
-        chain.append((operator, negated, _command(*commands[0]) if len(commands) == 1 else _pipe(commands)))
-    return chain
-
-
-def _unquoted(found: re.Match[str]) -> str:
-    return found[1] or found[3] or re.sub(r'\\([\\"$`])', r"\1", found[2] or "")
-
-
-def _command(name: str, *words: str) -> Test:
-    closer = {"[": "]", "[[": "]]"}.get(name)
-    if name == "test" or (closer and words[-1:] == (closer,)):
-        return file_test(words[:-1] if closer else words)
-    if name == "ls" and len(words) == 1:
-        return file_test(("-e", *words))
-    if name in ("grep", "egrep", "fgrep", "rg"):
-        return Grep(name, words).in_files
-    if name == "git" and words:
-        return query(*words)
-    raise Cannot(f"only file tests, greps and git queries are evaluated, not {name[:40]!r}")
-
-
-def _pipe(commands: list[list[str]]) -> Test:
-    (source, *words), (name, *options) = commands[0], commands[1]
-    if len(commands) > 2 or name not in ("grep", "egrep", "fgrep") or source not in ("git", "cat") or not words:
-        raise Cannot("only a git listing or `cat` can be piped, and only into grep")
-    grep = Grep(name, options, piped=True)
-    if source == "git":
-        lines = listing(*words)
-        return lambda tree: grep.in_text(tree, f"git {words[0]}", "\n".join(lines(tree)))
-    grep.name_files(words)
-    return grep.in_files
+def check(facts: list[Fact], context: CheckContext) -> Result:
+    page, condition, repo = context.page, facts[0].target, context.around.repo
+    met, detail = repo.disk.evaluate(condition, context.branch) if repo else (None, "the project is not known")
+    if met is None:
+        why = f"cannot evaluate false_if ({detail}); check it yourself: {condition[:300]}"
+        context.skipped.append(f"{page.path}: {why}")
+        return Result("unknown", why)
+    if not met:
+        return Result("holds", f"its falsification condition is not met: {detail}")
+    observed, fix = "the page's own falsification condition is met", "Archive the page, or say what holds now."
+    return Result("false", observed, "expired", detail, fix, repair=lambda _: Archive(page.path, page.digest))

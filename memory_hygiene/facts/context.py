@@ -1,132 +1,176 @@
-"""One page against its project: what a check is given, and what it answers."""
-
-from __future__ import annotations
+"""One page against one revision: what a check is given, and what it answers."""
 
 import os
+import posixpath
 import re
 import shlex
-import time
-from collections.abc import Iterable
-from contextlib import suppress
-from dataclasses import dataclass, field
-from datetime import date, datetime
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from pathlib import Path
+from typing import Literal, NamedTuple
 
-from memory_hygiene.core.model import Finding, Proof, Repair, Severity, Splice
-from memory_hygiene.layouts.memory import Memory
-from memory_hygiene.repo.history import Commit
-from memory_hygiene.statements.mentions import Mention, Mentions
-from memory_hygiene.text import dates, secrets
+from memory_hygiene.core.model import Edit, Fact, Proof
+from memory_hygiene.facts.record import PageRecord
+from memory_hygiene.repo.history import Change
+from memory_hygiene.repo.log import Commit
+from memory_hygiene.repo.repository import Repository
+from memory_hygiene.repo.revision import Revision
+from memory_hygiene.repo.surroundings import Surroundings
+from memory_hygiene.state import first_seen
+from memory_hygiene.statements.page import Statements
+from memory_hygiene.text import dates, filenames, secrets
 
-if TYPE_CHECKING:
-    from memory_hygiene.facts.project import Project
-    from memory_hygiene.statements.tense.reader import Reader
-
+SUBJECT = "\0"  # no page or path can hold it
 REWRITE = "Read the commit, then rewrite the line."
+_DAY = 86_400
+_MOST_SOURCES = 500  # pages that a line may have come from
 
 
-class Answer(NamedTuple):
-    """What a check found out about one subject. Only with a finding does it say that the subject is current."""
+class Result(NamedTuple):
+    """What a check found. `severity` decides what the user is told of it.
 
-    status: Literal["holds", "unknown", "gone", "moved"]
-    detail: str = ""  # for `holds`, what is so of the subject: "exists"; for `unchecked`, the whole reason
-    finding: Finding | None = None
-    proofs: tuple[Proof, ...] = ()  # for `holds`; empty where the subject merely exists
+    false     it was so and a `commit`, or uncommitted work, ended that; or else the subject is found and differs
+    unknown   with a `rule`, it is worth a warning all the same
+    """
+
+    status: Literal["holds", "false", "unknown"]
+    observed: str  # with SUBJECT where the page's words for it belong
+    rule: str = ""
+    evidence: str = ""
+    fix: str = REWRITE
+    commit: Commit | None = None
+    uncommitted: bool = False
+    doubt: str = ""  # why it may not be false after all; it is added to the evidence
+    minor: bool = False  # worth only a note
+    facts: Sequence[Fact] = ()  # those that it is about, if not all that were checked
+    repair: Callable[[Fact], Edit | None] | None = None
+    proofs: tuple[Proof, ...] = ()  # the words that it proves. That a subject merely exists proves none
 
 
-@dataclass
-class Watch:
-    """What a page's results rest on. While none of it changes, the page is not examined again."""
-
-    files: list[str] = field(default_factory=list)  # the last part of each path
-    found: list[str] = field(default_factory=list)  # names that are in the code
-    lacked: list[str] = field(default_factory=list)
-    commits: list[str] = field(default_factory=list)  # that the clone lacks
-    topics: list[str] = field(default_factory=list)  # "routes", "manifests", "refs"
-    everything: bool = False  # something is gone, and the verdict on that rests on too much to list
+def uncommitted(rule: str, observed: str) -> Result:
+    """HEAD has what the page says, and the work tree does not."""
+    evidence, fix = "the change is uncommitted; check: git diff HEAD", "If the change stays, rewrite the line."
+    return Result("false", observed, rule, evidence, fix, uncommitted=True)
 
 
-class Case:
-    def __init__(self, memory: Memory, mentions: Mentions, project: Project) -> None:
-        self.memory, self.mentions, self.page, self.project = memory, mentions, mentions.page, project
-        self.entry = memory.entries.get(self.page.path)
-        self.due = memory.is_due(self.page)
-        self.probes: dict[str, bool] = {}
-        self.skipped: list[str] = []
-        self.watch = Watch()
+class CheckContext:
+    """`branch` is the ref to check at; empty for the work tree."""
 
-    @property
-    def dated(self) -> date | None:
-        return self.entry.dated if self.entry else None
-
-    @cached_property
-    def written_at(self) -> float:
-        """When the page was last written, at the latest. A stamp or a confirmation does not rewrite it."""
-        modified = self.page.get("modified")
-        day = (
-            self.dated if self.entry and self.entry.age_source in ("commit", "stamp") else dates.parse_or_none(modified)
-        )
-        with suppress(ValueError, OverflowError, OSError):
-            if ":" in modified:
-                # Git counts whole seconds, and a commit in the same one may well be the later.
-                return int(datetime.fromisoformat(modified).timestamp()) - 0.5
-        on_disk = self.page.mtime or time.time()
-        return min(dates.end_of(day), on_disk) if day else on_disk
+    def __init__(self, statements: Statements, record: PageRecord, around: Surroundings, branch: str = "") -> None:
+        self.statements, self.page, self.record, self.around = statements, statements.page, record, around
+        self.branch = branch
+        self.skipped: list[str] = []  # what a check could not look at, for the report
 
     @cached_property
-    def true_until(self) -> float:
-        """The moment up to which the page's date vouches for it: the end of that day, unless it gives a time."""
-        exact = self.entry and self.entry.age_source == "modified" and ":" in self.page.get("modified")
-        return self.written_at if exact or not self.dated else dates.end_of(self.dated)
+    def repo(self) -> Repository:
+        assert self.around.repo
+        return self.around.repo
 
-    @property
-    def reader(self) -> Reader:
-        return self.mentions.reader
+    @cached_property
+    def revision(self) -> Revision:
+        return self.repo.at(self.branch)
 
-    def on_disk(self, path: str) -> bool:
-        """Looks past git, at a path from the repository's top or an absolute one inside the memory."""
-        file = os.path.join(self.project.top, path)
-        self.probes[file] = os.path.lexists(file)
-        return self.probes[file]
+    @cached_property
+    def prefix(self) -> str:
+        """Where the project lies in its repository, with a final slash; empty at the top."""
+        return f"{self.repo.prefix}/".lstrip("/")
 
-    def in_code(self, name: str) -> bool:
-        found = name in self.project.names().in_code
-        (self.watch.found if found else self.watch.lacked).append(name)
-        return found
+    @cached_property
+    def package(self) -> str:
+        """The part of a monorepo that the page is about, spelled as `prefix` is."""
+        return self.prefix
+
+    def is_ours(self, path: str) -> bool:
+        """False in a sibling package. A file in a folder above this package serves it too."""
+        return path.startswith(self.package) or self.package.startswith(path[: path.rfind("/") + 1])
+
+    def spellings(self, target: str) -> tuple[str, ...]:
+        return spellings_of(target, self.page.path, self.repo)
+
+    def is_ignored_now(self, path: str) -> bool:
+        """Whether git now ignores what left it, so it may live on. A rule that covers tracked code says nothing."""
+        paths, disk = self.revision.paths, self.repo.disk
+        if not disk.is_ignored(path):
+            return False
+        folder = path.rstrip("/")
+        while folder and not paths.is_folder(folder):
+            folder = folder.rpartition("/")[0]
+        return not (folder and any(map(filenames.is_source, paths.below(folder))) and disk.is_ignored(f"{folder}/"))
 
     def proof(self, what: str, commit: Commit, path: str) -> str:
         """As in "deleted in abc1234 (DATE, SUBJECT); check: git show ...", to be run anywhere in the project."""
         return f"{_masked(what)} in {commit}; check: git show {commit.sha[:10]} -- {self.pathspec(path)}"
 
     def pathspec(self, path: str) -> str:
-        return shlex.quote(_masked(f":/{path}" if self.project.prefix else path))
+        return shlex.quote(_masked(f":/{path}" if self.prefix else path))
 
-    def uncommitted(self, rule: str, claim: Mention, message: str) -> Answer:
-        """HEAD has what the page says and the work tree does not. It may yet come back, so this is no error."""
-        evidence, fix = "the change is uncommitted; check: git diff HEAD", "If the change stays, rewrite the line."
-        return Answer("unknown", message, self.finding(rule, "warning", claim, message, evidence, fix))
+    @cached_property
+    def name(self) -> str:
+        """The page's path in the repository; empty for one that lies outside."""
+        return self.repo.relative(self.page.path) or ""
 
-    def left_work_tree(self, rule: str, claim: Mention) -> Answer | None:
-        """A dated report is questioned only once a commit has made the removal final."""
-        return None if claim.past else self.uncommitted(rule, claim, f"`{claim.subject}` is gone from the work tree")
+    @cached_property
+    def versions(self) -> list[Change]:
+        """The page's own, oldest first."""
+        return [each for each in self.revision.history.versions(self.name) if each.blob]
 
-    def finding(
-        self,
-        rule: str,
-        severity: Severity,
-        claim: Mention,
-        message: str,
-        evidence: str,
-        fix: str = REWRITE,
-        commit: Commit | None = None,
-        edits: Iterable[Splice] = (),
-    ) -> Finding:
-        if severity == "error" and self.project.limit:
-            severity = "warning"
-        repair = Repair("update", splices) if (splices := tuple(edits)) else None
-        sha = commit.sha if commit else ""
-        return Finding(rule, severity, self.page.path, claim.line, claim.subject, message, evidence, fix, sha, repair)
+    @cached_property
+    def true_until(self) -> float:
+        """The moment up to which the page's date vouches for it: the end of that day, unless it gives a time."""
+        dated, is_exact = self.record.dated, self.record.age_source == "modified" and ":" in self.page.get("modified")
+        return dates.end_of(dated) if dated and not is_exact else self.record.written_at
+
+    @cached_property
+    def dated_in(self) -> str:
+        """The commit that the page's date stands for: its own last one, unless it was vouched for on a later day."""
+        last = self.versions[-1].commit if self.versions and self.record.age_source != "confirmation" else None
+        return (
+            last.sha if last and last.time > self.true_until - _DAY else self.revision.history.tip_at(self.true_until)
+        )
+
+    def written_at(self, fact: Fact) -> float:
+        """When the fact's line was written, at the latest."""
+        return min(self.record.written_at, first_seen.of(self.page.lines[fact.line - 1], self.record.first_seen))
+
+    def written_in(self, fact: Fact) -> str:
+        """The commit that the writer of the fact's line had before them. Empty where the history does not reach it."""
+        line, history = self.page.lines[fact.line - 1].strip(), self.revision.history
+        origin, versions = None, self.versions
+        while versions and self.says(versions[-1], line):
+            while versions and self.says(versions[-1], line):
+                origin, versions = versions[-1].commit, versions[:-1]
+            assert origin
+            versions = self.earlier_home(line, origin, origin)
+        if origin is None:
+            return history.tip_at(self.written_at(fact))
+        return "" if history.is_cut_off(origin.sha) else origin.sha
+
+    def earlier_home(self, line: str, arrival: Commit, before: Commit) -> list[Change]:
+        """Pages are renamed, split and merged: the earlier versions of one that the same commit took the line from."""
+        history = self.revision.history
+        for other in history.pages_changed_in(arrival.sha)[:_MOST_SOURCES]:
+            earlier = [each for each in history.versions(other) if each.commit < before]
+            if earlier and self.says(earlier[-1], line):
+                return earlier
+        return []
+
+    def says(self, version: Change, text: str) -> bool:
+        return bool(version.blob) and text.encode(errors="replace") in (self.repo.objects.read(version.blob) or b"")
+
+
+def spellings_of(target: str, page: Path, repo: Repository) -> tuple[str, ...]:
+    """The paths from the repository's top that the target means if it is no mere suffix. None leads outside."""
+    if target.startswith("~"):
+        target = os.path.expanduser(target) if target.startswith("~/") else "/"
+    if target.startswith("/") and (inside := repo.relative(Path(target))) is not None:
+        return (inside,) if ".." not in target else ()
+    if target.startswith("../"):
+        beside = repo.relative(Path(os.path.normpath(page.parent / target)))
+        return (beside,) if beside else ()
+    name = posixpath.normpath(target.lstrip("/"))
+    if name.startswith("..") or name == ".":
+        return ()
+    return (f"{repo.prefix}/{name}", name) if repo.prefix else (name,)
 
 
 @lru_cache(maxsize=10_000)

@@ -1,112 +1,104 @@
-"""Hands each subject of a page to its check, and turns the answers into results."""
+"""Reads a page's facts, has each checked, and gathers the findings and outcomes."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
-from importlib import import_module
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import islice
 
-from memory_hygiene import statements
-from memory_hygiene.core.model import Outcome, Results
-from memory_hygiene.facts.context import Answer, Case, Watch
-from memory_hygiene.facts.project import Project
-from memory_hygiene.layouts.memory import Memory
+from memory_hygiene.core.model import Fact, Outcome, Results
+from memory_hygiene.core.rules import RULES
+from memory_hygiene.facts import severity
+from memory_hygiene.facts.context import SUBJECT, CheckContext, Result
+from memory_hygiene.facts.kinds import KINDS, Kind
+from memory_hygiene.facts.record import PageRecord
+from memory_hygiene.facts.severity import Judged
 from memory_hygiene.pages.page import Page
-from memory_hygiene.statements.mentions import Mention, Mentions, current
+from memory_hygiene.repo.surroundings import Surroundings
+from memory_hygiene.statements.page import Statements
+from memory_hygiene.text.secrets import MASK
 
 _NAMED = 5  # subjects listed in an outcome
+_CODE = ("path", "symbol", "script")
 
-Answers = list[tuple[list[Mention], Answer]]
-Probes = dict[str, bool]  # the files outside git's sight that were looked for, and whether they were there
-
-
-def pages(
-    memory: Memory, pending: Sequence[Page], project: Project | None, checks: Mapping[str, str]
-) -> Iterator[tuple[Page, Results, Probes, Watch]]:
-    for page in pending:
-        yield page, *_examine(memory, page, project, checks)
+Checked = list[tuple[list[Fact], Judged]]
 
 
-def _examine(
-    memory: Memory, page: Page, project: Project | None, checks: Mapping[str, str]
-) -> tuple[Results, Probes, Watch]:
-    found = statements.of_page(memory, page)
-    subjects: dict[tuple[str, str, str], list[Mention]] = {}
-    for each in found:
-        stated = each.stated if each.kind in ("version", "script") else ""
-        subjects.setdefault((each.kind, each.target.rstrip("/"), stated), []).append(each)
-    try:
-        if project is None:
-            return _without_project(memory, found), {}, Watch(everything=True)
-        case = Case(memory, found, project)
-        answers = [(each, _check(checks[kind])(case, each)) for (kind, _, _), each in subjects.items()]
-        results = _results(case, [(each, answer) for each, answer in answers if answer])
-        return results, case.probes, case.watch
-    finally:
-        found.keep()
+def read(statements: Statements) -> list[tuple[Kind, list[Fact]]]:
+    """The page's facts, in the groups that are checked together, in page order."""
+    groups: dict[tuple[Kind, Hashable], list[Fact]] = {}
+    taken = set()
+    for kind in KINDS:
+        for fact in sorted(kind.read(statements), key=lambda fact: fact.start):
+            if (fact.start, fact.end) not in taken and not (kind.needs_project and MASK in fact.subject):
+                taken.add((fact.start, fact.end))
+                groups.setdefault((kind, kind.key(fact)), []).append(fact)
+    return sorted(((kind, facts) for (kind, _), facts in groups.items()), key=lambda group: group[1][0].start)
 
 
-@cache
-def _check(module: str) -> Callable[[Case, list[Mention]], Answer | None]:
-    check: Callable[[Case, list[Mention]], Answer | None] = import_module(f"{__package__}.{module}").check
-    return check
+def examine(page: Page, record: PageRecord, around: Surroundings) -> Results:
+    statements, repo = Statements(page, journal=record.journal, condition=record.condition), around.repo
+    groups, checked = read(statements), Checked()
+    every = [fact for _, facts in groups for fact in facts]
+    here = CheckContext(statements, record, around)
+    branch = repo.default_branch if repo and record.shared and groups else ""
+    default = CheckContext(statements, record, around, branch) if branch else None
+    for kind, facts in groups:
+        judged = _judged(kind, facts, here, every) if repo or not kind.needs_project else None
+        if default and ((theirs := _judged(kind, facts, default, every)) or judged):
+            neither = Judged(Result("unknown", f"`{SUBJECT}` is not in the project"), None)
+            judged = severity.across_branches(judged or neither, theirs or neither, default)
+        if judged:
+            checked.append((facts, judged))
+    findings = tuple(judged.finding for _, judged in checked if judged.finding)
+    cited = (fact for kind, facts in groups for fact in facts if kind.needs_project and fact.kind != "version")
+    outcomes, skipped = [*_outcomes(checked, here)], here.skipped
+    if not repo and statements.current(cited):
+        folder = record.project
+        why = f"its project {folder} no longer exists" if folder else "its project is not known (pass --project)"
+        outcomes.insert(0, Outcome(page.path, "unknown", f"it cites code, and {why}"))
+        skipped.append(f"{record.root}: code was not checked, as {why}")
+    elif repo and any(kind.needs_project for kind, _ in groups) and (problem := here.revision.history_problem):
+        skipped += [f"{repo.project} {problem}: what its history cannot show is unknown"] * any(_current(checked, here))
+    return Results(findings, tuple(outcomes), tuple(dict.fromkeys(skipped)))
 
 
-def _results(case: Case, answers: Answers) -> Results:
-    project = case.project
-    if project.limit and any(_offered(answers)):
-        case.skipped.append(f"{project.tree.project} {project.limit}: what is missing from it is a warning at most")
-    case.watch.everything |= bool(case.skipped or project.limit)
-    findings = {(each.rule, each.subject): each for _, answer in answers if (each := answer.finding)}
-    outcomes = _all_gone(case.page, answers) if case.due else []
+def _judged(kind: Kind, facts: list[Fact], context: CheckContext, every: Sequence[Fact]) -> Judged | None:
+    result = kind.check(facts, context)
+    return result and severity.judge(facts, result, context, every)
+
+
+def _outcomes(checked: Checked, context: CheckContext) -> Iterator[Outcome]:
+    path = context.page.path
+    if held := [(facts[0], result) for facts, (result, _) in checked if result.status == "holds"]:
+        proofs = tuple(proof for _, result in held for proof in result.proofs)
+        yield Outcome(path, "holds", _listed([_told(fact, result) for fact, result in held]), proofs)
+    if not context.record.due:
+        return
+    code = [each for each in checked if each[0][0].kind in _CODE]
+    if any(_is_gone(judged) for _, judged in code):
+        gone = [(f"`{fact.subject}`", _is_gone(judged)) for fact, judged in _current(code, context)]
+        if gone and all(is_gone for _, is_gone in gone):
+            yield Outcome(
+                path, "all-gone", f"all the code that it cites is gone: {_listed([each for each, _ in gone])}"
+            )
+    doubts = (finding for _, (_, finding) in checked if finding and RULES[finding.rule].effect != "none")
     # A finding settles the verdict, which spares reading the page's other sentences.
-    if case.due and all(each.severity == "note" for each in findings.values()):
-        outcomes += _unchecked(case, answers) or _held(case.page, answers)
-    return Results(tuple(findings.values()), tuple(outcomes), tuple(dict.fromkeys(case.skipped)))
+    if all(finding.severity == "note" for finding in doubts):
+        unproven = [each for each in checked if each[1].result.status != "holds"]
+        for fact, (result, _) in islice(_current(unproven, context), _NAMED):
+            yield Outcome(path, "unknown", _told(fact, result))
 
 
-def _offered(answers: Answers, status: str = "") -> Iterator[tuple[Mention, Answer]]:
-    """The answers about current claims, read one at a time."""
-    for mentions, answer in answers:
-        if status in ("", answer.status) and (claim := current(mentions)):
-            yield claim, answer
+def _current(checked: Checked, context: CheckContext) -> Iterator[tuple[Fact, Judged]]:
+    """Those about current claims, read one at a time."""
+    return ((fact, judged) for facts, judged in checked if (fact := context.statements.current(facts)))
 
 
-def _all_gone(page: Page, answers: Answers) -> list[Outcome]:
-    code = [each for each in answers if each[0][0].kind in ("path", "symbol", "script")]
-    gone = [f"`{claim.subject}`" for claim, _ in _offered(code, "gone")]
-    if not gone or any(answer.status != "gone" for _, answer in _offered(code)):
-        return []
-    return [Outcome(page.path, "all-gone", f"all the code that it cites is gone: {_listed(gone)}")]
+def _is_gone(judged: Judged) -> bool:
+    """For certain, and with no successor."""
+    return judged.finding is not None and judged.finding.severity == "error" and not judged.result.repair
 
 
-def _unchecked(case: Case, answers: Answers) -> list[Outcome]:
-    named = islice(_offered(answers, "unknown"), _NAMED)
-    outcomes = [Outcome(case.page.path, "unknown", answer.detail) for _, answer in named]
-    return outcomes + _open_status(case.memory, case.mentions)
-
-
-def _held(page: Page, answers: Answers) -> list[Outcome]:
-    held = list(_offered(answers, "holds"))
-    details = [f"`{claim.subject}` {answer.detail}" for claim, answer in held]
-    proofs = tuple(proof for _, answer in held for proof in answer.proofs)
-    return [Outcome(page.path, "holds", _listed(details), proofs)] if held else []
-
-
-def _open_status(memory: Memory, found: Mentions) -> list[Outcome]:
-    words = found.open_status(linked_too=memory.settings.offline)
-    return [Outcome(found.page.path, "unknown", f"{words} that nothing could check")] if words else []
-
-
-def _without_project(memory: Memory, found: Mentions) -> Results:
-    outcomes = _open_status(memory, found)
-    if not current(each for each in found if each.kind != "version"):
-        return Results(outcomes=tuple(outcomes))
-    folder = memory.root.project
-    why = f"its project {folder} no longer exists" if folder else "its project is not known (pass --project)"
-    outcome = Outcome(found.page.path, "unknown", f"it cites code, and {why}")
-    return Results(outcomes=(outcome, *outcomes), skipped=(f"{memory.root.path}: code was not checked, as {why}",))
+def _told(fact: Fact, result: Result) -> str:
+    return result.observed.replace(SUBJECT, fact.subject)
 
 
 def _listed(items: list[str]) -> str:

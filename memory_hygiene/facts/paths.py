@@ -1,212 +1,214 @@
 """`path-gone`: a file or folder that the page offers as current has left the repository."""
 
-from __future__ import annotations
-
 import os
 import posixpath
+import re
 from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from urllib.parse import unquote
 
-from memory_hygiene.core.model import Splice
-from memory_hygiene.facts import anchors, routes
-from memory_hygiene.facts.context import REWRITE, Answer, Case
-from memory_hygiene.facts.severity import Blame, blame, written
+from memory_hygiene.core.model import Fact, Splice
+from memory_hygiene.facts import anchors, severity
+from memory_hygiene.facts.context import REWRITE, SUBJECT, CheckContext, Result, uncommitted
 from memory_hygiene.pages.page import SUFFIXES
-from memory_hygiene.statements.mentions import Mention, arguable, current
+from memory_hygiene.repo import routes
+from memory_hygiene.statements import tokens
+from memory_hygiene.statements.page import Statements
 from memory_hygiene.text import filenames, secrets
 
+_LINK = re.compile(r"\]\(<?([^\s()<>:]{1,400})>?\)")
+_BARE = re.compile(r"(?<![^\s(*\"'])[\w.][\w.-]{0,80}(?:/[\w.-]{1,80}){1,20}\.\w{1,10}(?::\d[\d-]*)?(?![\w/*{-]|\.\w)")
+_INTERPRETER = re.compile(r"(?:\$ )?(?:\./|(?:python3?|node|bash|sh|pytest|ruby|php|deno|bun|tsx|npx|uv|go|source) )")
+_ARGUMENT = r"(?<!\S)(?:\./)?[\w-][\w.-]{0,200}(?:/[\w.-]{1,200}){0,20}\.\w+(?!\S)"
 _MOST_NAMESAKES = 5
 _SAMPLES = (".example", ".sample")  # meant to be shared, though `.env*` ignores them
+_UNPROVEN = Result("unknown", f"`{SUBJECT}` is not in the repository now")
 
 
-def check(case: Case, mentions: list[Mention]) -> Answer | None:
-    project, page = case.project, case.page.path
-    target = mentions[0].target
-    spellings = project.spellings(target, page)
-    case.watch.files += (path.rstrip("/").rpartition("/")[2] for path in (target, *spellings[:1]))
-    if found := [path for path in project.locate(target, page) if not project.is_memory(path)]:
+def read(statements: Statements) -> Iterator[Fact]:
+    """`stated` is the line range."""
+    for start, code in statements.code:
+        if name := tokens.path(code):
+            yield statements.fact("path", start, start + len(code), *name)
+    for start, line in statements.commands:
+        argument = _INTERPRETER.match(line) and re.search(_ARGUMENT, line.partition(" #")[0])
+        if argument and filenames.is_source(argument[0]):
+            yield statements.fact(
+                "path", start + argument.start(), start + argument.end(), argument[0].removeprefix("./")
+            )
+    yield from (fact for fact in _in_prose(statements) if statements.is_told(fact.start))
+
+
+def _in_prose(statements: Statements) -> Iterator[Fact]:
+    """Links to files, and paths without backticks. Links between pages are checked across pages."""
+    plain, linked = statements.outline.plain, set()
+    for found in _LINK.finditer(plain):
+        linked.add(found.start(1))
+        name = tokens.path(unquote(found[1]))
+        if name and ("/" in name.target or filenames.extension(name.target) not in filenames.PROSE):
+            yield statements.fact("path", *found.span(1), *name)
+    end = 0
+    # Only the words that hold a slash are searched, which is many times quicker.
+    for word in re.finditer(r"/[^\s./]*+\.\S+", plain):
+        near, end = max(end, word.start() - 200), word.end()
+        for found in _BARE.finditer(plain, max(near, plain.rfind(" ", near, word.start())), end):
+            name = tokens.path(found[0])
+            is_known = name and found.start() not in linked and filenames.extension(name.target) in filenames.KNOWN
+            # "a.ts/b.ts" is a list, and "example.com/a.html" an address.
+            if name and is_known and not any("." in folder.lstrip(".") for folder in name.target.split("/")[:-1]):
+                yield statements.fact("path", *found.span(), *name)
+
+
+def check(facts: list[Fact], context: CheckContext) -> Result | None:
+    revision, repo, target = context.revision, context.repo, facts[0].target
+    spellings = context.spellings(target)
+    found = revision.paths.locate(target, spellings)
+    if found and found[0] in spellings:
+        return anchors.check(facts, found, context)
+    if found:
         # `src/a.py` that was moved to `app/src/a.py` still reads as a suffix, but no longer opens.
-        if "/" in target.strip("/") and found[0] not in spellings:
-            case.watch.everything |= any(path in project.ever for path in spellings)
-            nested = [path for path in spellings if project.removal(path) and _moved(case, path) in found]
-            if nested and not _is_relative(case, mentions, nested[0]):
-                return _missing(case, mentions, nested)
-        return anchors.check(case, mentions, found)
-    if _is_beside_page(case, target):
+        once = filter(revision.history.removal, spellings) if "/" in target.strip("/") else ()
+        nested = [path for path in once if revision.moved_to(path) in found]
+        if nested and not _is_relative(facts, nested[0], context):
+            return _missing(facts, nested, context)
+        return anchors.check(facts, found, context)
+    gone = revision.history.paths.locate(target, spellings)
+    if _is_beside_page(target, bool(gone), context) or any(map(repo.is_memory, spellings)):
         return None
-    if any(map(project.is_memory, spellings)):
+    if target.startswith("/") and "." not in target and repo.relative(Path(target)) is None:
+        return _route(facts, target.rstrip("/"), context)
+    if gone and all(repo.is_memory(f"{path}/") for path in gone):
         return None
-    if target.startswith("/") and "." not in target and not project.is_inside(target):
-        return _route(case, mentions, target.rstrip("/"))
-    once = project.locate(target, page, project.ever)
-    if once and all(project.is_memory(f"{path}/") for path in once):
-        return None
-    return _missing(case, mentions, once) if once else _never_here(case, mentions)
+    return _missing(facts, gone, context) if gone else _never_here(facts, context)
 
 
-def _is_beside_page(case: Case, target: str) -> bool:
+def _is_beside_page(target: str, was_in_git: bool, context: CheckContext) -> bool:
     """Another page, or a file that is kept in the memory, such as a template."""
-    name, folder = target.lstrip("/"), case.page.path.parent
+    name, folder, disk = target.lstrip("/"), context.page.path.parent, context.repo.disk
     if "/" not in name:
-        return target == name and name.lower().endswith(SUFFIXES) and case.on_disk(str(folder / name))
-    if filenames.extension(name) in filenames.SOURCE or not filenames.extension(name) or ".." in name:
+        return target == name and name.lower().endswith(SUFFIXES) and disk.has(str(folder / name))
+    if not was_in_git or filenames.is_source(name) or not filenames.extension(name) or ".." in name:
         return False
-    # Most paths were never in the repository, and need no look at the disk.
-    once = case.project.locate(target, case.page.path, case.project.ever)
-    return bool(once) and any(case.on_disk(str(each / name)) for each in {folder, case.memory.root.path})
+    return any(disk.has(str(each / name)) for each in (folder, context.record.root))
 
 
-def _is_relative(case: Case, mentions: list[Mention], path: str) -> bool:
+def _is_relative(facts: list[Fact], path: str, context: CheckContext) -> bool:
     """Whether the page means the path from the sub-project that it moved into: it names that, or came later."""
-    claim, commit = current(mentions), case.project.removal(path)
-    above = _moved(case, path).removesuffix(mentions[0].target.rstrip("/"))
-    named = _from_project(case, above)
-    if named and (named.rstrip("/") if named.count("/") > 1 else named) in case.page.text:
+    revision = context.revision
+    above = revision.moved_to(path).removesuffix(facts[0].target.rstrip("/"))
+    named = above.removeprefix(context.prefix)
+    if named and (named.rstrip("/") if named.count("/") > 1 else named) in context.page.text:
         return True
-    is_project = any(each.rpartition("/")[0] == above.rstrip("/") for each in case.project.manifests.now)
-    return bool(is_project and claim and commit and written(case, claim, commit) == "after")
+    fact, commit = context.statements.current(facts), revision.history.removal(path)
+    is_package = above.rstrip("/") in revision.manifests.packages()
+    return bool(is_package and fact and commit and severity.written(fact, commit, context) == "after")
 
 
-def _route(case: Case, mentions: list[Mention], route: str) -> Answer | None:
-    project = case.project
-    case.watch.topics.append("routes")
-    if route in project.now.routes:
-        return Answer("holds", "is a route")
-    once = project.ever.routes.get(route)
-    case.watch.everything |= bool(once)
-    if not once or routes.is_served(route, project.now.routes):
+def _route(facts: list[Fact], route: str, context: CheckContext) -> Result | None:
+    revision, paths = context.revision, context.revision.paths
+    if paths.serving(route):
+        return Result("holds", f"`{SUBJECT}` is a route")
+    once = revision.history.paths.serving(route)
+    if not once or paths.may_serve(route):
         return None
-    redirects = (project.files.read(path) for name in routes.REDIRECTING for path in project.now.ending(name))
-    if any(route.encode() in data for data in redirects if data):
+    if any(revision.mentions(path, route) for name in routes.REDIRECTING for path in paths.ending(name)):
         return None
-    return _missing(case, mentions, once, follow=False)
+    return _missing(facts, once, context, follow=False)
 
 
-def _missing(case: Case, mentions: list[Mention], once: list[str], *, follow: bool = True) -> Answer | None:
+def _missing(facts: list[Fact], once: list[str], context: CheckContext, *, follow: bool = True) -> Result | None:
     """`once` are the files or folders in history that the path can mean."""
-    project = case.project
-    if not (offered := arguable(mentions)):
+    revision, history, target = context.revision, context.revision.history, facts[0].target
+    if not context.statements.possibly_current(facts):
         return None
-    claim = offered[0]
-    case.watch.everything = True
-    unproven = Answer("unknown", f"`{claim.subject}` is not in the repository now")
-    if any(map(case.on_disk, (*once, *project.spellings(claim.target, case.page.path)))) or _in_submodule(case, once):
-        return unproven
-    if any(map(project.is_in_head, once)):
-        return case.left_work_tree("path-gone", claim)
-    removals = [(commit, path) for path in once if (commit := project.removal(path))]
-    if not removals:
-        return unproven
-    commit, path = max(removals)
-    if _still_meant(case, claim, path):
-        return unproven
-    if (verdict := blame(case, mentions, commit)) is None:
-        return unproven
-    # Folders of one name in several places were a convention, which may outlive them.
-    if len(once) > 2 and path not in project.ever.files and verdict.severity == "error":
-        verdict = Blame(verdict.claim, "warning", "; several folders had that name, so it may be meant as a pattern")
+    if any(_is_unlisted(each, context) for each in (*once, *context.spellings(target))):
+        return _UNPROVEN
+    committed = [*filter(revision.is_committed, once)]
+    removals = [(commit, path) for path in once if (commit := history.removal(path))]
+    if not committed and (not removals or _is_still_meant(target, max(removals)[1], context)):
+        return _UNPROVEN
     # A name that several files had does not say which of them is meant.
-    moved = {_moved(case, each) for _, each in removals if follow and len(removals) <= _MOST_NAMESAKES}
+    meant = committed or [path for _, path in removals]
+    moved = {*map(revision.moved_to, meant)} if follow and len(meant) <= _MOST_NAMESAKES else set()
     new = moved.pop() if len(moved) == 1 else ""
     new = new if secrets.mask(new) == new else ""
-    rewritten = [each for each in mentions if each is verdict.claim or not each.past]
-    finding = case.finding(
+    shown, repair = new.removeprefix(context.prefix), partial(_rewritten, new, context) if new else None
+    observed = f"`{SUBJECT}` has moved to `{shown}`" if new else ""
+    if committed:
+        return uncommitted("path-gone", observed or f"`{SUBJECT}` is gone from the work tree")._replace(repair=repair)
+    commit, path = max(removals)
+    # Folders of one name in several places were a convention, which may outlive them.
+    is_pattern = len(once) > 2 and not history.paths.is_file(path)
+    return Result(
+        "false",
+        observed or f"`{SUBJECT}` no longer exists",
         "path-gone",
-        verdict.severity,
-        verdict.claim,
-        f"`{verdict.claim.subject}` " + (f"has moved to `{_from_project(case, new)}`" if new else "no longer exists"),
-        case.proof("moved" if new else "deleted", commit, path) + verdict.doubt,
-        f"Write `{_from_project(case, new)}`." if new else REWRITE,
+        context.proof("moved" if new else "deleted", commit, path),
+        f"Write `{shown}`." if new else REWRITE,
         commit,
-        _rewrites(case, rewritten, new) if new and not verdict.doubt else (),
+        doubt="several folders had that name, so it may be meant as a pattern" if is_pattern else "",
+        repair=repair,
     )
-    if finding.severity != "error":
-        return unproven._replace(finding=finding)
-    return Answer("moved" if new else "gone", finding=finding)
 
 
-def _never_here(case: Case, mentions: list[Mention]) -> Answer | None:
+def _is_unlisted(path: str, context: CheckContext) -> bool:
+    """Whether it may be there though the revision does not list it. A file of the checkout's is not on a branch."""
+    on_disk = context.repo.disk.has(path) and not (context.branch and context.repo.at().paths.has(path))
+    return on_disk or context.revision.in_submodule(path)
+
+
+def _never_here(facts: list[Fact], context: CheckContext) -> Result | None:
     """Routes, branches and "A/B" are no claims about files. Without history, a file in a known folder is missed."""
-    project, target = case.project, mentions[0].target
-    if (
-        filenames.extension(target) not in filenames.KNOWN
-        and not target.endswith("/")
-        and not target.startswith(("~", "."))
-    ):
+    revision, target = context.revision, facts[0].target
+    if filenames.extension(target) not in filenames.KNOWN and not (target.endswith("/") or target[0] in "~."):
         return None
-    answer = Answer("unknown", f"`{mentions[0].subject}` is not among the project's files")
-    if not project.limit or "/" not in target or target.startswith(("/", "~")) or not (claim := current(mentions)):
-        return answer
-    spellings = project.spellings(target, case.page.path)
-    ours = any(f"{base}{target.partition('/')[0]}" in project.now.folders for base in ("", f"{project.prefix}/"))
-    if not ours or any(map(case.on_disk, spellings)) or _in_submodule(case, spellings):
-        return answer
-    if project.tree.is_git and any(map(project.objects.is_ignored, spellings)):
-        return answer
-    evidence = f"{project.tree.project} {project.limit}, so nothing shows whether it was ever there"
-    finding = case.finding("path-gone", "warning", claim, answer.detail, evidence, "Check the path.")
-    return answer._replace(finding=finding)
+    unknown, problem = Result("unknown", f"`{SUBJECT}` is not among the project's files"), revision.history_problem
+    if not problem or "/" not in target or target[0] in "/~" or not (fact := context.statements.current(facts)):
+        return unknown
+    is_ours = any(revision.paths.is_folder(base + target.partition("/")[0]) for base in ("", context.prefix))
+    spellings = context.spellings(target)
+    if not is_ours or any(_is_unlisted(each, context) or context.repo.disk.is_ignored(each) for each in spellings):
+        return unknown
+    evidence = f"{context.repo.project} {problem}, so nothing shows whether it was ever there"
+    return unknown._replace(rule="path-gone", evidence=evidence, fix="Check the path.", facts=[fact])
 
 
-def _still_meant(case: Case, claim: Mention, path: str) -> bool:
+def _is_still_meant(target: str, path: str, context: CheckContext) -> bool:
     """What left git may live on: as an ignored file, as data that the code opens, or as a module's name."""
-    project, name = case.project, claim.target.rstrip("/").rpartition("/")[2]
-    slash = "" if path in project.ever.files else "/"
+    revision, name = context.revision, target.rstrip("/").rpartition("/")[2]
+    is_file = revision.history.paths.is_file(path)
     # `dist/a.js` means the ignored one at the top, though history knows only `old/dist/a.js`.
-    spelled = project.spellings(claim.target, case.page.path)[:1] if "/" in claim.target else []
-    if not name.endswith(_SAMPLES) and any(project.left_for_ignoring(each + slash) for each in {path, *spelled}):
+    spelled = context.spellings(target)[:1] if "/" in target else ()
+    if not name.endswith(_SAMPLES) and any(
+        context.is_ignored_now(each + "/" * (not is_file)) for each in (path, *spelled)
+    ):
         return True
     ending = filenames.extension(name)
-    if claim.target.startswith("/") and not ending:
+    if target.startswith("/") and not ending:
         return False
-    if path not in project.ever.files:
-        return not claim.target.endswith("/") and any(
-            project.now.ending(f"{claim.target}.{each}") for each in filenames.SOURCE
+    if not is_file:
+        return not target.endswith("/") and any(
+            revision.paths.ending(f"{target}.{each}") for each in sorted(filenames.SOURCE)
         )
     # Where a namesake is left, that is the one which the code means.
-    return (
-        ending not in filenames.SOURCE | filenames.PROSE
-        and not project.now.ending(name)
-        and name in project.names().in_code
-    )
+    is_data = ending not in filenames.SOURCE and ending not in filenames.PROSE
+    return is_data and not revision.paths.ending(name) and revision.code.has(name)
 
 
-def _in_submodule(case: Case, paths: list[str]) -> bool:
-    modules = case.project.submodules
-    return any(path.startswith(f"{module}/") for path in paths for module in modules)
-
-
-def _moved(case: Case, path: str) -> str:
-    project = case.project
-    if path in project.ever.files:
-        return project.moves.of_file(path, project.cache)
-    last = project.removal(path)
-    inside = [
-        each for each in project.ever.below(path) if (gone := project.history.removal(each)) and gone.commit == last
-    ]
-    return project.moves.of_folder(path, inside, project.now.folders, project.cache)
-
-
-def _from_project(case: Case, path: str) -> str:
-    return path.removeprefix(f"{case.project.prefix}/")
-
-
-def _rewrites(case: Case, mentions: list[Mention], new: str) -> Iterator[Splice]:
+def _rewritten(new: str, context: CheckContext, fact: Fact) -> Splice | None:
     """Each mention keeps its own style: a bare name, a relative link, a line range, a final slash."""
-    project = case.project
-    for claim in mentions:
-        old = claim.target.rstrip("/")
-        at = claim.subject.find(old)
-        if at < 0:
-            continue
-        name = new.rpartition("/")[2]
-        if old.startswith("../"):
-            text = posixpath.relpath(project.top / new, case.page.path.parent)
-        elif old.startswith(("/", "~")):
-            text = str(project.top / new) if os.path.expanduser(old).startswith(f"{project.top}/") else f"/{new}"
-        elif "/" not in old and name != old and project.now.ending(name) == [new] and at == 0:
-            text = name
-        else:
-            text = new if project.prefix and old.startswith(f"{project.prefix}/") else _from_project(case, new)
-        # An alias such as "@/" does not fit a path from the project's top.
-        begin = 0 if claim.subject.startswith("@/") else at
-        yield case.page.splice(claim.start + begin, claim.start + at + len(old), text)
+    old, name, top = fact.target.rstrip("/"), new.rpartition("/")[2], context.repo.top
+    if (at := fact.subject.find(old)) < 0:
+        return None
+    if old.startswith("../"):
+        text = posixpath.relpath(top / new, context.page.path.parent)
+    elif old.startswith(("/", "~")):
+        text = str(top / new) if os.path.expanduser(old).startswith(f"{top}/") else f"/{new}"
+    elif "/" not in old and name != old and context.revision.paths.ending(name) == [new] and at == 0:
+        text = name
+    else:
+        text = new if old.startswith(context.prefix) else new.removeprefix(context.prefix)
+    # An alias such as "@/" does not fit a path from the project's top.
+    begin = 0 if fact.subject.startswith("@/") else at
+    return context.page.splice(fact.start + begin, fact.start + at + len(old), text)

@@ -1,43 +1,56 @@
 """`script-gone`: `npm run X`, `make X` or their kin name a target that was removed."""
 
-from __future__ import annotations
-
 import re
+from collections.abc import Iterator
 
-from memory_hygiene.facts.context import Answer, Case
-from memory_hygiene.facts.severity import blame
-from memory_hygiene.statements.mentions import Mention, current
+from memory_hygiene.core.model import Fact
+from memory_hygiene.facts.context import SUBJECT, CheckContext, Result, uncommitted
+from memory_hygiene.statements.page import Statements
+
+_SCRIPT = (
+    r"(?:^|(?<=[;&|] )|(?<=^\$ ))(?:[A-Z_]+=\S* ){0,5}(?P<whole>(?P<runner>(?:npm|pnpm|yarn|bun|composer|pdm) run"
+    r"(?:-script)?|npm(?= (?:test|start)\b)|deno task|pnpm|yarn|bun|composer|make|just|task|poe)"
+    r" +(?P<target>[A-Za-z][\w:-]*))(?![^\s;&|)])"
+)
+_A_RUNNER = re.compile(r"(?:pm|yarn|bun|composer|pdm|make|just|task|poe) ")
+_RUNNERS = {"pnpm": "npm", "yarn": "npm", "bun": "npm", "pdm": "poe"}
+# What these do themselves when `run` is left out.
+_BUILT_IN = (
+    r"(?:pnpm|yarn|bun|composer) (?:install|i|ci|add|remove|rm|update|up|upgrade|exec|dlx|x|create|init|link|unlink"
+    r"|publish|pack|audit|outdated|why|list|ls|run|store|patch|prune|rebuild|config|info|workspaces?|require"
+    r"|dump-autoload|show|validate)|bun (?:test|build)"
+)
 
 
-def check(case: Case, mentions: list[Mention]) -> Answer | None:
-    manifests = case.project.manifests
-    claim = mentions[0]
-    case.watch.topics.append("manifests")
-    target, paths = claim.target, [path for path, form in manifests.ever.items() if form.runner == claim.stated]
-    now = {path: manifests.now[path] for path in paths if path in manifests.now}
-    if where := next((path for path, facts in now.items() if facts and target in facts.scripts), None):
-        return Answer("holds", f"is in {where}")
-    unproven = Answer("unknown", f"no build file has the target of `{claim.subject}`")
-    if any(facts is None or facts.dynamic for facts in now.values()):
-        return unproven
+def read(statements: Statements) -> Iterator[Fact]:
+    """`stated` is the program whose build file would hold the target."""
+    for start, line in statements.commands:
+        for found in re.finditer(_SCRIPT, line) if _A_RUNNER.search(line) else ():
+            runner, (first, last) = found["runner"].split()[0], found.span("whole")
+            if not re.fullmatch(_BUILT_IN, found["whole"]):
+                yield statements.fact(
+                    "script", start + first, start + last, found["target"], _RUNNERS.get(runner, runner)
+                )
+
+
+def check(facts: list[Fact], context: CheckContext) -> Result | None:
+    manifests, name, runner = context.revision.manifests, facts[0].target, facts[0].stated
+    paths = manifests.of_runner(runner)
+    having = {path: manifests.has_script(path, name) for path in paths}
+    if where := next(filter(having.get, paths), None):
+        return Result("holds", f"`{SUBJECT}` is in {where}")
+    unknown = Result("unknown", f"no build file has the target of `{SUBJECT}`")
+    if None in having.values():
+        return unknown
     # Without `run`, these also start a dependency's program: `pnpm tsc`.
-    if not claim.subject.startswith("npm") and claim.stated == "npm" and target in manifests.listed:
+    is_program = not facts[0].subject.startswith("npm") and runner == "npm" and manifests.versions(name)
+    if is_program or not context.statements.current(facts):
         return None
-    if (offered := current(mentions)) is None:
-        return None
-    if where := next((path for path in paths if target in manifests.in_head(path).scripts), None):
-        return case.uncommitted("script-gone", offered, f"`{offered.subject}` is gone from {where}")
-    hint = re.escape(target.encode())
-    ends = (
-        (manifests.ended(path, f"script {target}", hint, lambda facts: target in facts.scripts), path) for path in paths
-    )
-    removals = [(commit, path) for commit, path in ends if commit]
+    if where := next((path for path in paths if manifests.has_script(path, name, True)), None):
+        return uncommitted("script-gone", f"`{SUBJECT}` is gone from {where}")
+    removals = [(commit, path) for path in paths if (commit := manifests.script_removal(path, name))]
     if not removals:
-        return unproven
+        return unknown
     commit, path = max(removals)
-    if (verdict := blame(case, mentions, commit)) is None:
-        return unproven
-    message = f"`{verdict.claim.subject}` names a target that {path} no longer has"
-    evidence = case.proof("removed", commit, path) + verdict.doubt
-    finding = case.finding("script-gone", verdict.severity, verdict.claim, message, evidence, commit=commit)
-    return Answer("gone", finding=finding) if finding.severity == "error" else unproven._replace(finding=finding)
+    observed = f"`{SUBJECT}` names a target that {path} no longer has"
+    return Result("false", observed, "script-gone", context.proof("removed", commit, path), commit=commit)

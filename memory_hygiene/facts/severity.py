@@ -1,19 +1,17 @@
-"""Whether a page is wrong to name something that a commit took away: it turns on when and how it was written."""
+"""The one policy that turns a result, the page's tense and the state of the checkout into a finding, or into none."""
 
-from __future__ import annotations
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Literal, NamedTuple
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from memory_hygiene.core import rules
+from memory_hygiene.core.model import Archive, Fact, Finding, Repair, Severity
+from memory_hygiene.facts.context import SUBJECT, CheckContext, Result
+from memory_hygiene.repo.log import Commit
+from memory_hygiene.statements.tense.odds import Odds
+from memory_hygiene.statements.tokens import bare_name, is_plain_word
 
-from memory_hygiene.core.model import Severity
-from memory_hygiene.facts.context import Case
-from memory_hygiene.repo.history import Change, Commit
-from memory_hygiene.statements.mentions import Mention, arguable, bare_name, is_distinct
-
-if TYPE_CHECKING:
-    from memory_hygiene.statements.tense.odds import Odds
-
-# before: the page said so when the commit was made. after: git shows that it said so only later.
+# before: the page said so when the commit reached it. after: git shows that it said so only later.
 Written = Literal["before", "after", "unknown"]
 
 # The log-odds that make an error. Whoever names a thing after its removal has often seen it go.
@@ -21,99 +19,153 @@ _NEEDED = {"before": 0.6, "unknown": 0.9, "after": 1.3}
 _LOOKING_BACK = 0.4  # more, in a dated report or beside a cue of the past
 _A_WORD = 0.7  # more, for a name such as `Router`, which may be anyone's
 _MOST_WEIGHED = 20
-_MOST_SOURCES = 500
 
 
-class Blame(NamedTuple):
-    claim: Mention  # the mention to report
-    severity: Severity
-    doubt: str = ""  # why it is no error, to be added to the evidence
+class Judged(NamedTuple):
+    result: Result
+    finding: Finding | None
 
 
-def blame(case: Case, mentions: list[Mention], commit: Commit) -> Blame | None:
-    """None where the page tells the removal itself, or is evidently looking back."""
-    case.watch.everything = True
-    reader = case.reader
-    if any(each.past and reader.read(each.start, each.end).removed for each in _namesakes(case, mentions)):
+def judge(facts: Sequence[Fact], result: Result, context: CheckContext, others: Sequence[Fact]) -> Judged:
+    """`others` are all the page's facts."""
+    statements, facts = context.statements, result.facts or facts
+    if not result.rule:
+        return Judged(result, None)
+    fact: Fact | None = facts[0]
+    doubt = result.doubt
+    if result.uncommitted:
+        # A dated report is questioned only once a commit has made the removal final.
+        fact = statements.current(facts)
+    elif result.status == "false" and result.commit:
+        fact, unclear = _blamed(facts, result.commit, context, others) or (None, "")
+        doubt = unclear or doubt
+    if fact is None:
+        return Judged(result, None)
+    severity: Severity = (
+        "note" if result.minor else rules.severity(result.rule, bool(doubt) or result.status != "false")
+    )
+    current = [each for each in facts if each is fact or not statements.past(each)] if result.status == "false" else []
+    edits = tuple(filter(None, map(result.repair, current))) if result.repair and severity == "error" else ()
+    finding = Finding(
+        result.rule,
+        severity,
+        context.page.path,
+        fact.line,
+        fact.subject,
+        result.observed.replace(SUBJECT, fact.subject),
+        result.evidence + (f"; {doubt}" if doubt else ""),
+        result.fix,
+        result.commit.sha if result.commit else "",
+        Repair("archive" if isinstance(edits[0], Archive) else "update", edits) if edits else None,
+        offsets=tuple(each.start for each in current or [fact]),
+    )
+    if result.uncommitted:
+        # It may yet come back. Memory that git does not carry is repaired only once the default branch has the change.
+        finding = _pending(finding, "", keep_repair=not context.record.shared)
+    return Judged(result, finding)
+
+
+def across_branches(here: Judged, default: Judged, context: CheckContext) -> Judged:
+    """Memory that all branches share is false, or true, only where it is so in the checkout and on the default branch.
+
+    `context` is that of the default branch.
+    """
+    branch = context.branch.split("/", 2)[2]
+    ours, theirs = here.finding, default.finding
+    if ours and theirs and ours.severity == theirs.severity == "error":
+        return default if ours.repair == theirs.repair else default._replace(finding=replace(theirs, repair=None))
+    if theirs and theirs.severity == "error":
+        message = f"on {branch}, {theirs.message}"
+        fix = f"Bring this checkout up to date with {branch}, then scan again."
+        return default._replace(finding=replace(theirs, severity="warning", message=message, fix=fix, repair=None))
+    if ours and ours.severity == "error":
+        if not (ours.commit and context.revision.history.has(ours.commit)):
+            return here._replace(finding=_pending(ours, f"; it is false once this merges into {branch}"))
+        # This checkout is merely behind.
+        ours, here = None, Judged(Result("unknown", f"`{SUBJECT}` differs between this checkout and {branch}"), None)
+    if ours or (theirs and theirs.severity != "note"):
+        return here if ours else default
+    if here.result.status == "holds" and default.result.status != "holds":
+        return Judged(Result("unknown", f"on {branch}, {default.result.observed}"), None)
+    proofs = tuple(each for each in here.result.proofs if each in default.result.proofs)
+    return Judged(here.result._replace(proofs=proofs), None)
+
+
+def _pending(finding: Finding, remark: str, *, keep_repair: bool = False) -> Finding:
+    repair = finding.repair if keep_repair else None
+    return replace(finding, severity="warning", message=finding.message + remark, repair=repair, pending=True)
+
+
+def _blamed(
+    facts: Sequence[Fact], commit: Commit, context: CheckContext, others: Sequence[Fact]
+) -> tuple[Fact, str] | None:
+    """The fact to report, and why it is no error. None where the page tells the removal itself, or is looking back."""
+    statements, reader = context.statements, context.statements.reader
+    offered = statements.possibly_current(facts)
+    told = (each for each in _namesakes(facts, others) if statements.past(each))
+    if not offered or any(reader.read(each.start, each.end).removed for each in told):
         return None
-    odds, claim = _clearest(case, arguable(mentions))
-    when = written(case, claim, commit)
-    if when != "before" and (reader.looks_back(claim.start) or any(each.past for each in mentions)):
+    odds, fact = _clearest(offered, context)
+    when = written(fact, commit, context)
+    if when != "before" and (reader.looks_back(fact.start) or any(map(statements.past, facts))):
         return None
-    is_clear = odds.current >= _NEEDED[when] + _raised(case, claim)
-    if claim.past and not is_clear:
+    is_clear = odds.current >= _NEEDED[when] + _raised(fact, context)
+    if statements.past(fact) and not is_clear:
         return None
     # Reference pages are often written from stale sources. A lone `build/` or `.env` may be a local one.
-    if when == "after" and not (is_clear and reader.describes(claim.start) and _is_specific(claim)):
-        return Blame(claim, "warning", "; the line was written after that, so it may be meant as history")
-    if (module := case.project.split_off(commit)) and not _is_spelled_out(case, claim):
-        return Blame(claim, "warning", f"; it may have moved into a submodule such as {module}")
-    if not is_clear:
-        signs = f" ({odds.against})" if odds.against else ""
-        return Blame(claim, "warning", f"; the line may be meant as history{signs}")
-    return Blame(claim, "error")
+    if when == "after" and not (is_clear and reader.describes(fact.start) and _is_specific(fact)):
+        return fact, "the line was written after that, so it may be meant as history"
+    if (module := context.revision.split_off(commit)) and not _is_spelled_out(fact, context):
+        return fact, f"it may have moved into a submodule such as {module}"
+    signs = f" ({odds.against})" if odds.against else ""
+    return fact, "" if is_clear else f"the line may be meant as history{signs}"
 
 
-def _clearest(case: Case, mentions: list[Mention]) -> tuple[Odds, Mention]:
-    """The one whose odds most exceed what it needs; of equals, the one that needs least."""
-    weighed = [
-        (case.mentions.scales.weigh(each.start, each.end), _raised(case, each), each)
-        for each in mentions[:_MOST_WEIGHED]
-    ]
-    odds, _, claim = max(weighed, key=lambda row: (row[0].current - row[1], -row[1]))
-    return odds, claim
-
-
-def _raised(case: Case, claim: Mention) -> float:
-    is_word = claim.kind == "symbol" and not is_distinct(claim)
-    looks_back = bool(claim.past or case.reader.looks_back(claim.start))
-    return _LOOKING_BACK * looks_back + _A_WORD * is_word
-
-
-def _namesakes(case: Case, mentions: list[Mention]) -> Iterator[Mention]:
-    """The page may tell the removal under another spelling: a shorter path, the folder, or a component's file."""
-    yield from mentions
-    kind, own = mentions[0].kind, mentions[0].target.rstrip("/")
-    if kind not in ("path", "symbol") or not bare_name(mentions[0]):
-        return
-    for each in case.mentions.named(bare_name(mentions[0])):
-        other = each.target.rstrip("/")
-        if not each.kind == kind == "path" or f"/{own}".endswith(f"/{other}") or other.endswith(f"/{own}"):
-            yield each
-    for folder in own.split("/")[:-1] if kind == "path" else ():
-        named = case.mentions.named(folder.partition(".")[0])
-        yield from (each for each in named if each.kind == "path" and own.startswith(f"{each.target.rstrip('/')}/"))
-
-
-def _is_spelled_out(case: Case, claim: Mention) -> bool:
-    """A whole path no longer opens, wherever the file went."""
-    project = case.project
-    spellings = project.spellings(claim.target, case.page.path) if claim.kind == "path" else []
-    return any(path in project.ever for path in spellings)
-
-
-def _is_specific(claim: Mention) -> bool:
-    return claim.kind != "path" or "/" in claim.target.strip("/") or claim.target.find(".") > 0
-
-
-def written(case: Case, claim: Mention, commit: Commit) -> Written:
-    project, path = case.project, case.project.tree.relative(case.page.path)
-    own = [each for each in project.history.changes(path or "") if each.status != "D"]
-
-    def says(version: Change | None, text: str) -> bool:
-        return version is not None and text.encode(errors="replace") in (project.objects.read(version.blob) or b"")
-
-    if case.written_at < commit.time or says(project.history.before(path or "", commit), claim.subject):
+def written(fact: Fact, commit: Commit, context: CheckContext) -> Written:
+    history, own = context.revision.history, context.versions
+    earlier = [each for each in history.versions(context.name) if each.commit < commit]
+    if context.written_at(fact) < commit.time or (earlier and context.says(earlier[-1], fact.subject)):
         return "before"
-    if not own or not says(own[-1], claim.subject):
+    if not own or not context.says(own[-1], fact.subject):
         return "unknown"
-    # Pages are renamed, split and merged: the line may have come from one that the same commit touched.
-    line = case.page.lines[claim.line - 1].strip()
-    arrival = next(
-        each.commit for each in own if each is own[-1] or (each.commit >= commit and says(each, claim.subject))
-    )
-    sources = project.pages_changed_in(arrival)[:_MOST_SOURCES]
-    if any(says(project.history.before(other, commit), line) for other in sources):
+    later = (each for each in own if each is own[-1] or (each.commit >= commit and context.says(each, fact.subject)))
+    arrival = next(later).commit
+    if context.earlier_home(context.page.lines[fact.line - 1].strip(), arrival, commit):
         return "before"
     # A page that was committed together with the removal may have been waiting for a commit.
     return "unknown" if arrival == commit else "after"
+
+
+def _clearest(facts: list[Fact], context: CheckContext) -> tuple[Odds, Fact]:
+    """The one whose odds most exceed what it needs; of equals, the one that needs least."""
+    model = context.statements.tense_model
+    weighed = [(model.weigh(each.start, each.end), _raised(each, context), each) for each in facts[:_MOST_WEIGHED]]
+    odds, _, fact = max(weighed, key=lambda row: (row[0].current - row[1], -row[1]))
+    return odds, fact
+
+
+def _raised(fact: Fact, context: CheckContext) -> float:
+    looks_back = bool(context.statements.past(fact) or context.statements.reader.looks_back(fact.start))
+    return _LOOKING_BACK * looks_back + _A_WORD * is_plain_word(fact)
+
+
+def _namesakes(facts: Sequence[Fact], others: Sequence[Fact]) -> Iterator[Fact]:
+    """The page may tell the removal under another spelling: a shorter path, the folder, or a component's file."""
+    yield from facts
+    kind, own, name = facts[0].kind, facts[0].target.rstrip("/"), bare_name(facts[0])
+    for each in others if kind in ("path", "symbol") and name else ():
+        other, are_paths = each.target.rstrip("/"), each.kind == kind == "path"
+        if are_paths and own.startswith(f"{other}/"):
+            yield each
+        elif name in other and each.kind in ("path", "symbol") and bare_name(each) == name:
+            yield from [each] * (not are_paths or f"/{own}".endswith(f"/{other}") or other.endswith(f"/{own}"))
+
+
+def _is_spelled_out(fact: Fact, context: CheckContext) -> bool:
+    """A whole path no longer opens, wherever the file went."""
+    spellings = context.spellings(fact.target) if fact.kind == "path" else ()
+    return any(map(context.revision.history.paths.has, spellings))
+
+
+def _is_specific(fact: Fact) -> bool:
+    return fact.kind != "path" or "/" in fact.target.strip("/") or fact.target.find(".") > 0

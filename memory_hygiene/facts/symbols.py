@@ -1,68 +1,67 @@
 """`symbol-gone`: a name that the repository once defined is nowhere in its code now."""
 
-from __future__ import annotations
+import re
+from collections.abc import Iterator
 
-import time
-from bisect import bisect_left
-from collections.abc import Iterable
+from memory_hygiene.core.model import Fact
+from memory_hygiene.facts.context import SUBJECT, CheckContext, Result, uncommitted
+from memory_hygiene.repo.log import Commit
+from memory_hygiene.statements.page import Statements
+from memory_hygiene.statements.tokens import is_compound, is_plain_word
+from memory_hygiene.text import filenames
 
-from memory_hygiene.facts import modules
-from memory_hygiene.facts.context import Answer, Case
-from memory_hygiene.facts.project import Project
-from memory_hygiene.facts.severity import Blame, blame
-from memory_hygiene.pages.page import Page
-from memory_hygiene.repo import names
-from memory_hygiene.repo.history import Commit
-from memory_hygiene.repo.worktree import size_of
-from memory_hygiene.statements.mentions import Mention, arguable, is_distinct
-
+_SYMBOL = re.compile(
+    r"(?:new |await )?(?P<whole>[@$]?(?P<name>[A-Za-z_]\w*(?:(?:\.|::|#|->)[A-Za-z_]\w*)*)(?P<call>\(.*\))?);?",
+    re.S | re.A,
+)
+_OTHER_NAMES = {"<": r"(?P<whole><(?P<name>[A-Z]\w+) ?/?>)", "-": r"(?P<whole>(?P<name>--[a-z][a-z0-9-]+)(?:[= ]\S+)?)"}
+_COMPONENTS = ("vue", "svelte", "astro", "razor")
+_MODULES = (*_COMPONENTS, "py", "js", "jsx", "mjs", "cjs", "ts", "tsx", "rs", "rb", "dart", "lua")
 _DAY = 86_400
-# How far before a page was begun a removal is looked for. Outside git only its last edit has a date.
-_BEFORE_FIRST_COMMIT, _BEFORE_LAST_EDIT = 30 * _DAY, 365 * _DAY
-_ALWAYS, _AT_MOST = 300, 5000  # commits
+# How far before a page was begun a removal is looked for. Outside git, a line may be far older than its first date.
+_BEFORE_FIRST_COMMIT, _BEFORE_FIRST_DATE = 30 * _DAY, 365 * _DAY
 
 
-def check(case: Case, mentions: list[Mention]) -> Answer | None:
-    project, claim = case.project, mentions[0]
-    *owners, name = claim.target.split(".")
-    _, in_comments, in_head = project.names()
-    # Finding a plain word in the code confirms nothing, and missing it is no loss.
-    distinct = is_distinct(claim)
-    if any(map(case.in_code, _forms(name))):
-        lost = [owner for owner in owners if owner[0].isupper() and len(owner) > 2 and not case.in_code(owner)]
-        if lost:
-            return Answer("unknown", f"`{lost[0]}` is not in the project's code")
-        return Answer("holds", "is in the code") if distinct or not name.isupper() else None
-    unproven = Answer("unknown", f"`{claim.subject}` is not in the project's code")
-    if name in project.now.stems:
-        return unproven
-    case.watch.everything |= name in in_head
-    if name in in_head and name not in in_comments and (offered := arguable(mentions)):
-        return case.left_work_tree("symbol-gone", offered[0])
-    removal = _removal(case, name) or modules.removal(case, claim)
+def read(statements: Statements) -> Iterator[Fact]:
+    """The target is the dotted name; `stated` is "call" where brackets follow."""
+    for start, code in statements.code:
+        found = re.fullmatch(_OTHER_NAMES[code[0]], code) if code[0] in _OTHER_NAMES else _SYMBOL.fullmatch(code)
+        if found and len(found["name"]) <= 200:
+            name = found["name"].replace("::", ".").replace("#", ".").replace("->", ".")
+            last, call = name.rpartition(".")[2], "call" * found["whole"].endswith(")")
+            if len(last) >= 3 and (call or not (last.isalnum() and last.islower())):
+                yield statements.fact("symbol", start + found.start("whole"), start + found.end("whole"), name, call)
+
+
+def check(facts: list[Fact], context: CheckContext) -> Result | None:
+    revision, code, is_word = context.revision, context.revision.code, is_plain_word(facts[0])
+    *owners, name = facts[0].target.split(".")
+    unknown = Result("unknown", f"`{SUBJECT}` is not in the project's code")
+    if any(map(code.has, _forms(name))):
+        if lost := [owner for owner in owners if owner[0].isupper() and len(owner) > 2 and not code.has(owner)]:
+            return Result("unknown", f"`{lost[0]}` is not in the project's code")
+        # Finding a plain word in the code confirms nothing, and missing it is no loss.
+        return None if is_word and name.isupper() else Result("holds", f"`{SUBJECT}` is in the code")
+    if revision.paths.has_stem(name):
+        return unknown
+    if revision.replaced_code.has(name) and not code.in_comments(name):
+        return uncommitted("symbol-gone", f"`{SUBJECT}` is gone from the work tree")
+    removal = _removal(name, facts[0], context) or _module_removal(facts[0], context)
     if removal is None:
-        return unproven if distinct else None
-    if not arguable(mentions):
-        return None
-    case.watch.everything = True
+        return None if is_word else unknown
     commit, path = removal
     # A file that is too large to read, that git now ignores or that became a submodule may still hold it.
-    too_large = size_of(project.tree.stats.get(path, "")) > names.LARGEST
     if (
-        too_large
-        or project.left_for_ignoring(path if path in project.ever.files else f"{path}/")
-        or any(f"{path}/".startswith(f"{module}/") for module in project.submodules)
+        revision.is_too_large(path)
+        or context.is_ignored_now(path if revision.history.paths.is_file(path) else f"{path}/")
+        or revision.in_submodule(f"{path}/")
+        or not code.is_whole()
     ):
-        return unproven
-    if (verdict := blame(case, mentions, commit)) is None:
-        return unproven
+        return unknown
     # A comment may only recall it, or may describe something that is still made, as by a macro.
-    if name in in_comments:
-        verdict = Blame(verdict.claim, "warning", verdict.doubt or "; a comment still names it")
-    message = f"`{verdict.claim.subject}` is no longer in the code"
-    evidence = case.proof(f"removed from {path}", commit, path) + verdict.doubt
-    finding = case.finding("symbol-gone", verdict.severity, verdict.claim, message, evidence, commit=commit)
-    return Answer("gone", finding=finding) if finding.severity == "error" else unproven._replace(finding=finding)
+    doubt = "a comment still names it" if code.in_comments(name) else ""
+    evidence = context.proof(f"removed from {path}", commit, path)
+    return Result("false", f"`{SUBJECT}` is no longer in the code", "symbol-gone", evidence, commit=commit, doubt=doubt)
 
 
 def _forms(name: str) -> list[str]:
@@ -73,36 +72,36 @@ def _forms(name: str) -> list[str]:
     return [name, "_".join([first, *rest]), first + "".join(map(str.title, rest))]
 
 
-def read_ahead(project: Project, pages: Iterable[Page]) -> None:
-    """Goes through the commits that these pages may need."""
-    wanted = max(_depth(project, page, page.mtime or time.time()) for page in pages)
-    project.definitions.cover(project.history.commits[-min(wanted, _AT_MOST) :], project.cache)
+def _removal(name: str, fact: Fact, context: CheckContext, folder: str = "") -> tuple[Commit, str] | None:
+    history = context.revision.history
+    if context.versions:  # pages are renamed and merged, so a line may be as old as the memory
+        since = history.first_page_time() - _BEFORE_FIRST_COMMIT
+    else:
+        since = context.written_at(fact) - _BEFORE_FIRST_DATE
+    if gap := history.name_gap(since):
+        context.skipped.append(f"{context.repo.top} {gap}")
+    return history.name_removal(name, since, folder)
 
 
-def _depth(project: Project, page: Page, written_at: float) -> int:
-    """How many of the newest commits are searched for this page."""
-    commits, own = project.history.commits, project.history.changes(project.tree.relative(page.path) or "")
-    # Pages are renamed and merged, so a line may be as old as the memory.
-    since = (
-        min(own[0].commit.time, project.memory_begun()) - _BEFORE_FIRST_COMMIT
-        if own
-        else written_at - _BEFORE_LAST_EDIT
-    )
-    return max(_ALWAYS, len(commits) - bisect_left(commits, since, key=lambda commit: commit.order))
-
-
-def _removal(case: Case, name: str) -> tuple[Commit, str] | None:
-    project = case.project
-    wanted = _depth(project, case.page, case.written_at)
-    window = project.history.commits[-min(wanted, _AT_MOST) :]
-    if not window:
+def _module_removal(fact: Fact, context: CheckContext) -> tuple[Commit, str] | None:
+    """A module, a package, and in some frameworks a component, has no name but its file's or folder's."""
+    revision, ever = context.revision, context.revision.history.paths
+    *owners, name = fact.target.split(".")
+    # A call or a class's member is no module, and a name such as `__mocks__` is some tool's.
+    if fact.stated or any(owner[0].isupper() for owner in owners) or name.startswith("__") or not ever.has_stem(name):
         return None
-    if wanted > _AT_MOST:
-        case.skipped.append(f"{project.top}: removed symbols were looked for in the last {_AT_MOST:,} commits only")
-    project.definitions.cover(window, project.cache)
-    if project.definitions.unread and any(each.sha in project.definitions.unread for each in window):
-        case.skipped.append(
-            f"{project.top} lacks some old files, as a partial clone does: removed symbols may be missed"
-        )
-    found = project.definitions.removal(name)
-    return found if found and found[0] >= window[0] else None
+    endings = _MODULES if is_compound(name) else _COMPONENTS if name[0].isupper() else ()
+    paths = [path for ending in endings for path in ever.ending(f"{name}.{ending}")]
+    paths += [
+        each for each in ever.ending(name) if is_compound(name) and any(map(filenames.is_source, ever.below(each)))
+    ]
+    paths = [path for path in paths if not filenames.is_foreign(path)]
+    if not paths or any(map(revision.is_committed, paths)):
+        return None
+    # `UserCard` may live on as `user-card.tsx`, and `my_core` as the package `my-core`.
+    hyphenated = re.sub(r"_|(?<=[a-z0-9])(?=[A-Z])", "-", name).lower()
+    if revision.paths.has_stem(hyphenated) or any(
+        revision.mentions(each, hyphenated) for each in revision.manifests.paths
+    ):
+        return None
+    return max(((commit, path) for path in paths if (commit := revision.history.removal(path))), default=None)

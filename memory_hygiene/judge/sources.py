@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import os
 import re
 from functools import lru_cache
 from pathlib import Path
 
 from memory_hygiene.core.errors import Unreadable
-from memory_hygiene.facts.code import cited_files
+from memory_hygiene.facts import cited
 from memory_hygiene.judge.excerpts import excerpt, words
 from memory_hygiene.judge.opinions import Document
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages.page import Page
-from memory_hygiene.repo.git import GitError, git
+from memory_hygiene.repo.status import is_tracked
 from memory_hygiene.text.encoding import decode, read_bytes
 from memory_hygiene.text.secrets import mask
 
@@ -27,29 +26,22 @@ class CitedSources:
 
     def __init__(self, size: int) -> None:
         self._size = size
-        self._tracked, self._text = lru_cache(4)(_tracked), lru_cache(64)(_text)
+        self._text = lru_cache(64)(_text)
 
     def __call__(self, memory: Memory, page: Page) -> list[Document]:
         project, texts = memory.root.project, dict[str, str]()
-        for file in cited_files(memory, page):
+        for file in cited.files(memory, page):
             if project and len(texts) < _FILES and file.is_relative_to(project) and not memory.root.holds(file):
                 name = file.relative_to(project).as_posix()
-                if name in self._tracked(project) and (text := self._text(file)):
+                if is_tracked(file) and (text := self._text(file)):
                     texts[name] = text
         about, size = words(page.text), self._size // max(1, len(texts))
         return [Document(name, text, excerpt(text, about, size, _lines(name, page))) for name, text in texts.items()]
 
 
 def _lines(name: str, page: Page) -> list[int]:
-    cited = re.findall(rf"{re.escape(name.rpartition('/')[2])}(?::|#L)([0-9]{{1,7}})", page.text)
-    return [*map(int, cited)]
-
-
-def _tracked(project: Path) -> set[str]:
-    try:
-        return set(os.fsdecode(git(project, "ls-files", "-z")).split("\0"))
-    except GitError:
-        return set()
+    numbers = re.findall(rf"{re.escape(name.rpartition('/')[2])}(?::|#L)([0-9]{{1,7}})", page.text)
+    return [*map(int, numbers)]
 
 
 def _text(file: Path) -> str:

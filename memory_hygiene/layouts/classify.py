@@ -12,7 +12,7 @@ from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.core.model import Entry
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages.page import Page
-from memory_hygiene.repo.ages import commit_times
+from memory_hygiene.repo.ages import Committed, commit_times
 from memory_hygiene.state import ledger as ledgers
 from memory_hygiene.text import dates
 
@@ -28,14 +28,14 @@ def classify(memory: Memory) -> tuple[Entry, ...]:
     return tuple(memory.entries.values())
 
 
-def _entry(page: Page, memory: Memory, ledger: ledgers.Ledger, commits: Callable[[], dict[Path, int]]) -> Entry:
+def _entry(page: Page, memory: Memory, ledger: ledgers.Ledger, commits: Callable[[], dict[Path, Committed]]) -> Entry:
     settings, store = memory.settings, memory.layout
     kind = store.type_of(page)
     threshold = store.threshold(page, kind, memory.root, settings)
     known = (page.path, memory.root.path, kind, page.digest)
     try:
         # A page that cannot be read may hold any date, so the file's time says nothing.
-        dated, source = (None, None) if page.problem else _dated(page, memory, ledger, commits)
+        dated, source = (None, None) if page.problem else _dated(page, threshold, memory, ledger, commits)
         if dated is None:
             return Entry(*known, None, None, None, threshold, "AGE-UNKNOWN")
         age = (settings.as_of - dated).days
@@ -52,7 +52,13 @@ def _entry(page: Page, memory: Memory, ledger: ledgers.Ledger, commits: Callable
         return Entry(*known, None, None, None, threshold, "AGE-UNKNOWN", reason=failures.describe(error))
 
 
-def _dated(page: Page, memory: Memory, ledger: ledgers.Ledger, commits: Callable[[], dict[Path, int]]) -> Dated:
+def _dated(
+    page: Page,
+    threshold: int | None,
+    memory: Memory,
+    ledger: ledgers.Ledger,
+    commits: Callable[[], dict[Path, Committed]],
+) -> Dated:
     def usable(day: date | None, source: str | None) -> Dated | None:
         return (day, source) if day and _EPOCH < day <= memory.settings.as_of else None
 
@@ -61,7 +67,7 @@ def _dated(page: Page, memory: Memory, ledger: ledgers.Ledger, commits: Callable
         usable(dates.parse_or_none(page.get("modified")), "modified")
         or usable(memory.layout.stamp_of(page), "stamp")
         or (key in ledger.repaired and (usable(*ledger.repaired[key]) or (None, None)))
-        or usable(dates.of_timestamp(commits().get(page.path, 0)), "commit")
+        or (page.path in commits() and _committed(commits()[page.path], threshold, memory.settings.as_of))
         or usable(dates.of_timestamp(page.mtime or 0), "mtime")
         or (None, None)
     )
@@ -70,3 +76,11 @@ def _dated(page: Page, memory: Memory, ledger: ledgers.Ledger, commits: Callable
         usable(ledger.confirmed.get(key), "confirmation"),
     )
     return max(filter(None, (written, *restarts)), key=lambda pair: pair[0] or date.min)
+
+
+def _committed(commit: Committed, threshold: int | None, today: date) -> Dated | None:
+    """Where a shallow clone begins, a page is at least that old. That can make it stale, but never fresh."""
+    day = dates.of_timestamp(commit.time) or date.min
+    if not commit.is_exact and (threshold is None or (today - day).days <= threshold):
+        return None, None
+    return (day, "commit") if _EPOCH < day <= today else None

@@ -18,6 +18,12 @@ def scalar(value: str) -> str:
     return value if plain and not keyword else json.dumps(value, ensure_ascii=False)
 
 
+def offset_of(page: Page, key: str) -> int:
+    """Where a field stands, given as a pattern; 0 if it is not found."""
+    found = re.search(rf"(?i)(?<=[\s{{,\"']){key}[\"']?[ \t]*:", page.text[: page.body_start or None])
+    return found.start() if found else 0
+
+
 def set_metadata(page: Page, key: str, value: str) -> Splice | None:
     """None when the page has no frontmatter, or when the edit would not read back as that one change."""
     nested = page.meta.get("metadata") or {}

@@ -12,7 +12,6 @@ from memory_hygiene.core.settings import Settings
 from memory_hygiene.layouts.classify import classify
 from memory_hygiene.layouts.memory import Memory, opened
 from memory_hygiene.layouts.roots import enumerate_roots
-from memory_hygiene.pipeline import ahead
 from memory_hygiene.pipeline.report import assemble
 from memory_hygiene.pipeline.verdicts import conclude, shares_of
 from memory_hygiene.pipeline.verify import verify_local
@@ -24,8 +23,7 @@ def scan(paths: Iterable[Path | str], settings: Settings, progress: Callable[[st
         parts = [Results(skipped=journal.interrupted(settings.state_dir))]
         for number, memory in enumerate(memories, 1):
             progress(f"Checking {memory.root.entries} pages in {memory.root.path} ({number}/{len(memories)})")
-            with ahead.reading(memory):
-                classify(memory)
+            classify(memory)
             parts.append(verify_local(memory))
         progress("Checking links")
         parts.append(web.ask_all(web.questions(memories), settings))

@@ -26,7 +26,6 @@ from memory_hygiene.repo.git import Checkout, checkout_of, git, refusal_of
 from memory_hygiene.reports.summary import NARROWED, plural
 
 _OF_A_WHOLE_FILE = {"unreadable", "index-overflow", "over-size"}
-_OF_THE_CODE = {"path-gone", "symbol-gone", "script-gone", "version-changed"}
 _OF_A_LINK = {"index-dead-link", "link-dangling"}
 _DEEPEN = "; this clone is shallow, so run `git fetch --unshallow` (in CI, check out with fetch-depth: 0)"
 
@@ -65,16 +64,11 @@ def _repository(root: Root) -> Path | None:
     return (root.project and places.repository_of(root.project)) or places.repository_of(root.path)
 
 
-def _is_uncommitted(finding: Finding) -> bool:
-    unproven = finding.rule in _OF_THE_CODE and finding.severity == "warning" and not finding.commit
-    return unproven and "uncommitted" in finding.evidence
-
-
 def _caused(memory: Memory, report: Report, change: Change) -> Concluded:
     memory.entries = {entry.path: entry for entry in report.entries if entry.root == memory.root.path}
     own = (each for each in report.findings if each.path in memory.by_path and change.causes(each, memory))
-    # A plain scan only warns of uncommitted work, which may yet be undone. Here that work is what is on trial.
-    raised = (replace(each, severity=RULES[each.rule].severity) if _is_uncommitted(each) else each for each in own)
+    # A plain scan only warns of uncommitted or unmerged work, which may yet be undone. Here it is what is checked.
+    raised = (replace(each, severity=RULES[each.rule].severity) if each.pending else each for each in own)
     entries, results = conclude(memory, Results(tuple(raised)))
     touched = {each.path for each in results.findings}
     affected = {each.path for each in results.findings if each.severity != "note" and RULES[each.rule].effect != "none"}
@@ -105,7 +99,7 @@ class Change:
         self._kept: dict[Path, bool] = {}
 
     def causes(self, finding: Finding, memory: Memory) -> bool:
-        if finding.commit in self._commits or _is_uncommitted(finding):
+        if finding.commit in self._commits or (finding.pending and not finding.commit):
             return True
         page = memory.by_path[finding.path]
         if not self._in_git(page.path, memory.root):

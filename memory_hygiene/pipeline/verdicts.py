@@ -1,4 +1,4 @@
-"""Draws each page's verdict from what the checks found."""
+"""Draws each page's verdict from its statements, and those from what the checks found."""
 
 from __future__ import annotations
 
@@ -11,12 +11,13 @@ from operator import attrgetter, itemgetter
 from pathlib import Path
 from typing import TypeVar
 
+from memory_hygiene.core import failures
 from memory_hygiene.core.disk import has_hard_links
-from memory_hygiene.core.model import SEVERITIES, Entry, Finding, Outcome, Results, Root, Verdict
+from memory_hygiene.core.model import SEVERITIES, Counts, Entry, Finding, Outcome, Proof, Results, Root, Verdict
 from memory_hygiene.core.rules import RULES
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages.lifecycle import says_ended
-from memory_hygiene.pages.page import Page
+from memory_hygiene.pages.page import Page, per_page
 from memory_hygiene.repo.git import is_mid_merge
 from memory_hygiene.text.secrets import mask_known
 
@@ -60,12 +61,15 @@ def conclude(memory: Memory, results: Results) -> tuple[tuple[Entry, ...], Resul
     entries = []
     unsettled = cache(lambda: _unsettled_checkout(memory.root))
     for path, entry in memory.entries.items():
-        verdict, reason = _verdict(found[path], learned[path], memory.is_due(pages[path]))
-        if verdict == "VERIFIED" and (doubt := _doubt(memory, pages[path], learned[path], unsettled)):
+        page = pages[path]
+        counts, first_open = _counted(page, *_marks(page, found[path], learned[path]), memory.layout.is_journal(page))
+        verdict, reason = _verdict(counts, first_open, found[path], learned[path], memory.is_due(page))
+        if verdict == "VERIFIED" and (doubt := _doubt(page) or unsettled()):
             verdict, reason = "UNVERIFIABLE", doubt
         if path in changed:
             verdict, reason = "UNVERIFIABLE", SET_ASIDE
-        entries.append(replace(entry, verdict=verdict, reason=mask_known(reason, memory.known_secrets)))
+        reason = mask_known(reason, memory.known_secrets)
+        entries.append(replace(entry, verdict=verdict, reason=reason, statements=counts))
     set_aside = tuple(f"{path}: {SET_ASIDE}" for path in sorted(changed))
     kept = replace(results, findings=tuple(findings), outcomes=tuple(outcomes), skipped=results.skipped + set_aside)
     return tuple(entries), kept
@@ -109,43 +113,64 @@ def refutes(finding: Finding) -> bool:
     return rule.effect == "refutes" and finding.severity == rule.severity
 
 
-def _verdict(findings: list[Finding], outcomes: list[Outcome], due: bool) -> tuple[Verdict, str]:
-    if proofs := [finding for finding in findings if refutes(finding)]:
-        return "DRIFTED", _and_more(proofs[0].message, len(proofs))
-    if doubts := [each for each in findings if each.severity != "note" and RULES[each.rule].effect != "none"]:
-        return "UNVERIFIABLE", _and_more(doubts[0].message, len(doubts))
+def _doubts(finding: Finding) -> bool:
+    return finding.severity != "note" and RULES[finding.rule].effect != "none"
+
+
+def _marks(page: Page, findings: list[Finding], outcomes: list[Outcome]) -> tuple[list[Proof], list[int], list[int]]:
+    """The words that were proven, refuted, and put in doubt."""
+
+    def offsets(chosen: Callable[[Finding], bool]) -> list[int]:
+        return sorted({at for each in filter(chosen, findings) for at in each.offsets or [_offset(each, page)]})
+
+    proofs = {proof for outcome in outcomes for proof in outcome.proofs}
+    return sorted(proofs, key=attrgetter("start", "end", "kind")), offsets(refutes), offsets(_doubts)
+
+
+def _offset(finding: Finding, page: Page) -> int:
+    """-1 for one about the whole page."""
+    if not finding.line or finding.line > len(page.lines):
+        return -1
+    line = page.lines[finding.line - 1]
+    at = line.find(finding.subject) if finding.subject in line else len(line.rstrip()) - 1
+    return page.line_starts[finding.line - 1] + at
+
+
+@per_page
+def _counted(
+    page: Page, proofs: list[Proof], refuted: list[int], doubted: list[int], journal: bool
+) -> tuple[Counts, str]:
+    # A warm scan reads no sentence.
+    from memory_hygiene.statements.counting import count
+    from memory_hygiene.statements.page import Statements
+
+    try:
+        return count(Statements(page, journal=journal), proofs, refuted, doubted)
+    except Exception as error:  # one page never stops a run
+        return Counts(false=len(refuted), open=1), f"the page: {failures.describe(error)}"
+
+
+def _verdict(
+    counts: Counts, first_open: str, findings: list[Finding], outcomes: list[Outcome], due: bool
+) -> tuple[Verdict, str]:
+    if counts.false:
+        return "DRIFTED", _first_of([each.message for each in findings if refutes(each)])
+    if doubts := [each.message for each in findings if _doubts(each)]:
+        return "UNVERIFIABLE", _first_of(doubts)
     if not due:
         return "NOT-CHECKED", ""
-    if unchecked := [outcome.detail for outcome in outcomes if outcome.status != "holds"]:
-        return "UNVERIFIABLE", _and_more(unchecked[0], len(unchecked))
-    if outcomes:
-        return "VERIFIED", _and_more(outcomes[0].detail, len(outcomes))
-    return "UNVERIFIABLE", _NO_CLAIM
+    if unknown := [outcome.detail for outcome in outcomes if outcome.status != "holds"]:
+        return "UNVERIFIABLE", _first_of(unknown)
+    if counts.open:
+        return "UNVERIFIABLE", f"nothing proved {first_open}"
+    return ("VERIFIED", _first_of([each.detail for each in outcomes])) if counts.proven else ("UNVERIFIABLE", _NO_CLAIM)
 
 
-def _doubt(memory: Memory, page: Page, outcomes: list[Outcome], unsettled: Callable[[], str]) -> str:
-    """Why a page is not VERIFIED although all that was checked on it holds."""
+def _doubt(page: Page) -> str:
+    """Why a page is not VERIFIED although its statements are proven."""
     if words := says_ended(page):
         return f"it says that it has ended: {words}"
-    proofs = sorted({proof for outcome in outcomes for proof in outcome.proofs})
-
-    def first_unproven() -> str:
-        from memory_hygiene.statements import unproven  # a warm scan reads no sentence
-
-        return unproven.first(page, proofs)
-
-    if statement := memory.cache.memo("unproven", str(page.path), f"{page.fingerprint} {proofs}", first_unproven):
-        return f"nothing proved {statement}"
-    if not proofs:
-        return _NO_CLAIM
-    if memory.root.project and (cited := [proof for proof in proofs if proof.file]):
-        from memory_hygiene.facts.since_written import first_changed
-
-        if file := first_changed(page, cited, memory.root.project):
-            return f"`{file}` has changed since the line that cites it was written"
-    if has_hard_links(page.path):
-        return "it has another hard link, which a stamp would split"
-    return unsettled()
+    return "it has another hard link, which a stamp would split" if has_hard_links(page.path) else ""
 
 
 def _unsettled_checkout(root: Root) -> str:
@@ -155,8 +180,8 @@ def _unsettled_checkout(root: Root) -> str:
     return root.problem
 
 
-def _and_more(first: str, count: int) -> str:
-    return first if count == 1 else f"{first} (and {count - 1} more)"
+def _first_of(reasons: list[str]) -> str:
+    return reasons[0] if len(reasons) == 1 else f"{reasons[0]} (and {len(reasons) - 1} more)"
 
 
 def _ignored(page: Page) -> set[tuple[str, int | None]]:

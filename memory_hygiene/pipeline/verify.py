@@ -7,10 +7,11 @@ from collections.abc import Callable, Container
 from dataclasses import replace
 from pathlib import Path
 
-from memory_hygiene import crosspage, facts
 from memory_hygiene.core import failures
 from memory_hygiene.core.errors import HygieneError, Refused, Unreadable
 from memory_hygiene.core.model import Finding, Outcome, Results
+from memory_hygiene.crosspage import run as crosspage
+from memory_hygiene.facts import run as facts
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages.page import Page
 
@@ -19,7 +20,7 @@ _SEARCHES = 10  # for one check in one root; each search runs the check again a 
 
 
 def verify_local(memory: Memory) -> Results:
-    every = (*facts.CHECKS, crosspage.run, memory.layout.check)
+    every = (facts.check, crosspage.check, memory.layout.check)
     return Results.join((_unreadable(memory), *(_guarded(check, memory) for check in every)))
 
 

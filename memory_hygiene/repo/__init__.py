@@ -1,1 +1,1 @@
-"""Questions to git: a few large ones, never one per token."""
+"""The only reader of a project. `repository.of` opens one; git gets a few large questions, never one per token."""

@@ -32,7 +32,7 @@ _CONFIG = (
 )
 _UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply", "sequencer")
 _BUFFER = 1 << 16  # bytes
-_SHOWS_DIFFS = {"log", "show", "diff", "diff-tree"}
+_SHOWS_DIFFS = {"log", "show", "diff", "diff-tree", "diff-index"}
 # A git hook exports these for the repository that it runs in, which need not be the one we ask.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_EXTERNAL_DIFF")
 _ENVIRONMENT = {
@@ -43,8 +43,6 @@ _ENVIRONMENT = {
     "GIT_TERMINAL_PROMPT": "0",
     "LC_ALL": "C",
 }
-# Fresh memory is slow to get page by page, most of all in a virtual machine. Only glibc reads this.
-LARGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=8000000"}
 
 
 class GitError(HygieneError):
@@ -66,7 +64,7 @@ def start(folder: Path, command: str, *arguments: str, variables: Mapping[str, s
     try:
         pipe = subprocess.PIPE
         process = subprocess.Popen(
-            argv, bufsize=_BUFFER, stdin=pipe, stdout=pipe, stderr=pipe, env={**LARGE_PAGES, **environment, **variables}
+            argv, bufsize=_BUFFER, stdin=pipe, stdout=pipe, stderr=pipe, env={**environment, **variables}
         )
     except OSError as error:
         raise GitError(f"git could not be started: {error.strerror}") from error
@@ -104,6 +102,14 @@ def checkout_of(folder: Path) -> Checkout | None:
     except (GitError, ValueError):
         return None
     return Checkout(Path(top), head, shallow == "true")
+
+
+def branch_tips(folder: Path) -> bytes:
+    """Changes whenever HEAD or a branch moves. Empty outside a repository."""
+    try:
+        return git(folder, "rev-parse", "--is-shallow-repository", "--branches", "--remotes", "HEAD", ok=(0, 128))
+    except GitError:
+        return b""
 
 
 def refusal_of(folder: Path) -> str:

@@ -1,158 +1,163 @@
-"""Every change to every path in HEAD's history, from one `git log` that reads no file's content."""
+"""What happened to the paths and names of a revision. "Since" goes by ancestry, and not by dates."""
 
-from __future__ import annotations
-
-import os
-import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
-from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
+from typing import NamedTuple
 
 from memory_hygiene.core.cache import Cache
-from memory_hygiene.repo.git import GitError, git
-from memory_hygiene.text import dates, secrets
+from memory_hygiene.core.memo import Source
+from memory_hygiene.repo.git import Checkout
+from memory_hygiene.repo.log import Commit, Log
+from memory_hygiene.repo.paths import Paths
+from memory_hygiene.repo.removed_names import RemovedNames
 
-BLOB = 16  # hex digits kept of a blob's id
-_PULL = r"^Merge pull request #(\d+) from | \(#(\d+)\)$"
-_KEPT_RAW = 5000  # commits
-
-Raw = tuple[str, str]  # a line of `git log --raw`, and its path
-
-
-class Commit(NamedTuple):
-    order: int  # its time, raised where needed to be later than its parents'; commits sort by it
-    sha: str
-    time: int
-    subject: str  # masked
-    pull: str  # the number of the pull request that GitHub merged with it
-
-    def __str__(self) -> str:
-        return f'{self.sha[:7]} ({dates.of_timestamp(self.time)}, "{self.subject}")'
+ALWAYS, AT_MOST = 300, 5000  # commits that are searched for a removed name
 
 
 class Change(NamedTuple):
     commit: Commit
-    status: str  # A, M or D
-    blob: str  # the content after the change; for D, the last content
+    blob: str  # the content after it; empty for a deletion
 
 
-class Logged(NamedTuple):
-    sha: str
-    parents: list[str]
-    time: int
-    subject: str
-    pull: str
-    changes: list[Raw]
+class Later(NamedTuple):
+    """The changes to a file that a writer could not have seen."""
+
+    commits: int
+    last: Commit
+    seen: Change | None  # the last version before them; None where this clone does not reach it
 
 
-class History:
-    def __init__(self, rows: list[Any], paths: dict[str, str], new: Sequence[Logged] = (), base: str = "") -> None:
-        self._rows = rows
-        self.new = new  # the newest commits as git gave them, if they were not in the cache
-        self.base = base  # the commit that the cache had, if `new` is all that followed it
-        self.paths = paths  # path -> its changes, packed: most are never looked at
-        self._changes: dict[str, list[Change]] = {}
-
-    def __bool__(self) -> bool:
-        return bool(self._rows)
+class History(Source):
+    def __init__(self, log: Log, checkout: Checkout, cache: Cache, is_memory: Callable[[str], bool]) -> None:
+        self._log, self._shallow, self._is_memory = log, checkout.shallow, is_memory
+        self._names = RemovedNames(Path(checkout.top), log, cache)
+        self._reached: dict[int, tuple[int, set[int]]] = {}
 
     @cached_property
-    def commits(self) -> list[Commit]:
+    def paths(self) -> Paths:
+        """All that ever existed."""
+        return Paths(self._log.changes)
+
+    def versions(self, path: str) -> list[Change]:
         """Oldest first."""
-        return sorted(self._numbered)
+        return sorted(Change(self._log.commits[number], blob) for number, _, blob in self._log.changes.get(path, ()))
+
+    def removal(self, path: str) -> Commit | None:
+        """The commit that last deleted a file, or that took a folder's last file."""
+        rows = (row for each in (path, *self.paths.below(path)) for row in self._log.changes.get(each, ()))
+        return max((self._log.commits[number] for number, _, blob in rows if not blob), default=None)
+
+    def later(self, path: str, base: str, until: float = math.inf) -> Later | None:
+        """The changes that the commit `base` does not have, or that were made after a time."""
+        commits, rows = self._log.commits, self._log.changes.get(path, [])
+        has = self._ancestry(base)
+        seen = [row for row in rows if has(row[0]) and commits[row[0]].time <= until]
+        # The commit that first adds a file changes nothing: pages are often written before their work is committed.
+        if rows and not seen and not self._is_cut_off(rows[0][0]):
+            seen = rows[:1]
+        if not (unseen := set(rows).difference(seen)):
+            return None
+        then = max((Change(commits[number], blob) for number, _, blob in seen), default=None)
+        return Later(len(unseen), max(commits[number] for number, _, _ in unseen), then)
+
+    def has(self, sha: str, base: str = "") -> bool:
+        """Whether a commit is in the history of `base`, or else of this revision."""
+        return sha in self._numbers and (not base or self._ancestry(base)(self._numbers[sha]))
+
+    def is_cut_off(self, sha: str) -> bool:
+        """The oldest commits of a shallow clone only seem to add everything."""
+        return self._is_cut_off(self._numbers[sha])
+
+    def tip_at(self, time: float) -> str:
+        """Where the branch stood then. A merge counts from when it was made. Empty before the first commit."""
+        position = bisect_right(self._earliest_from, time) - 1
+        return self._log.commits[self._mainline[position]].sha if position >= 0 else ""
+
+    def merge_of(self, branch: str) -> Commit | None:
+        named = (each for each in self._log.commits if each.subject.startswith("Merge") and branch in each.subject)
+        return max(named, default=None)
+
+    def name_removal(self, name: str, since: float, folder: str = "") -> tuple[Commit, str] | None:
+        """The last commit that took a definition of the name out of a file below the folder, and that file."""
+        found = self._names.removals(name, self._window(since)[-AT_MOST:])
+        return max((each for each in found if each[1].startswith(folder)), default=None)
+
+    def name_gap(self, since: float) -> str:
+        """Why `name_removal` may miss something, or an empty string."""
+        if len(window := self._window(since)) > AT_MOST:
+            return f"has more commits than the {AT_MOST:,} that were searched for removed symbols"
+        lacking = self._names.is_incomplete(window)
+        return "lacks some old files, as a partial clone does: removed symbols may be missed" if lacking else ""
+
+    def pages_changed_in(self, sha: str) -> list[str]:
+        return self._page_commits.get(self._numbers[sha], [])
+
+    def first_page_time(self) -> float:
+        """When the first page of any memory was committed."""
+        return min((self._log.commits[number].time for number in self._page_commits), default=math.inf)
+
+    def _is_cut_off(self, number: int) -> bool:
+        return self._shallow and not self._log.parents[number]
+
+    def _window(self, since: float) -> range:
+        """The newest commits, as positions in their order."""
+        orders = self._names.orders
+        return range(max(0, min(len(orders) - ALWAYS, bisect_left(orders, since))), len(orders))
+
+    def _ancestry(self, sha: str) -> Callable[[int], bool]:
+        """Says of a commit's number whether it is this one or an ancestor. Only a side branch has to be walked."""
+        if (start := self._numbers.get(sha)) is None:
+            return lambda _: False
+        landed, mainline = self._landed, self._mainline
+        if start not in self._reached:
+            furthest, beside, waiting = -1, set[int](), [start]
+            while waiting:
+                if mainline[landed[number := waiting.pop()]] == number:
+                    furthest = max(furthest, landed[number])
+                elif number not in beside and landed[number] > furthest:
+                    beside.add(number)
+                    waiting += self._log.parents[number]
+            self._reached[start] = furthest, beside
+        furthest, beside = self._reached[start]
+        return lambda number: landed[number] <= furthest or number in beside
 
     @cached_property
-    def merges(self) -> list[Commit]:
-        return [each for each in self.commits if each.subject.startswith("Merge")]
+    def _numbers(self) -> dict[str, int]:
+        return {commit.sha: number for number, commit in enumerate(self._log.commits)}
 
     @cached_property
-    def just_read(self) -> dict[str, list[Raw]]:
-        return {each.sha: each.changes for each in self.new}
+    def _mainline(self) -> list[int]:
+        """The tip's first parents, oldest first."""
+        line = [len(self._log.commits) - 1] if self._log.commits else []
+        while line and (parents := self._log.parents[line[-1]]):
+            line.append(parents[0])
+        return line[::-1]
 
     @cached_property
-    def _numbered(self) -> list[Commit]:
-        return list(map(Commit._make, self._rows))
+    def _earliest_from(self) -> list[int]:
+        """The mainline's times, lowered where needed to be in order."""
+        return [*accumulate((self._log.commits[number].time for number in reversed(self._mainline)), min)][::-1]
 
-    def changes(self, path: str) -> list[Change]:
-        """Oldest first."""
-        if path not in self._changes:
-            commits, packed = self._numbered, self.paths.get(path, "").split()
-            self._changes[path] = sorted(
-                Change(commits[int(each[BLOB + 1 :])], each[0], each[1 : BLOB + 1]) for each in packed
-            )
-        return self._changes[path]
+    @cached_property
+    def _landed(self) -> list[int]:
+        """For each commit, the position of the first on the mainline that has it."""
+        landed = [-1] * len(self._log.commits)
+        for position, merge in enumerate(self._mainline):
+            waiting = [merge]
+            while waiting:
+                if landed[number := waiting.pop()] < 0:
+                    landed[number] = position
+                    waiting += self._log.parents[number]
+        return landed
 
-    def removal(self, path: str) -> Change | None:
-        """The last deletion of the path."""
-        return next((each for each in reversed(self.changes(path)) if each.status == "D"), None)
-
-    def before(self, path: str, commit: Commit) -> Change | None:
-        """The last change that is earlier than the commit."""
-        return next((each for each in reversed(self.changes(path)) if each.commit < commit), None)
-
-
-_LATEST: WeakKeyDictionary[Cache, tuple[tuple[Path, str, bool], History]] = WeakKeyDictionary()
-
-
-def load(top: Path, head: str, shallow: bool, cache: Cache) -> History:
-    """Asks git only for the commits that the cache lacks. Raises GitError where trees are missing."""
-    known = _LATEST.get(cache)
-    if known is None or known[0] != (top, head, shallow):
-        known = _LATEST[cache] = (top, head, shallow), _load(top, head, shallow, cache)
-    return known[1]
-
-
-def _load(top: Path, head: str, shallow: bool, cache: Cache) -> History:
-    known = None if shallow else cache.get("history", str(top))
-    if known and known[0] == head:
-        return History(*known[1:])
-    rows: list[Any] = []
-    paths: dict[str, str] = {}
-    if known and (new := following(top, known[0], head)):
-        base, rows, paths = known
-    else:
-        base, new = "", list(_log(top, head))
-    orders = {sha: order for order, sha, *_ in rows}
-    added: dict[str, list[str]] = {}
-    subjects = secrets.mask("\n".join(each.subject for each in new)).split("\n")
-    for (sha, parents, time, _, pull, changes), subject in zip(new, subjects, strict=True):
-        orders[sha] = max([time, *(orders.get(parent, 0) + 1 for parent in parents)])
-        for raw, path in changes:
-            _, before, after, letters = raw.rsplit(" ", 3)
-            status = "D" if not after.strip("0") else "A" if not letters.strip("A") else "M"
-            if status != "M" or before != after:
-                added.setdefault(path, []).append(f"{status}{(before if status == 'D' else after)[:BLOB]}{len(rows)} ")
-        rows.append([orders[sha], sha, time, subject[:120], pull])
-    paths |= {path: paths.get(path, "") + "".join(changes) for path, changes in added.items()}
-    if not shallow:
-        cache.put("history", str(top), "", [head, rows, paths])
-    return History(rows, paths, new[-_KEPT_RAW:], base if len(new) <= _KEPT_RAW else "")
-
-
-def following(top: Path, old: str, head: str) -> list[Logged] | None:
-    """The commits since `old`; None unless `head` descends from it."""
-    with suppress(GitError):
-        new = list(_log(top, f"{old}..{head}"))
-        return new if any(old in each.parents for each in new) else None
-    return None
-
-
-def _log(top: Path, revisions: str) -> Iterator[Logged]:
-    """Parents come before their children. A merge shows only what differs from every parent."""
-    shape = ("-c", "--raw", "--no-renames", "--no-abbrev", "-z", "--topo-order", "--no-notes")
-    form = "--format=%x00%x01%H %ct %P%x01%ce%x01%s"
-    output = os.fsdecode(git(top, "log", *shape, "--ignore-submodules=none", form, revisions, "--"))
-    # Git reads its packs a quarter faster from the newest commit back.
-    for record in output.split("\0\1")[:0:-1]:
-        header, *rest = record.split("\0")
-        ids, committer, subject = header.split("\1", 2)
-        sha, time, *parents = ids.split(" ")
-        fields = [*filter(str.strip, rest)]
-        readable = subject if subject.isprintable() else "".join(filter(str.isprintable, subject))
-        # Anyone can end a subject with "(#12)" and mean an issue, so only commits that GitHub made itself count.
-        pull = re.search(_PULL, subject) if committer == "noreply@github.com" else None
-        number = pull[1] or pull[2] if pull else ""
-        yield Logged(sha, parents, int(time or 0), readable, number, [*zip(fields[::2], fields[1::2], strict=False)])
+    @cached_property
+    def _page_commits(self) -> dict[int, list[str]]:
+        touched: dict[int, list[str]] = {}
+        for path in sorted(filter(self._is_memory, self._log.changes)):
+            for number, _, _ in self._log.changes[path]:
+                touched.setdefault(number, []).append(path)
+        return touched

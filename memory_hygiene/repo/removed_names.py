@@ -1,18 +1,18 @@
-"""Which commit last took a name's definition away. Only checksums are kept, so no source text reaches the cache."""
+"""Which commits took a name's definition away. Only checksums are kept, so no source text reaches the cache.
 
-from __future__ import annotations
+Parsing every old version of every file would take minutes, so patterns read the lines that each commit removed.
+"""
 
 import re
-from bisect import bisect_right
-from collections.abc import Sequence
-from functools import lru_cache
-from itertools import accumulate, chain
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from itertools import chain
 from pathlib import Path
 from zlib import adler32, crc32
 
 from memory_hygiene.core.cache import Cache
 from memory_hygiene.repo.git import GitError
-from memory_hygiene.repo.history import Commit, History
+from memory_hygiene.repo.log import SUBMODULE, Commit, Log
 from memory_hygiene.repo.removed_lines import lost_lines
 from memory_hygiene.text import filenames
 
@@ -60,53 +60,73 @@ _SETTING = (
 )
 _FLAG = r"""(?:rgument|ption|flag)\(\s*(?:['"]-\w['"],[ ]*)?['"](?:-\w,[ ])?(--[a-z][a-z0-9-]{1,60})"""
 
-Row = list[tuple[str, str]]  # one commit's files, each with the packed checksums of the names it lost
+Lost = list[tuple[str, tuple[int, ...]]]  # one commit's files, each with the checksums of the names that it lost
 
 
-class Definitions:
-    def __init__(self, top: Path, history: History, *, shallow: bool) -> None:
-        self._top, self._history, self._shallow = top, history, shallow
-        self._rows: dict[str, Row] = {}
-        self._covered = 0
-        self._places: list[tuple[Commit, str]] = []
-        self._packed, self._starts = "", [0]
-        self.unread: set[str] = set()  # commits whose files this clone lacks
+class RemovedNames:
+    """A `window` is a range of the newest commits, by their order. Each commit is read when a window first has it."""
 
-    def cover(self, commits: Sequence[Commit], cache: Cache) -> None:
-        """Reads those of the commits, oldest first, that were not read before. A later call may reach further back."""
-        if len(commits) <= self._covered:
+    def __init__(self, top: Path, log: Log, cache: Cache) -> None:
+        self._top, self._log, self._cache = top, log, cache
+        self._read_from = len(log.commits)
+        self._removals: dict[int, list[tuple[int, str]]] = {}
+        self._newest_unread = -1  # whose files this clone lacks
+        self._in_part: dict[str, Lost] = {}
+
+    @cached_property
+    def orders(self) -> list[int]:
+        return [self._log.commits[number].order for number in self._sorted]
+
+    def removals(self, name: str, window: range) -> list[tuple[Commit, str]]:
+        self._cover(window)
+        found = self._removals.get(_checksum(name.encode()), ())
+        return [(self._log.commits[self._sorted[at]], path) for at, path in found if at in window]
+
+    def is_incomplete(self, window: range) -> bool:
+        self._cover(window)
+        return self._newest_unread in window
+
+    @cached_property
+    def _sorted(self) -> list[int]:
+        return sorted(range(len(self._log.commits)), key=self._log.commits.__getitem__)
+
+    def _cover(self, window: range) -> None:
+        if window.start >= self._read_from:
             return
-        self._rows = self._rows or cache.get("definitions", str(self._top)) or {}
-        if wanted := [each.sha for each in reversed(commits) if each.sha not in self._rows]:
-            self._rows.update(self._read(wanted))
-            newest = dict.fromkeys([*(each.sha for each in reversed(commits)), *self._rows])
-            kept = [sha for sha in newest if sha not in self.unread][:_KEPT]
-            if not self._shallow:  # its oldest commit only seems to have removed nothing
-                cache.put("definitions", str(self._top), "", {sha: self._rows[sha] for sha in kept})
-        entries = [(commit, path, sums) for commit in commits for path, sums in self._rows[commit.sha]]
-        self._covered = len(commits)
-        self._places = [(commit, path) for commit, path, _ in entries]
-        self._packed = "".join(sums for *_, sums in entries)
-        self._starts = [0, *accumulate(len(sums) for *_, sums in entries)]
+        # A merge removes nothing of its own, and the oldest commit of a shallow clone only seems to remove nothing.
+        plain = (at for at in range(window.start, self._read_from) if len(self._log.parents[self._sorted[at]]) == 1)
+        shas = {at: self._log.commits[self._sorted[at]].sha for at in plain}
+        known = self._cache.each("removed-names", str(self._top), shas.values(), self._read, keep=_KEPT)
+        for at, sha in shas.items():
+            if sha not in known:
+                self._newest_unread = max(self._newest_unread, at)
+            for path, checksums in known.get(sha) or self._in_part.get(sha, []):
+                for checksum in checksums:
+                    self._removals.setdefault(checksum, []).append((at, path))
+        self._read_from = window.start
 
-    def removal(self, name: str) -> tuple[Commit, str] | None:
-        """The newest covered commit that removed a line defining the name, and the file."""
-        at = self._packed.rfind(_checksum(name.encode()))
-        return self._places[bisect_right(self._starts, at) - 1] if at >= 0 else None
-
-    def _read(self, shas: list[str]) -> dict[str, Row]:
-        rows: dict[str, Row] = {sha: [] for sha in shas}
+    def _read(self, shas: list[str]) -> Iterator[tuple[str, Lost]]:
+        """A commit that could be read only in part is left out, so that it is read again."""
+        lost: dict[str, Lost] = {sha: [] for sha in shas}
+        edits = [
+            (path, sha, old, new)
+            for path, rows in self._log.changes.items()
+            for number, old, new in reversed(rows)
+            if (sha := self._log.commits[number].sha) in lost and old not in ("", SUBMODULE)
+            if _is_worth_reading(path, not new)
+        ]
         try:
-            for edit, lines in lost_lines(self._top, shas, _is_worth_reading, self._history.just_read):
+            for (path, sha, *_), lines in zip(edits, lost_lines(self._top, [each[2:] for each in edits]), strict=True):
                 if lines is None:
-                    self.unread.add(edit.sha)
-                elif lines and (found := _defined_in(edit.path, lines)):
-                    rows[edit.sha].append((edit.path, "".join(map(_checksum, sorted(found)))))
+                    self._in_part[sha] = lost[sha]
+                elif lines and (found := _defined_in(path, lines)):
+                    lost[sha].append((path, tuple(map(_checksum, found))))
         except GitError:
-            self.unread.update(shas)
-        return {sha: sorted(row) for sha, row in rows.items()}
+            return
+        yield from ((sha, each) for sha, each in lost.items() if sha not in self._in_part)
 
 
+@lru_cache(maxsize=16)
 def _is_worth_reading(path: str, deleted: bool) -> bool:
     # JavaScript names its tests in strings, so an edit to them loses only local names.
     if not deleted and re.search(r"\.(?:test|spec)\.[cm]?[jt]sx?$", path):
@@ -133,5 +153,5 @@ def _compiled(pattern: str) -> re.Pattern[bytes]:
     return re.compile(pattern.encode(), re.X)
 
 
-def _checksum(name: bytes) -> str:
-    return f" {crc32(name):08x}{adler32(name) & 0xFFF:03x}"
+def _checksum(name: bytes) -> int:
+    return crc32(name) << 12 | adler32(name) & 0xFFF

@@ -16,9 +16,10 @@ from datetime import date, timedelta
 
 from memory_hygiene.core.model import Fact
 from memory_hygiene.pages.page import Page, per_page
+from memory_hygiene.statements.calendar_words import WEEKDAYS, read
+from memory_hygiene.statements.tense.reader import Reader
 from memory_hygiene.text import dates
 
-WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _DAYS = {"yesterday": -1, "last night": -1, "tomorrow": 1, "today": 0, "tonight": 0}
 _STEPS = {"last": -1, "this": 0, "next": 1, "by": 0}
@@ -26,10 +27,7 @@ _STEPS = {"last": -1, "this": 0, "next": 1, "by": 0}
 
 @per_page
 def find(page: Page, *, journal: bool = False) -> list[Fact]:
-    """In page order. What is told as history, is marked done, or has its date beside it is left out."""
-    from memory_hygiene.statements.calendar_words import claims_in
-
-    return [claim for claim in claims_in(page, journal) if not claim.past]
+    return list(read(Reader(page, journal=journal)))
 
 
 def days_meant(claim: Fact, written: date | None) -> tuple[date, date] | None:

@@ -1,4 +1,4 @@
-"""The wording behind `calendar.find`. A warm cache never imports it."""
+"""Reads expiries, planned dates and relative dates from a page. `calendar` places them in time."""
 
 from __future__ import annotations
 
@@ -7,11 +7,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from memory_hygiene.core.model import Fact
-from memory_hygiene.pages.page import Page
-from memory_hygiene.statements.calendar import WEEKDAYS
 from memory_hygiene.statements.tense.reader import Reader
 from memory_hygiene.text.markdown import Outline
 
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
     r"|nov(?:ember)?|dec(?:ember)?)\b"
@@ -72,9 +71,9 @@ _OCCASION = re.compile(
 )
 
 
-def claims_in(page: Page, journal: bool) -> Iterator[Fact]:
-    reader = Reader(page, journal=journal)
-    seen = Counter[str | None]()
+def read(reader: Reader) -> Iterator[Fact]:
+    """In page order. What is told as history, is marked done, or has its date beside it is left out."""
+    page, seen = reader.page, Counter[str | None]()
     for found in _matches(page.text):
         seen[found.lastgroup] += 1
         if seen[found.lastgroup] > _MOST:
@@ -114,7 +113,8 @@ def claims_in(page: Page, journal: bool) -> Iterator[Fact]:
         past = past or ("struck out" if before.count("~~") % 2 else "")
         target = " ".join(target.split())
         subject = " ".join(re.sub(r"[`*]", "", found[0]).split())
-        yield Fact(kind, subject, start, end, page.line_of(start), reading.sentence[:300], target, stated, past)
+        if not past:
+            yield Fact(kind, subject, start, end, page.line_of(start), target=target, stated=stated)
 
 
 def _matches(text: str) -> Iterator[re.Match[str]]:

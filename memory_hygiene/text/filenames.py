@@ -38,6 +38,10 @@ def extension(path: str) -> str:
     return ending.lower() if dot else ""
 
 
+def is_source(path: str) -> bool:
+    return extension(path) in SOURCE
+
+
 def is_memory(path: str) -> bool:
     """Whether a path from the repository's top lies in some agent's memory, scanned or not."""
     hinted = "memor" in path or ".archive" in path

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from memory_hygiene.core.cache import Cache
 from memory_hygiene.core.model import Results
-from memory_hygiene.repo.git import Checkout, GitError, checkout_of
+from memory_hygiene.repo import log
+from memory_hygiene.repo.git import checkout_of
 from memory_hygiene.text import dates
 from memory_hygiene.web.question import Question
 
@@ -17,12 +18,12 @@ def in_log(project: Path, numbers: Set[str], cache: Cache, slot: str) -> dict[st
     checkout = checkout_of(project) if numbers else None
     if not checkout or not checkout.head:
         return {}
-    mark = f"{checkout.head} {checkout.shallow} {sorted(numbers)}"
-    try:
-        merged: dict[str, list[str]] = cache.memo("web-merges", slot, mark, lambda: _read(checkout, numbers, cache))
-    except GitError:
-        return {}
-    return merged
+
+    def find() -> dict[str, list[str]]:
+        merges = (each for each in sorted(log.load(checkout, cache).commits) if each.pull in numbers)
+        return {each.pull: [each.sha, f"{dates.of_timestamp(each.time)}, {each.subject}"] for each in merges}
+
+    return cache.memo("web-merges", slot, f"{checkout} {sorted(numbers)}", find)
 
 
 def settle(question: Question) -> Results:
@@ -32,10 +33,3 @@ def settle(question: Question) -> Results:
     if question.claim.stated == "merged":
         return question.holds(f"{question.claim.subject}: {evidence}")
     return question.outdated("merged", evidence)
-
-
-def _read(checkout: Checkout, numbers: Set[str], cache: Cache) -> dict[str, list[str]]:
-    from memory_hygiene.repo import history
-
-    merges = (each for each in history.load(*checkout, cache).commits if each.pull in numbers)
-    return {each.pull: [each.sha, f"{dates.of_timestamp(each.time)}, {each.subject}"] for each in merges}

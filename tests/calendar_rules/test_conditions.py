@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from memory_hygiene.facts import conditions, conditions_files
+from memory_hygiene.repo.conditions import shell as conditions
 
 
 @pytest.fixture
@@ -102,7 +102,7 @@ def test_a_symlink_does_not_lead_out(project, tmp_path):
 
 
 def test_a_pattern_cannot_hang_it(project, monkeypatch):
-    monkeypatch.setattr(conditions_files, "_SECONDS", 0.2)
+    monkeypatch.setattr("memory_hygiene.repo.conditions.project.SECONDS", 0.2)
     project.write("long", "a" * 200 + "!")
     met, detail = conditions.evaluate("grep -qE '^(a|a)+$' long", project.path)
     assert met is None

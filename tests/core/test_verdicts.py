@@ -1,11 +1,11 @@
 import pytest
 
-from memory_hygiene import facts
 from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.crosspage import linkage
+from memory_hygiene.facts import run as facts
 from memory_hygiene.layouts.base import Layout
 from memory_hygiene.pages import front
-from memory_hygiene.statements import calendar
+from memory_hygiene.statements import calendar_words
 from memory_hygiene.web.reading import page
 from tests.helpers import entry, found
 
@@ -67,7 +67,7 @@ def poison(monkeypatch, owner, name):
 
     def step(*arguments, **options):
         memory = getattr(arguments[0], "memory", None)
-        if "POISON" in repr(memory.texts if memory else arguments):
+        if "POISON" in repr(memory.texts if memory else (arguments, getattr(arguments[0], "page", ""))):
             raise KeyError("private words")
         return real(*arguments, **options)
 
@@ -75,7 +75,9 @@ def poison(monkeypatch, owner, name):
 
 
 @pytest.mark.parametrize(
-    "step", [(front, "parse"), (Layout, "stamp_of"), (calendar, "find"), (linkage, "check"), (page, "find")], ids=str
+    "step",
+    [(front, "parse"), (Layout, "stamp_of"), (calendar_words, "read"), (linkage, "check"), (page, "find")],
+    ids=str,
 )
 def test_a_page_that_breaks_a_step_is_named_and_the_rest_are_checked(code, monkeypatch, step):
     for number in range(6):
@@ -95,7 +97,7 @@ def test_a_page_that_breaks_a_step_is_named_and_the_rest_are_checked(code, monke
 def test_a_check_that_fails_on_many_pages_verifies_none(code, monkeypatch):
     for number in range(12):
         code.page(f"{number}.md", f"Part {number} starts in `src/main.py`. POISON", age=40)
-    poison(monkeypatch, calendar, "find")
+    poison(monkeypatch, calendar_words, "read")
     report = code.scan()
     assert set(verdicts(report).values()) == {"UNVERIFIABLE"}
     assert any("given up" in line for line in report.skipped)
@@ -107,7 +109,7 @@ def test_a_failure_that_is_no_pages_fault_stops_the_run(code, monkeypatch, error
         raise error
 
     code.page("a.md", TRUE, age=40)
-    monkeypatch.setattr(facts, "CHECKS", (broken,))
+    monkeypatch.setattr(facts, "check", broken)
     with pytest.raises(type(error)):
         code.scan()
 

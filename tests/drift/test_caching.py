@@ -68,7 +68,7 @@ def test_only_the_difference_is_worked_out(app, git_calls):
     app.scan()
     git_calls.clear()
     app.scan()
-    assert {call[0] for call in git_calls} == {"rev-parse", "ls-files", "for-each-ref"}
+    assert {call[0] for call in git_calls} == {"rev-parse", "ls-files", "for-each-ref", "check-ignore"}
     app.write("src/util.py", "\n")
     new = app.commit(age=10)
     git_calls.clear()

@@ -14,13 +14,13 @@ SUBJECTS = [*FILES, "auth.py", "lib/", "/cart", "make ship", "Store.load_user", 
 
 @pytest.fixture
 def examined(monkeypatch):
-    names, real = [], examine._examine
+    names, real = [], examine.examine
 
-    def spy(memory, page, *rest):
+    def spy(page, *rest):
         names.append(page.path.name)
-        return real(memory, page, *rest)
+        return real(page, *rest)
 
-    monkeypatch.setattr(examine, "_examine", spy)
+    monkeypatch.setattr(examine, "examine", spy)
     return names
 
 

@@ -2,7 +2,7 @@ import shlex
 
 import pytest
 
-from memory_hygiene.facts.code import cited_files
+from memory_hygiene.facts import cited
 from memory_hygiene.layouts.memory import opened
 from memory_hygiene.layouts.roots import enumerate_roots
 from tests.helpers import days_ago, entry, found
@@ -209,7 +209,7 @@ def test_cited_files_are_current_and_inside_the_project(app, tmp_path):
     app.page("auth.md", "See `auth.py`, `src/link.py`, `src/` and `src/never.py`. Not `src/util.py`.")
     settings = app.settings()
     with opened(enumerate_roots([app.memory], settings), settings) as (memory,):
-        assert cited_files(memory, memory.pages[0]) == [app.path / "src/auth.py"]
+        assert cited.files(memory, memory.pages[0]) == [app.path / "src/auth.py"]
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from memory_hygiene.facts import examine
 from memory_hygiene.pages.page import parse
-from memory_hygiene.statements import extract
+from memory_hygiene.statements.page import Statements
 from memory_hygiene.statements.tense.reader import Reader
 
 
@@ -18,7 +19,9 @@ def read(text, token="a.py", name="memory/note.md"):
 
 
 def claims(text):
-    return [(each.kind, each.target, each.stated) for each in extract.tokens_of(reader_of(text).outline)]
+    groups = examine.read(Statements(reader_of(text).page))
+    facts = sorted((each for _, own in groups for each in own), key=lambda each: each.start)
+    return [(each.kind, each.target, each.stated) for each in facts]
 
 
 @pytest.mark.parametrize(
@@ -165,14 +168,6 @@ def test_claims(text, expected):
 @pytest.mark.parametrize("piece", ["`a` ", "(", "a`", "a/", "- ", "removed ", "a.", "A 1 ", "~~`a_b`", "](", "删除"])
 def test_a_hostile_line_is_read_to_its_end(piece):
     assert ("path", "src/z.py", "") in claims(f"{piece * (20_000 // len(piece))}\n\nSee `src/z.py`.")
-
-
-def test_open_statuses_end_at_the_first_that_the_web_cannot_answer():
-    reader = reader_of("PR #12 is pending.\n\nIt was pending once.\n\nThe port is in progress.\n\n- [ ] Ship it")
-    assert extract.open_statuses(reader) == [
-        ['line 1 states an open status ("pending")', True],
-        ['line 5 states an open status ("in progress")', False],
-    ]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from memory_hygiene.facts import symbols
+from memory_hygiene.repo import history
 from tests.helpers import entry, found
 
 DEFINITIONS = [
@@ -142,7 +142,7 @@ def test_a_package_that_head_still_has_raises_no_error(app):
 
 
 def test_a_renamed_page_is_searched_as_far_back_as_the_memory_goes(app, monkeypatch):
-    monkeypatch.setattr(symbols, "_ALWAYS", 1)
+    monkeypatch.setattr(history, "ALWAYS", 1)
     app.page("old.md", "Call `slugify_title()` first.", index=False)
     app.commit(age=55)
     app.write("src/util.py", "\n")

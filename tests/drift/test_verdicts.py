@@ -12,8 +12,11 @@ from tests.helpers import TODAY, entry, found
         ("Work on branch `main`.", "UNVERIFIABLE", "nothing proved line 8"),
         ("See `src/auth.py` and `~/notes/plan.txt`.", "UNVERIFIABLE", "`~/notes/plan.txt` is not among the"),
         ("Call `Vault.check_password()`.", "UNVERIFIABLE", "`Vault` is not in"),
-        ("The port of `src/auth.py` is in progress.", "UNVERIFIABLE", 'open status ("in progress")'),
-        ("We like short functions.", "UNVERIFIABLE", "no claim"),
+        ("The port of `src/auth.py` is in progress.", "UNVERIFIABLE", "nothing proved line 8"),
+        ("## Pending\n\n- `src/auth.py`", "UNVERIFIABLE", 'nothing proved line 8: "Pending"'),
+        ("Ongoing: `src/auth.py`", "UNVERIFIABLE", "nothing proved line 8"),
+        ("## Login", "UNVERIFIABLE", "no claim"),
+        ("We like short functions.", "UNVERIFIABLE", "nothing proved line 8"),
     ],
 )
 def test_a_stale_page(app, body, verdict, reason):

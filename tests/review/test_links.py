@@ -1,7 +1,7 @@
 import pytest
 
-from memory_hygiene import crosspage
 from memory_hygiene.core.cache import Cache
+from memory_hygiene.crosspage import run as crosspage
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.layouts.roots import enumerate_roots
 from tests.helpers import found
@@ -108,7 +108,7 @@ def test_a_narrowed_view_gives_no_finding_across_pages(project):
     (root,) = enumerate_roots([project.memory], project.settings())
     with Cache() as cache:
         for only in ({first}, {root.index}, {first, root.index}):
-            assert not crosspage.run(Memory(root, project.settings(), cache, only=frozenset(only))).findings
+            assert not crosspage.check(Memory(root, project.settings(), cache, only=frozenset(only))).findings
 
 
 def test_supersede_cycles_and_missing_successors(project):

@@ -7,8 +7,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterator
-from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +17,10 @@ from memory_hygiene.core.errors import Unreadable, cause
 from memory_hygiene.core.model import Finding, Outcome
 from memory_hygiene.core.rules import RULES
 from memory_hygiene.layouts.sage.records import Record
-from memory_hygiene.repo import history
+from memory_hygiene.repo import log
 from memory_hygiene.repo.blobs import blob_ids
-from memory_hygiene.repo.git import GitError, checkout_of
+from memory_hygiene.repo.git import checkout_of
+from memory_hygiene.repo.history import History
 from memory_hygiene.text import secrets
 from memory_hygiene.text.encoding import decode, read_bytes
 
@@ -104,19 +104,12 @@ class Anchors:
 
     def _removal(self, file: Path) -> tuple[str, str] | None:
         """The evidence, and the commit that deleted the file."""
-        if self._history is None:
-            return None
-        top, past = self._history
-        change = past.removal(unicodedata.normalize("NFC", Path(os.path.relpath(file, top)).as_posix()))
-        return (f"deleted in {change.commit}", change.commit.sha) if change else None
-
-    @cached_property
-    def _history(self) -> tuple[Path, history.History] | None:
         checkout = checkout_of(self._project) if self._project else None
-        if checkout and checkout.head:
-            with suppress(GitError):
-                return checkout.top, history.load(*checkout, self._cache)
-        return None
+        if checkout is None:
+            return None
+        history = History(log.load(checkout, self._cache), checkout, self._cache, lambda _: False)
+        commit = history.removal(unicodedata.normalize("NFC", Path(os.path.relpath(file, checkout.top)).as_posix()))
+        return (f"deleted in {commit}", commit.sha) if commit else None
 
 
 def is_broken(finding: Finding) -> bool:

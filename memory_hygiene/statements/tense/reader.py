@@ -57,6 +57,11 @@ class Reader:
         is_report = self.sections.is_one_report(self.page.path.stem, self.page.get("description"))
         return journal_cue(self.page) or (_A_REPORT if is_report else "")
 
+    @property
+    def is_record(self) -> bool:
+        """Whether the page surely tells only the past. A dated report's findings may still be open."""
+        return self.journal not in ("", _A_REPORT)
+
     @cached_property
     def closed(self) -> str:
         """A word in the page's name or at its top that marks all of it as past, or an empty string."""
@@ -157,6 +162,7 @@ def _is_struck(text: str, block: Block, start: int, end: int) -> bool:
 
 
 def _is_path(token: str) -> bool:
+    """Looser than `tokens.path`, and the weights were learned with it."""
     return bool(re.search(r"/|\.[a-z]{1,4}$", token))
 
 

@@ -1,17 +1,17 @@
-"""Finds what a page says beyond the words that were proven. When in doubt, a statement is unproven.
+"""Counts a page's statements as proven, false or open. When in doubt, a statement is open.
 
-The proven words are taken out of each sentence. What is left may only link them, or label them in a few words.
+The proven words are taken out of each statement. What is left may only link them, or label them in a few words.
 """
-
-from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence, Set
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence, Set
 
-from memory_hygiene.core.model import Proof
-from memory_hygiene.pages.page import Page
-from memory_hygiene.text.markdown import Block
+from memory_hygiene.core.model import Counts, Proof
+from memory_hygiene.statements.page import Statement, Statements
+from memory_hygiene.statements.tense import wording
 
 _QUOTED = 80  # characters
 _PROVEN = "\0"  # stands for proven words; no page can hold it
@@ -51,43 +51,50 @@ _SAYS_MORE = re.compile(
 )
 # A word in -s may be a verb, as in "Upload retries".
 _PLURALS = {"docs", "notes", "tests", "settings", "files", "links", "references", "dependencies", "versions", "types"}
-_TELLING_KEYS = ("description", "summary", "title", "name")
 
 
-def first(page: Page, proofs: Sequence[Proof]) -> str:
-    """The first such statement, with its line; or an empty string."""
-    outline = page.outline
-    text = list(page.text)
-    kinds = {proof.start: proof.kind for proof in proofs}
-    for _, start, end, _ in proofs:
-        text[start:end] = _PROVEN * (end - start)
-    marked = "".join(text)
-    above = re.search(r"(?m)^#* *([^\s<].*)", page.text[: page.front[0]]) if page.front else None
-    for block in [*([Block("heading", *above.span(1))] if above else []), *outline.blocks]:
-        for start, end in _statements(page, block, outline.sentences(block)):
-            words = _plain(marked[start:end])
-            own = {kinds[at] for at in range(start, end) if at in kinds}
-            if words and (block.kind == "code" or not _is_accounted_for(words, own, _is_title(page, block))):
-                said = " ".join(page.text[start:end].split())
-                return f'line {page.line_of(start)}: "{said[:_QUOTED]}{"…" * (len(said) > _QUOTED)}"'
-    return ""
+def count(
+    statements: Statements, proofs: Sequence[Proof], refuted: Sequence[int], doubted: Sequence[int]
+) -> tuple[Counts, str]:
+    """Also quotes the first that is open. The proofs, and the offsets of refuted and doubted words, are sorted."""
+    counts, first_open, covered = Counter[str](), "", 0
+    starts = [proof.start for proof in proofs]
+    for statement in statements:
+        start, end = statement.start, statement.end
+        own = proofs[bisect_left(starts, start) : bisect_left(starts, end)]
+        if inside := bisect_left(refuted, end) - bisect_left(refuted, start):
+            counts["false"], covered = counts["false"] + 1, covered + inside
+        elif statements.tense(statement) != "past":
+            is_doubted = bisect_left(doubted, end) > bisect_left(doubted, start)
+            if is_doubted or not _is_settled(statement, own, statements):
+                counts["open"] += 1
+                quoted = f'"{statement.text[:_QUOTED]}{"…" * (len(statement.text) > _QUOTED)}"'
+                first_open = first_open or f"line {statements.page.line_of(start)}: {quoted}"
+            elif own:
+                counts["proven"] += 1
+    # A field such as `expires` is no statement until it is false.
+    return Counts(counts["proven"], counts["false"] + len(refuted) - covered, counts["open"]), first_open
 
 
-def _statements(page: Page, block: Block, sentences: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
-    if block.kind == "front":
-        key, _, value = page.text[block.start : block.end].partition(":")
-        # One word, which may be a YAML anchor or alias, is what the page is called.
-        is_slug = key.lower() in ("name", "title") and re.fullmatch(r"(?:&\w+ )?[!-~]*", value.strip())
-        if key.strip().lower() in _TELLING_KEYS and not is_slug:
-            yield block.start + len(key) + 1, block.end
-    else:
-        yield from sentences
-
-
-def _is_title(page: Page, block: Block) -> bool:
-    """Whether it may name a topic with nothing proven in it."""
-    is_header = block.kind == "row" and re.match(r"\n[ |:]*-[-| :]*(?:\n|$)", page.text[block.end : block.end + 500])
-    return block.kind in ("front", "heading", "comment") or bool(is_header)
+def _is_settled(statement: Statement, proofs: Sequence[Proof], statements: Statements) -> bool:
+    """Whether its proofs account for it, or it says nothing."""
+    (start, end, block, said), text = statement, statements.page.text
+    is_header = block.kind == "row" and re.match(r"\n[ |:]*-[-| :]*(?:\n|$)", text[block.end : block.end + 500])
+    may_name_a_topic = block.kind in ("front", "heading", "comment") or bool(is_header)
+    if not (proofs or may_name_a_topic) and said[:1].isalnum():
+        return False  # as most are, and without the work below
+    marked = list(text[start:end])
+    for _, first, last in proofs:
+        marked[first - start : last - start] = _PROVEN * (last - first)
+    if not (words := _plain("".join(marked))):
+        return True
+    kinds = {proof.kind for proof in proofs}
+    if block.kind == "code" or not _is_accounted_for(words, kinds, may_name_a_topic):
+        return False
+    # "Pending" is no topic, and what is told as past is not proven by being there.
+    is_unfinished = "open" in wording.split(words, 0, len(words)).roles
+    told = (statements.reader.read(each.start, each.end) for each in proofs if each.kind in ("place", "version"))
+    return not is_unfinished and all(each.as_of or not each.past for each in told)
 
 
 def _plain(text: str) -> str:

@@ -7,37 +7,50 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
+from memory_hygiene.core.errors import Unreadable
+from memory_hygiene.text.encoding import decode
+
 OWN = ""  # the key of the project's own version
 
 
-class Facts(NamedTuple):
-    scripts: frozenset[str] = frozenset()
-    # Name, version, and as much of that as no install can change: "react", "18.2.0" and "18" for `^18.2.0`.
-    versions: tuple[tuple[str, str, str], ...] = ()
+class Version(NamedTuple):
+    name: str
+    number: str
+    fixed: str  # as much of it as no install can change: "18" for `^18.2.0`
+
+    def agrees(self, stated: str) -> bool:
+        return all(
+            int(one) == int(other) for one, other in zip(stated.split("."), self.number.split("."), strict=False)
+        )
+
+
+class Manifest(NamedTuple):
+    scripts: tuple[str, ...] = ()
+    versions: tuple[Version, ...] = ()
     dynamic: bool = False  # it can have targets that it does not spell out
 
 
 class Format(NamedTuple):
     names: str  # a pattern for the file's name
-    runner: str  # the `stated` of the script claims that it answers
-    read: Callable[[str], Facts]
+    runner: str  # the program that runs its targets
+    read: Callable[[str], Manifest]
 
 
-def parse(form: Format, data: bytes) -> Facts | None:
+def parse(form: Format, data: bytes) -> Manifest | None:
     """None for a file that is not valid, and so proves nothing."""
     try:
-        return form.read(data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n"))
-    except (ValueError, TypeError, AttributeError, RecursionError):
+        return form.read(decode(data).text)
+    except (Unreadable, ValueError, TypeError, AttributeError, RecursionError):
         return None
 
 
-def _versions(pairs: Iterable[tuple[str, Any]]) -> tuple[tuple[str, str, str], ...]:
+def _versions(pairs: Iterable[tuple[str, Any]]) -> tuple[Version, ...]:
     """Only the number is kept: the rest of a specifier may be an address with a token in it."""
     specifiers = ((name, spec.get("version") if isinstance(spec, dict) else spec) for name, spec in pairs)
     numbers = (
         (name, re.match(r"[\s^~=>v]*(\d+(?:\.\d+){0,2})", spec)) for name, spec in specifiers if isinstance(spec, str)
     )
-    return tuple((name.lower(), number[1], _fixed(number.string, number[1])) for name, number in numbers if number)
+    return tuple(Version(name.lower(), found[1], _fixed(found.string, found[1])) for name, found in numbers if found)
 
 
 def _fixed(specifier: str, number: str) -> str:
@@ -51,13 +64,13 @@ def _own(table: dict[str, Any]) -> list[tuple[str, Any]]:
     return [(OWN, table.get("version")), (str(table.get("name", OWN)), table.get("version"))]
 
 
-def _package(text: str) -> Facts:
+def _package(text: str) -> Manifest:
     data = json.loads(text)
     tables = ("dependencies", "devDependencies", "optionalDependencies", "require", "require-dev")
     pairs = [pair for name in tables for pair in (data.get(name) or {}).items()]
     manager = str(data.get("packageManager", "")).partition("@")[::2]
-    scripts = frozenset({**(data.get("scripts") or {}), **(data.get("tasks") or {})})
-    return Facts(scripts, _versions([*pairs, manager, *_own(data)]))
+    scripts = tuple({**(data.get("scripts") or {}), **(data.get("tasks") or {})})
+    return Manifest(scripts, _versions([*pairs, manager, *_own(data)]))
 
 
 def _requirements(lines: Iterable[Any]) -> list[tuple[str, str]]:
@@ -71,7 +84,7 @@ def _toml(text: str) -> dict[str, Any]:
     return tomllib.loads(text)
 
 
-def _pyproject(text: str) -> Facts:
+def _pyproject(text: str) -> Manifest:
     data = _toml(text)
     project, tool = data.get("project", {}), data.get("tool", {})
     poetry = tool.get("poetry", {})
@@ -79,11 +92,11 @@ def _pyproject(text: str) -> Facts:
     pairs = _requirements(line for group in (project.get("dependencies", ()), *groups) for line in group)
     tables = (poetry, *poetry.get("group", {}).values())
     pairs += [pair for table in tables for pair in table.get("dependencies", {}).items() if pair[0] != "python"]
-    scripts = frozenset({**tool.get("poe", {}).get("tasks", {}), **tool.get("pdm", {}).get("scripts", {})})
-    return Facts(scripts, _versions([*pairs, *_own(project), *_own(poetry)]))
+    scripts = tuple({**tool.get("poe", {}).get("tasks", {}), **tool.get("pdm", {}).get("scripts", {})})
+    return Manifest(scripts, _versions([*pairs, *_own(project), *_own(poetry)]))
 
 
-def _cargo(text: str) -> Facts:
+def _cargo(text: str) -> Manifest:
     data = _toml(text)
     tables = (data, data.get("workspace", {}))
     kinds = ("dependencies", "dev-dependencies", "build-dependencies")
@@ -93,32 +106,36 @@ def _cargo(text: str) -> Facts:
         (name, re.sub(r"^(?=\d)", "^", str(spec.get("version") if isinstance(spec, dict) else spec)))
         for name, spec in pairs
     ]
-    return Facts(versions=_versions([*pairs, *(pair for table in tables for pair in _own(table.get("package", {})))]))
+    return Manifest(
+        versions=_versions([*pairs, *(pair for table in tables for pair in _own(table.get("package", {})))])
+    )
 
 
-def _lines(pattern: str) -> Callable[[str], Facts]:
-    return lambda text: Facts(versions=_versions(re.findall(pattern, text, re.M)))
+def _lines(pattern: str) -> Callable[[str], Manifest]:
+    return lambda text: Manifest(versions=_versions(re.findall(pattern, text, re.M)))
 
 
-def _pubspec(text: str) -> Facts:
+def _pubspec(text: str) -> Manifest:
     pairs = re.findall(r"^  (\w+): *['\"]?(\S+)", text, re.M)
-    return Facts(versions=_versions([*pairs, *((OWN, each) for each in re.findall(r"^version: *(\S+)", text, re.M))]))
+    return Manifest(
+        versions=_versions([*pairs, *((OWN, each) for each in re.findall(r"^version: *(\S+)", text, re.M))])
+    )
 
 
-def _makefile(text: str) -> Facts:
+def _makefile(text: str) -> Manifest:
     heads = [head for head in re.findall(r"^([^\s:=#][^:=#\n]{0,300})::?(?!=)", text, re.M) if not head.startswith(".")]
-    targets = frozenset(name for head in heads for name in head.split())
-    return Facts(targets, dynamic=any("$" in name or ("%" in name and "." not in name) for name in targets))
+    targets = tuple(name for head in heads for name in head.split())
+    return Manifest(targets, dynamic=any("$" in name or ("%" in name and "." not in name) for name in targets))
 
 
-def _justfile(text: str) -> Facts:
+def _justfile(text: str) -> Manifest:
     recipes = re.findall(r"^@?([\w-]+)[^\n:]{0,200}:(?!=)", text, re.M)
-    return Facts(frozenset([*recipes, *re.findall(r"^(?:alias|mod) ([\w-]+)", text, re.M)]))
+    return Manifest((*recipes, *re.findall(r"^(?:alias|mod) ([\w-]+)", text, re.M)))
 
 
-def _taskfile(text: str) -> Facts:
-    return Facts(
-        frozenset(re.findall(r"^ {2,4}['\"]?([\w:-]+)['\"]?:(?:\s|$)", text, re.M)), dynamic="\nincludes:" in text
+def _taskfile(text: str) -> Manifest:
+    return Manifest(
+        tuple(re.findall(r"^ {2,4}['\"]?([\w:-]+)['\"]?:(?:\s|$)", text, re.M)), dynamic="\nincludes:" in text
     )
 
 
@@ -127,13 +144,13 @@ FORMATS = (
     Format(r"deno\.jsonc?", "deno", _package),
     Format(r"composer\.json", "composer", _package),
     Format(r"pyproject\.toml", "poe", _pyproject),
-    Format(r"requirements[\w.-]*\.txt", "", lambda text: Facts(versions=_versions(_requirements(text.split("\n"))))),
+    Format(r"requirements[\w.-]*\.txt", "", lambda text: Manifest(versions=_versions(_requirements(text.split("\n"))))),
     Format(r"Cargo\.toml", "", _cargo),
     Format(r"go\.mod", "", _lines(r"^(?:require |\t)?(\S+) (v?\d\S*)$")),
     Format(r"Gemfile", "", _lines(r"^ *gem ['\"]([\w-]+)['\"], *['\"]([^'\"\n]+)")),
     Format(r"pubspec\.yaml", "", _pubspec),
     Format(
-        r"libs\.versions\.toml", "", lambda text: Facts(versions=_versions(_toml(text).get("versions", {}).items()))
+        r"libs\.versions\.toml", "", lambda text: Manifest(versions=_versions(_toml(text).get("versions", {}).items()))
     ),
     Format(r"(?:GNUm|[Mm])akefile|.*\.mk", "make", _makefile),
     Format(r"\.?[Jj]ustfile|.*\.just", "just", _justfile),

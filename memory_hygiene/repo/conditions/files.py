@@ -1,86 +1,32 @@
 """File tests and greps for `conditions`, kept inside the project and inside a time limit."""
 
-from __future__ import annotations
-
 import math
 import os
 import re
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from fnmatch import fnmatchcase
 from pathlib import Path
 
-from memory_hygiene.core.errors import HygieneError, Unreadable, cause
-from memory_hygiene.text.encoding import decode, read_bytes
+from memory_hygiene.core.errors import Unreadable
+from memory_hygiene.repo.conditions.project import SECONDS, Cannot, Project
+from memory_hygiene.text.encoding import decode
 
-Fact = tuple[bool, str]
-_SECONDS = 2.0
-_FILE_BYTES = 32 * 1024 * 1024
+Seen = tuple[bool, str]  # whether a test passed, and what was seen
 _REPEATS = 10_000
-_FILE_TESTS: dict[str, tuple[Callable[[Path], bool], str]] = {
-    "-e": (os.path.exists, "exists"),
-    "-f": (os.path.isfile, "is a file"),
-    "-d": (os.path.isdir, "is a folder"),
-    "-s": (lambda path: os.path.exists(path) and os.path.getsize(path) > 0, "is not empty"),
-    "-L": (os.path.islink, "is a symlink"),
+_FILE_TESTS: dict[str, tuple[Callable[[Project, Path], object], str]] = {
+    "-e": (Project.kind, "exists"),
+    "-f": (lambda project, path: project.kind(path) == "file", "is a file"),
+    "-d": (lambda project, path: project.kind(path) == "folder", "is a folder"),
+    "-s": (
+        lambda project, path: (kind := project.kind(path)) and (kind != "file" or project.read(path)),
+        "is not empty",
+    ),
+    "-L": (lambda _, path: os.path.islink(path), "is a symlink"),
 }
 _LONG_OPTIONS = {
     "quiet": "q", "silent": "q", "ignore-case": "i", "recursive": "r", "fixed-strings": "F", "extended-regexp": "E",
     "word-regexp": "w", "line-regexp": "x", "invert-match": "v", "no-messages": "s", "line-number": "n",
 }  # fmt: skip
-
-
-class Cannot(HygieneError):
-    """The condition cannot be evaluated."""
-
-
-class Tree:
-    """The project, for the length of one condition."""
-
-    def __init__(self, top: Path) -> None:
-        self.top, self._deadline = Path(os.path.realpath(top)), time.monotonic() + _SECONDS
-
-    def time_left(self) -> float:
-        if (left := self._deadline - time.monotonic()) <= 0:
-            raise Cannot(f"it takes more than {_SECONDS:g} s")
-        return left
-
-    def inside(self, path: Path) -> Path:
-        if not Path(os.path.realpath(path)).is_relative_to(self.top):
-            raise Cannot(f"{os.path.relpath(path, self.top)} leads out of the project")
-        return path
-
-    def named(self, name: str) -> list[Path]:
-        """The path, or what its `*` and `?` match."""
-        paths = [self.top]
-        for part in Path(name).parts:
-            if "*" in part or "?" in part:
-                items = (item for path in paths if os.path.isdir(path) for item in self._items(path))
-                paths = [item for item in items if fnmatchcase(item.name, part) and item.name[0] != "."]
-            else:
-                paths = [path / part for path in paths]
-            paths = [self.inside(path) for path in paths]
-        return paths
-
-    def files(self, path: Path) -> Iterator[Path]:
-        """As `grep -r`, which passes over the symlinks that it meets."""
-        folders = [path]
-        while folders:
-            for item in self._items(folders.pop()):
-                if item.name == ".git" or item.is_symlink():
-                    continue
-                if item.is_dir():
-                    folders.append(item)
-                elif item.is_file():
-                    yield item
-
-    def _items(self, folder: Path) -> list[Path]:
-        self.time_left()
-        try:
-            return sorted(folder.iterdir())
-        except OSError as error:
-            raise Cannot(f"{folder} cannot be listed: {cause(error)}") from error
 
 
 def relative(name: str) -> str:
@@ -90,15 +36,15 @@ def relative(name: str) -> str:
     return name
 
 
-def file_test(words: Sequence[str]) -> Callable[[Tree], Fact]:
+def file_test(words: Sequence[str]) -> Callable[[Project], Seen]:
     negated = bool(words) and words[0] == "!"
     if len(words) != 2 + negated or words[negated] not in _FILE_TESTS:
         raise Cannot(f"a file test takes one path and one of {', '.join(_FILE_TESTS)}")
     (passes, wording), name = _FILE_TESTS[words[negated]], relative(words[-1])
 
-    def test(tree: Tree) -> Fact:
-        paths = tree.named(name)
-        holds, there = any(map(passes, paths)), any(map(os.path.exists, paths))
+    def test(project: Project) -> Seen:
+        paths = project.named(name)
+        holds, there = any(passes(project, path) for path in paths), any(map(project.kind, paths))
         return holds != negated, f"{name} {wording if holds else f'fails {words[-2]}' if there else 'does not exist'}"
 
     return test
@@ -118,29 +64,29 @@ class Grep:
     def name_files(self, names: Iterable[str]) -> None:
         self._names = [relative(name) for name in names]
 
-    def in_files(self, tree: Tree) -> Fact:
-        for file in self._files(tree):
-            name = file.relative_to(tree.top).as_posix()
+    def in_files(self, project: Project) -> Seen:
+        for file in self._files(project):
+            name = file.relative_to(project.top).as_posix()
             try:
-                data = read_bytes(tree.inside(file), _FILE_BYTES)[0]
+                data = project.read(file)
             except Unreadable as error:
                 raise Cannot(f"{name} cannot be read: {error}") from error
             try:
                 text = decode(data).text
             except Unreadable:
-                text = data.decode("latin-1")
-            if (fact := self.in_text(tree, name, text))[0]:
+                text = data.decode("latin-1")  # grep searches binary files too
+            if (fact := self.in_text(project, name, text))[0]:
                 return fact
         names = ", ".join(self._names)
-        missing = not any(os.path.exists(path) for name in self._names for path in tree.named(name))
+        missing = not any(project.kind(path) for name in self._names for path in project.named(name))
         return False, f"{names} does not exist" if missing else f"no line of {names} matches {self._wanted}"
 
-    def in_text(self, tree: Tree, name: str, text: str) -> Fact:
+    def in_text(self, project: Project, name: str, text: str) -> Seen:
         with _timed():
             # Most files do not match at all, which one search over the whole text shows.
-            if text and ("v" in self._flags or self._regex.search(text, timeout=tree.time_left())):
+            if text and ("v" in self._flags or self._regex.search(text, timeout=project.time_left())):
                 for number, line in enumerate(text.removesuffix("\n").split("\n"), 1):
-                    if bool(self._regex.search(line, timeout=tree.time_left())) != ("v" in self._flags):
+                    if bool(self._regex.search(line, timeout=project.time_left())) != ("v" in self._flags):
                         return True, f"line {number} of {name} matches {self._wanted}"
         return False, f"no line of {name} matches {self._wanted}"
 
@@ -148,19 +94,17 @@ class Grep:
     def _wanted(self) -> str:
         return ("anything but " if "v" in self._flags else "") + " or ".join(f"'{each}'" for each in self._patterns)
 
-    def _files(self, tree: Tree) -> Iterator[Path]:
+    def _files(self, project: Project) -> Iterator[Path]:
         if self._tracked:
-            from memory_hygiene.facts.conditions_git import tracked
-
-            files = (tree.top / name for name in tracked(tree, self._names))
-            yield from (file for file in files if os.path.isfile(file) and not os.path.islink(file))
+            files = (project.top / name for name in project.tracked(self._names))
+            yield from (file for file in files if not os.path.islink(file) and project.kind(file) == "file")
             return
-        for path in (path for name in self._names for path in tree.named(name)):
-            if os.path.isdir(path):
+        for path in (path for name in self._names for path in project.named(name)):
+            if (kind := project.kind(path)) == "folder":
                 if "r" not in self._flags:
                     raise Cannot(f"{path.name} is a folder, and the grep has no -r")
-                yield from tree.files(path)
-            elif os.path.exists(path):
+                yield from project.files(path)
+            elif kind:
                 yield path
 
     def _options(self, words: Iterator[str]) -> tuple[list[str], list[str]]:
@@ -213,4 +157,4 @@ def _timed() -> Iterator[None]:
     try:
         yield
     except (TimeoutError, MemoryError) as error:
-        raise Cannot(f"the pattern takes more than {_SECONDS:g} s") from error
+        raise Cannot(f"the pattern takes more than {SECONDS:g} s") from error

@@ -1,0 +1,1 @@
+"""Conditions that memory wrote as shell commands. `shell.evaluate` answers one without running anything."""
