@@ -24,8 +24,11 @@ def check(facts: list[Fact], found: list[str], context: CheckContext) -> Result:
             return _changed(facts, path, later, context, is_certain=len(files) == 1)
         if revision.is_edited(path, context.true_until):
             return Result("unknown", f"`{SUBJECT}` has changes since {dated} that no commit holds")
-    # Only a bare path to one file is proven. A line number or a name after it says more.
-    bare = [each for each in facts if each.subject.endswith(each.target) and len(found) == 1]
+    # Only a bare path that never meant another file is proven. A line number or a name after it says more.
+    target = facts[0].target
+    namesakes = revision.history.paths.locate(target, context.spellings(target))
+    others = {path for path in (*found, *namesakes) if path.startswith(context.package(facts))} - {found[0]}
+    bare = [each for each in facts if each.subject.endswith(each.target) and len(found) == 1 and not others]
     proofs = []
     for fact in bare:
         # Any edit or stamp moves the page's date, so the line's own date counts too.

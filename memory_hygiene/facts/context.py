@@ -23,6 +23,7 @@ from memory_hygiene.text import dates, filenames, secrets
 SUBJECT = "\0"  # no page or path can hold it
 REWRITE = "Read the commit, then rewrite the line."
 _DAY = 86_400
+_MOST_PLACED = 20  # facts whose package is looked for
 _MOST_SOURCES = 500  # pages that a line may have come from
 
 
@@ -75,14 +76,30 @@ class CheckContext:
         """Where the project lies in its repository, with a final slash; empty at the top."""
         return f"{self.repo.prefix}/".lstrip("/")
 
-    @cached_property
-    def package(self) -> str:
-        """The part of a monorepo that the page is about, spelled as `prefix` is."""
-        return self.prefix
+    def package(self, facts: Sequence[Fact]) -> str:
+        """The part of a monorepo that the facts are about, spelled as `prefix` is: the project, unless they name one."""
+        if self.prefix or not self._named_packages:
+            return self.prefix
+        found = {self._package_of(fact) for fact in facts[:_MOST_PLACED]}
+        return found.pop() if len(found) == 1 else ""
 
-    def is_ours(self, path: str) -> bool:
-        """False in a sibling package. A file in a folder above this package serves it too."""
-        return path.startswith(self.package) or self.package.startswith(path[: path.rfind("/") + 1])
+    def _package_of(self, fact: Fact) -> str:
+        statement = self.statements.at(fact.start)
+        for text in (statement.text, *self.statements.context(statement), self.page.get("description")):
+            if named := [folder for folder, pattern in self._named_packages.items() if pattern.search(text)]:
+                return f"{named[0]}/" if len(named) == 1 else ""
+        return ""
+
+    @cached_property
+    def _named_packages(self) -> dict[str, re.Pattern[str]]:
+        """Those that the page names by themselves. A folder such as `api` needs a slash or backticks to be no word."""
+        named = {}
+        for folder in (each for each in self.revision.manifests.packages() if each in self.page.text):
+            name = re.escape(folder)
+            spelled = f"{name}/?" if "/" in folder else f"(?:{name}/|(?<=`){name}(?=`))"
+            if (pattern := re.compile(rf"(?<![\w/.-]){spelled}(?![\w/*\[({{<-]|\.\w)")).search(self.page.text):
+                named[folder] = pattern
+        return named
 
     def spellings(self, target: str) -> tuple[str, ...]:
         return spellings_of(target, self.page.path, self.repo)
@@ -156,6 +173,11 @@ class CheckContext:
 
     def says(self, version: Change, text: str) -> bool:
         return bool(version.blob) and text.encode(errors="replace") in (self.repo.objects.read(version.blob) or b"")
+
+
+def serves(path: str, package: str) -> bool:
+    """False in a sibling package. A file in a folder above the package serves it too."""
+    return path.startswith(package) or package.startswith(path[: path.rfind("/") + 1])
 
 
 def spellings_of(target: str, page: Path, repo: Repository) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from memory_hygiene.core.model import Fact, Splice
 from memory_hygiene.facts import anchors, severity
-from memory_hygiene.facts.context import REWRITE, SUBJECT, CheckContext, Result, uncommitted
+from memory_hygiene.facts.context import REWRITE, SUBJECT, CheckContext, Result, serves, uncommitted
 from memory_hygiene.pages.page import SUFFIXES
 from memory_hygiene.repo import routes
 from memory_hygiene.statements import tokens
@@ -64,16 +64,12 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
     revision, repo, target = context.revision, context.repo, facts[0].target
     spellings = context.spellings(target)
     found = revision.paths.locate(target, spellings)
-    if found and found[0] in spellings:
+    if found and found[0] in spellings[:1]:
         return anchors.check(facts, found, context)
+    package, gone = context.package(facts), revision.history.paths.locate(target, spellings)
+    gone = [path for path in gone if path.startswith(package)] or gone
     if found:
-        # `src/a.py` that was moved to `app/src/a.py` still reads as a suffix, but no longer opens.
-        once = filter(revision.history.removal, spellings) if "/" in target.strip("/") else ()
-        nested = [path for path in once if revision.moved_to(path) in found]
-        if nested and not _is_relative(facts, nested[0], context):
-            return _missing(facts, nested, context)
-        return anchors.check(facts, found, context)
-    gone = revision.history.paths.locate(target, spellings)
+        return _found_elsewhere(facts, found, gone, context)
     if _is_beside_page(target, bool(gone), context) or any(map(repo.is_memory, spellings)):
         return None
     if target.startswith("/") and "." not in target and repo.relative(Path(target)) is None:
@@ -81,6 +77,28 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
     if gone and all(repo.is_memory(f"{path}/") for path in gone):
         return None
     return _missing(facts, gone, context) if gone else _never_here(facts, context)
+
+
+def _found_elsewhere(facts: list[Fact], found: list[str], once: list[str], context: CheckContext) -> Result | None:
+    """The target is only the end of these paths, or spells one from the top of a monorepo."""
+    revision, target, package = context.revision, facts[0].target, context.package(facts)
+    spellings = context.spellings(target)
+    # `src/a.py` that was moved to `app/src/a.py` still reads as a suffix, but no longer opens.
+    spelled = (
+        filter(revision.history.removal, spellings) if "/" in target.strip("/") and found[0] not in spellings else ()
+    )
+    nested = [path for path in spelled if revision.moved_to(path) in found]
+    if nested and not _is_relative(facts, nested[0], context):
+        return _missing(facts, nested, context)
+    if own := [path for path in found if path.startswith(package)]:
+        return anchors.check(facts, own, context)
+    left = [path for path in once if path.startswith(package) and revision.moved_to(path) not in found]
+    near = [path for path in found if path in spellings or serves(path, package)]
+    if near and not left:
+        return anchors.check(facts, near, context)
+    if left and not near:
+        return _missing(facts, left, context)
+    return Result("unknown", f"`{SUBJECT}` is in the repository, but not in {package}")
 
 
 def _is_beside_page(target: str, was_in_git: bool, context: CheckContext) -> bool:
@@ -178,6 +196,11 @@ def _is_still_meant(target: str, path: str, context: CheckContext) -> bool:
     """What left git may live on: as an ignored file, as data that the code opens, or as a module's name."""
     revision, name = context.revision, target.rstrip("/").rpartition("/")[2]
     is_file = revision.history.paths.is_file(path)
+    # Only a whole path says for certain that it means the deleted file, and not an ignored namesake.
+    if not ("/" in target.strip("/") and path in context.spellings(target)) and context.repo.disk.has_ignored(
+        target.rstrip("/")
+    ):
+        return True
     # `dist/a.js` means the ignored one at the top, though history knows only `old/dist/a.js`.
     spelled = context.spellings(target)[:1] if "/" in target else ()
     if not name.endswith(_SAMPLES) and any(

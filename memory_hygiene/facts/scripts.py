@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from memory_hygiene.core.model import Fact
-from memory_hygiene.facts.context import SUBJECT, CheckContext, Result, uncommitted
+from memory_hygiene.facts.context import SUBJECT, CheckContext, Result, serves, uncommitted
 from memory_hygiene.statements.page import Statements
 
 _SCRIPT = (
@@ -35,7 +35,7 @@ def read(statements: Statements) -> Iterator[Fact]:
 
 def check(facts: list[Fact], context: CheckContext) -> Result | None:
     manifests, name, runner = context.revision.manifests, facts[0].target, facts[0].stated
-    paths = manifests.of_runner(runner)
+    paths = [path for path in manifests.of_runner(runner) if serves(path, context.package(facts))]
     having = {path: manifests.has_script(path, name) for path in paths}
     if where := next(filter(having.get, paths), None):
         return Result("holds", f"`{SUBJECT}` is in {where}")

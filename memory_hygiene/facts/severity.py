@@ -127,10 +127,13 @@ def written(fact: Fact, commit: Commit, context: CheckContext) -> Written:
     if context.written_at(fact) < commit.time or (earlier and context.says(earlier[-1], fact.subject)):
         return "before"
     if not own or not context.says(own[-1], fact.subject):
-        return "unknown"
+        # A commit that was merged after the line was written is as new to it as a later one.
+        return "unknown" if history.has(commit.sha, history.tip_at(context.written_at(fact))) else "before"
     later = (each for each in own if each is own[-1] or (each.commit >= commit and context.says(each, fact.subject)))
     arrival = next(later).commit
-    if context.earlier_home(context.page.lines[fact.line - 1].strip(), arrival, commit):
+    if not history.has(commit.sha, arrival.sha) or context.earlier_home(
+        context.page.lines[fact.line - 1].strip(), arrival, commit
+    ):
         return "before"
     # A page that was committed together with the removal may have been waiting for a commit.
     return "unknown" if arrival == commit else "after"

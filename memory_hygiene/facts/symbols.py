@@ -37,11 +37,14 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
     revision, code, is_word = context.revision, context.revision.code, is_plain_word(facts[0])
     *owners, name = facts[0].target.split(".")
     unknown = Result("unknown", f"`{SUBJECT}` is not in the project's code")
-    if any(map(code.has, _forms(name))):
+    package = context.package(facts)
+    if any(code.has(form, package) for form in _forms(name)):
         if lost := [owner for owner in owners if owner[0].isupper() and len(owner) > 2 and not code.has(owner)]:
             return Result("unknown", f"`{lost[0]}` is not in the project's code")
         # Finding a plain word in the code confirms nothing, and missing it is no loss.
         return None if is_word and name.isupper() else Result("holds", f"`{SUBJECT}` is in the code")
+    if package and any(map(code.has, _forms(name))):
+        return _in_sibling(name, facts[0], package, context)
     if revision.paths.has_stem(name):
         return unknown
     if revision.replaced_code.has(name) and not code.in_comments(name):
@@ -62,6 +65,24 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
     doubt = "a comment still names it" if code.in_comments(name) else ""
     evidence = context.proof(f"removed from {path}", commit, path)
     return Result("false", f"`{SUBJECT}` is no longer in the code", "symbol-gone", evidence, commit=commit, doubt=doubt)
+
+
+def _in_sibling(name: str, fact: Fact, package: str, context: CheckContext) -> Result:
+    """A namesake in another package proves nothing, unless the name moved there or the page points there."""
+    revision, text = context.revision, context.page.text
+    unknown = Result("unknown", f"`{SUBJECT}` is in the repository, but not in {package}")
+    if is_plain_word(fact) or not revision.code.is_whole() or not (removal := _removal(name, fact, context, package)):
+        return unknown
+    commit, path = removal
+    packages = [f"{each}/" for each in revision.manifests.packages() if not package.startswith(f"{each}/")]
+    for holder in revision.code.files_with(name):
+        home = max((each for each in packages if holder.startswith(each)), key=len, default="")
+        is_named = not home or home.rstrip("/") in text or holder.rpartition("/")[2] in text
+        arrived = any(each.commit == commit for each in revision.history.versions(holder))
+        if is_named or arrived or revision.in_submodule(holder):
+            return unknown
+    evidence = context.proof(f"removed from {path}", commit, path)
+    return Result("false", f"`{SUBJECT}` is no longer in the code of {package}", "symbol-gone", evidence, commit=commit)
 
 
 def _forms(name: str) -> list[str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from memory_hygiene.core.model import Fact, Proof
-from memory_hygiene.facts.context import SUBJECT, CheckContext, Result, uncommitted
+from memory_hygiene.facts.context import SUBJECT, CheckContext, Result, serves, uncommitted
 from memory_hygiene.repo.manifest_formats import OWN
 from memory_hygiene.repo.manifests import Manifests, key_of
 from memory_hygiene.statements.page import Statements
@@ -44,7 +44,8 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
     if (name := _dependency(facts[0].target, manifests)) is None:
         return None
     facts = [each for each in facts if not statements.past(each) and not _is_bound(context.page.text, each)]
-    listed = manifests.versions(name)
+    package, every = context.package(facts), manifests.versions(name)
+    listed = [row for row in every if row[0].startswith(package)] or [row for row in every if serves(row[0], package)]
     if not facts or not listed:
         return None
     if where := next((path for path, version in listed if version.agrees(stated)), None):
