@@ -13,10 +13,11 @@ from memory_hygiene.compaction.archive_rules import is_link
 from memory_hygiene.compaction.context import Context, Skill
 from memory_hygiene.compaction.drafts import Draft, Remark, in_play
 from memory_hygiene.crosspage.duplicates import Finder
-from memory_hygiene.crosspage.likeness import Weights, cosine, terms
+from memory_hygiene.crosspage.likeness import Weights, cosine
 from memory_hygiene.layouts.claim_pages import ARCHIVE
 from memory_hygiene.pages.page import Page
 from memory_hygiene.text import sameness
+from memory_hygiene.text.words import terms
 
 _MERGES = 0.4  # above review's own bar, which only asks for a look
 _TOUCHES = 0.55  # the share of a lesson's terms that one passage must hold

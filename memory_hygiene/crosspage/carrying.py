@@ -1,7 +1,5 @@
 """What a merge adds to the page that stays: all that only the other page says, under what it stood under there."""
 
-from __future__ import annotations
-
 import hashlib
 import re
 from collections.abc import Iterator
@@ -43,9 +41,6 @@ class _Side:
         plain = block.kind == "text" and not sameness.introduces(self.outline.text_of(block))
         return block is not self.idle and not plain
 
-    def first_line(self, block: Block) -> int:
-        return self.page.line_of(block.start) - (block.kind == "code")
-
     def _key(self, block: Block, text: str) -> str:
         words = (block.language, text) if block.kind == "code" else sameness.gist(text)
         whole = (self.keys[self.leads[block]], self.keys[self.earlier.get(block)], words)
@@ -55,7 +50,7 @@ class _Side:
         """A numbered step rests on the one before it, and a row on the rule under its table's header."""
         last: dict[tuple[str, Block | None], Block] = {}
         for block, lead in self.leads.items():
-            line = self.page.lines[self.first_line(block) - 1]
+            line = self.page.lines[self.page.first_line(block) - 1]
             step = block.kind == "item" and re.match(r"[\s>]*\d", line)
             if (step or block.kind == "row") and (block.kind, lead) in last:
                 yield block, last[block.kind, lead]
@@ -69,7 +64,7 @@ def only_in(extra: Page, kept: Page, text: str) -> str:
     said = theirs.said()
     own = [block for block in ours.leads if block is not ours.idle and ours.keys[block] not in said]
     carried, lines = ours.with_context(own), text.split("\n")
-    starts = [*map(ours.first_line, ours.leads), len(lines) + 1]
+    starts = [*map(extra.first_line, ours.leads), len(lines) + 1]
     pieces, claims = [], "".join(f"{claim}\n\n" for claim in _claims(extra, kept))
     for block, start, end in zip(ours.leads, starts, starts[1:], strict=False):
         # A blank line stays either way, so that what is carried does not run together.

@@ -1,13 +1,15 @@
 """Whether a sentence or a command goes against a rule. When in doubt, it does not."""
 
-from __future__ import annotations
-
+import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import NamedTuple
 
-from memory_hygiene.pages.page import Page
+from memory_hygiene.crosspage import directives
+from memory_hygiene.pages.page import Page, per_page
+from memory_hygiene.text.words import stem
 
 _FILLER = {"the", "a", "an", "any", "our", "your", "all", "to", "of", "for", "in", "on"}
 _IRREGULAR = {"use": "used|using", "run": "ran", "write": "wrote", "make": "made", "send": "sent", "build": "built"}
@@ -33,8 +35,7 @@ _OVERRULED = (
 
 
 class Rule(NamedTuple):
-    """Plain data, for the cache."""
-
+    page: Path
     subject: str
     offset: int
     hint: str  # lower-case text that any contradiction holds
@@ -42,10 +43,9 @@ class Rule(NamedTuple):
     command: str = ""
 
 
-def rules_of(page: Page) -> list[list[Any]]:
+@per_page
+def rules_of(page: Page) -> list[Rule]:
     """One rule for each directive, and one for a record that names the page as overruled."""
-    from memory_hygiene.crosspage import directives
-
     rules: dict[str, Rule] = {}
     for directive in directives.of(page):
         action = directive.action
@@ -54,28 +54,22 @@ def rules_of(page: Page) -> list[list[Any]]:
             deed = rf"{_USES} (?:just |the |plain )?[`*\"']*{re.escape(action)}(?![\w-]|\.\w)"
             hint = max(action.lower().split(), key=len, default="")
         else:
-            deed, hint = _GAP.join(map(_any_form, words)) + r"\b", max(map(_stem, words[1:] or [""]), key=len)
+            deed, hint = _GAP.join(map(_any_form, words)) + r"\b", max(map(stem, words[1:] or [""]), key=len)
         if len(hint) > 1 and hint.isascii():
             command = rf"(?m)(?:^|&& |; |\| )(?:sudo )?({re.escape(action)})(?!\S)" if directive.is_tool else ""
             prose = rf"(?i)\b({deed})" if directive.banned else rf"(?i)\b({_WAIVES} {deed})"
             if directive.is_tool and not directive.banned:
                 prose += rf"|\b({_USES} \S+(?: \S+)? (?:instead of|rather than|in place of) `?{re.escape(action)}\b)"
-            rules[prose] = Rule(action, directive.offset, hint, prose, command if directive.banned else "")
-    stem = page.path.stem
-    named = re.escape(stem) + (r"(?![\w-])" if re.search(r"[_-]", stem) else r"(?:\.md|\]\])")
-    overruled = Rule(
-        page.path.name, page.body_start, stem.lower(), rf"(?i)({_OVERRULED}).*{named}|{named}.*?({_OVERRULED})"
-    )
-    return [list(rule) for rule in (*rules.values(), overruled)]
-
-
-def _stem(word: str) -> str:
-    return re.sub(r"(?<=\w{3})(?:ing|ed|es|s|e|y)$", "", word)
+            rules[prose] = Rule(page.path, action, directive.offset, hint, prose, command if directive.banned else "")
+    name = page.path.stem
+    named = re.escape(name) + (r"(?![\w-])" if re.search(r"[_-]", name) else r"(?:\.md|\]\])")
+    overruled = rf"(?i)({_OVERRULED}).*{named}|{named}.*?({_OVERRULED})"
+    return [*rules.values(), Rule(page.path, page.path.name, page.body_start, name.lower(), overruled)]
 
 
 def _any_form(word: str) -> str:
-    stem = re.sub(r"(?<=\w\w)(\w)\1$", r"\1", _stem(word))
-    forms = [rf"{re.escape(stem)}{re.escape(stem[-1])}?(?:ing|ed|es|s|e|y|ied|ies)?"]
+    root = re.sub(r"(?<=\w\w)(\w)\1$", r"\1", stem(word))
+    forms = [rf"{re.escape(root)}{re.escape(root[-1])}?(?:ing|ed|es|s|e|y|ied|ies)?"]
     forms += [_IRREGULAR[word]] if word in _IRREGULAR else []
     return f"(?:{'|'.join(forms)})"
 
@@ -85,6 +79,8 @@ class Matcher:
 
     def __init__(self, rules: Sequence[Rule]) -> None:
         self.rules = rules
+        patterns = [(rule.hint, rule.prose, rule.command) for rule in rules]
+        self.fingerprint = hashlib.sha256(ascii(patterns).encode()).hexdigest()
         self.hints: dict[str, list[int]] = defaultdict(list)
         for number, rule in enumerate(rules):
             self.hints[rule.hint].append(number)

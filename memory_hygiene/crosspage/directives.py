@@ -1,7 +1,5 @@
 """The plain rules that a page lays down: never do this, always do that. A rule with a condition is left out."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -38,9 +36,11 @@ class Directive(NamedTuple):
 
 def of(page: Page) -> Iterator[Directive]:
     """From the description and the start of the body, where a page states its rule; the rest explains it."""
-    head = page.text[: page.body_start + 1500]
+    code = next((block for block in page.outline.blocks if block.kind == "code"), None)
+    before_code = page.line_starts[page.first_line(code) - 1] if code else len(page.text)
+    head = page.text[: min(page.body_start + 1500, before_code)]
     folded = fold(head)
-    ends = (folded.find(mark, page.body_start) for mark in ("why:", "why**:", "how to apply", "exception", "```"))
+    ends = (folded.find(mark, page.body_start) for mark in ("why:", "why**:", "how to apply", "exception"))
     end = min((at for at in ends if at >= 0), default=len(head))
     cues = [cue.start() for cue in re.finditer(_CUE, folded[:end])]
     cues = [at for at in cues if re.search(_OPENS, head[max(0, at - 12) : at])]

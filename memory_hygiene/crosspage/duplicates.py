@@ -16,6 +16,7 @@ from memory_hygiene.crosspage.likeness import Vector, Weights, cosine
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages.page import Page
 from memory_hygiene.pages.quoting import clip, name_of, opening
+from memory_hygiene.text.words import terms
 
 _NO_LESSON = r"(?i)[/\\_-]templates?(?:[/\\][^/\\]+|\.\w+)$|[/\\]readme\.\w+$"
 _FEWEST_TERMS = 4
@@ -48,7 +49,7 @@ class Finder:
     def __init__(self, pages: Sequence[Page], audience: Callable[[Page], str] = lambda _: "") -> None:
         self.pages = pages
         self._audiences = list(map(audience, pages))
-        self._counts = lru_cache(_HELD)(lambda at: Counter(likeness.terms(likeness.whole(pages[at]))))
+        self._counts = lru_cache(_HELD)(lambda at: Counter(terms(likeness.whole(pages[at]))))
         spread = Counter(chain.from_iterable(map(self._counts, range(len(pages)))))
         self.weights = Weights(len(pages), {term: count for term, count in spread.items() if count > 1})
         self._vector = lru_cache(_HELD)(lambda at: self.weights.vector(self._counts(at)))
@@ -89,7 +90,7 @@ class Finder:
 def same(one: Page, other: Page) -> bool:
     """Masked secrets look alike, whatever they hide."""
     equal = _plain(one) == _plain(other)
-    return equal and not one.secrets and not other.secrets and len(likeness.terms(one.body[:500])) >= _FEWEST_TERMS
+    return equal and not one.secrets and not other.secrets and len(terms(one.body[:500])) >= _FEWEST_TERMS
 
 
 def near(one: Page, other: Page, ones: Vector, others: Vector, weights: Weights) -> Pair | None:
@@ -97,7 +98,7 @@ def near(one: Page, other: Page, ones: Vector, others: Vector, weights: Weights)
     whole = cosine(ones, others)
     if whole < 0.33:
         return None
-    if min(len(likeness.terms(page.body[:500])) for page in (one, other)) < _FEWEST_TERMS:
+    if min(len(terms(page.body[:500])) for page in (one, other)) < _FEWEST_TERMS:
         return None
     lead = cosine(weights.of(likeness.lead(one)), weights.of(likeness.lead(other)))
     # A long page with no description may merely open with the same commands as another.

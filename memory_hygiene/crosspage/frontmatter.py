@@ -1,7 +1,5 @@
 """`frontmatter-broken`: YAML that needed lenient reading, blank fields, and dates that are not clear."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator

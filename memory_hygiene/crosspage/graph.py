@@ -1,7 +1,5 @@
 """Who links to whom in one root."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections import defaultdict
@@ -12,7 +10,7 @@ from pathlib import Path
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages import links
 from memory_hygiene.pages.links import Link
-from memory_hygiene.pages.page import Page
+from memory_hygiene.pages.page import Page, per_page
 
 _NAMED_FILE = r"(?i)(?<![\w./-])[\w./-]{1,200}\.md\b"
 _LINKED_FOLDER = r"\]\(([^()\s]{1,200}/)\)"
@@ -59,9 +57,7 @@ class Graph:
                     waiting.append(target)
 
     def _mentioned(self, page: Page, folders: set[str]) -> Iterator[Path | None]:
-        if ".md" in page.text.lower():
-            for name in set(re.findall(_NAMED_FILE, re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", page.text))):
-                yield self.named(page, name)
+        yield from (self.named(page, name) for name in _named_files(page))
         for name in re.findall(_LINKED_FOLDER, page.text) if "/)" in page.text else ():
             if (folder := os.path.normpath(page.path.parent / name)) not in folders:
                 folders.add(folder)
@@ -73,3 +69,11 @@ class Graph:
         for page in self.memory.pages:
             found[os.path.dirname(page.path)].append(page.path)
         return found
+
+
+@per_page
+def _named_files(page: Page) -> set[str]:
+    if ".md" not in page.text.lower():
+        return set()
+    outline = page.outline
+    return {name[0] for name in re.finditer(_NAMED_FILE, page.text) if not outline.in_comment(name.start())}

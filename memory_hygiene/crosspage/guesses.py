@@ -1,7 +1,5 @@
 """Finds the one page that a broken link clearly means. Only look-ups, so it does not slow with the root's size."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Writes a page's index line the way the index writes its others."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from functools import lru_cache
@@ -70,8 +68,8 @@ def _style(text: str, body_start: int) -> Style:
 
 
 def _title(page: Page) -> str:
-    heading = re.match(r"\s*#{1,6}[ \t]+(.+)", page.body[:1000])
-    return heading[1] if heading else page.path.stem
+    first = next((block for block in page.outline.blocks if block.kind != "front"), None)
+    return page.outline.text_of(first) if first and first.kind == "heading" else page.path.stem
 
 
 def _plain(text: str, width: int) -> str:

@@ -1,16 +1,14 @@
 """How alike two texts are: the cosine of their terms, with rare terms weighing most (TF-IDF)."""
 
-from __future__ import annotations
-
 import math
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Mapping
-from itertools import filterfalse, islice, repeat
+from itertools import islice, repeat
 from operator import mul
 
 from memory_hygiene.pages.page import Page
+from memory_hygiene.text.words import terms
 
 Vector = dict[str, float]
 
@@ -18,35 +16,6 @@ _READ = 20_000  # characters of a page; its start says what it is about
 _LEAD = 600
 _KEYS = 20
 _UNSEEN = 10  # pages that are assumed besides, so that in a tiny root a shared term still has weight
-_SPACELESS = r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+"
-_STOP_WORDS = (
-    "a about after all also an and any are as at be because been before but by can could did do does each for from "
-    "had has have here how i if in into is it its just md may more must of on one only or our out should so some t "
-    "than that the their them then there these they this those to up us was we were what when where which while who "
-    "why will with would you your "
-)
-_COMMON = frozenset(_STOP_WORDS.replace("s ", " ").split())
-_BREAKS = bytes(code if code > 127 or chr(code).isalnum() or chr(code) == "_" else 32 for code in range(256))
-
-
-def terms(text: str) -> list[str]:
-    """Words without a final s; pairs of characters for scripts that have no spaces."""
-    if not text.isascii():
-        text = re.sub(r"[^\0-\x7f][^\0-\x7f]*", _spaced, unicodedata.normalize("NFC", text))
-    words = (text.encode().lower().translate(_BREAKS) + b" ").replace(b"s ", b" ").decode().split()
-    return list(filterfalse(_COMMON.__contains__, words))
-
-
-def _spaced(found: re.Match[str]) -> str:
-    run = found[0].casefold()
-    if not run.isalnum():
-        run = "".join(each if each.isalnum() or unicodedata.category(each)[0] == "M" else " " for each in run)
-    return re.sub(_SPACELESS, _pairs, run) if max(run) >= "\u0e00" else run
-
-
-def _pairs(found: re.Match[str]) -> str:
-    run = found[0]
-    return f" {' '.join(run[at : at + 2] for at in range(max(len(run) - 1, 1)))} "
 
 
 def whole(page: Page) -> str:

@@ -1,7 +1,5 @@
 """Decides which of two like pages stays, and makes the edits that retire the other."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from pathlib import Path
 

@@ -1,10 +1,9 @@
 """What part a page plays, which decides the checks that fit it."""
 
-from __future__ import annotations
-
 import re
 
 from memory_hygiene.core.model import PROTECTED_TYPES
+from memory_hygiene.layouts import scope
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages import lifecycle
 from memory_hygiene.pages.page import Page
@@ -34,8 +33,6 @@ def audience(memory: Memory, page: Page) -> str:
     """Empty for the store's own user. Pages kept for different readers may repeat or contradict each other."""
     if not (page.nested("scope") or page.nested("readers") or memory.layout.labelled):
         return ""
-    from memory_hygiene.layouts import scope
-
     default = scope.of_root(memory.root, memory.settings)
     owner, readers = scope.of_page(page, default, memory.root), scope.field(page, "readers", memory.root)
     return f"{'' if owner == default else owner} {'' if readers == scope.READERS[0] else readers}".strip()

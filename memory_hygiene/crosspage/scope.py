@@ -1,7 +1,5 @@
 """`project-gone` and `scope-leak`: whether a store still belongs to one project that exists."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections import defaultdict

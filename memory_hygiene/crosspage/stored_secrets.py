@@ -1,7 +1,5 @@
 """`secret`: a credential, payment or identity number that a page stores."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from memory_hygiene.core.model import Finding, Repair, Results

@@ -1,7 +1,5 @@
 """`malformed`: a page whose successor is missing, and pages that supersede each other."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from pathlib import Path
 

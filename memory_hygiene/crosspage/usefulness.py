@@ -1,7 +1,5 @@
 """`unread`: which pages the agent really opens. Without read data nothing is called unread."""
 
-from __future__ import annotations
-
 import os
 from collections import defaultdict
 from collections.abc import Iterator
@@ -87,14 +85,11 @@ def _opened_files(record: transcripts.Record) -> Iterator[list[str]]:
     attachment = record.get("attachment", record)
     if isinstance(attachment, dict) and attachment.get("type") == "relevant_memories":
         shown = attachment.get("memories")
-        names += (
-            [each.get("path") if isinstance(each, dict) else each for each in shown] if isinstance(shown, list) else []
-        )
-    yield from (
-        [secrets.mask(name)]
-        for name in names
-        if isinstance(name, str) and name.lower().endswith(SUFFIXES) and os.path.isabs(name)
-    )
+        for each in shown if isinstance(shown, list) else ():
+            names.append(each.get("path") if isinstance(each, dict) else each)
+    for name in names:
+        if isinstance(name, str) and name.lower().endswith(SUFFIXES) and os.path.isabs(name):
+            yield [secrets.mask(name)]
     if record.get("type") == "user" and next(transcripts.blocks(record, "text"), None):
         yield [""]
 
@@ -164,16 +159,8 @@ def _over_cap(memory: Memory, excess: int, outlook: str) -> Iterator[Finding]:
     if excess > 0:
         root, cap = memory.root.path, memory.settings.max_pages
         message = f"it has {len(memory.pages)} pages, over the cap of {cap}; {outlook}"
-        yield Finding(
-            "over-size",
-            "warning",
-            root,
-            None,
-            root.name,
-            message,
-            f"max-pages = {cap}",
-            "Archive pages, or raise the cap.",
-        )
+        fix = "Archive pages, or raise the cap."
+        yield Finding("over-size", "warning", root, None, root.name, message, f"max-pages = {cap}", fix)
 
 
 def _conversations(count: int) -> str:

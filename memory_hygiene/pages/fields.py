@@ -1,7 +1,5 @@
 """Sets one field under `metadata` by splicing, because loading and dumping YAML rewrites the whole block."""
 
-from __future__ import annotations
-
 import json
 import re
 
@@ -9,11 +7,12 @@ from memory_hygiene.core.errors import Unreadable
 from memory_hygiene.core.model import Splice
 from memory_hygiene.pages import front
 from memory_hygiene.pages.page import Page
+from memory_hygiene.text import dates
 
 
 def scalar(value: str) -> str:
     """The value as YAML, quoted only where it must be."""
-    plain = re.fullmatch(r"\d{4}-\d\d-\d\d|[^\W\d][\w ./-]*(?<! )", value)
+    plain = re.fullmatch(rf"{dates.ISO}|[^\W\d][\w ./-]*(?<! )", value)
     keyword = value.lower() in ("true", "false", "yes", "no", "on", "off", "null")
     return value if plain and not keyword else json.dumps(value, ensure_ascii=False)
 

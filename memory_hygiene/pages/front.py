@@ -1,7 +1,5 @@
 """Reads frontmatter as people write it: strictly where YAML allows, line by line where it does not."""
 
-from __future__ import annotations
-
 import re
 from typing import Any, NamedTuple
 

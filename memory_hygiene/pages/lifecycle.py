@@ -1,7 +1,5 @@
 """Whether a page has been replaced or has ended, by its own word. A field left as `none` or `TBD` says nothing."""
 
-from __future__ import annotations
-
 import re
 
 from memory_hygiene.pages.page import Page

@@ -1,7 +1,5 @@
 """Links between pages: where they stand in the text, and which page each one means."""
 
-from __future__ import annotations
-
 import os
 import re
 import unicodedata
@@ -11,10 +9,9 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from memory_hygiene.core.model import Splice
-from memory_hygiene.pages.page import SUFFIXES, Page
+from memory_hygiene.pages.page import SUFFIXES, Page, per_page
 
 # Every branch opens with a fixed character, which lets the search skip all others.
-_INERT = r"<!--.*?(?:-->|\Z)|\n[ \t]*(?P<fence>```|~~~).*?(?:\n[ \t]*(?P=fence)`*|\Z)"
 _LINK = (
     r"\[\[(?P<wiki>[^\[\]|#\\\n]{1,200})(?:(?:\\?\||#)[^\[\]\n]{0,200})?\]\](?!\()"
     r"|\[(?:[^\[\]\n]|\[[^\[\]\n]{0,200}\]){0,500}\]\(<?(?P<file>(?:[^()<>#\"\n]|\([^()\n]{0,99}\)){1,500}?)"
@@ -22,7 +19,6 @@ _LINK = (
     r"|\n {0,3}\[(?!\^)[^\[\]\n]{1,200}\]:[ \t]+<?(?P<defined>[^\s<>#]{1,500})\S*"
     r"|`mem:(?P<quoted>\w[\w/-]*)`?|mem:(?<!\wmem:)(?P<mem>\w[\w/-]*)"
 )
-_TOKENS = rf"(?s){_INERT}|{_LINK}|`[^`\n]+`"
 _STYLES = {"wiki": "wiki", "mem": "mem", "quoted": "mem", "file": "file", "defined": "file"}
 
 
@@ -35,17 +31,23 @@ class Link(NamedTuple):
     target_end: int
 
 
-def find(page: Page) -> Iterator[Link]:
+@per_page
+def find(page: Page) -> list[Link]:
     """Links to other pages, outside code and comments."""
     if not any(sign in page.text for sign in ("](", "[[", "mem:", "]: ")):
-        return
+        return []
+    outline = page.outline
+    return [link for link in _written(page) if outline.is_prose(link.target_start) and not outline.in_code(link.start)]
+
+
+def _written(page: Page) -> Iterator[Link]:
     shift = page.body_start - 1
-    for match in re.finditer(_TOKENS, "\n" + page.body):
-        if (group := match.lastgroup) in _STYLES:
-            style, target = _STYLES[group], match[group].strip()
-            if style != "file" or (target.lower().endswith(SUFFIXES) and "://" not in target):
-                offsets = (match.start() + (group == "defined"), match.end(), *match.span(group))
-                yield Link(style, target, *(offset + shift for offset in offsets))
+    for match in re.finditer(_LINK, "\n" + page.body):
+        group = str(match.lastgroup)
+        style, target = _STYLES[group], match[group].strip()
+        if style != "file" or (target.lower().endswith(SUFFIXES) and "://" not in target):
+            offsets = (match.start() + (group == "defined"), match.end(), *match.span(group))
+            yield Link(style, target, *(offset + shift for offset in offsets))
 
 
 class Resolver:

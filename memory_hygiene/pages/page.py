@@ -1,7 +1,5 @@
 """The one way to read a page."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 from bisect import bisect_right
@@ -19,6 +17,7 @@ from memory_hygiene.core.errors import Unreadable
 from memory_hygiene.core.model import Splice
 from memory_hygiene.text import markdown, secrets
 from memory_hygiene.text.encoding import decode, encoding_of, read_bytes
+from memory_hygiene.text.secrets import Secret
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -37,7 +36,7 @@ class Page:
     front: tuple[int, int] | None = None  # the YAML between the fences
     body_start: int = 0
     front_problem: str = ""
-    secrets: tuple[secrets.Secret, ...] = ()
+    secrets: tuple[Secret, ...] = ()
     mtime: float | None = None
     problem: str = ""  # why it could not be read
     linked: bool = False  # reached through a symlink, and so never edited
@@ -47,13 +46,11 @@ class Page:
     def nested(self, key: str) -> str:
         """`metadata.KEY` as text, or an empty string."""
         nested = self.meta.get("metadata")
-        value = nested.get(key) if isinstance(nested, dict) else None
-        return value.strip() if isinstance(value, str) and value not in ("null", "~") else ""
+        return _as_text(nested.get(key)) if isinstance(nested, dict) else ""
 
     def get(self, key: str) -> str:
         """`metadata.KEY`, else the top-level KEY, as text."""
-        value = self.meta.get(key)
-        return self.nested(key) or (value.strip() if isinstance(value, str) and value not in ("null", "~") else "")
+        return self.nested(key) or _as_text(self.meta.get(key))
 
     @cached_property
     def fingerprint(self) -> str:
@@ -87,6 +84,10 @@ class Page:
     def line_of(self, offset: int) -> int:
         """Lines count from 1."""
         return bisect_right(self.line_starts, offset)
+
+    def first_line(self, block: markdown.Block) -> int:
+        """Of fenced code, the line of its opening fence."""
+        return self.line_of(block.start) - (block.kind == "code")
 
     def line_span(self, first: int, last: int | None = None) -> tuple[int, int]:
         """The offsets of whole lines, with the final line break."""
@@ -152,13 +153,13 @@ def parse(
         found = tuple(secrets.with_known(text, own, known))
         masked = secrets.mask(text, found)
         analyse = partial(_frontmatter, masked)
-        facts = cache.memo("page", str(path), _fingerprint(digest, masked), analyse) if cache else analyse()
+        meta, front, body_start, front_problem = (
+            cache.memo("page", str(path), _fingerprint(digest, masked), analyse) if cache else analyse()
+        )
     except Exception as error:
         problem = str(error) if isinstance(error, Unreadable) else failures.describe(error)
         return Page(path, digest, mtime=mtime, problem=problem, linked=linked, data=data)
-    meta, front, body_start, front_problem = facts
-    span = (front[0], front[1]) if front else None
-    return Page(path, digest, masked, meta, span, body_start, front_problem, found, mtime, "", linked, data, cache)
+    return Page(path, digest, masked, meta, front, body_start, front_problem, found, mtime, "", linked, data, cache)
 
 
 def secrets_in(path: Path, data: bytes, cache: Cache | None = None, codec: str = "") -> dict[str, str]:
@@ -171,23 +172,29 @@ def secrets_in(path: Path, data: bytes, cache: Cache | None = None, codec: str =
 
 def _text_and_secrets(
     path: Path, data: bytes, digest: str, cache: Cache | None, codec: str
-) -> tuple[str, list[secrets.Secret]]:
-    kept = cache.get("page-text", str(path), digest) if cache else None
-    codec = kept[0] if kept else codec or encoding_of(data)
+) -> tuple[str, list[Secret]]:
+    if cache and (kept := cache.get("page-text", str(path), digest)):
+        codec, found = kept
+        return decode(data, codec).text, found
+    codec = codec or encoding_of(data)
     text = decode(data, codec).text
     if len(text) > limits.LINE_CHARS and max(map(len, text.split("\n"))) > limits.LINE_CHARS:
         raise Unreadable(f"a line is longer than the limit of {limits.LINE_CHARS:,} characters")
-    found = [secrets.Secret(*span) for span in kept[1]] if kept else secrets.find(text)
-    if cache and not kept:
-        cache.put("page-text", str(path), digest, [codec, found])
+    found = secrets.find(text)
+    if cache:
+        cache.put("page-text", str(path), digest, (codec, found))
     return text, found
+
+
+def _as_text(value: object) -> str:
+    return value.strip() if isinstance(value, str) and value not in ("null", "~") else ""
 
 
 def _fingerprint(digest: str, masked: str) -> str:
     return f"{digest} {crc32(masked.encode(errors='replace'))}"
 
 
-def _frontmatter(text: str) -> list[Any]:
+def _frontmatter(text: str) -> tuple[Any, ...]:
     from memory_hygiene.pages import front  # YAML is slow to import, and a warm cache never needs it
 
-    return [*front.parse(text)]
+    return tuple(front.parse(text))  # a cached `Front` would import it

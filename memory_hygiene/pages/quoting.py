@@ -1,12 +1,10 @@
 """Short quotations and names for findings."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 
 from memory_hygiene.core.model import Root
-from memory_hygiene.pages.page import Page
+from memory_hygiene.pages.page import Page, per_page
 
 
 def clip(text: str, width: int = 160) -> str:
@@ -26,10 +24,13 @@ def excerpt(page: Page, offset: int, width: int = 160) -> str:
     return "…" + clip(page.text[offset - width // 2 : end], width - 1)
 
 
+@per_page
 def opening(page: Page) -> str:
     """The first line of prose."""
-    prose = (line.strip(" \t-*>") for line in page.body[:4000].split("\n"))
-    return next((line for line in prose if line and not line.startswith(("#", "<", "```", "~~~", "|"))), "")
+    outline = page.outline
+    prose = (outline.text_of(block) for block in outline.blocks if block.kind in ("text", "item"))
+    lines = (line.strip(" \t-*>") for text in prose for line in text.split("\n"))
+    return next((line[:4000] for line in lines if line and not line.startswith("<")), "")
 
 
 def name_of(path: Path, root: Root) -> str:

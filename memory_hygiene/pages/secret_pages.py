@@ -1,7 +1,5 @@
 """The pages that give a secret away. Their secrets are masked on every other page, where no label may mark them."""
 
-from __future__ import annotations
-
 import os
 import zlib
 from collections.abc import Iterable, Sequence

@@ -1,7 +1,5 @@
 """Lists the files that may be pages."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,11 +1,11 @@
 """One date, however it is spelled. Times with a zone are brought to the local calendar day."""
 
-from __future__ import annotations
-
 import re
 from datetime import date, datetime
 from unicodedata import normalize
 
+ISO = r"\d{4}-\d\d-\d\d"
+_YEAR_FIRST = r"(?<!\d)(20\d\d)[-_/.]?(0[1-9]|1[0-2])[-_/.]?([0-3]\d)(?!\d)"
 _DAY_AND_MONTH = re.compile(r"(?<![\d/.:+-])(\d{1,2}) ?([/. -]) ?(\d{1,2}) ?\2 ?(\d{4}|\d{2})(?![\d:])")
 _CJK = re.compile(r"(\d{4})\s*[年년]\s*(\d{1,2})\s*[月월]\s*(\d{1,2})\s*[日일]?")
 _CJK_TIME = re.compile(r"(\d{1,2})\s*[時时点시]\s*(\d{1,2})\s*[分분](?:\s*\d{1,2}\s*[秒초])?")
@@ -39,6 +39,12 @@ def parse_or_none(text: str) -> date | None:
         return parse(text) if text else None
     except ValueError:
         return None
+
+
+def last_in(text: str) -> date | None:
+    """The last date that begins with its year, in a heading or a file's name."""
+    days = re.findall(_YEAR_FIRST, text)
+    return parse_or_none("-".join(days[-1])) if days else None
 
 
 def of_timestamp(seconds: float) -> date | None:

@@ -1,7 +1,5 @@
 """Bytes to text and back, so that an edited file keeps its encoding, BOM and line ends."""
 
-from __future__ import annotations
-
 import codecs
 import errno
 import hashlib

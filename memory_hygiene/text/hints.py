@@ -1,7 +1,5 @@
 """Finds the few lines worth running a slow pattern on, by plain search."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from functools import cache, cached_property

@@ -1,29 +1,33 @@
 """A page's markdown structure, as offsets into `Page.text`.
 
-One pass over the lines: a full markdown parser takes longer to import than the hook may run.
+pulldown-cmark finds the blocks. Agents do not keep to CommonMark, so it reads a tidied copy of the text.
 """
 
 from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Literal
+from typing import Any, Literal
 
 Kind = Literal["front", "heading", "text", "item", "row", "code", "comment"]
 Span = tuple[int, int]
 
-_OPENER = re.compile(
-    r"(?P<indent>[ \t>]*)(?:(?P<item>(?:[-*+•]|\d{1,9}[.)])[ \t]+)?(?P<fence>`{3,}(?=[^`]*$)|~{3,})"
-    r"|(?P<heading>#{1,6})(?:[ \t]+|$)|(?P<rule>(?:-{3,}|={3,}|\*{3,}|_{3,})[ \t]*$)"
-    r"|(?P<bullet>(?:[-*+•]|\d{1,9}[.)])[ \t]+)|(?P<row>\|)|(?P<comment><!--))?"
-)
+_BULLET = r"(?:[-*+•]|\d{1,9}[.)])[ \t]+"
+_MARGIN = re.compile(r"[ \t>]*")
+_MARKER = re.compile(rf"{_BULLET}|#+[ \t]*")
+_INDENTED = re.compile(rf"\n(?=[ \t>]|{_BULLET}[`~])([ \t>]*)({_BULLET}(?=```[^`\n]*$|~~~))?(.*)", re.M)
+_NUMBER = re.compile(r"(\n>?)(\d{1,9})(?=[.)][ \t])")
+_TAG = re.compile(r"<(?!!--)")
+_INERT = bytes.maketrans(b"[\0\r\v\f", b"?????")
+# A table row needs no header, and a line that opens with a bold label starts a thought of its own.
+_OWN_BLOCK = re.compile(r"\n[ \t>]*+(?:\||\*\*[^*\n]{1,80}(?::\*\*|\*\*:))")
 _FENCE = re.compile(r"^[ \t>]*```([^`\n]*)$", re.M)
+_BARE_FENCE = re.compile(r"(?<!`)```[ \t]*\n\Z")
 _WRAPPED = re.compile(r"\s*(?:# .*\n\s*)?^(`{3,}(?i:markdown|md))[ \t]*\n", re.M)  # a page saved with its chat fence
 _SECTION = re.compile(r"\n\n#{2,6} \S")
-_BOLD_LABEL = re.compile(r"\*\*[^*]{1,80}(?::\*\*|\*\*:)")
 _CODE_SPAN = re.compile(r"`(?<!``)(`?)(?!`)(.{1,1000}?)`(?<!``)\1(?!`)", re.S)
 _STOP = re.compile(
     r"[.!?。！？](?:(?<=[。！？])\s*|(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\bcf\.)(?<!\bincl\.)[*_)\"'”]{0,3}\s+)"
@@ -50,7 +54,8 @@ class Block:
 class Outline:
     def __init__(self, text: str, front: Span | None, body_start: int, forgiving: bool) -> None:
         self.text, self._has_comment = text, "<!--" in text
-        self.blocks = [*_front(text, front), *_body(text, body_start, forgiving)]
+        body = _forgiven(text, body_start) if forgiving else _blocks(text, body_start, len(text))
+        self.blocks = [*_front(text, front), *_nested(text, body)]
         self._starts = [block.start for block in self.blocks]
         self._sentences: dict[Block, list[Span]] = {}
 
@@ -64,13 +69,17 @@ class Outline:
     def is_prose(self, offset: int) -> bool:
         """False in fenced code and in comments. Inline code is prose."""
         block = self.block_at(offset)
-        if block is None or block.kind in ("code", "comment"):
+        return block is not None and block.kind != "code" and not self.in_comment(offset)
+
+    def in_comment(self, offset: int) -> bool:
+        block = self.block_at(offset) if self._has_comment else None
+        if block is None or block.kind == "code":
             return False
-        if not self._has_comment:
+        if block.kind == "comment":
             return True
         near = max(block.start, offset - _LONGEST)
         opened = self.text.rfind("<!--", near, offset)
-        return opened <= self.text.rfind("-->", near, offset) or self.text[opened - 1] == "`"
+        return opened > self.text.rfind("-->", near, offset) and self.text[opened - 1] != "`"
 
     def headings(self, block: Block) -> Iterator[Block]:
         """The headings above a block, innermost first."""
@@ -128,6 +137,7 @@ class Outline:
 
 def parse(text: str, front: Span | None = None, body_start: int = 0, *, forgiving: bool = False) -> Outline:
     """`forgiving` guesses past a fence that was left open or wraps the page. An edit must not rest on a guess."""
+    forgiving = forgiving and "```" in text  # so that most pages are parsed once for both readings
     return (_recent if len(text) < _LARGEST_KEPT else Outline)(text, front, body_start, forgiving)
 
 
@@ -140,83 +150,171 @@ def _front(text: str, front: Span | None) -> Iterator[Block]:
         yield from (Block("front", *found.span()) for found in key.finditer(text, *front))
 
 
-def _body(text: str, body_start: int, forgiving: bool) -> list[Block]:
-    blocks: list[Block] = []
-    heading: Block | None = None
-    intro: Block | None = None  # the paragraph that a following list, table or fence belongs to
-    items: list[Block] = []  # the open list items, outermost first
-    running: Block | None = None  # the block that the next line may continue
-    closer = ""
-    end, wrapper = body_start - 1, _wrapper(text, body_start) if forgiving else None
-    unpaired = forgiving and "```" in text and len(_FENCE.findall(text, body_start)) % 2
-    for line in text[body_start:].split("\n"):
-        start, end = end + 1, end + 1 + len(line)
-        if start == wrapper:
-            continue
-        # Writers forget to close a fence. The next section then shows where it ended.
-        if unpaired and closer == "```" and running and not running.language and _SECTION.match(text, start - 2):
-            following = _FENCE.search(text, start)
-            if not following or following[1].strip():  # a bare one may be this fence's end
-                closer, running = "", None
-            unpaired = False
-        if closer and running:
-            bare = line.strip(" \t>")
-            closed = "-->" in line if closer == "-->" else bare.startswith(closer) and not bare.strip(closer[0])
-            if not closed or closer == "-->":
-                running.end = end
-            if closed:
-                closer, running = "", None
-            continue
-        opener = _OPENER.match(line)
-        assert opener
-        kind, depth = opener.lastgroup, len(opener["indent"].expandtabs(4))
-        if kind == "rule" and running and running.kind == "text" and "\n" not in text[running.start : running.end]:
-            running.kind, running.depth, running.lead = "heading", 1 if "=" in line else 2, None
-            running.heading, heading, intro = _above(heading, running.depth), running, None
-        if kind == "rule" or not line.strip(" \t>"):
-            running = None
-            continue
-        if kind == "heading":
-            level = len(opener["heading"])
-            heading = Block("heading", start + opener.end(), end, level, _above(heading, level))
-            blocks.append(heading)
-            intro, items, running = None, [], None
-            continue
-        # A line that opens with a bold label starts a thought of its own.
-        labelled = kind == "indent" and _BOLD_LABEL.match(line, opener.end())
-        if kind == "indent" and running and running.kind != "row" and not labelled:
-            running.end = end
-            continue
-        while items and items[-1].depth >= depth:
-            items.pop()
-        block = Block("text", start + opener.end(), end, depth, heading, items[-1] if items else intro)
-        if kind == "fence":
-            block.kind, block.start, block.end = "code", end + 1, end + 1
-            block.language, closer = line[opener.end() :].strip().lower(), opener["fence"]
-        elif kind == "comment":
-            block.start = start
-            after = line.partition("-->")[2].strip()
-            block.kind, closer = "text" if after else "comment", "" if "-->" in line else "-->"
-        elif kind == "row":
-            block.kind = "row"
-            if running and running.kind == "row":
-                block.lead = running.lead if running.lead and running.lead.kind == "row" else running
-        elif kind == "bullet":
-            block.kind = "item"
-            items.append(block)
-        elif not items:
-            block.lead, intro = None, block
+def _tidied(text: str) -> str:
+    """ASCII with every line at its old offset, so that the parser's byte ranges are lines of the text.
+
+    Nothing is indented, since no writer means code by that or ends a fence by it. Any number starts a list, `•` is a
+    bullet, and `<tag>` and `[label]:` are text.
+    """
+
+    def unindented(line: re.Match[str]) -> str:
+        margin, bullet, rest = line.groups("")
+        # As a fence's language, the bullet lets it open a block but not close one.
+        return ("\n" + (">" if ">" in margin else "") + rest + bullet).ljust(len(line[0]))
+
+    text = _INDENTED.sub(unindented, "\n" + text).replace("• ", "- ").replace("•\t", "- ")
+    text = _NUMBER.sub(lambda found: found[1] + "1".zfill(len(found[2])), text)
+    return _TAG.sub("?", text[1:]).encode("ascii", "replace").translate(_INERT).decode()
+
+
+def _blocks(text: str, start: int, end: int) -> Iterator[Block]:
+    """The blocks of this part of the text, not yet related to each other."""
+    import pyromark
+
+    events: Iterator[tuple[Any, Any]] = pyromark.events_with_range(_tidied(text[start:end]) + "\n", merge_text=True)
+    done, code = 0, None
+    for event, span in events:
+        if code and "Text" in event:
+            code.end = max(code.start, start + span["end"] - 1)
+        elif code:
+            yield code
+            code = None
+        elif span["start"] >= done and "Start" in event:
+            tag = event["Start"] if isinstance(event["Start"], str) else next(iter(event["Start"]))
+            if tag in ("List", "BlockQuote"):
+                continue
+            done = span["end"]
+            first = max(start, text.rfind("\n", start, start + span["start"]) + 1)
+            last = min(end, _line_end(text, start + done - 1))
+            if tag == "CodeBlock":
+                code = _code(text, first)
+            else:
+                yield from _READERS[tag](text, first, last)
+
+
+def _opened(kind: Kind, text: str, first: int, last: int) -> Block:
+    """Lines of the text, from the end of their margin."""
+    start = _past(_MARGIN, text, first)
+    return Block(kind, start, last, len(text[first:start].expandtabs(4)))
+
+
+def _code(text: str, first: int) -> Block:
+    """Still empty."""
+    block = _opened("code", text, first, _line_end(text, first))
+    block.language = re.sub(rf"^(?:{_BULLET})?(?:`+|~+)", "", text[block.start : block.end]).strip().lower()
+    block.start = block.end = block.end + 1
+    return block
+
+
+def _paragraph(text: str, first: int, last: int, kind: Kind = "text") -> list[Block]:
+    """One block, and more where it has rows or labelled lines."""
+    last = _line_end(text, first + len(text[first:last].rstrip(" \t>\n")))
+    blocks = []
+    while first < last:
+        block = _opened(kind, text, first, last)
+        if text.startswith("|", block.start):
+            block.kind, block.start, block.end = "row", block.start + 1, _line_end(text, first)
+        elif following := _OWN_BLOCK.search(text, first, last):
+            block.end = following.start()
         blocks.append(block)
-        running = block if closer or block.kind != "comment" else None
+        first, kind = block.end + 1, "text"
     return blocks
 
 
-def _wrapper(text: str, body_start: int) -> int | None:
-    """Where the fence begins that holds the whole page. One that is closed before the end holds an example."""
+def _item(text: str, first: int, last: int) -> list[Block]:
+    blocks = _paragraph(text, first, last, "item")
+    blocks[0].start = _past(_MARKER, text, blocks[0].start)
+    return blocks
+
+
+def _heading(text: str, first: int, last: int) -> list[Block]:
+    underline = text.rfind("\n", first, last)
+    if underline < 0:
+        block = _opened("heading", text, first, last)
+        marks = text[block.start : _past(_MARKER, text, block.start)]
+        return [Block("heading", block.start + len(marks), last, marks.count("#"))]
+    # Dashes under several lines, or under a table, are meant as a rule.
+    blocks = _paragraph(text, first, underline)
+    if blocks and blocks[-1].kind == "text" and "\n" not in text[blocks[-1].start : underline]:
+        blocks[-1].kind, blocks[-1].depth = "heading", 1 if "=" in text[underline:last] else 2
+    return blocks
+
+
+def _comment(text: str, first: int, last: int) -> list[Block]:
+    after = text[first : _line_end(text, first)].partition("-->")[2]
+    block = _opened("text" if after.strip() else "comment", text, first, last)
+    block.start = first
+    return [block]
+
+
+_READERS: dict[str, Callable[[str, int, int], list[Block]]] = {
+    "Paragraph": _paragraph,
+    "Item": _item,
+    "Heading": _heading,
+    "HtmlBlock": _comment,
+}
+
+
+def _forgiven(text: str, start: int) -> list[Block]:
+    if wrapper := _wrapper(text, start):
+        blocks = [*_blocks(text, start, wrapper.start(1)), *_blocks(text, wrapper.end(), len(text))]
+    else:
+        blocks = list(_blocks(text, start, len(text)))
+    if len(_FENCE.findall(text, start)) % 2 == 0:
+        return blocks
+    # Writers forget to close a fence. The next section then shows where it ended.
+    for number, block in enumerate(blocks):
+        is_bare = block.kind == "code" and _BARE_FENCE.search(text, max(0, block.start - 80), block.start)
+        if is_bare and (section := _SECTION.search(text, block.start - 1, block.end)):
+            following = _FENCE.search(text, section.end())
+            if following and not following[1].strip():  # a bare one may be this fence's end
+                break
+            block.end = section.start() + 1
+            return [*blocks[: number + 1], *_blocks(text, block.end + 1, len(text))]
+    return blocks
+
+
+def _wrapper(text: str, body_start: int) -> re.Match[str] | None:
+    """The opening of a fence that holds the whole page. One that is closed before the end holds an example."""
     opener = _WRAPPED.match(text, body_start) if text.rstrip().endswith("```") else None
     following = _FENCE.search(text, opener.end()) if opener else None
     is_example = following and not following[1].strip() and text[following.end() :].strip()
-    return opener.start(1) if opener and not is_example else None
+    return None if is_example else opener
+
+
+def _nested(text: str, blocks: Iterable[Block]) -> Iterator[Block]:
+    """Gives each block its heading and lead. Any deeper indent puts it inside a list item."""
+    heading: Block | None = None
+    intro: Block | None = None  # the paragraph that a following list, table or fence belongs to
+    header: Block | None = None
+    items: list[Block] = []  # the open list items, outermost first
+    last: Block | None = None
+    for block in blocks:
+        while items and items[-1].depth >= block.depth:
+            items.pop()
+        block.heading, block.lead = heading, items[-1] if items else intro
+        if block.kind == "heading":
+            block.heading, block.lead = _above(heading, block.depth), None
+            heading, intro, items = block, None, []
+        elif block.kind == "item":
+            items.append(block)
+        elif block.kind == "text" and not items:
+            block.lead, intro = None, block
+        elif block.kind == "row" and last and last.kind == "row" and text.count("\n", last.end, block.start) == 1:
+            block.lead = header
+        elif block.kind == "row":
+            header = block
+        yield (last := block)
+
+
+def _past(pattern: re.Pattern[str], text: str, at: int) -> int:
+    found = pattern.match(text, at)
+    return found.end() if found else at
+
+
+def _line_end(text: str, at: int) -> int:
+    end = text.find("\n", at)
+    return end if end >= 0 else len(text)
 
 
 def _above(heading: Block | None, level: int) -> Block | None:

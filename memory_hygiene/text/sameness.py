@@ -3,8 +3,6 @@
 Whatever drops text as a repeat asks here. In doubt it is not said, since one word or sign can reverse a statement.
 """
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -12,6 +10,7 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from memory_hygiene.text.markdown import Block, Outline
+from memory_hygiene.text.words import stem
 
 Gist = tuple[str, ...]
 
@@ -188,7 +187,7 @@ def at_odds(one: str, other: str) -> bool:
 def _in_order(text: str) -> list[str]:
     """Reads "After X, do Y" as "do Y after X"."""
     text = re.sub(r"(?is)^((?:after|before|when|if|once|on|in|for) [^,]+), (.+?)\.?$", r"\2 \1", text.strip())
-    return [_stem(word) for word in gist(text) if word != PAUSE]
+    return [stem(word) for word in gist(text) if word != PAUSE]
 
 
 def _points_on(sentence: str) -> bool:
@@ -207,8 +206,4 @@ def _has(words: str, text: str) -> bool:
 def _topic(text: str) -> list[str]:
     words = re.findall(r"[^\W_]+", text.lower())
     idle = rf"(?:{_TOPICAL})(?:s|ed|ings?)?|an|the" + "|a" * (words[-1:] != ["a"])
-    return [_stem(word) for word in words if not re.fullmatch(idle, word)]
-
-
-def _stem(word: str) -> str:
-    return re.sub(r"(?<=[a-z]{3})(?:ies|y|ing|ed|es|(?<!http)s|e)$", "", word)
+    return [stem(word) for word in words if not re.fullmatch(idle, word)]

@@ -1,7 +1,5 @@
 """Secrets that are known by their form: a provider's prefix, a checksum, a place in a URL."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple

@@ -62,10 +62,7 @@ class Known(Mapping[str, str]):
 
 def find(text: str) -> list[Secret]:
     """Every secret in the text, in order. Those that overlap become one, of the kind that was found first."""
-    from memory_hygiene.text import (
-        secret_labels,  # a warm cache never needs them
-        secret_shapes,
-    )
+    from memory_hygiene.text import secret_labels, secret_shapes  # a warm cache never needs them
 
     hinted = Hinted(text)
     found = _joined([*secret_shapes.find(text, hinted), *secret_labels.find(text, hinted)])

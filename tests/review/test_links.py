@@ -1,9 +1,13 @@
+from pathlib import Path
+
 import pytest
 
 from memory_hygiene.core.cache import Cache
 from memory_hygiene.crosspage import run as crosspage
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.layouts.roots import enumerate_roots
+from memory_hygiene.pages import links
+from memory_hygiene.pages.page import parse
 from tests.helpers import found
 
 
@@ -22,6 +26,15 @@ def test_a_dead_index_line_is_dropped_and_kept(project, mend):
     assert (finding.subject, finding.line, finding.repair.edits[0].keep) == ("gone.md", 3, True)
     mend("index-dead-link")
     assert file.read_bytes().decode() == "# Index\r\n- [A](a.md) — a\r\n<!-- - [T](file.md) -->\r\n"
+
+
+@pytest.mark.parametrize(
+    "example",
+    ["> ```\n> [[gone]]\n> ```", "1. ```\n   [[gone]]\n   ```", "````\n```\n[[gone]]\n```\n````", "`` `a` [[gone]] ``"],
+)
+def test_a_link_in_an_example_is_no_link(example):
+    page = parse(Path("a.md"), f"{example}\n\nSee [[real]].\n".encode())
+    assert [link.target for link in links.find(page)] == ["real"]
 
 
 def test_a_dead_link_leaves_its_neighbours_on_the_line(project, mend):
