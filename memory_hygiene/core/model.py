@@ -247,3 +247,4 @@ class Report:
     remarks: tuple[str, ...] = ()
     new: tuple[int, ...] = ()  # positions in `findings` of those that the last run did not have
     run: Run | None = None
+    since: str = ""  # the reference of `--since`: only what the changes after it cause is shown

@@ -1,16 +1,13 @@
 """The judge as a classifier, for the classes of a compaction that text overlap cannot decide."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from memory_hygiene.core.errors import HygieneError
-from memory_hygiene.judge.client import Client
+from memory_hygiene.judge.batches import SOURCE_CHARS, Judge
 from memory_hygiene.judge.endpoint import family_warning
 from memory_hygiene.judge.excerpts import excerpt, words
-from memory_hygiene.judge.hearing import SOURCE_CHARS, Hearing
 from memory_hygiene.judge.opinions import Document, Kind, Opinion
 from memory_hygiene.judge.sources import CitedSources
 from memory_hygiene.layouts.memory import Memory
@@ -36,10 +33,6 @@ def classify(
     A page is shown with its nearest neighbour, the code that it cites, and the parts of the `context` documents
     (name -> text) that are most like it. The caller decides which classes need an `Opinion.other`.
     """
-    try:
-        client = Client(memory.settings)
-    except HygieneError as error:
-        return Classified(skipped=(f"The judge was not asked: {error}",))
     texts = {name: mask(text) for name, text in context.items()}
     vocabulary = {name: words(text) for name, text in texts.items()}
     cited = CitedSources(SOURCE_CHARS // 2 if texts else SOURCE_CHARS)
@@ -49,15 +42,16 @@ def classify(
         likeness = {name: len(own & about) / (len(own) + 1) ** 0.5 for name, own in vocabulary.items()}
         nearest = sorted(filter(likeness.get, likeness), key=lambda name: -likeness[name])[:_DOCUMENTS]
         size = SOURCE_CHARS // 2 // max(1, len(nearest))
-        return [Document(name, texts[name], excerpt(texts[name], about, size)) for name in nearest] + cited(
-            memory, page
-        )
+        documents = [Document(name, texts[name], excerpt(texts[name], about, size)) for name in nearest]
+        return documents + cited(memory, page)
 
+    kinds = {name: Kind(meaning, "optional") for name, meaning in classes.items()}
+    try:
+        judge = Judge(memory.settings, "classes", kinds, sources)
+    except HygieneError as error:
+        return Classified(skipped=(f"The judge was not asked: {error}",))
     readable = [page for page in pages if page.body.strip()]
-    hearing = Hearing(
-        client, "classes", {name: Kind(meaning, "optional") for name, meaning in classes.items()}, sources
-    )
-    hearing.hear((memory, page) for page in readable)
-    lines = [family_warning(memory.settings), *hearing.skipped(Names([memory.root]), memory.settings.verbose)]
-    assessed = frozenset(page.path for page in readable if page.path not in hearing.left_out)
-    return Classified(tuple(dict.fromkeys(hearing.opinions)), assessed, tuple(filter(None, lines)))
+    judge.read((memory, page) for page in readable)
+    lines = [family_warning(memory.settings), *judge.skipped(Names([memory.root]))]
+    assessed = frozenset(page.path for page in readable if page.path not in judge.left_out)
+    return Classified(tuple(dict.fromkeys(judge.opinions)), assessed, tuple(filter(None, lines)))

@@ -1,7 +1,5 @@
 """Asks for one JSON answer, in OpenAI's chat protocol or Anthropic's, under a budget of calls."""
 
-from __future__ import annotations
-
 import json
 import re
 import time
@@ -29,7 +27,7 @@ class Stopped(HygieneError):
     """No more calls will be made."""
 
 
-class Client:
+class ModelClient:
     def __init__(self, settings: Settings) -> None:
         self.settings, self.endpoint, self.calls = settings, endpoint_of(settings), 0
         self._anthropic = settings.judge_provider == "anthropic"

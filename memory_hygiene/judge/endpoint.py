@@ -1,8 +1,5 @@
 """Where the judge is, and which key may go there."""
 
-from __future__ import annotations
-
-import ipaddress
 import os
 import re
 from dataclasses import dataclass, field
@@ -10,6 +7,7 @@ from urllib.parse import urlsplit
 
 from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.core.settings import Settings
+from memory_hygiene.web.routes import is_loopback
 
 _OWN_KEYS = {"api.openai.com": "OPENAI_API_KEY", "api.anthropic.com": "ANTHROPIC_API_KEY"}
 _FAMILIES = {
@@ -45,7 +43,7 @@ def endpoint_of(settings: Settings) -> Endpoint:
         host = None
     if not host or parts.scheme not in ("http", "https"):
         raise HygieneError("MEMORY_HYGIENE_JUDGE_API is not an http or https address")
-    name, loopback = parts.netloc.rpartition("@")[2], _is_loopback(host)
+    name, loopback = parts.netloc.rpartition("@")[2], is_loopback(host)
     if settings.offline and not loopback:
         raise HygieneError(f"--offline is set, and {name} is not this machine")
     if not settings.judge_model:
@@ -77,10 +75,3 @@ def _family(model: str) -> str:
     name = model.lower().rpartition("/")[2]
     known = (family for family, pattern in _FAMILIES.items() if re.search(pattern, name))
     return next(known, re.split(r"[\W\d_]", name)[0] or name)
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

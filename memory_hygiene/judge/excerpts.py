@@ -1,22 +1,22 @@
 """Picks what is worth sending beside a page: the lines and the neighbours that share its words."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 
 from memory_hygiene.pages.page import Page
+from memory_hygiene.text.words import stem, terms
 
+_INSIDE_A_NAME = re.compile(r"_|\d+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _AROUND = 2
 _LINE = 240
 _COMMON = 50  # a word that more pages share says nothing about any two of them
 
 
 def words(text: str) -> set[str]:
-    """Lower-case words, with identifiers split. Scripts without spaces give pairs of characters."""
-    return {word.lower() for word in re.findall(r"[A-Z]?[a-zß-ÿа-я]{3,}|[A-Z]{3,}|[\u3040-\ud7a3]{2}", text)}
+    """Stems, with identifiers split so that prose can match code."""
+    found = set(terms(_INSIDE_A_NAME.sub(" ", text)))
+    return {stem(term) for term in found if len(term) > 2 or not term.isascii()}
 
 
 def excerpt(text: str, about: set[str], size: int, cited: Iterable[int] = ()) -> str:
@@ -41,14 +41,10 @@ def excerpt(text: str, about: set[str], size: int, cited: Iterable[int] = ()) ->
 class Neighbours:
     def __init__(self, pages: Sequence[Page]) -> None:
         self._pages = pages
-
-    @cached_property
-    def _holders(self) -> dict[str, list[int]]:
-        holders = defaultdict(list)
-        for position, page in enumerate(self._pages):
+        self._holders: dict[str, list[int]] = defaultdict(list)
+        for position, page in enumerate(pages):
             for word in _topic(page):
-                holders[word].append(position)
-        return holders
+                self._holders[word].append(position)
 
     def nearest(self, page: Page) -> Page | None:
         scores: dict[int, float] = defaultdict(float)

@@ -41,7 +41,7 @@ def scan_since(paths: Sequence[str], ref: str, settings: Settings, progress: Cal
         changes[here] = Change(here or settings.cwd, ref)
         roots = tuple(root for root in roots if root.state != "ABSENT" and _repository(root) == here)
         if not roots:
-            return Report(settings.as_of)
+            return Report(settings.as_of, since=ref)
     for root in roots:
         if root.state == "EXISTS" and (top := _repository(root)) not in changes:
             changes[top] = Change(top or root.path, ref)
@@ -57,7 +57,8 @@ def scan_since(paths: Sequence[str], ref: str, settings: Settings, progress: Cal
         f"checked; {plural(left_out, 'other finding is', 'other findings are')} left out."
     )
     # Confirming or archiving a page for its age has no finding behind it, and so no cause in the change.
-    return replace(narrowed, proposals=tuple(each for each in narrowed.proposals if each.rule), remarks=(remark,))
+    proposals = tuple(each for each in narrowed.proposals if each.rule)
+    return replace(narrowed, proposals=proposals, remarks=(remark,), since=ref)
 
 
 def _repository(root: Root) -> Path | None:

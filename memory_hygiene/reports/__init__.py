@@ -1,7 +1,5 @@
 """Report formats. To add one, write a module with `render(report, settings) -> str` and list it here."""
 
-from __future__ import annotations
-
 from importlib import import_module
 
 from memory_hygiene.core.model import Report

@@ -1,7 +1,5 @@
 """The JSON report. Fields may be added, never renamed or removed."""
 
-from __future__ import annotations
-
 import json
 from typing import Any
 
@@ -22,6 +20,8 @@ def document(report: Report) -> dict[str, Any]:
     data: dict[str, Any] = {"schema": SCHEMA, "as_of": report.as_of}
     for section, names in _FIELDS.items():
         data[section] = [{name: getattr(item, name) for name in names} for item in getattr(report, section)]
+    for entry, row in zip(report.entries, data["entries"], strict=True):
+        row["statements"] = dict(vars(entry.statements))
     new = set(report.new)
     for position, finding in enumerate(data["findings"]):
         finding["new"] = position in new

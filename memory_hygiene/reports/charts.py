@@ -1,13 +1,11 @@
 """The numbers behind the HTML report's charts. Their size does not grow with the number of pages."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from memory_hygiene.core.model import Entry, Report
+from memory_hygiene.core.model import Entry, Report, Verdict
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.state import runlog
 
@@ -32,10 +30,9 @@ def ages(entries: Iterable[Entry]) -> list[Column]:
         for entry in entries
         if entry.age_days is not None and entry.threshold is not None
     )
-    verdicts = ("DRIFTED", "UNVERIFIABLE", "VERIFIED", "NOT-CHECKED")
+    verdicts: tuple[Verdict, ...] = ("DRIFTED", "UNVERIFIABLE", "VERIFIED", "NOT-CHECKED")
     return [
-        Column(label, {verdict: counted[band, verdict] for verdict in verdicts})  # type: ignore[index]
-        for band, label in enumerate(_BANDS)
+        Column(label, {verdict: counted[band, verdict] for verdict in verdicts}) for band, label in enumerate(_BANDS)
     ]
 
 

@@ -1,7 +1,5 @@
 """One self-contained HTML file. Its policy allows its own style and script, by hash, and nothing else."""
 
-from __future__ import annotations
-
 import base64
 import hashlib
 from collections import Counter
@@ -11,13 +9,13 @@ from typing import Any
 from jinja2 import Environment, StrictUndefined
 
 from memory_hygiene import __version__
-from memory_hygiene.core.model import SEVERITIES, Report
+from memory_hygiene.core.model import SEVERITIES, Report, Verdict
 from memory_hygiene.core.rules import RULES
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.reports import charts, summary, text
-from memory_hygiene.reports.summary import NARROWED, Names, plural, printable
+from memory_hygiene.reports.summary import Names, plural, printable
 
-_MEANINGS = {
+_MEANINGS: dict[Verdict, str] = {
     "DRIFTED": "a claim is false or disputed",
     "UNVERIFIABLE": "could be neither proved nor refuted",
     "VERIFIED": "every checked claim holds",
@@ -32,7 +30,6 @@ def render(report: Report, settings: Settings) -> str:
     environment.filters |= {"printable": lambda value: printable(str(value)), "plural": plural}
     verdicts = Counter(entry.verdict for entry in report.entries)
     existing = [root for root in report.roots if root.state == "EXISTS"]
-    narrowed = next((remark for remark in report.remarks if remark.startswith(NARROWED)), "")
     return environment.from_string(_template("report.html")).render(
         report=report,
         version=__version__,
@@ -42,11 +39,10 @@ def render(report: Report, settings: Settings) -> str:
         "base-uri 'none'; form-action 'none'",
         projects=list(dict.fromkeys((root.project or root.path).name for root in existing)),
         headline=_headline(report, verdicts["DRIFTED"]),
-        verdicts=[(name, verdicts[name], meaning) for name, meaning in _MEANINGS.items()],  # type: ignore[index]
+        verdicts=[(name, verdicts[name], meaning) for name, meaning in _MEANINGS.items()],
         counts=summary.counts(report),
         severities=Counter(finding.severity for finding in report.findings),
         ages=charts.ages(report.entries),
-        narrowed=narrowed,
         trend=charts.trend(report, settings),
         outcome=list(filter(None, text.outcome(report.run))) if report.run else [],
         state_of=summary.state_of,
@@ -71,12 +67,7 @@ def _headline(report: Report, drifted: int) -> str:
 
 def _rows(report: Report) -> dict[str, Any]:
     """The three lists travel as data, and the script shows a screenful at a time: 10,000 rows would stall a browser."""
-    name, new = Names(report.roots), set(report.new)
-    frequency = Counter(finding.rule for finding in report.findings)
-    ranked = sorted(
-        enumerate(report.findings),
-        key=lambda pair: (SEVERITIES.index(pair[1].severity), pair[0] not in new, frequency[pair[1].rule]),
-    )
+    name, new = Names(report.roots), summary.new_ids(report)
     repairs = {each.id: at for at, each in enumerate(report.proposals) if each.diff}
     findings = [
         _row(
@@ -87,10 +78,11 @@ def _rows(report: Report) -> dict[str, Any]:
             proof=each.evidence,
             fix=each.fix,
             commit=each.commit[:10],
-            new=position in new,
+            new=id(each) in new,
             proposal=repairs.get(each.proposal),
         )
-        for position, each in ranked
+        for severity in SEVERITIES
+        for each in summary.ranked(report, severity)
     ]
     applied = set(report.run.applied if report.run else ())
     proposals = [
@@ -116,11 +108,12 @@ def _rows(report: Report) -> dict[str, Any]:
             source=each.age_source,
             threshold=each.threshold,
             freshness=each.freshness,
+            statements=summary.statements(each),
             text=each.reason,
         )
         for each in sorted(report.entries, key=lambda each: (order.get(each.verdict, 9), -(each.age_days or 0)))
     ]
-    rules = {rule: RULES[rule].fires for rule in frequency}
+    rules = {each.rule: RULES[each.rule].fires for each in report.findings}
     return {"findings": findings, "proposals": proposals, "pages": pages, "rules": rules}
 
 

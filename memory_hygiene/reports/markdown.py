@@ -3,10 +3,7 @@
 Markdown viewers render HTML and fetch images, so text from memory only ever appears through `code`, `prose` or `fence`.
 """
 
-from __future__ import annotations
-
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from textwrap import wrap
@@ -75,8 +72,7 @@ def full(report: Report, limit: int | None = LIMIT, *, notes: bool = False) -> s
 
 def overview(report: Report) -> str:
     counts = summary.counts(report)
-    checked = f"Checked {plural(len(report.entries), 'entry', 'entries')} as of {report.as_of}."
-    return _blocks(checked, table(list(counts), [list(counts.values())]))
+    return _blocks(f"{summary.checked(report)}.", table(list(counts), [list(counts.values())]))
 
 
 def outcome(run: Run) -> str:
@@ -109,7 +105,7 @@ def roots(report: Report, limit: int | None = LIMIT) -> str:
 def roster(report: Report, limit: int | None = LIMIT) -> str:
     """Stale pages, then those of unknown age."""
     name = Names(report.roots)
-    listed = summary.roster(report) + [entry for entry in report.entries if entry.freshness == "AGE-UNKNOWN"]
+    listed = summary.roster(report) + summary.of_unknown_age(report)
     rows = [
         (
             code(name(entry.path)),
@@ -117,22 +113,20 @@ def roster(report: Report, limit: int | None = LIMIT) -> str:
             "unknown" if entry.age_days is None else f"{entry.age_days}d",
             "never" if entry.threshold is None else f"{entry.threshold}d",
             entry.verdict or "",
+            summary.statements(entry),
             prose(entry.reason),
         )
         for entry in listed[:limit]
     ]
-    shown = table(("Page", "Type", "Age", "Stale after", "Verdict", "Why"), rows) if rows else ""
+    shown = table(("Page", "Type", "Age", "Stale after", "Verdict", "Statements", "Why"), rows) if rows else ""
     return _blocks(shown, _more(entry.verdict or entry.freshness for entry in listed[len(rows) :]))
 
 
 def findings(report: Report, limit: int | None = LIMIT, *, notes: bool = False) -> str:
     """The worst first. Those that one commit caused stand together."""
-    name, new = Names(report.roots), {id(report.findings[position]) for position in report.new}
-    errors = [each for each in report.findings if each.severity == "error"]
-    lesser = [each for each in report.findings if each.severity == "warning" or (notes and each.severity == "note")]
-    frequency = Counter(each.rule for each in lesser)
-    lesser.sort(key=lambda each: (each.severity == "note", id(each) not in new, frequency[each.rule]))
-    listed = [each for group in summary.by_commit(errors) for each in group] + lesser
+    name, new = Names(report.roots), summary.new_ids(report)
+    listed = [each for group in summary.errors_by_commit(report) for each in group]
+    listed += summary.ranked(report, "warning") + (summary.ranked(report, "note") if notes else [])
     blocks = []
     for each in listed[:limit]:
         mark = " (new)" if id(each) in new else ""
@@ -189,5 +183,5 @@ def _blocks(*blocks: str) -> str:
 
 
 def _more(labels: Iterable[str]) -> str:
-    counted = ", ".join(f"{count} {label}" for label, count in Counter(labels).most_common())
+    counted = summary.tally(labels)
     return counted and f"Not shown: {counted}. `memory-hygiene scan --verbose` lists all."

@@ -1,7 +1,5 @@
 """Says what a restore did, or would do."""
 
-from __future__ import annotations
-
 from difflib import unified_diff
 from pathlib import Path
 from typing import Any, Literal

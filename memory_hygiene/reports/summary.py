@@ -1,15 +1,13 @@
 """What every format says about a report, worked out once."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from memory_hygiene.core.model import Archive, Entry, Finding, Report, Root
+from memory_hygiene.core.model import Archive, Counts, Entry, Finding, Report, Root, Severity
 
-NARROWED = "Only what the changes since"  # begins the remark by which a narrowed report is known
+NARROWED = "Only what the changes since"
 ALL_FRESH = "memory-hygiene: all fresh"
 # Control characters, the marks that reorder text, and bytes of a file name that are not UTF-8.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -22,6 +20,22 @@ def printable(text: str) -> str:
 
 def plural(count: int, one: str, many: str = "") -> str:
     return f"{count} {one if count == 1 else many or one + 's'}"
+
+
+def tally(labels: Iterable[str]) -> str:
+    """For example "3 path-gone, 1 orphan"."""
+    return ", ".join(f"{count} {label}" for label, count in Counter(labels).most_common())
+
+
+def checked(report: Report) -> str:
+    return f"Checked {plural(len(report.entries), 'entry', 'entries')} as of {report.as_of}"
+
+
+def statements(*entries: Entry) -> str:
+    """For example "3 proven, 1 false, 2 open". Empty where no statement was counted."""
+    counted = [entry.statements for entry in entries if entry.statements != Counts()]
+    totals = (f"{sum(getattr(each, name) for each in counted)} {name}" for name in ("proven", "false", "open"))
+    return ", ".join(totals) if counted else ""
 
 
 def counts(report: Report) -> dict[str, int]:
@@ -70,11 +84,28 @@ def roster(report: Report) -> list[Entry]:
     )
 
 
-def by_commit(findings: Iterable[Finding]) -> list[list[Finding]]:
-    """Findings in their order, except that those caused by one commit stand together."""
+def of_unknown_age(report: Report) -> list[Entry]:
+    return [entry for entry in report.entries if entry.freshness == "AGE-UNKNOWN"]
+
+
+def new_ids(report: Report) -> set[int]:
+    """The `id` of each finding that the last run did not have. Two findings can be equal, and only one new."""
+    return {id(report.findings[position]) for position in report.new}
+
+
+def ranked(report: Report, severity: Severity) -> list[Finding]:
+    """What is new comes first, then the rare rules, which a flood of one kind would bury."""
+    findings, new = [each for each in report.findings if each.severity == severity], new_ids(report)
+    frequency = Counter(each.rule for each in findings)
+    return sorted(findings, key=lambda each: (id(each) not in new, frequency[each.rule]))
+
+
+def errors_by_commit(report: Report) -> list[list[Finding]]:
+    """Errors in their order, except that those caused by one commit stand together."""
     groups: dict[str | int, list[Finding]] = {}
-    for position, finding in enumerate(findings):
-        groups.setdefault(finding.commit or position, []).append(finding)
+    for position, finding in enumerate(report.findings):
+        if finding.severity == "error":
+            groups.setdefault(finding.commit or position, []).append(finding)
     return list(groups.values())
 
 

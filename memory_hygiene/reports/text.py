@@ -1,13 +1,10 @@
 """The terminal report: the worst first, and the rest folded into counts."""
 
-from __future__ import annotations
-
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from memory_hygiene.core.model import Finding, Report, Run
+from memory_hygiene.core.model import Entry, Finding, Report, Run, Severity
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.reports import summary
 from memory_hygiene.reports.summary import Names, plural
@@ -24,9 +21,8 @@ def render(report: Report, settings: Settings) -> str:
 
 def full(report: Report, verbose: bool) -> str:
     checked = report.roots and (report.entries or not report.run or report.run.state in ("completed", "pending"))
-    sections = [_Sections(report, verbose).all()] if checked else []
-    sections += [outcome(report.run)] if report.run else []
-    return summary.printable("\n".join(line for section in sections for line in section).strip("\n")) + "\n"
+    lines = [*(_Sections(report, verbose).all() if checked else ()), *(outcome(report.run) if report.run else ())]
+    return summary.printable("\n".join(lines).strip("\n")) + "\n"
 
 
 def outcome(run: Run) -> Iterator[str]:
@@ -50,16 +46,17 @@ def outcome(run: Run) -> Iterator[str]:
 class _Sections:
     def __init__(self, report: Report, verbose: bool) -> None:
         self.report, self.verbose, self.name = report, verbose, Names(report.roots)
-        self.new = {id(report.findings[position]) for position in report.new}
+        self.new = summary.new_ids(report)
 
     def all(self) -> Iterator[str]:
         report = self.report
-        yield f"Checked {plural(len(report.entries), 'entry', 'entries')} as of {report.as_of}"
+        yield summary.checked(report)
         yield "  ".join(f"{label} {count}" for label, count in summary.counts(report).items())
-        unknown = [entry for entry in report.entries if entry.freshness == "AGE-UNKNOWN"]
+        if totals := summary.statements(*report.entries):
+            yield f"Statements: {totals}"
         for title, lines in (
             ("Stale", self._stale()),
-            ("Age unknown", self._folded([f"{self.name(each.path)} [{each.type}] {each.verdict}" for each in unknown])),
+            ("Age unknown", self._of_unknown_age()),
             ("Proposals", self._proposals()),
             ("Errors", self._errors()),
             ("Warnings", self._lesser("warning")),
@@ -74,16 +71,17 @@ class _Sections:
     def _cut(self, items: Sequence[T]) -> tuple[Sequence[T], Sequence[T]]:
         return (items, ()) if self.verbose or len(items) <= _SHOWN + 1 else (items[:_SHOWN], items[_SHOWN:])
 
-    def _folded(self, lines: Sequence[str]) -> Iterator[str]:
-        shown, rest = self._cut(lines)
-        yield from shown
-        yield from _more(["more"] * len(rest))
-
     def _stale(self) -> Iterator[str]:
         shown, rest = self._cut(summary.roster(self.report))
         for entry in shown:
-            yield f"{self.name(entry.path)} [{entry.type}, {entry.age_days}d] {entry.verdict}: {entry.reason}"
-        yield from _more([f"more {entry.verdict}" for entry in rest])
+            head = f"{self.name(entry.path)} [{entry.type}, {entry.age_days}d]"
+            yield f"{head} {entry.verdict}: {entry.reason}{_statements(entry)}"
+        yield from _more(f"more {entry.verdict}" for entry in rest)
+
+    def _of_unknown_age(self) -> Iterator[str]:
+        shown, rest = self._cut(summary.of_unknown_age(self.report))
+        yield from (f"{self.name(entry.path)} [{entry.type}] {entry.verdict}{_statements(entry)}" for entry in shown)
+        yield from _more("more" for _ in rest)
 
     def _proposals(self) -> Iterator[str]:
         shown, rest = self._cut(self.report.proposals)
@@ -91,10 +89,10 @@ class _Sections:
             yield f"{number}. [{proposal.id}] {proposal.action} {self.name(proposal.path)}: {proposal.reason}"
             if self.verbose:
                 yield from (f"    {line}" for line in f"{proposal.evidence}\n{proposal.diff}".split("\n") if line)
-        yield from _more([f"more to {proposal.action}" for proposal in rest])
+        yield from _more(f"more to {proposal.action}" for proposal in rest)
 
     def _errors(self) -> Iterator[str]:
-        for group in summary.by_commit(each for each in self.report.findings if each.severity == "error"):
+        for group in summary.errors_by_commit(self.report):
             if len(group) == 1:
                 yield self._finding(group[0])
                 continue
@@ -102,18 +100,15 @@ class _Sections:
             for finding in group:
                 yield "  " + self._finding(finding, proof=self.verbose or finding is group[0])
 
-    def _lesser(self, severity: str) -> Iterator[str]:
-        findings = [finding for finding in self.report.findings if finding.severity == severity]
-        # What is new comes first, then the rare rules, which a flood of one kind would bury.
-        frequency = Counter(finding.rule for finding in findings)
-        shown, rest = self._cut(sorted(findings, key=lambda each: (id(each) not in self.new, frequency[each.rule])))
+    def _lesser(self, severity: Severity) -> Iterator[str]:
+        shown, rest = self._cut(summary.ranked(self.report, severity))
         yield from map(self._finding, shown)
-        yield from _more([f"more {finding.rule}" for finding in rest])
+        yield from _more(f"more {finding.rule}" for finding in rest)
 
     def _finding(self, finding: Finding, proof: bool = True) -> str:
         mark = "NEW " if id(finding) in self.new else ""
         head = f"{mark}{self.name.place(finding)} {finding.rule}: {finding.message}"
-        details = [finding.evidence if proof else "", finding.fix and f"Fix: {finding.fix}" if proof else ""]
+        details = [finding.evidence, finding.fix and f"Fix: {finding.fix}"] if proof else []
         return "\n".join([head, *(line for line in details if line and line not in head)])
 
     def _roots(self) -> Iterator[str]:
@@ -132,7 +127,11 @@ def _short(path: Path) -> str:
     return next((f"{mark}{path.relative_to(base)}" for mark, base in bases if path.is_relative_to(base)), str(path))
 
 
-def _more(labels: list[str]) -> Iterator[str]:
-    if labels:
-        counted = ", ".join(f"{count} {label}" for label, count in Counter(labels).most_common())
+def _statements(entry: Entry) -> str:
+    counted = summary.statements(entry)
+    return counted and f" [{counted}]"
+
+
+def _more(labels: Iterable[str]) -> Iterator[str]:
+    if counted := summary.tally(labels):
         yield f"… {counted} (--verbose lists all)"

@@ -1,7 +1,5 @@
 """Checks against web services. Importing this module imports no HTTP client."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
@@ -44,8 +42,7 @@ def _ask(batches: Mapping[str, tuple[Question, ...]], settings: Settings, *, tol
             if question.merged_by:
                 parts.append(merges.settle(question))
             elif question.claim.kind == "excess":
-                outcome = question.unchecked(question.doubt)
-                parts += (outcome, Results(skipped=(f"{question.path}: {outcome.outcomes[0].detail}",)))
+                parts.append(question.unchecked(question.claim.doubt, listed=True))
             elif question.claim.target[:1] in ("", "#"):
                 parts.append(question.unchecked("the project has no GitHub remote"))
             elif settings.offline:

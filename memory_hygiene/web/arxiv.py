@@ -1,7 +1,5 @@
 """arXiv, which allows one request in three seconds and so is asked in batches."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from xml.etree import ElementTree
@@ -21,13 +19,15 @@ _WITHDRAWN = re.compile(
 
 
 class Arxiv(Checker):
+    services = ("arxiv",)
+
     async def prepare(self, batch: Sequence[Question]) -> Sequence[Question]:
-        self.api = self.open("arxiv", {"Accept": "application/atom+xml"})
+        self.api.headers["Accept"] = "application/atom+xml"
         ids = sorted({_id(question.claim.target) for question in batch})
         self._batch_of = {each: ids[at - at % _BATCH :][:_BATCH] for at, each in enumerate(ids)}
         return batch
 
-    async def judge(self, question: Question) -> Results:
+    async def check(self, question: Question) -> Results:
         wanted = _id(question.claim.target)
         ids, page = self._batch_of[wanted], f"https://arxiv.org/abs/{wanted}"
         # Without max_results only ten come back, and the rest would look unknown.

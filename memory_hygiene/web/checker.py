@@ -1,49 +1,49 @@
 """What every service's checker has in common."""
 
-from __future__ import annotations
-
 import asyncio
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from packaging.version import InvalidVersion, Version
 
 from memory_hygiene.core import failures
-from memory_hygiene.core.errors import HygieneError
+from memory_hygiene.core.errors import HygieneError, ServiceDown
 from memory_hygiene.core.model import Results, Splice
 from memory_hygiene.text import secrets
 from memory_hygiene.web.api import Api
-from memory_hygiene.web.client import Client
+from memory_hygiene.web.client import WebClient
 from memory_hygiene.web.question import Question
 from memory_hygiene.web.replies import Unanswered
 from memory_hygiene.web.wayback import Wayback
 
 
 class Checker(ABC):
-    apis: tuple[Api, ...] = ()  # those that it cannot do without
+    services: tuple[str, ...] = ()  # the APIs that it cannot do without, its main one first
 
-    def __init__(self, client: Client, wayback: Wayback) -> None:
+    def __init__(self, client: WebClient, wayback: Wayback) -> None:
         self.client, self.wayback = client, wayback
+        self.apis = [Api(client, name) for name in self.services]
 
-    def open(self, name: str, headers: Mapping[str, str] | None = None) -> Api:
-        self.apis += (api := Api(self.client, name, headers),)
-        return api
-
-    @abstractmethod
-    async def judge(self, question: Question) -> Results:
-        """Raises Unanswered when the claim cannot be checked."""
+    @property
+    def api(self) -> Api:
+        return self.apis[0]
 
     @abstractmethod
+    async def check(self, question: Question) -> Results:
+        """Raises Unanswered when the fact cannot be checked."""
+
     async def prepare(self, batch: Sequence[Question]) -> Sequence[Question]:
         """Asks what can be asked in bulk. Returns the questions in the order in which to ask them."""
+        return batch
 
-    async def run(self, batch: Sequence[Question]) -> Results:
+    async def run(self, batch: Sequence[Question]) -> tuple[Results, ServiceDown | None]:
         ordered = await self.prepare(batch)
         answers = dict(zip(ordered, await asyncio.gather(*map(self._settle, ordered)), strict=True))
         notices = Results(skipped=tuple(notice for api in self.apis for notice in api.notices))
-        return Results.join([*(answers[question] for question in batch), notices])
+        outage = next(filter(None, (api.outage() for api in self.apis)), None)
+        return Results.join([*(answers[question] for question in batch), notices]), outage
 
     async def dead(self, question: Question, what: str, evidence: str, doubt: str = "") -> Results:
         """A `link-dead` finding, with an archived copy as its repair where there is one."""
@@ -55,18 +55,17 @@ class Checker(ABC):
 
     async def _settle(self, question: Question) -> Results:
         try:
-            return _masked(await self.judge(question))
+            return _masked(await self.check(question))
         except Unanswered as error:
             return _masked(question.unchecked(str(error)))
         except HygieneError:
             raise
         except Exception as error:
-            result = question.unchecked(failures.describe(error))
-            return replace(result, skipped=(f"{question.path}: {result.outcomes[0].detail}",))
+            return question.unchecked(failures.describe(error), listed=True)
 
 
 def latest(question: Question, name: str, newest: str, proof: str) -> Results:
-    """Judges "the latest is N". A page that says 2.1 is right while the newest is 2.1.x."""
+    """Checks "the latest is N". A page that says 2.1 is right while the newest is 2.1.x."""
     stated = question.claim.stated.removeprefix("latest ")
     number = re.sub(r"^[vV](?=\d)", "", newest)
     if number == stated or number.startswith(f"{stated}."):
@@ -104,4 +103,5 @@ def _masked(results: Results) -> Results:
         clean = not any(isinstance(edit, Splice) and secrets.MASK in secrets.mask(edit.text) for edit in edits)
         shown = replace(each, message=plain(each.message), evidence=plain(each.evidence), fix=plain(each.fix))
         findings.append(shown if clean else replace(shown, fix="", repair=None))
-    return Results(tuple(findings), tuple(replace(each, detail=plain(each.detail)) for each in results.outcomes))
+    outcomes = tuple(replace(each, detail=plain(each.detail)) for each in results.outcomes)
+    return Results(tuple(findings), outcomes, tuple(map(plain, results.skipped)))

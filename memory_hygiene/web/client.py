@@ -1,14 +1,11 @@
 """The one way to make a request: paced, retried, bounded in time and size, and guarded at every redirect."""
 
-from __future__ import annotations
-
 import asyncio
 import socket
 import ssl
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
 
 import httpx
 from aiolimiter import AsyncLimiter
@@ -22,29 +19,29 @@ from memory_hygiene.web import replies
 from memory_hygiene.web.replies import Reply, Unanswered, UnknownHost
 from memory_hygiene.web.routes import Routes, host_and_port, origin
 
-LONGEST_WAIT = 60.0  # seconds; a server that asks for more is left alone for this run
+_LONGEST_WAIT = 60.0  # seconds; a server that asks for more is left alone for this run
 _AT_ONCE = 16
 _HEADERS = {"User-Agent": f"memory-hygiene/{__version__}", "Accept-Encoding": "gzip"}
 _REDIRECTS = (301, 302, 303, 307, 308)
 
 
-class Lane:
+class Host:
     """One host's pace and health during a run."""
 
     def __init__(self, burst: int = 5, seconds: float = 1.0) -> None:
         self.pace = AsyncLimiter(burst, seconds)
         self.slots = asyncio.Semaphore(2)
         self.not_before = 0.0
-        self.strikes = 0  # attempts in a row that got no answer
+        self.failures = 0  # attempts in a row that got no answer
         self.problem = ""
 
 
-class Home(NamedTuple):
+class ServiceHost(Host):
     """A service's base address. The user chose it, so it is not guarded, and only it sees the token."""
 
-    url: httpx.URL
-    lane: Lane
-    token: str = ""
+    def __init__(self, url: httpx.URL, token: str, burst: int, seconds: float) -> None:
+        super().__init__(burst, seconds)
+        self.url, self.token = url, token
 
 
 class Exhausted(Unanswered):
@@ -56,18 +53,18 @@ class Exhausted(Unanswered):
         self.retry_after = last.retry_after if last else None
 
 
-class Client:
+class WebClient:
     def __init__(self, settings: Settings, cache: Cache) -> None:
         self.settings, self.cache = settings, cache
         self.routes = Routes(settings.allow_host)
-        self._lanes: dict[str, Lane] = defaultdict(Lane)
+        self._hosts: dict[str, Host] = defaultdict(Host)
         self._slots = asyncio.Semaphore(_AT_ONCE)
 
     async def fetch(
         self,
         address: str,
         headers: Mapping[str, str],
-        home: Home | None = None,
+        service: ServiceHost | None = None,
         *,
         limit: int = limits.RESPONSE_BYTES,
         post: object = None,
@@ -79,7 +76,7 @@ class Client:
         try:
             url = httpx.URL(address)
             while True:
-                own = home if home and origin(url) == origin(home.url) else None
+                own = service if service and origin(url) == origin(service.url) else None
                 secret = {"Authorization": f"Bearer {own.token}"} if own and own.token else {}
                 wait = httpx.Timeout(self.settings.http_timeout or None).as_dict()
                 request = httpx.Request(
@@ -89,7 +86,7 @@ class Client:
                     json=post,
                     extensions={"timeout": wait},
                 )
-                reply = await self._persist(request, own, limit, retries)
+                reply = await self._retrying(request, own, limit, retries)
                 if reply.status not in _REDIRECTS or "location" not in reply.headers or not follow:
                     return reply._replace(hops=tuple(hops))
                 url = url.join(reply.headers["location"])
@@ -101,48 +98,48 @@ class Client:
         except (httpx.InvalidURL, ValueError, OverflowError, ImportError) as error:
             raise Unanswered(f"the address, or the proxy for it, cannot be used ({type(error).__name__})") from error
 
-    async def _persist(self, request: httpx.Request, own: Home | None, limit: int, retries: int | None) -> Reply:
-        host = request.url.netloc.decode()
-        lane = own.lane if own else self._lanes[host]
+    async def _retrying(self, request: httpx.Request, own: Host | None, limit: int, retries: int | None) -> Reply:
+        name = request.url.netloc.decode()
+        host = own or self._hosts[name]
         retries = self.settings.http_retries if retries is None else retries
         for attempt in range(retries + 1):
             reply = None
             try:
-                reply = await self._attempt(request, lane, limit, trusted=own is not None)
+                reply = await self._attempt(request, host, limit)
             except SSRFGuardError as error:
                 permit = f"--allow-host {host_and_port(request.url)} permits it"
-                raise Unanswered(f"{host} is not a public address, so it was not called; {permit}") from error
+                raise Unanswered(f"{name} is not a public address, so it was not called; {permit}") from error
             except (httpx.TransportError, OSError) as error:
-                problem = _explain(error, host, self.settings.http_timeout)
+                problem = _explain(error, name, self.settings.http_timeout)
             else:
                 if not (reply.is_throttled or reply.status == 408 or 500 <= reply.status < 600):
-                    lane.strikes = 0
+                    host.failures = 0
                     return reply
-                problem = f"{host} answered {reply.status}"
+                problem = f"{name} answered {reply.status}"
             # On a site, an error page says nothing about the other pages.
             if own or reply is None or reply.is_throttled:
-                lane.strikes, lane.problem = lane.strikes + 1, problem
+                host.failures, host.problem = host.failures + 1, problem
             told = reply.retry_after if reply else None
             if told is None and reply and reply.status == 403:
                 break  # GitHub's secondary limit, which asks for at least a minute
-            if attempt == retries or (told or 0) > LONGEST_WAIT:
+            if attempt == retries or (told or 0) > _LONGEST_WAIT:
                 break
-            lane.not_before = max(lane.not_before, time.monotonic() + (told or 0))
-            await asyncio.sleep(min(self.settings.retry_delay * 2 ** min(attempt, 20), LONGEST_WAIT))
+            host.not_before = max(host.not_before, time.monotonic() + (told or 0))
+            await asyncio.sleep(min(self.settings.retry_delay * 2 ** min(attempt, 20), _LONGEST_WAIT))
         raise Exhausted(problem, reply)
 
-    async def _attempt(self, request: httpx.Request, lane: Lane, limit: int, *, trusted: bool) -> Reply:
-        async with lane.slots:
-            if self.has_given_up(lane):
-                raise Exhausted(lane.problem)
-            await asyncio.sleep(lane.not_before - time.monotonic())
+    async def _attempt(self, request: httpx.Request, host: Host, limit: int) -> Reply:
+        async with host.slots:
+            if self.has_given_up(host):
+                raise Exhausted(host.problem)
+            await asyncio.sleep(host.not_before - time.monotonic())
             # One deadline for the whole exchange: httpx's own restarts with every byte.
-            async with lane.pace, self._slots, asyncio.timeout(self.settings.http_timeout or None):
-                response = await self.routes.send(request, trusted=trusted)
+            async with host.pace, self._slots, asyncio.timeout(self.settings.http_timeout or None):
+                response = await self.routes.send(request, trusted=isinstance(host, ServiceHost))
                 return await replies.read(response, request.url, limit)
 
-    def has_given_up(self, lane: Lane) -> bool:
-        return lane.strikes >= max(8, 2 * (self.settings.http_retries + 1))
+    def has_given_up(self, host: Host) -> bool:
+        return host.failures >= max(8, 2 * (self.settings.http_retries + 1))
 
 
 def _explain(error: Exception, host: str, timeout: float) -> str:
@@ -151,7 +148,7 @@ def _explain(error: Exception, host: str, timeout: float) -> str:
         if isinstance(each, socket.gaierror):
             if each.errno == socket.EAI_AGAIN:
                 return f"{host} could not be looked up"
-            raise UnknownHost(f"{host} does not resolve from this machine") from error
+            raise UnknownHost(host) from error
         if isinstance(each, ssl.SSLCertVerificationError):
             raise Unanswered(f"the certificate of {host} is not trusted: {each.verify_message}") from error
         if isinstance(each, TimeoutError | httpx.TimeoutException):

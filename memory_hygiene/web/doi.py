@@ -1,8 +1,5 @@
 """DOIs: doi.org knows whether one is registered, Crossref whether it was retracted, DataCite the rest."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
@@ -16,12 +13,10 @@ _UNREGISTERED = 100
 
 
 class Doi(Checker):
-    async def prepare(self, batch: Sequence[Question]) -> Sequence[Question]:
-        self.api = self.open("doi")
-        self._crossref, self._datacite = self.open("crossref"), self.open("datacite")
-        return batch
+    services = ("doi", "crossref", "datacite")
 
-    async def judge(self, question: Question) -> Results:
+    async def check(self, question: Question) -> Results:
+        _, crossref, datacite = self.apis
         doi = question.claim.target
         path = quote(doi.lower())
         if {".", ".."} & set(doi.split("/")):
@@ -31,13 +26,13 @@ class Doi(Checker):
             return await self.dead(question, "is not a registered DOI", f"{handle.url} gives responseCode 100")
         if handle.require() not in (1, 200):
             raise Unanswered(f"doi.org gives responseCode {handle.facts}")
-        work = await self._crossref.get(f"/works/{path}", _notices)
+        work = await crossref.get(f"/works/{path}", _notices)
         if work.status != 404:
             for state, notice, day in work.require():
                 evidence = f"Crossref lists the notice https://doi.org/{notice}" + (f" of {day}" if day else "")
                 return question.finding("status-changed", f"{doi} was {state}", evidence)
             return question.holds(f"https://doi.org/{doi} is registered, and Crossref lists no retraction")
-        record = await self._datacite.get(f"/dois/{path}", lambda body: str(body["data"]["attributes"]["state"]))
+        record = await datacite.get(f"/dois/{path}", lambda body: str(body["data"]["attributes"]["state"]))
         # Neither knows the DOIs of the other agencies.
         known = "" if record.status == 404 else f", and DataCite gives it as {record.require()}"
         return question.holds(f"https://doi.org/{doi} is registered{known}")

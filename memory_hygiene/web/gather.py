@@ -1,20 +1,15 @@
 """Turns a root's due pages into questions."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 from memory_hygiene.core import failures
-from memory_hygiene.core.cache import Cache
 from memory_hygiene.core.model import Fact
 from memory_hygiene.layouts.memory import Memory
-from memory_hygiene.pages.page import Page, digest_of
+from memory_hygiene.pages.page import Page, digest_of, per_page
 from memory_hygiene.repo.git import GitError, git
 from memory_hygiene.web import merges
 from memory_hygiene.web.question import Question
@@ -32,36 +27,35 @@ def of(memory: Memory) -> list[Question]:
         return []
     # Few pages make a web claim, so one look-up for the root saves one for each page.
     mark = digest_of(ascii([(str(page.path), page.fingerprint) for page in pages]).encode())
-    rows = memory.cache.memo("web-root", str(memory.root.path), mark, lambda: _rows(pages, memory.cache))
-    questions = []
-    for position, fields, span, doubt in rows:
-        page = pages[position]
-        stated_at, words = ((span[0], span[1]), page.text[span[0] : span[1]]) if span else (None, "")
-        dated = entry.dated if (entry := memory.entries.get(page.path)) else None
-        questions.append(Question(page.path, page.digest, Fact(*fields), stated_at, words, doubt, dated))
+    facts = memory.cache.memo("web-root", str(memory.root.path), mark, lambda: _facts_by_position(pages))
+    questions = [_question(memory, pages[position], fact) for position, fact in facts]
     project = memory.root.project
     if project is None or not any(map(_needs_project, questions)):
         return questions
     numbers = {each.claim.target.partition("#")[2] for each in questions if _needs_project(each)} - {""}
     remotes, merged = _remotes(project), merges.in_log(project, numbers, memory.cache, str(memory.root.path))
-    return [_placed(each, remotes, merged) if _needs_project(each) else each for each in questions]
+    return [_resolved(each, remotes, merged) if _needs_project(each) else each for each in questions]
 
 
-def _rows(pages: Sequence[Page], cache: Cache) -> list[Any]:
-    from memory_hygiene.web.reading import (
-        page as web,  # its patterns are slow to compile, and a warm cache never needs them
-    )
-    from memory_hygiene.web.reading.names import Found
+def _facts_by_position(pages: Sequence[Page]) -> list[tuple[int, Fact]]:
+    return [(position, fact) for position, page in enumerate(pages) for fact in web_facts(page)]
 
-    def extract(page: Page) -> list[Any]:
-        try:
-            found = web.find(page)
-        except Exception as error:
-            found = [Found(Fact("excess", "every link", 0, 0, 1), None, failures.describe(error))]
-        return [[list(vars(claim).values()), span, doubt] for claim, span, doubt in found]
 
-    each = (cache.memo("web-claims", str(page.path), page.fingerprint, partial(extract, page)) for page in pages)
-    return [[position, *row] for position, rows in enumerate(each) for row in rows]
+@per_page
+def web_facts(page: Page) -> list[Fact]:
+    # Its patterns are slow to compile, and a warm cache never needs them.
+    from memory_hygiene.web.reading.page import find
+
+    try:
+        return find(page)
+    except Exception as error:
+        return [Fact("excess", "every link", 0, 0, 1, doubt=failures.describe(error))]
+
+
+def _question(memory: Memory, page: Page, fact: Fact) -> Question:
+    stated_as = page.text[slice(*fact.stated_at)] if fact.stated_at else ""
+    entry = memory.entries.get(page.path)
+    return Question(page.path, page.digest, fact, stated_as, entry.dated if entry else None)
 
 
 def _needs_project(question: Question) -> bool:
@@ -69,21 +63,21 @@ def _needs_project(question: Question) -> bool:
     return bool(claim.stated) if claim.kind in ("pull", "issue") else claim.kind == "repository" and not claim.target
 
 
-def _placed(question: Question, remotes: Mapping[str, str], merged: Mapping[str, list[str]]) -> Question:
+def _resolved(question: Question, remotes: Mapping[str, str], merged: Mapping[str, list[str]]) -> Question:
     """Resolves a bare number through the project's remote, and attaches the log's proof of a merge."""
-    claim, doubt = question.claim, question.doubt
+    claim = question.claim
     repository, mark, number = claim.target.partition("#")
     # In a fork, numbers are nearly always those of the repository that it was forked from.
     home = remotes.get("upstream") or remotes.get("origin") or min(remotes.values(), default="")
     if not repository and home:
         claim = replace(claim, target=f"{home}{mark}{number}")
         if remotes.get("origin", home).lower() != home.lower():
-            doubt = doubt or f"the page may mean {remotes['origin']}"
-    proof = merged.get(number) if repository.lower() in ("", home.lower()) and not question.doubt else None
+            claim = replace(claim, doubt=claim.doubt or f"the page may mean {remotes['origin']}")
+    proof = merged.get(number) if repository.lower() in ("", home.lower()) and not question.claim.doubt else None
     # A history that was forked or imported holds another repository's numbers, from long before the page.
     if proof and question.dated and proof[1] < str(question.dated - _LAG):
         proof = None
-    return replace(question, claim=claim, doubt=doubt, merged_by=(proof[0], proof[1]) if proof else None)
+    return replace(question, claim=claim, merged_by=(proof[0], proof[1]) if proof else None)
 
 
 def _remotes(project: Path) -> dict[str, str]:

@@ -1,9 +1,6 @@
 """GitHub: pull requests, issues, repositories, releases, commits and files."""
 
-from __future__ import annotations
-
 import asyncio
-import os
 import re
 import subprocess
 from collections.abc import Sequence
@@ -13,7 +10,7 @@ from urllib.parse import quote
 
 from memory_hygiene.core import limits
 from memory_hygiene.core.model import Results
-from memory_hygiene.web.api import Answer, token_from
+from memory_hygiene.web.api import ApiResult, token_from
 from memory_hygiene.web.checker import Checker, latest, renamed
 from memory_hygiene.web.github_threads import Thread, Threads
 from memory_hygiene.web.question import Question
@@ -24,10 +21,11 @@ _DEEPEST_REF = 3  # slashes in a branch's name
 
 
 class GitHub(Checker):
+    services = ("github",)
+
     async def prepare(self, batch: Sequence[Question]) -> Sequence[Question]:
-        self.api = self.open("github", _HEADERS)
-        self.api.token = token_from(*map(os.environ.get, ("GITHUB_TOKEN", "GH_TOKEN"))) or await asyncio.to_thread(_gh)
-        self.api.advice = "" if self.api.token else "GITHUB_TOKEN raises it"
+        self.api.headers = _HEADERS
+        self.api.host.token = self.api.host.token or await asyncio.to_thread(_token_of_gh)
         self._threads = Threads(self.api)
         await self._threads.prepare([each for each in batch if each.claim.kind in ("pull", "issue")])
 
@@ -37,13 +35,13 @@ class GitHub(Checker):
 
         return sorted(batch, key=urgency)
 
-    async def judge(self, question: Question) -> Results:
+    async def check(self, question: Question) -> Results:
         claim = question.claim
         if claim.kind in ("pull", "issue"):
             return await self._thread(question)
         name, _, detail = claim.target.partition("@")
         answer = await self.api.get(f"/repos/{name}", _repository)
-        repository = self._visible(answer, name)
+        repository = _visible(answer, name)
         moved = renamed(question, name, repository["name"] or name, answer.url)
         if claim.stated.startswith("latest"):
             verdict = await self._latest(question, name)
@@ -64,22 +62,11 @@ class GitHub(Checker):
         if not isinstance(thread, Thread):
             if thread.status == 410 and "disabled" not in str(thread.error.get("message")):
                 return await self.dead(question, "was deleted", f"{thread.url} answered 410")
-            self._visible(thread, claim.target)
+            _visible(thread, claim.target)
             raise Unanswered(f"{thread.url} says nothing about it")
         link = thread.url or f"https://github.com/{name}/{'pull' if thread.is_pull else 'issues'}/{number}"
-        ended = thread.state in ("merged", "closed")
-        when = f" on {thread.closed}" * bool(ended and thread.closed) + f" as {thread.reason}" * bool(
-            ended and thread.reason
-        )
-        evidence = f"GitHub gives {claim.target} as {thread.state}{when}: {link}"
-        moved = Results()
-        if question.is_link and (now := re.search(r"github\.com/([^/]+/[^/]+)/\w+/(\d+)$", link)):
-            if now[2] == number:
-                moved = renamed(question, name, now[1], link)
-            else:
-                moved = question.finding(
-                    "link-moved", f"{claim.target} was transferred", link, edit=question.rewrite(link)
-                )
+        evidence = f"GitHub gives {claim.target} as {thread}: {link}"
+        moved = _thread_moved(question, link)
         if claim.stated in ("", thread.state) or (claim.stated, thread.state) == ("open", "draft"):
             return Results.join([moved, question.holds(evidence)])
         mistaken = claim.kind == "pull" and not thread.is_pull
@@ -115,10 +102,21 @@ class GitHub(Checker):
         evidence = f"{refusals[0].url} answered {refusals[0].status}, while the repository itself is there"
         return await self.dead(question, "is gone", evidence, "the token may not reach it" if private else "")
 
-    def _visible(self, answer: Answer, name: str) -> Any:
-        if answer.status == 404:
-            raise Unanswered(f"GitHub answers 404 for {name}, which may be private as well as deleted")
-        return answer.require()
+
+def _visible(answer: ApiResult, name: str) -> Any:
+    if answer.status == 404:
+        raise Unanswered(f"GitHub answers 404 for {name}, which may be private as well as deleted")
+    return answer.require()
+
+
+def _thread_moved(question: Question, link: str) -> Results:
+    name, _, number = question.claim.target.partition("#")
+    now = re.search(r"github\.com/([^/]+/[^/]+)/\w+/(\d+)$", link)
+    if not now or not question.is_link:
+        return Results()
+    if now[2] == number:
+        return renamed(question, name, now[1], link)
+    return question.finding("link-moved", f"{question.claim.target} was transferred", link, edit=question.rewrite(link))
 
 
 def _repository(body: Any) -> dict[str, Any]:
@@ -133,7 +131,7 @@ def _contents(detail: str) -> list[str]:
     return [f"contents/{quote('/'.join(parts[cut:]))}?ref={quote('/'.join(parts[:cut]), safe='')}" for cut in cuts]
 
 
-def _gh() -> str:
+def _token_of_gh() -> str:
     with suppress(OSError, subprocess.SubprocessError):
         argv = ["gh", "auth", "token", "--hostname", "github.com"]
         done = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, timeout=10, check=True)

@@ -1,26 +1,16 @@
 """Hugging Face: models, data sets and spaces."""
 
-from __future__ import annotations
-
-import os
-from collections.abc import Sequence
-
 from memory_hygiene.core import limits
 from memory_hygiene.core.model import Results
-from memory_hygiene.web.api import token_from
 from memory_hygiene.web.checker import Checker, renamed
 from memory_hygiene.web.question import Question
 from memory_hygiene.web.replies import Unanswered
 
 
 class HuggingFace(Checker):
-    async def prepare(self, batch: Sequence[Question]) -> Sequence[Question]:
-        self.api = self.open("huggingface")
-        self.api.token = token_from(os.environ.get("HF_TOKEN"))
-        self.api.advice = "" if self.api.token else "HF_TOKEN raises it"
-        return batch
+    services = ("huggingface",)
 
-    async def judge(self, question: Question) -> Results:
+    async def check(self, question: Question) -> Results:
         place, _, revision = question.claim.target.partition(" ")
         name = place.partition("/")[2]
         path = f"/api/{place}/revision/{revision}" if revision else f"/api/{place}"

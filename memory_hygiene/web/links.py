@@ -1,12 +1,9 @@
 """Plain URLs. A site that is slow, walled or down leaves its links unchecked, and fails nothing."""
 
-from __future__ import annotations
-
 import asyncio
 import html
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 from urllib.parse import urldefrag
 
 import httpx
@@ -14,12 +11,11 @@ import httpx
 from memory_hygiene.core.model import Results
 from memory_hygiene.text import secrets
 from memory_hygiene.web import content
-from memory_hygiene.web.api import validators, validators_of
 from memory_hygiene.web.checker import Checker
 from memory_hygiene.web.question import Question
 from memory_hygiene.web.replies import Reply, Unanswered, UnknownHost
 
-_KIND = "web-link-1"
+_KIND = "web-link-2"
 _ACCEPT = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
 _LOGIN = re.compile(
     r"(?i)^(?:login|signin|sso|auth|accounts?|consent|id|idp)\.|\.(?:okta|auth0|cloudflareaccess|onelogin)\.com/"
@@ -49,23 +45,17 @@ _SHORTENS = re.compile(
 _HOME = re.compile(r"(?i)(?:/[a-z]{2}(?:[-_][a-z]{2})?)?/?(?:index\.\w+|home/?)?")
 
 
-class Visit(NamedTuple):
-    reply: Reply
-    title: str = ""
-    sketch: Sequence[int] = ()
-
-
 class Links(Checker):
     async def prepare(self, batch: Sequence[Question]) -> Sequence[Question]:
         targets = dict.fromkeys(question.claim.target for question in batch)
-        self._parsing = asyncio.Lock()
+        self._worker = asyncio.Lock()  # one thread at a time: name look-ups need the others
         self._visits = {target: asyncio.create_task(self._visit(target)) for target in targets}
         return batch
 
-    async def judge(self, question: Question) -> Results:
+    async def check(self, question: Question) -> Results:
         address = question.claim.target
         try:
-            reply, title, sketch = await self._visits[address]
+            reply, title, hashes = await self._visits[address]
         except UnknownHost as error:
             return await self._unresolved(question, error)
         asked = httpx.URL(address)
@@ -84,28 +74,28 @@ class Links(Checker):
             return await self.dead(question, "seems to be gone", evidence, "its title says so, its status does not")
         if _is_home(reply.url) and not _is_home(asked):
             raise Unanswered(f"it redirects to the home page, {reply.url}, as missing pages often do")
-        changed = content.compare(question, sketch, self.client.cache, self.client.settings.as_of)
-        return Results.join([_moved(question, asked, reply), changed or question.holds(answer)])
+        async with self._worker:
+            compared = await asyncio.to_thread(content.compare, question, hashes, self.client.settings.as_of, answer)
+        return Results.join([_moved(question, asked, reply), compared])
 
-    async def _visit(self, address: str) -> Visit:
+    async def _visit(self, address: str) -> tuple[Reply, str, tuple[int, ...]]:
+        """The reply without its body, the title, and hashes of the main text."""
         cache = self.client.cache
-        stored: dict[str, Any] | None = cache.get(_KIND, address, lasting=True)
-        reply = await self.client.fetch(address, _ACCEPT | validators(stored))
+        stored = cache.get(_KIND, address, lasting=True)
+        reply = await self.client.fetch(address, _ACCEPT | (stored["validators"] if stored else {}))
         if reply.status == 304 and stored:
-            return Visit(reply._replace(status=200), stored["title"], stored["sketch"])
+            return reply._replace(status=200), stored["title"], stored["hashes"]
         if not 200 <= reply.status < 300:
-            return Visit(reply._replace(body=b""))
-        async with self._parsing:  # name look-ups need the other threads
-            title, sketch = _title(reply), await asyncio.to_thread(content.sketch, reply)
-        cache.put(
-            _KIND, address, "", {"validators": validators_of(reply), "title": title, "sketch": sketch}, lasting=True
-        )
-        return Visit(reply._replace(body=b""), title, sketch)
+            return reply._replace(body=b""), "", ()
+        async with self._worker:
+            title, hashes = _title(reply), await asyncio.to_thread(content.hashes_of, reply)
+        cache.put(_KIND, address, "", {"validators": reply.validators, "title": title, "hashes": hashes}, lasting=True)
+        return reply._replace(body=b""), title, hashes
 
     async def _unresolved(self, question: Question, error: UnknownHost) -> Results:
         """An archived copy of the site shows both that this machine is online and that the name was public."""
         url = httpx.URL(question.claim.target)
-        own = str(error).startswith(f"{url.host} ") and not _INTERNAL.search(url.host)
+        own = error.host == url.host and not _INTERNAL.search(url.host)
         if not (own and await self.wayback.copy_of(f"{url.scheme}://{url.host}/")):
             raise error
         return await self.dead(question, "seems to be gone", str(error), "its name no longer resolves")
@@ -123,9 +113,8 @@ def _moved(question: Question, asked: httpx.URL, reply: Reply) -> Results:
     fragment = urldefrag(question.claim.subject).fragment
     address = f"{new}#{fragment}" if fragment and not new.fragment else str(new)
     evidence = f"GET {question.claim.target} answered {reply.hops[0][0]}, leading to {new}"
-    return question.finding(
-        "link-moved", f"{question.claim.subject} moved to {address}", evidence, edit=question.rewrite(address)
-    )
+    message = f"{question.claim.subject} moved to {address}"
+    return question.finding("link-moved", message, evidence, edit=question.rewrite(address))
 
 
 def _title(reply: Reply) -> str:

@@ -1,8 +1,5 @@
 """npm: packages, their latest version, and what was unpublished or deprecated."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
@@ -16,11 +13,9 @@ _ABBREVIATED = "application/vnd.npm.install-v1+json"
 
 
 class Npm(Checker):
-    async def prepare(self, batch: Sequence[Question]) -> Sequence[Question]:
-        self.api = self.open("npm")
-        return batch
+    services = ("npm",)
 
-    async def judge(self, question: Question) -> Results:
+    async def check(self, question: Question) -> Results:
         name, _, version = question.claim.target.partition(" ")
         path, page = f"/{quote(name, safe='@')}", f"https://www.npmjs.com/package/{name}"
         answer = await self.api.get(path, _package, accept=_ABBREVIATED, limit=limits.LISTING_BYTES)

@@ -1,8 +1,5 @@
 """PyPI: projects, their latest version, and yanked releases."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -18,11 +15,9 @@ _SIMPLE = "application/vnd.pypi.simple.v1+json"
 
 
 class PyPI(Checker):
-    async def prepare(self, batch: Sequence[Question]) -> Sequence[Question]:
-        self.api = self.open("pypi")
-        return batch
+    services = ("pypi",)
 
-    async def judge(self, question: Question) -> Results:
+    async def check(self, question: Question) -> Results:
         written, _, version = question.claim.target.partition(" ")
         name = canonicalize_name(written)
         page = f"https://pypi.org/project/{name}/"

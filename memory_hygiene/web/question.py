@@ -1,6 +1,4 @@
-"""One web claim on one page, and the results that answer it."""
-
-from __future__ import annotations
+"""One web fact on one page, and the results that answer it."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -16,9 +14,7 @@ class Question:
     path: Path
     digest: str
     claim: Fact
-    stated_at: tuple[int, int] | None = None  # where the page states the status or version, for a repair
-    stated_as: str = ""  # and in which words
-    doubt: str = ""  # why the claim may be about something else; it then gets warnings and no repair
+    stated_as: str = ""  # the words at the fact's `stated_at`
     dated: date | None = None  # when the page was last written or confirmed
     merged_by: tuple[str, str] | None = None  # the commit that proves a merge: its hash, then its date and subject
 
@@ -32,17 +28,19 @@ class Question:
             proofs = [Proof("place", claim.start, claim.end)]
         else:
             kind: Literal["release", "status"] = "release" if claim.stated.startswith("latest") else "status"
-            proofs = [Proof(kind, *span) for span in ((claim.start, claim.end), self.stated_at) if span]
+            proofs = [Proof(kind, *span) for span in ((claim.start, claim.end), claim.stated_at) if span]
         return Results(outcomes=(Outcome(self.path, "holds", evidence, tuple(proofs)),))
 
-    def unchecked(self, reason: str) -> Results:
+    def unchecked(self, reason: str, *, listed: bool = False) -> Results:
+        """With `listed`, the report also names it among what was skipped."""
         detail = f"{self.claim.subject} was not checked: {reason}"
-        return Results(outcomes=(Outcome(self.path, "unknown", detail),))
+        skipped = (f"{self.path}: {detail}",) if listed else ()
+        return Results(outcomes=(Outcome(self.path, "unknown", detail),), skipped=skipped)
 
     def finding(
         self, rule: str, message: str, evidence: str, *, edit: Splice | None = None, doubt: str = ""
     ) -> Results:
-        doubt, edit = doubt or self.doubt, None if self.doubt else edit
+        doubt, edit = doubt or self.claim.doubt, None if self.claim.doubt else edit
         finding = Finding(
             rule,
             "warning" if doubt else RULES[rule].severity,
@@ -68,7 +66,7 @@ class Question:
         return self._splice(self.claim.start, self.claim.end, subject)
 
     def restate(self, stated: str) -> Splice | None:
-        return self._splice(*self.stated_at, stated) if self.stated_at else None
+        return self._splice(*self.claim.stated_at, stated) if self.claim.stated_at else None
 
     def _splice(self, start: int, end: int, text: str) -> Splice | None:
         """The text comes from the web, so it is one word that cannot close a link, a code span or a YAML string."""

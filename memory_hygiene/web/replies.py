@@ -1,7 +1,5 @@
 """What comes back from the web: a bounded reply, or the reason why there is none."""
 
-from __future__ import annotations
-
 import re
 import time
 import zlib
@@ -19,6 +17,10 @@ class Unanswered(Exception):
 class UnknownHost(Unanswered):
     """The name did not resolve, which is also what every name does on a machine that is offline."""
 
+    def __init__(self, host: str) -> None:
+        super().__init__(f"{host} does not resolve from this machine")
+        self.host = host
+
 
 class Reply(NamedTuple):
     status: int
@@ -27,6 +29,12 @@ class Reply(NamedTuple):
     url: httpx.URL
     cut: bool  # the body went on past the limit
     hops: tuple[tuple[int, httpx.URL], ...] = ()  # each redirect's status, and where it led
+
+    @property
+    def validators(self) -> dict[str, str]:
+        """The headers that let the server answer 304 next time."""
+        names = {"If-None-Match": "etag", "If-Modified-Since": "last-modified"}
+        return {ask: value for ask, name in names.items() if (value := self.headers.get(name, "")) and value.isascii()}
 
     @property
     def is_throttled(self) -> bool:

@@ -1,7 +1,5 @@
 """Decides how a request leaves the machine. An address that memory or a redirect chose must be public."""
 
-from __future__ import annotations
-
 import asyncio
 import ipaddress
 from collections.abc import Iterable
@@ -43,11 +41,12 @@ class Routes:
         if guarded and proxy:
             # A proxy makes the connection, so it cannot be pinned. The name is still vetted here first.
             await asyncio.to_thread(resolve, _policy().check_url(str(request.url)), policy=_policy())
-        key = (guarded and not proxy, proxy)
+        pinned = guarded and not proxy
+        key = (pinned, proxy)
         if key not in self._transports:
             self._transports[key] = (
                 AsyncSafeTransport(policy=_policy(), verify=self._tls)
-                if key[0]
+                if pinned
                 else httpx.AsyncHTTPTransport(verify=self._tls, proxy=proxy)
             )
         return await self._transports[key].handle_async_request(request)
@@ -62,7 +61,7 @@ class Routes:
 
     def _proxy(self, url: httpx.URL) -> str | None:
         proxy = self._proxies.get(url.scheme) or self._proxies.get("all")
-        if not proxy or _is_loopback(url.host) or proxy_bypass(host_and_port(url)):
+        if not proxy or is_loopback(url.host) or proxy_bypass(host_and_port(url)):
             return None
         return proxy if "://" in proxy else f"http://{proxy}"
 
@@ -72,7 +71,7 @@ def _policy() -> Policy:
     return Policy(allowed_ports=frozenset(range(1, 65536)))
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:

@@ -1,11 +1,8 @@
 """Runs the checkers. Only a check that is online imports this, and with it httpx and asyncio."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
 
 from memory_hygiene.core.cache import Cache
 from memory_hygiene.core.errors import ServiceDown
@@ -13,11 +10,11 @@ from memory_hygiene.core.model import Results
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.web import arxiv, doi, github, huggingface, links, npm, pypi, zenodo
 from memory_hygiene.web.checker import Checker
-from memory_hygiene.web.client import Client
+from memory_hygiene.web.client import WebClient
 from memory_hygiene.web.question import Question
 from memory_hygiene.web.wayback import Wayback
 
-CHECKERS: dict[str, type[Checker]] = {
+_CHECKERS: dict[str, type[Checker]] = {
     "links": links.Links,
     "github": github.GitHub,
     "doi": doi.Doi,
@@ -29,12 +26,7 @@ CHECKERS: dict[str, type[Checker]] = {
 }
 
 
-class Asked(NamedTuple):
-    results: Results
-    outage: ServiceDown | None
-
-
-def run(batches: Mapping[str, Sequence[Question]], settings: Settings) -> list[Asked]:
+def run(batches: Mapping[str, Sequence[Question]], settings: Settings) -> list[tuple[Results, ServiceDown | None]]:
     try:
         asyncio.get_running_loop()
     except RuntimeError:
@@ -45,17 +37,14 @@ def run(batches: Mapping[str, Sequence[Question]], settings: Settings) -> list[A
     return asyncio.run(_all(batches, settings))
 
 
-async def _all(batches: Mapping[str, Sequence[Question]], settings: Settings) -> list[Asked]:
+async def _all(
+    batches: Mapping[str, Sequence[Question]], settings: Settings
+) -> list[tuple[Results, ServiceDown | None]]:
     with Cache() as cache:
-        client = Client(settings, cache)
+        client = WebClient(settings, cache)
         wayback = Wayback(client)
-        checkers = [CHECKERS[service](client, wayback) for service in batches]
+        checkers = [_CHECKERS[service](client, wayback) for service in batches]
         try:
-            return await asyncio.gather(*map(_one, checkers, batches.values()))
+            return await asyncio.gather(*map(Checker.run, checkers, batches.values()))
         finally:
             await client.routes.close()
-
-
-async def _one(checker: Checker, batch: Sequence[Question]) -> Asked:
-    results = await checker.run(batch)
-    return Asked(results, next(filter(None, (api.outage() for api in checker.apis)), None))

@@ -1,7 +1,5 @@
 """Archived copies of dead links. They are a courtesy: the archive's failures fail nothing."""
 
-from __future__ import annotations
-
 import asyncio
 import re
 from typing import Any
@@ -10,13 +8,13 @@ from urllib.parse import quote, urldefrag
 import httpx
 
 from memory_hygiene.web.api import Api
-from memory_hygiene.web.client import Client
+from memory_hygiene.web.client import WebClient
 from memory_hygiene.web.replies import Unanswered
 
 
 class Wayback:
-    def __init__(self, client: Client) -> None:
-        self._client, self._api = client, Api(client, "wayback", retries=0)
+    def __init__(self, client: WebClient) -> None:
+        self._client, self._api = client, Api(client, "wayback")
         self._copies: dict[str, str | None] = {}
         self._turn, self._is_down = asyncio.Lock(), False
 
@@ -38,7 +36,7 @@ class Wayback:
     async def _newest(self, address: str) -> str | None:
         """The availability API often finds nothing where this redirect does."""
         base = self._client.settings.apis.get("wayback", "https://web.archive.org")
-        reply = await self._api.probe(f"{base}/web/{address}")
+        reply = await self._client.fetch(f"{base}/web/{address}", {}, self._api.host, limit=0, follow=False, retries=0)
         found = re.fullmatch(r"(https?://[^/]+)?(/web/\d{14}/.+)", reply.headers.get("location", ""))
         return (found[1] or base) + found[2] if found else None
 

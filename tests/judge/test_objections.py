@@ -2,7 +2,7 @@ import pytest
 
 from memory_hygiene import judge
 from memory_hygiene.core.cache import Cache
-from memory_hygiene.judge.hearing import BATCH_CHARS
+from memory_hygiene.judge.batches import BATCH_CHARS
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.layouts.roots import enumerate_roots
 from tests.helpers import entry, found, tree

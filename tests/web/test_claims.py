@@ -9,12 +9,12 @@ from memory_hygiene.web.reading import page as web
 def claims(text):
     page = parse(Path("/memory/note.md"), text.encode())
     found = web.find(page)
-    assert all(page.text[each.claim.start : each.claim.end] == each.claim.subject for each in found)
+    assert all(page.text[each.start : each.end] == each.subject for each in found)
     return found
 
 
 def told(text):
-    return [" ".join(filter(None, (each.claim.kind, each.claim.target, each.claim.stated))) for each in claims(text)]
+    return [" ".join(filter(None, (each.kind, each.target, each.stated))) for each in claims(text)]
 
 
 @pytest.mark.parametrize(
@@ -168,9 +168,9 @@ def test_look_alikes(text):
     assert told(text) == []
 
 
-def test_a_claim_has_its_line_and_sentence():
+def test_a_claim_has_its_line_and_the_place_of_its_status():
     (found,) = claims("# Title\n\nFirst. PR #41 is open. Last.\n")
-    assert (found.claim.line, found.claim.sentence) == (3, "PR #41 is open.")
+    assert (found.line, found.stated_at) == (3, (26, 30))
 
 
 @pytest.mark.parametrize("text", ["PR #41 is OPEN, NOT merged.", "PRs #41 and #42 are open.", "Open PRs: #41"])

@@ -1,11 +1,14 @@
 import gzip
+import json
+import re
+import shutil
 import time
 from email.utils import formatdate
 
 import pytest
 
-from memory_hygiene.core import limits
-from tests.helpers import days_ago
+from memory_hygiene.core import limits, places
+from tests.helpers import days_ago, tree
 from tests.web.results import alarms, only, reason, repaired, verdict
 
 PRICES = " ".join(f"Plan {n} costs {n * 7} euros a month and includes {n * 3} seats for your team." for n in range(20))
@@ -160,3 +163,73 @@ def test_a_stamp_does_not_hide_a_later_change(project, web, check):
     project.page("note.md", link, age=40, index=False, verified_at=days_ago(30))
     web.site.page("/pricing", CLOSING)
     assert alarms(check()) == [("content-changed", "warning")]
+
+
+def link_records():
+    return list((places.user_state_dir() / "links").glob("*.json"))
+
+
+def test_deleting_the_cache_loses_no_change(project, web, check):
+    check(web.site.page("/pricing", PRICES))
+    before = tree(project.path)
+    web.site.page("/pricing", CLOSING)
+    for _ in range(2):
+        shutil.rmtree(places.cache_dir())
+        assert alarms(check()) == [("content-changed", "warning")]
+    assert tree(project.path) == before
+    (file,) = link_records()
+    assert not any(words in file.read_text() for words in ("pricing", "note.md", web.site.host))
+    assert not set(re.findall("[a-z]{5,}", PRICES + CLOSING)) & set(re.findall("[a-z]+", file.read_text()))
+
+
+def test_a_record_of_the_first_format_still_matches_the_same_text(web, check):
+    """This fails if words come to be split in another way, which would make every recorded link look changed."""
+    text = "The caches of our services were moved to Zürich in 2024: see each region's limits and prices (文档说明)."
+    check(web.site.on("/x", text.encode(), headers={"Content-Type": "text/plain; charset=utf-8"}))
+    (file,) = link_records()
+    hashes = [
+        204386365,
+        399772252,
+        676534348,
+        1139105754,
+        1445310269,
+        2256268582,
+        2533330788,
+        2978170211,
+        3965148966,
+        3969927263,
+    ]
+    file.write_text(json.dumps({"format": 1, "baseline": {"on": "2026-01-01", "hashes": hashes}}))
+    assert verdict(check()) == "VERIFIED"
+    assert json.loads(file.read_text())["baseline"]["hashes"] == hashes
+
+
+@pytest.mark.parametrize(
+    ("content", "why"),
+    [
+        ('{"format": 2}', "from a newer memory-hygiene"),
+        ('{"format": 1, "base', "is damaged"),
+        ('{"format": 1, "baseline": {"on": "2026-01-01", "hashes": ["x"]}}', "is damaged"),
+    ],
+)
+def test_a_damaged_or_newer_record_is_named_and_left_alone(web, check, content, why):
+    check(web.site.page("/pricing", PRICES))
+    (file,) = link_records()
+    file.write_text(content)
+    report = check()
+    assert (alarms(report), verdict(report), file.read_text()) == ([], "UNVERIFIABLE", content)
+    assert any(str(file) in line and why in line for line in report.skipped)
+
+
+def test_a_scan_goes_on_where_no_record_can_be_written(web, check):
+    places.user_state_dir().mkdir(parents=True, exist_ok=True)
+    (places.user_state_dir() / "links").touch()
+    report = check(web.site.page("/pricing", PRICES))
+    assert verdict(report) == "VERIFIED"
+    assert any("was not recorded" in line for line in report.skipped)
+
+
+def test_records_in_a_work_tree_are_kept_from_git(project, web, check, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(project.path / "user-state"))
+    check(web.site.page("/pricing", PRICES))
+    assert link_records() and "user-state" not in project.git("status", "--porcelain")

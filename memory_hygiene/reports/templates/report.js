@@ -83,7 +83,7 @@ const views = {
   pages: (row) => {
     const age = "age" in row ? `${row.age}d old by ${row.source}` : "age unknown";
     const limit = "threshold" in row ? `stale after ${row.threshold}d` : "does not age";
-    return make("div", "line", ...heading(row, `${row.type} · ${age} · ${limit}`));
+    return make("div", "line", ...heading(row, `${row.type} · ${age} · ${limit}`, row.statements));
   },
 };
 

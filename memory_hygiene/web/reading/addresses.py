@@ -1,10 +1,14 @@
-"""Which service knows best about an address, and what to ask it."""
-
-from __future__ import annotations
+"""The addresses on a page: which are links, which service knows best about each, and what to ask it."""
 
 import re
+from dataclasses import replace
 from urllib.parse import SplitResult, unquote, urlsplit
 
+from memory_hygiene.core.model import Fact
+from memory_hygiene.statements.tense.reader import Reader
+from memory_hygiene.web.reading import fact_at
+
+URL = re.compile(r"(?i)\bhttps?://(?:\[[0-9a-f:.]+\])?[^\s\x00-\x1f\x7f\"`<>\[\]|\\“”‘’—\u3000-\u303f（），；：！？]*")
 REPOSITORY = r"[A-Za-z0-9][A-Za-z0-9-]{0,38}/(?!\.+(?![\w.-]))[A-Za-z0-9_.-]{1,100}"
 ARXIV = r"[0-9]{2}(?:0[1-9]|1[0-2])\.[0-9]{4,5}|[a-z-]{2,12}(?:\.[A-Z]{2})?/[0-9]{2}(?:0[1-9]|1[0-2])[0-9]{3}"
 PYPI = r"[A-Za-z0-9](?:[A-Za-z0-9._-]{0,98}[A-Za-z0-9])?"
@@ -52,10 +56,54 @@ _FOR_PROGRAMS = re.compile(
     r"(?i)^(?:[\w-]+\.)?(?:api|graph|oauth2?|schemas?|xmlns)[.-]|^[\w.-]*googleapis\.com/|^(?:www\.)?w3\.org/\d{4}/"
     r"|^[^/]*(?:/api(?:/v\d[\w.]*(?:/.*)?)?|/v\d(?:beta\d?)?)/?$|/(?:graphql|mcp|rpc)/?$|callback(?:\.html)?/?$|/ns/"
 )
+_IS_API = re.compile(
+    r"(?i)\b(?:endpoints?|base[ _-]?(?:url|address)|namespaces?|xmlns|origins?|prefix|scopes?|redirect ur[il]s?"
+    r"|webhooks?|proxy|(?-i:POST|PUT|PATCH|DELETE))\b"
+)
+_POINTS = re.compile(r"(?i)(?:[:：(|]|(?:^|\n) *[-*]?|[→—]|\b(?:at|see|is|are|in|on|from|open|visit|read))[* ]*`$")
 
 
-def classify(address: str) -> tuple[str, str] | None:
-    """The claim's kind and target. None for a template, an example, or an address that is unsafe to open."""
+def read(reader: Reader, url: re.Match[str]) -> Fact | None:
+    """None where a match of `URL` is not meant to be opened."""
+    text, start = reader.page.text, url.start()
+    opener = text[start - 1 : start]
+    address = trimmed(url[0].partition(opener)[0] if opener == "'" else url[0])
+    address = address.rstrip("_") if opener == "_" else address
+    end = start + len(address)
+    unfinished = re.match(r"<(?!/|br\b)|\[[\w-]+\](?!\()|\.\.\.|\*(?!\*)[./`]", text[end : end + 40])
+    if unfinished or not (known := _classify(address)):
+        return None
+    kind, target = known
+    fact = fact_at(reader.page, kind, (start, end), target)
+    if kind != "url":
+        return fact
+    outline = reader.outline
+    in_code = outline.in_code(start)
+    sample = not outline.is_prose(start) or (in_code and opener + text[end : end + 1] != "``")
+    if sample or _is_for_programs(address, in_code=in_code):
+        return None
+    first, last = outline.sentence_at(start)
+    wording = f"{outline.plain[max(first, start - 40) : start]} {outline.plain[end : min(last, end + 15)]}"
+    if opener != "(" and _IS_API.search(wording) and (in_code or not re.search(r"(?i)doc|guide|see", wording)):
+        return None
+    if opener == "`" and not _POINTS.search(text[max(0, start - 30) : start]):
+        return replace(fact, doubt="it stands in code, and may be a name rather than a link")
+    return fact
+
+
+def trimmed(token: str) -> str:
+    """Without the punctuation and the unopened bracket that the sentence around it owns."""
+    depth = 0
+    for found in re.finditer(r"[()]", token):
+        depth += 1 if found[0] == "(" else -1
+        if depth < 0:
+            token = token[: found.start()]
+            break
+    return token.rstrip(".,;:!?*~('")
+
+
+def _classify(address: str) -> tuple[str, str] | None:
+    """The fact's kind and target. None for a template, an example, or an address that is unsafe to open."""
     url = _split(address)
     if url is None or _TEMPLATE.search(address) or _RESERVED.search(url.hostname or "") or _ACTS.search(address):
         return None
@@ -67,7 +115,7 @@ def classify(address: str) -> tuple[str, str] | None:
     return "url", address.partition("#")[0]
 
 
-def is_for_programs(address: str, *, in_code: bool) -> bool:
+def _is_for_programs(address: str, *, in_code: bool) -> bool:
     """An API or a namespace need not answer a browser, so its 404 would prove nothing."""
     place = re.split(r"[?#]", address.partition("://")[2])[0]
     return bool(_FOR_PROGRAMS.search(place) or (in_code and re.search(r"/(?:api|v\d|auth|oauth2?)/", place)))
