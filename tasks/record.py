@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from memory_hygiene.changes.apply import Applied, confirm
 from memory_hygiene.core.model import Report, Run
 from memory_hygiene.core.settings import Settings
+from memory_hygiene.layouts import checks
 from memory_hygiene.layouts.memory import opened
 from memory_hygiene.pipeline import recording
 from memory_hygiene.pipeline.verdicts import shares_of
@@ -23,7 +24,7 @@ def record_run(report: Report, run: Run, concluded: Concluded, trigger: str, set
     exports: dict[str, str] = {}
     with opened(report.roots, settings, report.entries) as memories:
         for memory, share in zip(memories, shares_of(memories, concluded.results), strict=True):
-            exports |= memory.layout.export(memory, share, trigger)
+            exports |= checks.export(memory, share, trigger)
     return recording.record_run(report, run, trigger, exports, settings)
 
 

@@ -1,7 +1,5 @@
 """The checks as an agent asks for them: on all the memory that it may see, or on one page."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

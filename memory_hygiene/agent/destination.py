@@ -1,16 +1,14 @@
 """Which root a note goes to, and whether the agent will find it there."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
-from pathlib import Path
 
 from memory_hygiene.core.errors import HygieneError, Refused
 from memory_hygiene.core.model import Root
 from memory_hygiene.core.settings import Settings
-from memory_hygiene.layouts import LAYOUTS, claude_imports, claude_settings, projects
+from memory_hygiene.layouts import LAYOUTS, claude_settings, projects
 from memory_hygiene.layouts.base import INDEX
+from memory_hygiene.layouts.claude_imports import is_claudes, is_loaded
 from memory_hygiene.pages.page import SUFFIXES
 
 
@@ -21,13 +19,13 @@ def destination(roots: Sequence[Root], settings: Settings, *, named: bool) -> Ro
     """
     working = projects.started_in(settings)
     fit = [root for root in roots if not unwritable(root)]
-    fit = [root for root in fit if root.layout != "claude-subagent"] or fit
+    fit = [root for root in fit if not LAYOUTS[root.layout].for_subagent] or fit
     if not named:
-        loaded = claude_settings.loaded(working)
-        fit = [root for root in fit if not _is_claudes(root, working) or _is_loaded(root, working)]
-        if not fit or all(root.layout == "claude-subagent" for root in fit):
-            own = next((root for root in roots if loaded.folder and root.path == _real(loaded.folder)), None)
-            why = f"{own.path} {unwritable(own)}" if own else loaded.why_not or f"{loaded.folder} cannot be used"
+        fit = [root for root in fit if not is_claudes(root, working) or is_loaded(root, working)]
+        if all(LAYOUTS[root.layout].for_subagent for root in fit):
+            folder, why_not = claude_settings.loaded(working)
+            own = next((root for root in roots if folder and str(root.path) == os.path.realpath(folder)), None)
+            why = f"{own.path} {unwritable(own)}" if own else why_not or f"{folder} cannot be used"
             raise Refused(f"{why}; nothing was written. Name the root to write to")
     fit = [root for root in fit if root.state == "EXISTS"] or fit
     fit = [root for root in fit if root.pages or root.index] or fit
@@ -40,13 +38,12 @@ def unwritable(root: Root) -> str:
     """Why no note can go there, or an empty string."""
     if root.state == "UNREADABLE":
         return f"cannot be read: {root.problem}"
-    if not LAYOUTS[root.layout].writable and root.layout != "claim-pages":
-        return f"is written only by its own program ({root.layout})"
+    layout = LAYOUTS[root.layout]
     if root.single_file or (root.state == "ABSENT" and root.path.suffix.lower() in SUFFIXES):
         return "is a single file, and a page needs a folder"
-    if root.layout == "instructions":
-        return "holds instructions, which a person keeps"
-    if root.state == "ABSENT" and root.layout == "folder" and not os.path.isdir(root.path.parent):
+    if layout.refuses_notes:
+        return layout.refuses_notes
+    if root.state == "ABSENT" and layout.catch_all and not os.path.isdir(root.path.parent):
         return "does not exist, and nor does the folder above it"
     return ""
 
@@ -54,29 +51,10 @@ def unwritable(root: Root) -> str:
 def not_loaded(root: Root, settings: Settings) -> str:
     """A warning for a folder of Claude Code's that is loaded neither here nor in its own project."""
     working = projects.started_in(settings)
-    if not _is_claudes(root, working) or any(_is_loaded(root, each) for each in (working, root.project) if each):
+    if not is_claudes(root, working) or any(is_loaded(root, each) for each in (working, root.project) if each):
         return ""
     folder, why_not = claude_settings.loaded(working)
     return (
         f"Warning: this folder is not loaded by Claude Code: {why_not or f'here it loads {folder}'}. "
         f"To have it loaded, import its {INDEX} in CLAUDE.md with @."
     )
-
-
-def _is_claudes(root: Root, working: Path) -> bool:
-    """Any folder with an index is read by Claude Code's rules, but it may well be another agent's."""
-    if root.layout not in ("claude-auto", "folder"):
-        return False
-    own = (claude_settings.own_folder(working), working / ".claude/memory", *claude_settings.moved(working))
-    return LAYOUTS["claude-auto"].certain(root.path) or root.path in map(_real, own)
-
-
-def _is_loaded(root: Root, working: Path) -> bool:
-    folder = claude_settings.loaded(working).folder
-    if folder and root.path == _real(folder):
-        return True
-    return _real(root.index or root.path / INDEX) in claude_imports.imported(working)
-
-
-def _real(path: Path) -> Path:
-    return Path(os.path.realpath(path))

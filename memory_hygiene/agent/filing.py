@@ -1,7 +1,5 @@
 """How a note becomes a page and an index line, in each layout that keeps one page for each claim."""
 
-from __future__ import annotations
-
 import os
 import re
 from dataclasses import dataclass
@@ -14,7 +12,6 @@ from memory_hygiene.agent.note import Note, one_line
 from memory_hygiene.agent.view import View
 from memory_hygiene.crosspage import index_lines
 from memory_hygiene.layouts import claim_pages_text as claims
-from memory_hygiene.layouts import scope as scopes
 from memory_hygiene.layouts.base import INDEX, TYPES
 from memory_hygiene.pages import fields, links
 from memory_hygiene.pages.page import Page
@@ -86,7 +83,7 @@ class Filing:
     def _index(self) -> Path | None:
         """Starting an index beside pages that have none would make orphans of them all."""
         memory = self.view.whole
-        first = memory.root.layout == "folder" and not memory.root.pages
+        first = memory.layout.catch_all and not memory.root.pages
         return memory.root.index or (memory.root.path / INDEX if memory.layout.index_required or first else None)
 
     def _links_to(self, page: Page) -> list[links.Link]:
@@ -101,7 +98,7 @@ class Filing:
             return
         for link in self._links_to(old):
             words = self.draft.page(index).text[link.end :].partition("\n")[0].rstrip()
-            hide = words and self.view.whole.root.layout != "claim-pages" and not re.search(_STRUCTURE, words)
+            hide = words and not self.view.whole.layout.labelled and not re.search(_STRUCTURE, words)
             if hide:
                 self.draft.splice(index, link.end + len(words), link.end + len(words), " -->")
             self.draft.splice(index, link.end, link.end, " (superseded) <!--" if hide else " (superseded)")
@@ -109,24 +106,30 @@ class Filing:
 
 class ClaimFiling(Filing):
     def write(self, path: Path, old: Page | None) -> None:
-        today, text = self.view.whole.settings.as_of, _inert(self.note.text)
+        today = self.view.whole.settings.as_of
+        text, source = _field_value(self.note.text), _field_value(self.note.source)
         claim = clip(text, 2 * _DESCRIPTION_CHARS)
-        values = {"Fix": text, "Evidence": _inert(self.note.source), "Occurrences": "1", "Last confirmed": str(today)}
+        values = {
+            "Fix": text,
+            "Evidence": source,
+            "Occurrences": "1",
+            "Last confirmed": str(today),
+        }
         page = claims.render(claim, values | {"Status": "active", "Enforced by": "judgement"})
         extra = self._provenance(path, old) | {"false_if": self.note.false_if and f"`{self.note.false_if}`"}
-        extra |= {"source": _inert(self.note.source), "because": _inert(self.note.because)}
+        extra |= {"source": source, "because": _field_value(self.note.because)}
         # The expiry gets a paragraph of its own, where "Supersedes" cannot make it read as history.
-        expiry = f"\n{scopes.label('expires')}: {day}\n\n" if (day := extra.pop("expires")) else "\n"
-        lines = "".join(f"{scopes.label(key)}: {value}\n" for key, value in extra.items() if value)
+        expiry = f"\n{claims.label_for('expires')}: {day}\n\n" if (day := extra.pop("expires")) else "\n"
+        lines = "".join(f"{claims.label_for(key)}: {value}\n" for key, value in extra.items() if value)
         self.draft.append(path, page + expiry + lines)
         self.draft.append(self._index(), claims.index_line(path.name, claim, 1, today) + "\n", shared=True)
 
     def anchor(self, path: Path, cited: list[str]) -> None:
-        self.draft.append(path, f"{scopes.label('anchors')}: {', '.join(cited)}\n")
+        self.draft.append(path, f"{claims.label_for('anchors')}: {', '.join(cited)}\n")
 
     def repeat(self, page: Page) -> Receipt:
         claim = claims.ClaimPage(self.draft.page(page.path).text)
-        claim = claim.with_evidence(_inert(self.note.source), self.view.whole.settings.as_of)
+        claim = claim.with_evidence(_field_value(self.note.source), self.view.whole.settings.as_of)
         self.draft.rewrite(page.path, claim.text)
         tail = claims.index_line(page.path.name, "", claim.occurrences, claim.confirmed).rpartition("—")[2].lstrip()
         for link in self._links_to(page):
@@ -154,9 +157,9 @@ def description_of(text: str) -> str:
 
 
 def free_path(view: View, text: str) -> Path:
-    """A named scope's pages carry its mark, so that a clash of names tells nothing about another's."""
-    mark = sha256(str(view.scope).encode()).hexdigest()[:4]
-    stem = claims.slug_for(text[:200]) + ("" if view.scope == view.default_scope else f"-{mark}")
+    """A named scope's pages carry its hash, so that a clash of names tells nothing about another's."""
+    suffix = sha256(str(view.scope).encode()).hexdigest()[:4]
+    stem = claims.slug_for(text[:200]) + ("" if view.scope == view.default_scope else f"-{suffix}")
     folder = view.whole.root.path
     taken = {name.casefold() for name in (os.listdir(folder) if folder.is_dir() else ())}
     taken |= {INDEX.lower(), "readme.md", "agents.md", "claude.md"}
@@ -164,6 +167,6 @@ def free_path(view: View, text: str) -> Path:
     return folder / next(name for name in names if name.casefold() not in taken)
 
 
-def _inert(text: str) -> str:
+def _field_value(text: str) -> str:
     """On a claim page, a line break or `·` would start another field."""
     return one_line(text).replace("·", "-")

@@ -1,7 +1,5 @@
 """Puts the hook into Claude Code's settings, and takes it out."""
 
-from __future__ import annotations
-
 import difflib
 import json
 import os

@@ -1,7 +1,5 @@
 """Adds to and removes from valid JSON as text, so that the rest of a hand-kept file stays as it was written."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Sequence
@@ -11,7 +9,7 @@ Route = Sequence[str | int]  # keys and positions, from the top
 _BETWEEN = re.compile(r"[\s,:]*")
 
 
-class _Member(NamedTuple):
+class _JsonMember(NamedTuple):
     key: str | int
     start: int
     value: int
@@ -23,9 +21,8 @@ def inserted(text: str, route: Route, key: str | None, value: Any) -> str:
     opening, members, closing = _container(text, route)
     unit = found[0] if (found := re.search(r'(?m)^[ \t]+(?=")', text)) else "  "
     margin = "\n" + unit * (len(route) + 1)
-    member = (
-        margin + ("" if key is None else f"{json.dumps(key)}: ") + json.dumps(value, indent=unit).replace("\n", margin)
-    )
+    label = "" if key is None else f"{json.dumps(key)}: "
+    member = margin + label + json.dumps(value, indent=unit).replace("\n", margin)
     if members:
         return f"{text[: members[-1].end]},{member}{text[members[-1].end :]}"
     return f"{text[: opening + 1]}{member}\n{unit * len(route)}{text[closing:]}"
@@ -40,7 +37,7 @@ def removed(text: str, route: Route) -> str:
     return text[:start] + text[end:]
 
 
-def _container(text: str, route: Route) -> tuple[int, list[_Member], int]:
+def _container(text: str, route: Route) -> tuple[int, list[_JsonMember], int]:
     opening = _skip(text, 0)
     for step in route:
         opening = {member.key: member.value for member in _members(text, opening)}[step]
@@ -48,12 +45,12 @@ def _container(text: str, route: Route) -> tuple[int, list[_Member], int]:
     return opening, members, _skip(text, members[-1].end if members else opening + 1)
 
 
-def _members(text: str, opening: int) -> list[_Member]:
-    read, members, at = json.JSONDecoder().raw_decode, list[_Member](), _skip(text, opening + 1)
+def _members(text: str, opening: int) -> list[_JsonMember]:
+    read, members, at = json.JSONDecoder().raw_decode, list[_JsonMember](), _skip(text, opening + 1)
     while text[at] not in "]}":
         key, after = read(text, at) if text[opening] == "{" else (len(members), at)
         value = _skip(text, after)
-        members.append(_Member(key, at, value, read(text, value)[1]))
+        members.append(_JsonMember(key, at, value, read(text, value)[1]))
         at = _skip(text, members[-1].end)
     return members
 

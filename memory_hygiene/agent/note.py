@@ -1,7 +1,5 @@
 """Something to remember, and the reasons for which it may be refused."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from dataclasses import astuple, dataclass, replace

@@ -1,7 +1,5 @@
 """An agent's proposals. They join the pending plan; nothing here can approve one."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -54,9 +52,8 @@ def _rewriting(view: View, page: Page, text: str) -> tuple[Splice, ...]:
     if not text.strip():
         raise Refused("a rewrite needs the new text; to be rid of the page, propose its removal")
     if page.body_start and not _parsed(page.path, text).body_start:
-        old, new = (
-            f"\ndescription: {fields.scalar(description_of(body.strip()))}\n" for body in (page.body, text)
-        )  # a description that only repeats the body follows it
+        # A description that only repeats the body follows it.
+        old, new = (f"\ndescription: {fields.scalar(description_of(body.strip()))}\n" for body in (page.body, text))
         text = page.text[: len(page.text) - len(page.body.lstrip("\n"))].replace(old, new) + text
     after = _parsed(page.path, text)
     if any(view.field(after, key) != view.field(page, key) for key in ("scope", "readers")):

@@ -1,7 +1,5 @@
 """Matching pages within one scope, checked as they are read."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -33,8 +31,10 @@ class Match:
 
 
 def recall(query: str, roots: Sequence[Root], settings: Settings, limit: int = LIMIT) -> list[Match]:
-    if not search.words(query) or limit < 1:
-        raise HygieneError("the limit must be at least 1" if limit < 1 else "the query has no words to look for")
+    if limit < 1:
+        raise HygieneError("the limit must be at least 1")
+    if not search.words(query):
+        raise HygieneError("the query has no words to look for")
     settings = replace(settings, all=True, offline=True)
     with Cache() as cache:
         views = [View.of(root, settings, cache) for root in existing(roots)]
@@ -66,7 +66,7 @@ def _match(view: View, page: Page, entry: Entry | None, findings: list[Finding],
         verdict: Verdict = "DRIFTED" if any(map(refutes, findings)) else "UNVERIFIABLE"
         root, why = view.whole.root.path, "an index is checked, but never verified as a whole"
         entry = Entry(page.path, root, "index", page.digest, None, None, None, None, "AGE-UNKNOWN", verdict, why)
-    elif view.whole.root.layout == "claim-pages" and "trigger" in about and (fields := ClaimPage(text).fields):
+    elif view.whole.layout.labelled and "trigger" in about and (fields := ClaimPage(text).fields):
         # The closing lines name the page that this one replaced, and so restate the old claim.
         text = text[: fields[-1].end]
     return Match(entry, text, search.excerpt(text, query, _PAGE_CHARS), about, tuple(findings))

@@ -1,7 +1,5 @@
 """Writes a note into a root, in that root's own layout."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from dataclasses import replace
@@ -35,9 +33,10 @@ def remember(root: Root, note: Note, settings: Settings) -> Receipt:
         note = notes.accepted(note, secret_pages.values(root.secret_pages, cache))
     if problem := unwritable(root):
         raise Refused(f"{root.path} {problem}; nothing was written")
-    if root.state == "ABSENT" and (project := settings.project or LAYOUTS[root.layout].project(root.path, settings)):
+    layout = LAYOUTS[root.layout]
+    if root.state == "ABSENT" and (project := settings.project or layout.project(root.path, settings)):
         root = replace(root, project=Path(os.path.realpath(project)))
-    if note.kind == "state" and root.layout != "four-tier":
+    if note.kind == "state" and not layout.tiered:
         if not note.corrects:
             raise Refused(
                 "this is working state, which is false by tomorrow, and this layout has no working.md for it; "
@@ -48,8 +47,8 @@ def remember(root: Root, note: Note, settings: Settings) -> Receipt:
 
         def write(draft: Draft) -> Receipt:
             view = View.of(relist([root], settings)[0], settings, cache)
-            if root.layout != "four-tier":
-                return _file((ClaimFiling if root.layout == "claim-pages" else Filing)(view, draft, note))
+            if not layout.tiered:
+                return _file((ClaimFiling if layout.labelled else Filing)(view, draft, note))
             if view.scope != view.default_scope:
                 raise Refused(f"{root.path} is one agent's own, and holds no other scope; give that scope an agent")
             return tiers.file_note(draft, root, note, settings)
@@ -75,32 +74,25 @@ def _file(filing: Filing) -> Receipt:
     path = free_path(view, note.text)
     filing.write(path, old)
     remarks += _retire(filing, old, path) if old else _alike(view, note, successors)
-    remarks += [*_test(filing, path), *_overflow(filing)]
+    remarks += [*_anchor(filing, path), *_overflow(filing)]
     return Receipt("written", path, tuple(remarks))
 
 
 def _repeats(view: View, note: Note, page: Page) -> bool:
     """Only the same words in the same order: one changed number or "not" makes it another claim."""
-    if page.problem or any(
-        value and value.strip("`") != view.field(page, key).strip("`")
-        for key, value in (("expires", note.expires), ("false_if", note.false_if))
-    ):
+    terms = {"expires": note.expires, "false_if": note.false_if}
+    if page.problem or any(value and value != view.field(page, key).strip("`") for key, value in terms.items()):
         return False
-    if note.readers != Note.readers and note.readers != view.field(page, "readers"):
+    if note.readers not in (Note.readers, view.field(page, "readers")):
         return False
-    if (
-        not note.expires
-        and (end := dates.parse_or_none(view.field(page, "expires")))
-        and end < view.whole.settings.as_of
-    ):
+    end = dates.parse_or_none(view.field(page, "expires"))
+    if not note.expires and end and end < view.whole.settings.as_of:
         return False
     body = page.body.strip()
     heading, _, rest = body.partition("\n") if body.startswith("# ") else ("", "", body)
     stated = (heading[2:], rest, rest.strip().partition("\n\n")[0], page.get("description"))
-    wanted = gist(note.text)
-    return any(
-        len(text) <= 2 * len(note.text) + 20 and not text.endswith("…") and gist(text) == wanted for text in stated
-    )
+    wanted, longest = gist(note.text), 2 * len(note.text) + 20
+    return any(len(text) <= longest and not text.endswith("…") and gist(text) == wanted for text in stated)
 
 
 def _retire(filing: Filing, old: Page, path: Path) -> Iterator[str]:
@@ -132,7 +124,7 @@ def _overflow(filing: Filing) -> Iterator[str]:
             yield f"Warning: {finding.message}. `memory-hygiene run` proposes a shorter index."
 
 
-def _test(filing: Filing, path: Path) -> Iterator[str]:
+def _anchor(filing: Filing, path: Path) -> Iterator[str]:
     """Records the page's anchors, and says what would retire it."""
     note, memory, page = filing.note, filing.view.whole, filing.draft.page(path)
     files = citing.files(memory, page)

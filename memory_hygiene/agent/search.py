@@ -1,7 +1,5 @@
 """Finds pages by their words."""
 
-from __future__ import annotations
-
 import math
 import re
 import unicodedata
@@ -10,27 +8,21 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from memory_hygiene.pages.page import Page
+from memory_hygiene.text.words import stem, terms
 
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_WORD = rf"(?=([{_UNSPACED}]{{2}}))|([^\W_{_UNSPACED}]+|(?<![{_UNSPACED}])[{_UNSPACED}](?![{_UNSPACED}]))"
-_COMMON = frozenset(
-    "a about an and any are as at be by can did do does for from has have how i in is it its me my of on or our "  # noqa: SIM905
-    "should that the their there this to us was we were what when where which who why with you".split()
-)
 _HEAD_WEIGHT = 3
 _RUNNER_UP = 0.5  # of the best score
 
 
 def words(text: str) -> list[str]:
-    """Stems, in order. Scripts without spaces give pairs of characters."""
-    found = re.findall(_WORD, unicodedata.normalize("NFKC", text).casefold())
-    return [pair or _stem(word) for pair, word in found]
+    """Stems, in order. Each part of `a_name` counts as a word."""
+    return list(map(_stem, terms(unicodedata.normalize("NFKC", text).replace("_", " "))))
 
 
 def ranked(pages: Sequence[Page], query: str) -> list[Page]:
     """Best first, by BM25 with the name and description counting most. Pages far behind the best are left out."""
-    terms = _terms(query)
-    counts = [_counts(page, terms) for page in pages]
+    wanted = set(words(query))
+    counts = [_counts(page, wanted) for page in pages]
     holding = Counter(term for each in counts for term in each)
     usual = sum(len(page.text) for page in pages) / max(len(pages), 1)
 
@@ -47,8 +39,8 @@ def excerpt(text: str, query: str, room: int) -> str:
     """The text if it fits; else the lines that match best, with their neighbours, in order."""
     if len(text) <= room:
         return text
-    terms, lines = _terms(query), [line[: room // 2] for line in text.split("\n")]
-    hits = [len(terms.intersection(words(line))) for line in lines]
+    wanted, lines = set(words(query)), [line[: room // 2] for line in text.split("\n")]
+    hits = [len(wanted.intersection(words(line))) for line in lines]
     kept = set()
     for number in sorted(range(len(lines)), key=lambda at: (-hits[at], -sum(hits[max(0, at - 2) : at + 3]))):
         if (room := room - len(lines[number]) - 3) < 0:
@@ -57,20 +49,15 @@ def excerpt(text: str, query: str, room: int) -> str:
     return "\n".join(lines[at] if at in kept else "…" for at in range(len(lines)) if at in kept or at - 1 in kept)
 
 
-def _terms(query: str) -> set[str]:
-    asked = set(words(query))
-    return asked - set(map(_stem, _COMMON)) or asked
-
-
-def _counts(page: Page, terms: set[str]) -> Counter[str]:
+def _counts(page: Page, wanted: set[str]) -> Counter[str]:
     head = f"{page.path.stem} {page.get('name')} {page.get('description')}\n"
     lines = unicodedata.normalize("NFKC", head * _HEAD_WEIGHT + page.body).casefold().split("\n")
     # Splitting into words is the slow part, so only lines that may hold a term are split.
-    likely = "\n".join(line for line in lines if any(map(line.__contains__, terms)))
-    return Counter(word for word in words(likely) if word in terms)
+    likely = "\n".join(line for line in lines if any(map(line.__contains__, wanted)))
+    return Counter(word for word in words(likely) if word in wanted)
 
 
 @lru_cache(maxsize=50_000)
 def _stem(word: str) -> str:
-    """Always a prefix of the word."""
-    return re.sub(r"(?<=\w{3})(?:i?es|i?ed|ings?|ments?|(?<!s)s|e|y)$", "", word) if word.isalpha() else word
+    """Always a prefix of the word. A term has lost its final s already, and "deployed" has two endings."""
+    return stem(stem(re.sub(r"(?<=[a-z]{3})(?:ied?|ment)$", "", word)))

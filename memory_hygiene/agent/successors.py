@@ -1,12 +1,10 @@
 """Which page has taken another's place."""
 
-from __future__ import annotations
-
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from memory_hygiene.agent.view import View
-from memory_hygiene.layouts.claim_pages_text import ClaimPage
 from memory_hygiene.pages import lifecycle, links
 from memory_hygiene.pages.page import Page
 
@@ -31,29 +29,23 @@ class Successors:
     def current(self, page: Page) -> Page | None:
         """None where the chain ends in a page that was retired, or replaced by one that is gone or out of scope."""
         page = self.latest(page)
-        ended = self._named(page) or (self._claims and ClaimPage(page.body).status in ("retired", "superseded"))
-        return None if ended and not self._after(page) else page
+        return None if lifecycle.is_superseded(self._with_fields(page)) and not self._after(page) else page
 
     def _after(self, page: Page) -> Path | None:
-        named = (self._resolve(page, name) for name in self._named(page))
+        named = (self._resolve(page, name) for name in lifecycle.successors(self._with_fields(page)))
         return next(filter(None, named), None) or self._replaced.get(page.path)
 
     def _resolve(self, source: Page, name: str) -> Path | None:
         return self._resolver.resolve(source.path, links.Link("wiki", name.strip("[] "), 0, 0, 0, 0))
 
-    def _named(self, page: Page) -> list[str]:
-        own = [ClaimPage(page.body).successor] if self._claims else []
-        return list(filter(None, (*lifecycle.successors(page), *own)))
-
-    @property
-    def _claims(self) -> bool:
-        return self._view.whole.root.layout == "claim-pages"
+    def _with_fields(self, page: Page) -> Page:
+        fields = self._view.whole.layout.lifecycle_fields(page)
+        return replace(page, meta=page.meta | fields) if fields else page
 
     @cached_property
     def _replaced(self) -> dict[Path | None, Path]:
         return {
             self._resolve(page, name): page.path
             for page in self._view.pages.values()
-            for name in lifecycle.predecessors(page) or [self._view.field(page, "supersedes")]
-            if not lifecycle.is_placeholder(name)
+            for name in lifecycle.predecessors(self._with_fields(page))
         }

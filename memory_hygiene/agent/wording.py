@@ -53,7 +53,7 @@ def matches(found: Sequence[Match]) -> str:
     for match in found:
         about = ", ".join(f"{key} {quoted(value, 120)}" for key, value in match.about.items())
         lines = [verdict_line(match.entry), *finding_lines(match.findings, 5), about, block(match.excerpt)]
-        parts.append(
-            "\n".join(filter(None, [*lines, "(An excerpt; the file has more.)" * (match.excerpt != match.text)]))
-        )
+        if match.excerpt != match.text:
+            lines.append("(An excerpt; the file has more.)")
+        parts.append("\n".join(filter(None, lines)))
     return "\n\n".join([*parts, DATA])

@@ -1,7 +1,5 @@
 """Memory layouts. To add one, write a `Layout` and list it here; the first that matches a path has it."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 
@@ -32,16 +30,16 @@ _LAYOUTS = (
     ClaudeAuto(),
 )
 FALLBACK = Folder(_LAYOUTS)
-LAYOUTS: dict[str, Layout] = {store.name: store for store in (*_LAYOUTS, FALLBACK)}
+LAYOUTS: dict[str, Layout] = {layout.name: layout for layout in (*_LAYOUTS, FALLBACK)}
 
 
 def detect(path: Path) -> Layout:
     """A page or a subfolder has the layout of the nearest root around it."""
     may_guess = (path, path.parent) if os.path.isfile(path) else (path,)
     for place in (path, *path.parents):
-        for store in _LAYOUTS:
-            if store.matches(place) if place in may_guess else store.certain(place):
-                return store
+        for layout in _LAYOUTS:
+            if layout.matches(place) if place in may_guess else layout.certain(place):
+                return layout
         above = place.parent
         if place.name.startswith(".") or os.path.lexists(place / ".git"):
             break

@@ -1,7 +1,5 @@
 """What a layout must answer. The defaults describe a plain folder of markdown."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Mapping
@@ -9,21 +7,18 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from memory_hygiene.core import limits, places
 from memory_hygiene.core.cache import Cache
 from memory_hygiene.core.errors import Unreadable
-from memory_hygiene.core.model import Results, Root
+from memory_hygiene.core.model import Root
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.layouts import projects
 from memory_hygiene.pages import lifecycle
 from memory_hygiene.pages import page as pages
 from memory_hygiene.pages.page import Page
 from memory_hygiene.pages.walk import walk
-
-if TYPE_CHECKING:
-    from memory_hygiene.layouts.memory import Memory
 
 INDEX = "MEMORY.md"
 TYPES = ("project", "reference", "feedback", "user")
@@ -54,6 +49,10 @@ class Layout:
     loaded_whole = False  # is every file loaded unasked? Each then has a set part to play, and no read is recorded
     kept_by_hand = False  # does a person write the files, with whatever frontmatter their editor wants?
     labelled = False  # are a page's fields `Label: value` lines in its body?
+    tiered = False  # is a note an entry in one of a few set files, one of which holds working state?
+    for_subagent = False  # is it the memory of a subagent, and not of the agent that the user talks to?
+    catch_all = False  # does it take any path, so that nothing shows which agent reads the pages?
+    refuses_notes = ""  # why `remember` may not write here
     link_styles: tuple[str, ...] = ("wiki",)  # besides links to files
     usual: tuple[str, ...] = ()  # places in a project that are reported even when they are absent
     also: tuple[str, ...] = ()  # places in a project that are reported only when they exist
@@ -69,7 +68,7 @@ class Layout:
         return [found for name in (*self.usual, *self.also) if (found := named(project / name))]
 
     def matches(self, path: Path) -> bool:
-        """Whether the path is a root of this layout. `stores.detect` sees to the pages inside one."""
+        """Whether the path is a root of this layout. `layouts.detect` sees to the pages inside one."""
         return True
 
     def certain(self, path: Path) -> bool:
@@ -99,9 +98,8 @@ class Layout:
             raise Unreadable(f"it has more pages than the limit of {limits.PAGES_PER_ROOT:,} for one root")
         exact = str(path / INDEX)
         index = exact if exact in found else next((file for file in found if file.lower() == exact.lower()), None)
-        return Listing(
-            tuple(Path(file) for file in found if file != index), Path(index) if index else None, (*unlisted,)
-        )
+        entries = tuple(Path(file) for file in found if file != index)
+        return Listing(entries, Path(index) if index else None, tuple(unlisted))
 
     def read(self, root: Root, paths: Iterable[Path], cache: Cache, known: Mapping[str, str]) -> list[Page]:
         """One page per path, in order. Never raises. `known` are the secrets of other pages."""
@@ -143,6 +141,14 @@ class Layout:
         """The shell command that the page gives as proof of its own falsehood, or an empty string."""
         return lifecycle.value(page, "false_if")
 
+    def field(self, page: Page, key: str) -> str:
+        """A field that `remember` writes, or an empty string."""
+        return page.nested(key)
+
+    def lifecycle_fields(self, page: Page) -> dict[str, str]:
+        """What the page's body says of its succession, under the frontmatter keys that `lifecycle` reads."""
+        return {}
+
     def load_limit(self, page: Page) -> LoadLimit | None:
         """How much of a file that is loaded at every start its program will take."""
         return None
@@ -151,22 +157,17 @@ class Layout:
         """Whether `@path` in this page pulls in another file."""
         return False
 
-    def check(self, memory: Memory) -> Results:
-        """The layout's own limits, shape and upkeep."""
-        from memory_hygiene.layouts import loading, overlaps
-
-        return Results((*overlaps.find(memory), *loading.find(memory)))
-
-    def export(self, memory: Memory, results: Results, trigger: str) -> dict[str, str]:
-        """Files for the state folder (name -> text) that hand a run's results to a program that owns its store."""
-        return {}
-
 
 def subfolders(path: Path) -> list[Path]:
     try:
         return sorted(item for item in path.iterdir() if item.name[0] != "." and os.path.isdir(item))
     except OSError:
         return []
+
+
+def memory_folders(path: Path) -> list[Path]:
+    """The `memory` in each subfolder that has one."""
+    return [folder / "memory" for folder in subfolders(path) if os.path.lexists(folder / "memory")]
 
 
 def named(path: Path) -> Path | None:

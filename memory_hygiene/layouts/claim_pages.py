@@ -1,23 +1,18 @@
 """Claim pages: one lesson a page in `memory/`, indexed by the MEMORY.md beside it. Only `compact` changes them."""
 
-from __future__ import annotations
-
 import os
 import re
+from dataclasses import replace
 from datetime import date
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from memory_hygiene.core.errors import Unreadable
-from memory_hygiene.core.model import Results
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.layouts.base import INDEX, Layout, Listing, named
+from memory_hygiene.layouts.claim_pages_text import ClaimPage, label_for
 from memory_hygiene.pages.page import Page
 from memory_hygiene.text.encoding import read_text
-
-if TYPE_CHECKING:
-    from memory_hygiene.layouts.memory import Memory
 
 FOLDER = "memory"
 ARCHIVE = "MEMORY_ARCHIVE.md"
@@ -50,25 +45,28 @@ class ClaimPages(Layout):
 
     def listing(self, path: Path) -> Listing:
         listing, index = super().listing(path), named(path.parent / INDEX)
-        return Listing(listing.pages, index, listing.unlisted) if path.name == FOLDER and index else listing
+        return replace(listing, index=index) if path.name == FOLDER and index else listing
 
     def type_of(self, page: Page) -> str:
         return "claim"
 
     def stamp_of(self, page: Page) -> date | None:
-        from memory_hygiene.layouts.claim_pages_text import ClaimPage
-
         return ClaimPage(page.body).confirmed
 
     def condition(self, page: Page) -> str:
-        from memory_hygiene.layouts.claim_pages_text import ClaimPage
-
         return ClaimPage(page.text).term("False if").strip("` ")
 
-    def check(self, memory: Memory) -> Results:
-        from memory_hygiene.layouts.claim_pages_shape import check
+    def field(self, page: Page, key: str) -> str:
+        # An older claim page may use "Scope" for prose.
+        opening = "(?:user|project):" if key == "scope" else ""
+        lines: list[str] = re.findall(rf"(?m)^{label_for(key)}: ({opening}.*)", page.body)
+        return page.nested(key) or (lines[-1].strip() if lines else "")
 
-        return Results.join([super().check(memory), check(memory)])
+    def lifecycle_fields(self, page: Page) -> dict[str, str]:
+        claim = ClaimPage(page.body)
+        successor = claim.successor and f"{claim.successor}.md"
+        fields = {"status": claim.status, "superseded_by": successor, "supersedes": self.field(page, "supersedes")}
+        return {key: value for key, value in fields.items() if value}
 
 
 def _holds_claims(folder: Path) -> bool:

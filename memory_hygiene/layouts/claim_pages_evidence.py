@@ -1,7 +1,5 @@
 """Splits a claim page's Evidence into occurrences. People separate them by lines, `·` or commas."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -14,14 +12,14 @@ _REFERENCE = re.compile(
 _BARE = re.compile(r"(?:(?:commit|run) )?\S+(?: \(.*\))?\.?", re.S)
 
 
-class Entry(NamedTuple):
+class Occurrence(NamedTuple):
     text: str
     start: int
     end: int
 
 
 class Split(NamedTuple):
-    entries: tuple[Entry, ...]
+    entries: tuple[Occurrence, ...]
     ambiguous: bool  # another split is as plausible, so the count cannot be checked
 
     @property
@@ -56,7 +54,7 @@ def split(text: str, spans: Iterable[Span], stated: int | None) -> Split:
     for start, end in plain[1:]:
         continues = re.match(r"[A-Z]\w{0,3}-?\d", text[start:end]) and reference(text[slice(*glued[-1])])
         glued.append((glued.pop()[0] if continues else start, end))
-    readings = [Split(tuple(Entry(text[a:b], a, b) for a, b in each), False) for each in (plain, glued, fine)]
+    readings = [Split(tuple(Occurrence(text[a:b], a, b) for a, b in each), False) for each in (plain, glued, fine)]
     fitting = next((reading for reading in readings if reading.total == stated), readings[0])
     return Split(fitting.entries, readings[0].total != stated and not plain == glued == fine)
 

@@ -1,18 +1,14 @@
 """What is wrong with the shape of a store of claim pages. `scan` flags it, and `compact` mends what it can."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from memory_hygiene.core.model import Finding, Results
+from memory_hygiene.layouts import chains
 from memory_hygiene.layouts.claim_pages import CEILING_BYTES, CEILING_PAGES
 from memory_hygiene.layouts.claim_pages_text import REQUIRED, ClaimPage, wording
-
-if TYPE_CHECKING:
-    from memory_hygiene.layouts.memory import Memory
+from memory_hygiene.layouts.memory import Memory
 
 CEILING = f"{CEILING_PAGES} pages or {CEILING_BYTES // 1024} KB"
 _FIX = "`memory-hygiene compact` proposes what can be mended without inventing anything."
@@ -84,13 +80,5 @@ def faults(page: ClaimPage) -> Iterator[tuple[int, str]]:
 
 def cycles(successors: Mapping[str, str]) -> dict[str, str]:
     """For each page whose successors lead back to it, that fault in words."""
-    found, done = dict[str, str](), set[str]()
-    for slug in successors:
-        trail = []
-        while successors.get(slug) and slug not in done:
-            done.add(slug)
-            trail.append(slug)
-            slug = successors[slug]
-        ring = trail[trail.index(slug) :] if slug in trail else []
-        found |= dict.fromkeys(ring, f"it is in a supersede cycle: {' → '.join([*ring[:10], slug])}")
-    return found
+    rings, _ = chains.follow({slug: successor for slug, successor in successors.items() if successor})
+    return {slug: f"it is in a supersede cycle: {' → '.join([*ring[:10], ring[0]])}" for ring in rings for slug in ring}

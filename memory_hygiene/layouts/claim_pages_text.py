@@ -13,7 +13,7 @@ from urllib.parse import quote
 
 from memory_hygiene.layouts import claim_pages_evidence as evidence
 from memory_hygiene.pages import lifecycle
-from memory_hygiene.text import dates
+from memory_hygiene.text import dates, markdown
 
 REQUIRED = ("Applies when", "Root cause", "Fix", "Evidence", "Occurrences", "Last confirmed", "Status")
 LABELS = (*REQUIRED, "Enforced by", "Promoted to")
@@ -22,7 +22,8 @@ _PROSE = ("Applies when", "Root cause", "Fix", "Decision", "Guidance", "Scope")
 _FOOTER = ("Occurrences", "Last confirmed", "Status")
 _SLUG = 60
 _LEADING = "a|an|the|and|or|not|no|to|of|in|on|at|for|from|with|when|before|after|every|is|are|must|never"
-_INERT = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1[^\n]*|\Z)|`[^`\n]+`|<!--.*?(?:-->|\Z)", re.S | re.M)
+# Fields end with their lines, so a stray backtick must not pair with one on a later line.
+_INLINE = r"(?s)`[^`\n]+`|<!--.*?(?:-->|\Z)"
 
 
 class Field(NamedTuple):
@@ -41,8 +42,12 @@ class ClaimPage:
     labels: tuple[str, ...] = LABELS
 
     @cached_property
+    def _wording(self) -> str:
+        return wording(self.text)
+
+    @cached_property
     def _title(self) -> re.Match[str] | None:
-        return re.search(r"^#[ \t]+(\S.*)", wording(self.text), re.M)
+        return re.search(r"^#[ \t]+(\S.*)", self._wording, re.M)
 
     @property
     def claim(self) -> str:
@@ -50,7 +55,7 @@ class ClaimPage:
 
     @cached_property
     def fields(self) -> tuple[Field, ...]:
-        return tuple(_fields(self.text, self.labels))
+        return tuple(_fields(self.text, self._wording, self.labels))
 
     def field(self, label: str) -> Field | None:
         return next((field for field in self.fields if field.label == label), None)
@@ -64,7 +69,7 @@ class ClaimPage:
 
     def term(self, label: str) -> str:
         """One of the `TERMS`, each a line of its own. "False if: none" and "Expires: never" set no end."""
-        found = re.search(rf"(?im)^{label}:[ \t]*(.*)", wording(self.text))
+        found = re.search(rf"(?im)^{label}:[ \t]*(.*)", self._wording)
         value = self.text[slice(*found.span(1))].strip() if found else ""
         return "" if label in ("Expires", "False if") and lifecycle.is_placeholder(value) else value
 
@@ -159,6 +164,12 @@ def index_line(name: str, claim: str, occurrences: int | None, confirmed: date |
     return f"- [{slug}](memory/{target}) — {claim} · occurrences {count} · {confirmed or 'undated'}"
 
 
+def label_for(key: str) -> str:
+    """The label of the closing line that stands for a frontmatter key."""
+    # On an older claim page, a bare "Source" is the evidence.
+    return "First source" if key == "source" else key.replace("_", " ").capitalize()
+
+
 def slug_for(claim: str) -> str:
     """A long claim is cut after a clause, or else after a word that can end a phrase."""
     text = unicodedata.normalize("NFC", re.sub(r"['’]", "", claim[:300].lower()))
@@ -178,12 +189,20 @@ def day_in(value: str) -> date | None:
 
 
 def wording(text: str) -> str:
-    """The text at the same length with code and comments blanked, so that nothing in them is taken for structure."""
-    return _INERT.sub(lambda found: ("\1" if found[0][0] == "<" else "\2") * len(found[0]), text)
+    """The text at the same length with \\1 for comments and \\2 for code, so that neither is taken for structure."""
+    pieces, done = [], 0
+    for block in markdown.parse(text).blocks:
+        if block.kind == "code":  # the block leaves out its two fence lines
+            start, end = text.rfind("\n", 0, block.start - 1) + 1, text.find("\n", block.end + 1)
+            end = len(text) if end < 0 else end
+            pieces += [text[done:start], "\2" * (end - start)]
+            done = end
+    unfenced = "".join([*pieces, text[done:]])
+    return re.sub(_INLINE, lambda found: ("\1" if found[0][0] == "<" else "\2") * len(found[0]), unfenced)
 
 
-def _fields(text: str, labels: tuple[str, ...]) -> Iterator[Field]:
-    names, plain = {label.lower(): label for label in labels}, wording(text)
+def _fields(text: str, plain: str, labels: tuple[str, ...]) -> Iterator[Field]:
+    names = {label.lower(): label for label in labels}
     opener = rf"(?:^[ \t]{{0,3}}(?:[-*+] +)?| ?· *)(\*\*|__)?({'|'.join(labels)})(?:\1?:(?(1)\1?))[ \t]*"
     found = list(re.finditer(opener, plain, re.I | re.M))
     for label, following in zip(found, [*found[1:], None], strict=False):

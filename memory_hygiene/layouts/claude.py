@@ -1,7 +1,5 @@
 """Claude Code's auto memory and its subagents' memory."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,7 +7,7 @@ from pathlib import Path
 from memory_hygiene.core import places
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.layouts import claude_projects, projects
-from memory_hygiene.layouts.base import INDEX, Layout, named, subfolders
+from memory_hygiene.layouts.base import INDEX, Layout, memory_folders, named, subfolders
 from memory_hygiene.layouts.claude_settings import moved, own_folder
 from memory_hygiene.repo import checkouts
 
@@ -42,9 +40,7 @@ class ClaudeAuto(Layout):
     def children(self, path: Path) -> list[Path]:
         if _is_projects(path.parent) and os.path.isdir(path) and not named(path / INDEX):
             return [path / "memory"]
-        if not _is_projects(path):
-            return []
-        return [folder / "memory" for folder in subfolders(path) if os.path.lexists(folder / "memory")]
+        return memory_folders(path) if _is_projects(path) else []
 
     def project(self, path: Path, settings: Settings) -> Path | None:
         path = self.home(path)
@@ -52,14 +48,16 @@ class ClaudeAuto(Layout):
             return moved_from(path, settings) or _owner(path) or super().project(path, settings)
         here, project = projects.working(settings), claude_projects.project_of(folder, settings.cwd)
         # The store answers for the checkout at hand, unless it is of another project that has the same slug.
-        main, other = checkouts.main_of(here), project if project and os.path.isdir(project) else None
-        rival = other and checkouts.main_of(other) != main and folder.name == claude_projects.name_for(main)
-        return here if path == own_folder(here) and not rival else project and checkouts.with_files(project)
+        main = checkouts.main_of(here)
+        is_other = project and os.path.isdir(project) and checkouts.main_of(project) != main
+        if path == own_folder(here) and not (is_other and folder.name == claude_projects.name_for(main)):
+            return here
+        return project and checkouts.with_files(project)
 
 
 class ClaudeSubagent(Layout):
     name = "claude-subagent"
-    index_required = cuts_index = True
+    index_required = cuts_index = for_subagent = True
     usual = tuple(f".claude/{name}" for name in _AGENT_FOLDERS)
 
     def discover(self, settings: Settings) -> Iterator[Path]:

@@ -1,7 +1,5 @@
 """Which project a folder under Claude Code's `projects/` belongs to. The slug alone cannot be reversed."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

@@ -1,7 +1,5 @@
 """Which folder Claude Code keeps its memory in. The rules are those that version 2.1.358 was seen to follow."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
@@ -34,7 +32,7 @@ class Loaded(NamedTuple):
     why_not: str = ""  # why there is no folder that we may use
 
 
-class _Source(NamedTuple):
+class _SettingsFile(NamedTuple):
     file: Path
     values: dict[str, Any]
     project: Path | None  # None for the user's and the administrator's files
@@ -90,21 +88,22 @@ def files(working: Path) -> dict[Path, Path | None]:
     return found | {places.claude_dir() / "settings.json": None}
 
 
-def _sources(working: Path) -> list[_Source]:
+def _sources(working: Path) -> list[_SettingsFile]:
     found = []
     for file, project in files(working).items():
         try:
             values = json.loads(read_bytes(file)[0])
-            values.keys()
-        except (Unreadable, ValueError, AttributeError, RecursionError):
+        except (Unreadable, ValueError, RecursionError):
+            continue
+        if not isinstance(values, dict):
             continue
         # One value of the wrong type makes the agent pass over the whole file.
         if isinstance(values.get(_DIRECTORY, ""), str) and isinstance(values.get(_ENABLED, True), bool):
-            found.append(_Source(file, values, project))
+            found.append(_SettingsFile(file, values, project))
     return found
 
 
-def _switched_off(sources: list[_Source]) -> str:
+def _switched_off(sources: list[_SettingsFile]) -> str:
     """What switches auto memory off, or an empty string."""
     variables = dict(os.environ)
     for source in reversed(sources):
@@ -135,7 +134,7 @@ def _relative(value: str, project: Path) -> Path | None:
     return Path(os.path.normpath(project / value)) if usable else None
 
 
-def _objection(source: _Source, folder: Path, working: Path) -> str:
+def _objection(source: _SettingsFile, folder: Path, working: Path) -> str:
     real, top = Path(os.path.realpath(folder)), places.checkout_or_folder(working)
     tops = (top, checkouts.main_of(top))
     if any(each.is_relative_to(real) for each in tops):

@@ -1,7 +1,5 @@
 """The memory banks of Cline, Roo Code and Kilo Code: plain pages, all read at the start of a task."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from memory_hygiene.core.settings import Settings

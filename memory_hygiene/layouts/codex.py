@@ -1,7 +1,5 @@
 """Codex's memories. Codex generates them and would overwrite an edit, so they are only flagged."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 
@@ -14,6 +12,7 @@ class Codex(Layout):
     name = "codex"
     loaded_whole = True
     writable = stamps = archives = False
+    refuses_notes = "is written only by its own program (codex)"
 
     def discover(self, settings: Settings) -> list[Path]:
         return [codex_dir() / "memories"]

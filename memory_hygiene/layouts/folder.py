@@ -1,7 +1,5 @@
 """The fallback: any folder or file of markdown. A project's top, or an agent's dot folder, stands for its memory."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,10 +12,10 @@ from memory_hygiene.layouts.claude import moved_from
 from memory_hygiene.layouts.claude_settings import own_folder
 from memory_hygiene.layouts.instructions import Instructions
 
-_DOT_FOLDERS = {".claude", ".serena", ".kilocode", ".roo", ".cursor", ".wrongstack"}
-
 
 class Folder(Layout):
+    catch_all = True
+
     def __init__(self, layouts: Sequence[Layout]) -> None:
         self._layouts = layouts
 
@@ -36,14 +34,14 @@ class Folder(Layout):
             return []
         if path == places.claude_dir() or (path.name == ".claude" and os.path.isdir(path / "projects")):
             return self._roots([path / name for name in ("projects", "agent-memory", "memory", "CLAUDE.md", "rules")])
-        if path.name in _DOT_FOLDERS:
+        if path.name in projects.DOT_FOLDERS:
             inside = [place for place in self._places(path.parent) if place.is_relative_to(path)]
             return self._roots(inside) or [path / "memory"]
         return self._of_project(path)
 
     def _of_project(self, top: Path) -> list[Path]:
         """Empty for a folder of notes, which may well have a CLAUDE.md or a repository of its own."""
-        if any(store.certain(top) for store in self._layouts):
+        if any(layout.certain(top) for layout in self._layouts):
             return []
         found = [place for part in projects.parts(top) for place in self._places(part)]
         kept_here = [place for place in found if place.is_relative_to(top)]
@@ -57,12 +55,12 @@ class Folder(Layout):
         return self._roots([*found, *_plain_memory(top), *filter(None, [named(top / INDEX)])]) or [own_folder(top)]
 
     def _places(self, project: Path) -> list[Path]:
-        return [place for store in self._layouts for place in store.within(project)]
+        return [place for layout in self._layouts for place in layout.within(project)]
 
     def _roots(self, found: list[Path]) -> list[Path]:
         roots = []
         for place in filter(os.path.lexists, found):
-            grouped = next(filter(None, (store.children(place) for store in self._layouts)), None)
+            grouped = next(filter(None, (layout.children(place) for layout in self._layouts)), None)
             roots += grouped or ([] if place.name == "projects" else [place])
         return roots
 

@@ -1,7 +1,5 @@
 """Gemini CLI: GEMINI.md, which is read like an instruction file, and a memory folder for each project."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os
@@ -12,7 +10,7 @@ from pathlib import Path
 from memory_hygiene.core.errors import Unreadable
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.layouts import projects
-from memory_hygiene.layouts.base import Layout, named, subfolders
+from memory_hygiene.layouts.base import Layout, memory_folders, named
 from memory_hygiene.pages.page import Page
 from memory_hygiene.text.encoding import read_bytes
 
@@ -30,8 +28,8 @@ class Gemini(Layout):
         return [*super().discover(settings), *every]
 
     def within(self, project: Path) -> list[Path]:
-        own = [folder for folder in _folders(_gemini_dir() / "tmp") if _project_of(folder.parent, project) == project]
-        return super().within(project) + own
+        every = memory_folders(_gemini_dir() / "tmp")
+        return super().within(project) + [folder for folder in every if _project_of(folder.parent, project) == project]
 
     def matches(self, path: Path) -> bool:
         if path.parts[-2:] == (".gemini", "tmp"):
@@ -40,7 +38,7 @@ class Gemini(Layout):
 
     def children(self, path: Path) -> list[Path]:
         if path.parts[-2:] == (".gemini", "tmp"):
-            return _folders(path) or [path / "memory"] * os.path.isdir(path)
+            return memory_folders(path) or [path / "memory"] * os.path.isdir(path)
         if path.name != ".gemini":
             return []
         return [*filter(None, [named(path / _FILE)]), *self.children(path / "tmp")]
@@ -60,10 +58,6 @@ def _gemini_dir() -> Path:
 
 def _is_folder(path: Path) -> bool:
     return path.name == "memory" and (".gemini", "tmp") in (path.parts[-4:-2], path.parts[-3:-1])
-
-
-def _folders(tmp: Path) -> list[Path]:
-    return [folder / "memory" for folder in subfolders(tmp) if os.path.lexists(folder / "memory")]
 
 
 def _project_of(folder: Path, likely: Path) -> Path | None:

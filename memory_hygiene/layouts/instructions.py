@@ -1,7 +1,5 @@
 """Instruction files. A person keeps them, so they are checked for drift but never aged, stamped or archived."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from memory_hygiene.core import places
@@ -27,6 +25,7 @@ class Instructions(Layout):
     name = "instructions"
     loaded_whole = kept_by_hand = True
     stamps = archives = False
+    refuses_notes = "holds instructions, which a person keeps"
     usual = ("CLAUDE.md", "AGENTS.md", ".cursor/rules")
     also = (".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.override.md", *_RULES)
 

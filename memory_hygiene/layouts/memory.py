@@ -1,7 +1,5 @@
 """One root, read once, as every check sees it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """OpenClaw's workspace: a curated MEMORY.md, beside a `memory` folder with one journal a day."""
 
-from __future__ import annotations
-
 import os
 import re
 from dataclasses import replace

@@ -1,11 +1,8 @@
 """Projects on disk: the one being worked in, and the parts of a monorepo that keep memory of their own."""
 
-from __future__ import annotations
-
 import os
 from collections import deque
 from collections.abc import Container, Iterator
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -13,7 +10,8 @@ from memory_hygiene.core import places
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.repo import checkouts
 
-_MARKS = {".claude", ".serena", ".kilocode", ".roo", ".cursor", ".wrongstack", "memory-bank"}
+DOT_FOLDERS = {".claude", ".serena", ".kilocode", ".roo", ".cursor", ".wrongstack"}
+_AGENT_FOLDERS = {*DOT_FOLDERS, "memory-bank"}
 # What lies in these is someone else's memory, or a sample of memory.
 _FOREIGN = {
     "node_modules", "vendor", "third_party", "venv", "dist", "build", "target",
@@ -46,18 +44,18 @@ def up_to_top(path: Path) -> Iterator[Path]:
 
 
 def holds_code(folder: Path) -> bool:
-    with suppress(OSError):
-        return any(
-            name in _MANIFESTS or name.endswith((".sln", ".csproj", ".xcodeproj")) for name in os.listdir(folder)
-        )
-    return False
+    try:
+        names = os.listdir(folder)
+    except OSError:
+        return False
+    return any(name in _MANIFESTS or name.endswith((".sln", ".csproj", ".xcodeproj")) for name in names)
 
 
 def parts(top: Path) -> list[Path]:
     """The folder itself, and in a repository the folders just below it that an agent has worked from."""
     if top == Path.home() or not os.path.lexists(top / ".git"):
         return [top]
-    return [top, *(folder for folder, names in near_top(top) if folder != top and _MARKS.intersection(names))]
+    return [top, *(folder for folder, names in near_top(top) if folder != top and _AGENT_FOLDERS.intersection(names))]
 
 
 def near_top(top: Path, dot_folders: Container[str] = ()) -> Iterator[tuple[Path, list[str]]]:

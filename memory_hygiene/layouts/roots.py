@@ -1,7 +1,5 @@
 """Finds the roots. Absent, empty and unreadable are three different facts."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Iterable, Iterator
@@ -26,7 +24,7 @@ from memory_hygiene.state import redacted
 def enumerate_roots(paths: Iterable[Path | str], settings: Settings, *, asked: bool = True) -> tuple[Root, ...]:
     """With no paths, looks in every layout's usual places. `asked` is False for paths that no person named."""
     named = [Path(os.path.abspath(settings.cwd / os.path.expanduser(path))) for path in paths]
-    given = named or [place for store in layouts.LAYOUTS.values() for place in store.discover(settings)]
+    given = named or [place for layout in layouts.LAYOUTS.values() for place in layout.discover(settings)]
     roots: dict[Path, Root] = {}
     for top, path in ((each, child) for each in given for child in _expand(Path(os.path.abspath(each)))):
         real = Path(os.path.realpath(path))
@@ -91,22 +89,22 @@ def _escape(path: Path, real: Path, *, asked: bool) -> str:
 
 
 def _expand(path: Path) -> Iterator[Path]:
-    grouped = (store.children(path) for store in layouts.LAYOUTS.values())
+    grouped = (layout.children(path) for layout in layouts.LAYOUTS.values())
     yield from next(filter(None, grouped), [path])
 
 
-def _store_for(path: Path, real: Path) -> Layout:
+def _layout_for(path: Path, real: Path) -> Layout:
     """A symlinked root may show its layout under either name."""
     both = {layouts.detect(path).name, layouts.detect(real).name}
-    return next(store for store in layouts.LAYOUTS.values() if store.name in both)
+    return next(layout for layout in layouts.LAYOUTS.values() if layout.name in both)
 
 
 def _root(path: Path, real: Path, settings: Settings) -> Root:
-    store = _store_for(path, real)
-    root = _listed(Root(real, "ABSENT", store.name), settings)
+    layout = _layout_for(path, real)
+    root = _listed(Root(real, "ABSENT", layout.name), settings)
     if root.state == "ABSENT" and os.path.islink(path):
-        return Root(path, "UNREADABLE", store.name, problem=f"a symlink to {real}, which does not exist")
-    project = root.state == "EXISTS" and (settings.project or store.project(path, settings))
+        return Root(path, "UNREADABLE", layout.name, problem=f"a symlink to {real}, which does not exist")
+    project = root.state == "EXISTS" and (settings.project or layout.project(path, settings))
     return replace(root, project=Path(os.path.realpath(project))) if project else root
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import getpass
 import os
 import re
 from pathlib import Path
@@ -11,6 +12,7 @@ from memory_hygiene.core import places
 from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.core.model import Root
 from memory_hygiene.core.settings import Settings
+from memory_hygiene.layouts import LAYOUTS
 from memory_hygiene.layouts.claude_settings import own_folder
 from memory_hygiene.pages.page import Page
 from memory_hygiene.repo import checkouts
@@ -73,17 +75,7 @@ def of_page(page: Page, default: Scope, root: Root) -> Scope:
 
 
 def field(page: Page, key: str, root: Root) -> str:
-    """A field that `remember` writes: under `metadata`, or on a claim page a `Label: value` line."""
-    if root.layout != "claim-pages" or page.nested(key):
-        return page.nested(key)
-    # An older claim page may use "Scope" for prose.
-    lines = re.findall(rf"(?m)^{label(key)}: ({'(?:user|project):' if key == 'scope' else ''}.*)", page.body)
-    return str(lines[-1]).strip() if lines else ""
-
-
-def label(key: str) -> str:
-    # On an older claim page, a bare "Source" is the evidence.
-    return "First source" if key == "source" else key.replace("_", " ").capitalize()
+    return LAYOUTS[root.layout].field(page, key)
 
 
 def _name_of(project: Path, root: Root) -> str:
@@ -95,8 +87,6 @@ def _name_of(project: Path, root: Root) -> str:
 
 
 def _login() -> str:
-    import getpass
-
     try:
         return getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name

@@ -1,7 +1,5 @@
 """Serena's memories: plain pages that the agent lists by name and that link as `mem:NAME`."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from memory_hygiene.core.settings import Settings

@@ -1,12 +1,11 @@
 """Claude Code's transcripts. They are large and only grow, so each byte is read once and what it gave is cached."""
 
-from __future__ import annotations
-
 import json
 import os
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
@@ -20,7 +19,7 @@ from memory_hygiene.repo import checkouts
 Record = dict[str, Any]
 
 _LINE_BYTES = 4 << 20  # a longer line is a pasted image or a tool's output
-_SEAM_BYTES = 256
+_CHECKSUM_BYTES = 256
 
 
 class Transcript(NamedTuple):
@@ -32,9 +31,20 @@ class Transcript(NamedTuple):
 
 class Extractor(NamedTuple):
     kind: str  # of the cache entries
-    mark: str  # changes with what is looked for
+    fingerprint: str  # changes with what is looked for
     wanted: Callable[[bytes], object]  # a quick test that spares parsing most lines
     take: Callable[[Record], Iterable[list[Any]]]  # JSON data, with any text masked
+
+
+@dataclass
+class _Progress:
+    """How far a transcript has been read, and what it gave."""
+
+    transcript: Transcript
+    end: int = 0
+    lines: int = 0
+    checksum: int = 0  # of the last bytes before `end`
+    rows: list[list[Any]] = field(default_factory=list)
 
 
 def slug_folder(root: Root) -> Path | None:
@@ -62,29 +72,28 @@ def listing(root: Root) -> list[Transcript]:
         for file in files:
             with suppress(OSError):
                 if file.name.endswith(".jsonl") and file.is_file(follow_symlinks=False):
-                    status = file.stat()
-                    found.append(
-                        Transcript(file.path, item.name.removesuffix(".jsonl"), status.st_size, status.st_mtime)
-                    )
+                    status, conversation = file.stat(), item.name.removesuffix(".jsonl")
+                    found.append(Transcript(file.path, conversation, status.st_size, status.st_mtime))
     return sorted(found)
 
 
 def extract(transcript: Transcript, cache: Cache, extractor: Extractor) -> list[list[Any]]:
     """Each row is a line's number and time, then what the extractor took from it."""
-    version = [transcript.size, transcript.modified]
-    known = cache.get(extractor.kind, transcript.path, extractor.mark)
-    if not known or known["version"] != version:
+    known: _Progress | None = cache.get(extractor.kind, transcript.path, extractor.fingerprint)
+    if not known or known.transcript != transcript:
         try:
             with open(transcript.path, "rb") as file:
                 # A file that was rewritten, rather than added to, is read again from its start.
-                if not known or transcript.size <= known["version"][0] or _seam(file, known["end"]) != known["seam"]:
-                    known = {"end": 0, "lines": 0, "rows": []}
-                _read_on(file, known, extractor, transcript.modified)
-                known |= {"version": version, "seam": _seam(file, known["end"])}
+                grown = known and transcript.size > known.transcript.size
+                if not known or not grown or _checksum(file, known.end) != known.checksum:
+                    known = _Progress(transcript)
+                known.transcript = transcript
+                _read_on(file, known, extractor)
+                known.checksum = _checksum(file, known.end)
         except OSError:
             return []
-        cache.put(extractor.kind, transcript.path, extractor.mark, known)
-    return list(known["rows"])
+        cache.put(extractor.kind, transcript.path, extractor.fingerprint, known)
+    return known.rows
 
 
 def blocks(record: Record, kind: str) -> Iterator[Record]:
@@ -96,24 +105,25 @@ def blocks(record: Record, kind: str) -> Iterator[Record]:
         yield from (part for part in parts if isinstance(part, dict) and part.get("type") == kind)
 
 
-def tool_inputs(record: Record, tool: str, field: str) -> Iterator[str]:
+def tool_inputs(record: Record, tool: str, key: str) -> Iterator[str]:
     for call in blocks(record, "tool_use"):
         given = call.get("input")
-        if call.get("name") == tool and isinstance(given, dict) and isinstance(given.get(field), str):
-            yield given[field]
+        if call.get("name") == tool and isinstance(given, dict) and isinstance(given.get(key), str):
+            yield given[key]
 
 
-def _read_on(file: BinaryIO, known: dict[str, Any], extractor: Extractor, modified: float) -> None:
-    file.seek(known["end"])
+def _read_on(file: BinaryIO, known: _Progress, extractor: Extractor) -> None:
+    file.seek(known.end)
     while line := file.readline(_LINE_BYTES):
         whole = line.endswith(b"\n")
         record = _parsed(line) if not whole or extractor.wanted(line) else None
         if not whole and record is None and len(line) < _LINE_BYTES:
             return  # cut off, or still being written: it is tried again when the file has grown
         if record:
-            known["rows"] += ([known["lines"] + 1, _time(record, modified), *row] for row in extractor.take(record))
-        known["lines"] += whole
-        known["end"] += len(line)
+            time = _time(record, known.transcript.modified)
+            known.rows += ([known.lines + 1, time, *row] for row in extractor.take(record))
+        known.lines += whole
+        known.end += len(line)
 
 
 def _parsed(line: bytes) -> Record | None:
@@ -131,9 +141,9 @@ def _time(record: Record, otherwise: float) -> int:
         return int(otherwise)
 
 
-def _seam(file: BinaryIO, end: int) -> int:
-    file.seek(max(0, end - _SEAM_BYTES))
-    return zlib.crc32(file.read(min(end, _SEAM_BYTES)))
+def _checksum(file: BinaryIO, end: int) -> int:
+    file.seek(max(0, end - _CHECKSUM_BYTES))
+    return zlib.crc32(file.read(min(end, _CHECKSUM_BYTES)))
 
 
 def _items(folder: Path) -> list[os.DirEntry[str]]:

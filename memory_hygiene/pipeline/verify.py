@@ -12,6 +12,7 @@ from memory_hygiene.core.errors import HygieneError, Refused, Unreadable
 from memory_hygiene.core.model import Finding, Outcome, Results
 from memory_hygiene.crosspage import run as crosspage
 from memory_hygiene.facts import run as facts
+from memory_hygiene.layouts import checks
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages.page import Page
 
@@ -20,7 +21,7 @@ _SEARCHES = 10  # for one check in one root; each search runs the check again a 
 
 
 def verify_local(memory: Memory) -> Results:
-    every = (facts.check, crosspage.check, memory.layout.check)
+    every = (facts.check, crosspage.check, checks.check)
     return Results.join((_unreadable(memory), *(_guarded(check, memory) for check in every)))
 
 

@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 import pytest
 
 from memory_hygiene.core.cache import Cache
+from memory_hygiene.layouts import checks
 from memory_hygiene.layouts.classify import classify
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.layouts.roots import enumerate_roots
@@ -32,7 +33,7 @@ def exported(project, trigger="manual", **flags):
     with Cache() as cache:
         memory = Memory(*enumerate_roots([STORE], settings), settings, cache)
         classify(memory)
-        (text,) = memory.layout.export(memory, conclude(memory, verify_local(memory))[1], trigger).values()
+        (text,) = checks.export(memory, conclude(memory, verify_local(memory))[1], trigger).values()
     return json.loads(text)
 
 

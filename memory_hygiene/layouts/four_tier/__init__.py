@@ -1,29 +1,24 @@
 """Four tiers: core.md, working.md, long-term.md and events.log, in one folder for each agent."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from memory_hygiene.core.model import Results, Root
+from memory_hygiene.core.model import Root
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.layouts.base import Layout, Listing, names_in, subfolders
+from memory_hygiene.layouts.four_tier import format, schedule
 from memory_hygiene.pages.page import Page
 
-if TYPE_CHECKING:
-    from memory_hygiene.layouts.memory import Memory
-
 _AGENTS = ("data", "agents")
-_EVENTS = "events.log"
+# Asking for these is quicker than listing every folder that might be an agent's.
 _SIGNS = ("working.md", "working.MD", "Working.md", "WORKING.md", "WORKING.MD")
 
 
 class FourTier(Layout):
     name = "four-tier"
-    loaded_whole = True
+    loaded_whole = tiered = True
     stamps = archives = False
     usual = ("data/agents",)
 
@@ -40,8 +35,6 @@ class FourTier(Layout):
         in_place = path.parts[-3:-1] == _AGENTS and not os.path.isfile(path)
         if not in_place and not any(os.path.lexists(path / name) for name in _SIGNS):
             return False
-        from memory_hygiene.layouts.four_tier import format
-
         tiers = format.files(path).keys()
         if in_place:
             return bool(tiers) or not names_in(path)
@@ -59,43 +52,27 @@ class FourTier(Layout):
         return super().project(path, settings)
 
     def listing(self, path: Path) -> Listing:
-        listing, log = super().listing(path), names_in(path).get(_EVENTS)
+        listing, log = super().listing(path), names_in(path).get(format.EVENTS)
         return replace(listing, pages=tuple(sorted([*listing.pages, log]))) if log else listing
 
     def type_of(self, page: Page) -> str:
-        from memory_hygiene.layouts.four_tier import format
-
         types = {format.CORE: "feedback", format.LONG_TERM: page.get("type").lower() or "reference"}
         return types.get(format.tier_of(page.path)) or super().type_of(page)
 
     def threshold(self, page: Page, kind: str, root: Root, settings: Settings) -> int | None:
-        from memory_hygiene.layouts.four_tier import schedule
-
-        if _is_working(page) and schedule.is_scheduled(page.path.parent.name, root.project, settings):
+        agent = page.path.parent.name
+        if format.tier_of(page.path) == format.WORKING and schedule.is_scheduled(agent, root.project, settings):
             kind = "scheduled"
         return super().threshold(page, kind, root, settings)
 
     def overdue(self, page: Page, dated: date | None, settings: Settings) -> bool:
-        from memory_hygiene.layouts.four_tier import schedule
-
-        return _is_working(page) and schedule.is_overdue(page, dated, settings.as_of)
+        return format.tier_of(page.path) == format.WORKING and schedule.is_overdue(page, dated, settings.as_of)
 
     def stamp_of(self, page: Page) -> date | None:
-        from memory_hygiene.layouts.four_tier import format
-
         if self.is_journal(page):
             return next(filter(None, (format.event(line).day for line in reversed(page.lines))), None)
         stamp = format.stamp(page.text)
         return stamp.day if stamp else None
 
     def is_journal(self, page: Page) -> bool:
-        return page.path.name.lower() == _EVENTS
-
-    def check(self, memory: Memory) -> Results:
-        from memory_hygiene.layouts.four_tier import shape, upkeep
-
-        return Results.join([super().check(memory), Results((*shape.find(memory), *upkeep.find(memory)))])
-
-
-def _is_working(page: Page) -> bool:
-    return page.path.name.lower() == "working.md"
+        return format.tier_of(page.path) == format.EVENTS

@@ -1,7 +1,5 @@
 """The four tiers' files, limits, sections, stamp and event line. Text in, text out."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime
@@ -9,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memory_hygiene.layouts.base import names_in
-from memory_hygiene.text import dates
+from memory_hygiene.text import dates, markdown
 
 CORE, WORKING, LONG_TERM, EVENTS = TIERS = ("core.md", "working.md", "long-term.md", "events.log")
 BYTES = {CORE: 5 * 1024, WORKING: 5 * 1024, LONG_TERM: 10 * 1024}
@@ -23,21 +21,22 @@ SECTIONS = {
     CORE: (UPDATED, "Identity", "Mission", "Ownership Boundaries", "Core Heuristics", "Key Rules"),
     WORKING: (UPDATED, STATE, ACTIONS, PENDING, RULES),
 }
+MILESTONES, LESSONS, DEFERRED = "Milestones", "Lessons", "Deferred"  # of long-term.md
 MOST_ITEMS = {STATE: 5, ACTIONS: 3}
 
-_HEADING = r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|^(#{1,6})[ \t]+([^\n]*)\n?"
 _STAMP = (
     r"(?im)^[#*_> \t-]{0,9}last[ _-]updated(?=[*_ \t]{0,3}(?::|$))[*_: \t]{0,9}"
     r"(?:\n[ \t]*){0,3}(?:[-*] )?[*_`]{0,2}([^\n#*_`|][^\n*_`|]*)"
 )
+_REMARK = r"\s+(?:[(—–]|- |by |after )|[.;,]\s*$|[;,] "
 _EVENT = r"\[([^\]]{1,60})\][ \t]*(?:([^\s:]{1,40}):[ \t]*)?(.*)"
+_ZONE = r"\d(?: ?[AaPp][Mm])? ?(?:[Zz]|[+-]\d\d(?::?\d\d)?|(?![AP]M)[A-Z]{2,4}[\d:+-]*)$"
 
 
-class Section(NamedTuple):
+class TierSection(NamedTuple):
     title: str
     level: int
-    start: int  # of the heading
-    body: int
+    body: int  # where the line after the heading starts
     end: int  # where the next heading of this level or a higher one starts
 
 
@@ -66,22 +65,31 @@ def files(folder: Path) -> dict[str, Path]:
     return {tier: path for path in names_in(folder).values() if (tier := tier_of(path))}
 
 
+def path_of(folder: Path, tier: str) -> Path:
+    """Where the tier is, or would be."""
+    return files(folder).get(tier, folder / tier)
+
+
 def size_of(text: str) -> int:
     """What counts against a limit: the text as UTF-8, however the file was saved."""
     return len(text.encode(errors="replace"))
 
 
-def sections(text: str) -> list[Section]:
+def sections(text: str) -> list[TierSection]:
     """Every heading outside code, in order. A section takes in its subsections."""
-    found: list[Section] = []
+    found: list[TierSection] = []
     opened: list[int] = []
-    for match in re.finditer(_HEADING, text):
-        if match[2]:
-            while opened and found[opened[-1]].level >= len(match[2]):
-                closed = opened.pop()
-                found[closed] = found[closed]._replace(end=match.start())
-            opened.append(len(found))
-            found.append(Section(match[3].strip(" \t#"), len(match[2]), match.start(), match.end(), len(text)))
+    for block in markdown.parse(text).blocks:
+        start = text.rfind("\n", 0, block.start) + 1
+        # Only with `#`s in the margin: these files often close a section with a line of text and a rule.
+        if block.kind != "heading" or not text.startswith("#", start, block.start):
+            continue
+        while opened and found[opened[-1]].level >= block.depth:
+            closed = opened.pop()
+            found[closed] = found[closed]._replace(end=start)
+        opened.append(len(found))
+        title = text[block.start : block.end].strip(" \t#")
+        found.append(TierSection(title, block.depth, min(block.end + 1, len(text)), len(text)))
     return found
 
 
@@ -91,7 +99,7 @@ def is_titled(heading: str, title: str) -> bool:
     return any(words.startswith(f"{part.strip()} ") for part in title.lower().split("/"))
 
 
-def section(text: str, title: str) -> Section | None:
+def section(text: str, title: str) -> TierSection | None:
     return next((each for each in sections(text) if is_titled(each.title, title)), None)
 
 
@@ -102,7 +110,7 @@ def stamp(text: str) -> Stamp | None:
         return None
     start = match.start(1) + len(match[1]) - len(match[1].lstrip())
     whole = match[1].strip()[:200]
-    for written in (whole, *_without_remarks(whole)):
+    for written in (whole, *(whole[: remark.start()] for remark in re.finditer(_REMARK, whole))):
         if day := dates.parse_or_none(written):
             return Stamp(written, start, start + len(written), day)
     return Stamp(whole, start, start + len(whole), None)
@@ -133,9 +141,7 @@ def event(line: str) -> Event:
     problem = ""
     if not re.search(r"\d:\d\d|T\d{4}", match[1]):
         problem = "it has a date but no time"
-    elif not re.search(
-        r"\d(?: ?[AaPp][Mm])? ?(?:[Zz]|[+-]\d\d(?::?\d\d)?|(?![AP]M)[A-Z]{2,4}[\d:+-]*)$", match[1].strip()
-    ):
+    elif not re.search(_ZONE, match[1].strip()):
         problem = "its time has no zone"
     elif not verb or not text:
         problem = "the time is not followed by `verb: text`"
@@ -149,8 +155,3 @@ def event(line: str) -> Event:
 def events(lines: Iterable[str]) -> Iterator[tuple[int, Event]]:
     """Each with its line number. Blank lines and `#` comments are no events."""
     return ((number, event(line)) for number, line in enumerate(lines, 1) if line.strip()[:1] not in ("", "#"))
-
-
-def _without_remarks(text: str) -> Iterator[str]:
-    for cut in re.finditer(r"\s+(?:[(—–]|- |by |after )|[.;,]\s*$|[;,] ", text):
-        yield text[: cut.start()]

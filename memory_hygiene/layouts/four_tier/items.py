@@ -1,10 +1,8 @@
 """The units that upkeep keeps, moves or trims whole: a bullet with all under it, a table row, a run, an event."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from itertools import pairwise
@@ -34,6 +32,10 @@ class Item:
     @property
     def text(self) -> str:
         return self.page.text[self.start : self.end]
+
+    @property
+    def first_line(self) -> str:
+        return self.text.strip().partition("\n")[0]
 
     @property
     def words(self) -> str:
@@ -71,15 +73,12 @@ def of(page: Page) -> list[Item]:
     for block in outline.blocks:
         # What lies inside another item belongs to it.
         above = (each for each in (block.heading, block.lead) if each)
-        owners = (each for each in above if heads[each] is not each or _gathers(each, outline))
+        owners = (each for each in above if heads[each] is not each or _owns_what_follows(each, outline))
         head = heads[block] = next((heads[each] for each in owners), block)
         groups.setdefault(head, []).append(block)
     passages = sameness.passages(outline)
-    found = [
-        replace(item, above=passages[head].above)
-        for head, blocks in groups.items()
-        if (item := _item(page, outline, head, blocks))
-    ]
+    made = (_item(page, outline, blocks, passages[head].above) for head, blocks in groups.items())
+    found = list(filter(None, made))
     # Odd markdown can interleave two items. Neither may then be cut out.
     tangled = {each for one, other in pairwise(found) if other.start < one.end for each in (one, other)}
     return [item for item in found if item not in tangled]
@@ -101,7 +100,7 @@ def removal(gone: list[Item]) -> list[Splice]:
     return [first.page.splice(first.start, last.end, "", keep=True) for first, last in runs]
 
 
-def _gathers(block: Block, outline: Outline) -> bool:
+def _owns_what_follows(block: Block, outline: Outline) -> bool:
     """A bullet owns what is indented under it. Under Recent Actions, so does a dated heading or lead-in."""
     if block.kind == "item":
         return True
@@ -109,14 +108,12 @@ def _gathers(block: Block, outline: Outline) -> bool:
     return recent and block.kind in ("heading", "text") and bool(ANY_DATE.search(outline.text_of(block)[:100]))
 
 
-def _item(page: Page, outline: Outline, head: Block, blocks: list[Block]) -> Item | None:
+def _item(page: Page, outline: Outline, blocks: list[Block], above: tuple[str, ...]) -> Item | None:
+    head = blocks[0]
     text = outline.text_of(head)
     table_top = head.kind == "row" and (not head.lead or head.lead.kind != "row" or not re.search(r"[^\s|:-]", text))
-    if (
-        head.kind in ("front", "code", "comment")
-        or table_top
-        or (head.kind == "heading" and not _gathers(head, outline))
-    ):
+    plain_heading = head.kind == "heading" and not _owns_what_follows(head, outline)
+    if head.kind in ("front", "code", "comment") or table_top or plain_heading:
         return None
     first, last = page.line_of(head.start), page.line_of(blocks[-1].end)
     if blocks[-1].kind in ("code", "comment") and blocks[-1].end >= len(page.text) - 1:
@@ -127,14 +124,10 @@ def _item(page: Page, outline: Outline, head: Block, blocks: list[Block]) -> Ite
     if head.kind in ("heading", "text") and last + 1 < len(page.lines) and not page.lines[last].strip():
         last += 1
     start, end = page.line_span(first, last)
-    wording = re.sub(r"\S{0,20}://\S+", "", outline.plain[start:end])
-    if format.stamp(page.text[start:end]):
+    headings = tuple(outline.text_of(each)[:100] for each in outline.headings(head))
+    if format.stamp(page.text[start:end]) or (headings and format.is_titled(headings[0], format.UPDATED)):
         return None
+    wording = re.sub(r"\S{0,20}://\S+", "", outline.plain[start:end])
     days = [dates.parse_or_none(" ".join(found[0].split())) for found in ANY_DATE.finditer(wording)]
     day = max(filter(None, days)) if days and all(days) else None
-    headings = tuple(outline.text_of(each)[:100] for each in outline.headings(head))
-    return (
-        None
-        if any(format.is_titled(each, format.UPDATED) for each in headings[:1])
-        else Item(page, head.kind, first, start, end, day, headings)
-    )
+    return Item(page, head.kind, first, start, end, day, headings, above)

@@ -1,19 +1,15 @@
 """Whether one lesson already says what another does. In doubt it does not: one changed word can reverse a lesson."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from memory_hygiene.layouts.base import named, subfolders
+from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages import page as pages
 from memory_hygiene.text import sameness
-
-if TYPE_CHECKING:
-    from memory_hygiene.layouts.memory import Memory
 
 T = TypeVar("T")
 _SKILL_FOLDERS = (".claude/skills", ".agents/skills", ".codex/skills", "skills", "data/skills")
@@ -60,10 +56,8 @@ def in_skills(memory: Memory) -> Lessons[Path]:
 
 
 def _skill_files(memory: Memory) -> Iterator[tuple[Path, Path]]:
-    project = memory.root.project
-    own = [
-        Path(os.path.realpath(memory.settings.cwd / os.path.expanduser(each))) for each in memory.settings.skill_folders
-    ]
+    project, settings = memory.root.project, memory.settings
+    own = [Path(os.path.realpath(settings.cwd / os.path.expanduser(each))) for each in settings.skill_folders]
     places = [(folder, folder) for folder in own] + [(project / name, project) for name in _SKILL_FOLDERS if project]
     for folder, within in places:
         for skill in (folder, *subfolders(folder)):

@@ -1,30 +1,22 @@
 """long-term.md as a destination: what it already holds, and the edit that adds to one of its sections."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from datetime import date
-from typing import TYPE_CHECKING
 
 from memory_hygiene.core.model import Append, Edit
 from memory_hygiene.layouts.four_tier import format, items
 from memory_hygiene.layouts.four_tier.lessons import Lessons
+from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.text import sameness
-
-if TYPE_CHECKING:
-    from memory_hygiene.layouts.memory import Memory
-
-MILESTONES, LESSONS, DEFERRED = "Milestones", "Lessons", "Deferred"
 
 
 class LongTerm:
     def __init__(self, memory: Memory) -> None:
-        folder = memory.root.folder
-        self.path = format.files(folder).get(format.LONG_TERM, folder / format.LONG_TERM)
+        self.path = format.path_of(memory.root.folder, format.LONG_TERM)
         self.page = memory.by_path.get(self.path)
         whole = not memory.root.single_file and memory.only is None
-        self.is_open = whole and not (self.page and (self.page.problem or self.page.linked))
+        self.is_writable = whole and not (self.page and (self.page.problem or self.page.linked))
         self.items = items.of(self.page) if self.page else []
         # By lines as well as by items: after a fence that is never closed, what was added is no item.
         taken = {item.line + at for item in self.items for at in range(item.text.rstrip("\n").count("\n") + 1)}
@@ -44,10 +36,8 @@ class LongTerm:
         if not lines:
             return ()
         text, page = "".join(f"{line}\n" for line in lines), self.page
-        named = (
-            each for each in format.sections(page.text if page else "") if title.lower()[:-1] in each.title.lower()
-        )
-        section = next((each for each in named if each.level > 1), None)
+        sections = format.sections(page.text) if page else []
+        section = next((each for each in sections if each.level > 1 and title.lower()[:-1] in each.title.lower()), None)
         if page is None or section is None:
             return (Append(self.path, f"\n## {title}\n\n{text}" if page else f"## {title}\n\n{text}\n"),)
         under = [item for item in self.items if section.body <= item.start < section.end]

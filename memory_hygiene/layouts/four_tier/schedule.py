@@ -1,7 +1,5 @@
 """What makes a working.md stale before the usual threshold: a schedule, or its own words."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterator

@@ -1,17 +1,12 @@
 """The four tiers' limits and shape. These findings have no repair: trimming is the upkeep's job."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from memory_hygiene.core.model import Finding, Severity
 from memory_hygiene.layouts.four_tier import format, items
+from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages.page import Page
 from memory_hygiene.text import dates
-
-if TYPE_CHECKING:
-    from memory_hygiene.layouts.memory import Memory
 
 _LISTED = 20
 

@@ -1,7 +1,5 @@
 """The weekly and monthly upkeep, as repairs. Each step takes its items out of the running, so no two edits overlap."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,16 +7,13 @@ from dataclasses import replace
 from datetime import date
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from memory_hygiene.core.model import Edit, Fact, Finding, Repair
 from memory_hygiene.layouts.four_tier import format, items, lessons, long_term, schedule
 from memory_hygiene.layouts.four_tier.items import Item
+from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.statements import calendar
 from memory_hygiene.text import sameness
-
-if TYPE_CHECKING:
-    from memory_hygiene.layouts.memory import Memory
 
 FINISHED_DAYS = 7
 DEFERRED_DAYS = 14
@@ -65,8 +60,8 @@ class _Upkeep:
             if not self.long_term.records(key[1].removeprefix(f"{item.kind}:"), key[0])
         }
         lines = [f"- {day} milestone: {words}" for day, words in sorted(new)]
-        if self.long_term.is_open and (concerned := [*new.values(), *noted]):
-            edits = (*items.removal(noted), *self.long_term.adding(long_term.MILESTONES, lines))
+        if self.long_term.is_writable and (concerned := [*new.values(), *noted]):
+            edits = (*items.removal(noted), *self.long_term.adding(format.MILESTONES, lines))
             yield _due(concerned, "milestones", "copy {} to long-term.md", edits, "milestone")
 
     def recurring_lessons(self) -> Iterator[Finding]:
@@ -80,9 +75,9 @@ class _Upkeep:
             group = [kept, *others]
             spent = [item for item in group if self._is_spent(item)]
             self.taken.update(spent)
-            if self.long_term.is_open:
+            if self.long_term.is_writable:
                 line = " ".join(map(str, ["-", *sorted(filter(None, (each.day for each in group)))[-1:], kept.lesson]))
-                edits = (*items.removal(spent), *self.long_term.adding(long_term.LESSONS, [line]))
+                edits = (*items.removal(spent), *self.long_term.adding(format.LESSONS, [line]))
                 yield _due(group, kept.words[:80], "promote a lesson that recurs in {} to long-term.md", edits)
 
     def old_events(self) -> Iterator[Finding]:
@@ -103,10 +98,10 @@ class _Upkeep:
             or (re.search(r"(?i)\bdeferred\b", item.text) and not item.is_under(format.RULES))
             if not any(claim.kind == "planned" and "deferred" not in claim.subject.lower() for claim in self._in(item))
         ]
-        if moved and self.long_term.is_open:
+        if moved and self.long_term.is_writable:
             self.taken.update(moved)
             lines = list(dict.fromkeys(item.text.rstrip("\n") for item in moved))
-            edits = (*items.removal(moved), *self.long_term.adding(long_term.DEFERRED, lines))
+            edits = (*items.removal(moved), *self.long_term.adding(format.DEFERRED, lines))
             yield _due(moved, "deferred items", f"move {{}} deferred over {DEFERRED_DAYS} days to long-term.md", edits)
 
     def repeats(self) -> Iterator[Finding]:
@@ -138,9 +133,8 @@ class _Upkeep:
         if page is None or entry is None:
             return
         # A confirmation says when the page was last read, not when "today" was.
-        written = (
-            self.memory.layout.stamp_of(page) if entry.age_source in ("confirmation", "verified_at") else entry.dated
-        )
+        confirmed = entry.age_source in ("confirmation", "verified_at")
+        written = self.memory.layout.stamp_of(page) if confirmed else entry.dated
         if written is None or not schedule.in_earlier_week(written, self.today):
             return
         found = [(item, claim) for item in self._free(self.working) for claim in self._in(item)]
@@ -155,20 +149,13 @@ class _Upkeep:
                 edits = items.removal([item]) if item.day else ()
                 self.taken.update([item] if edits else [])
                 action = "trim {}" if edits else "{} has no date, so trim it by hand"
-                yield _due(
-                    [item],
-                    item.words[:80],
-                    f"{action}: the skill `{skill.parent.name}` covers it",
-                    edits,
-                    "lesson",
-                    str(skill),
-                )
+                action += f": the skill `{skill.parent.name}` covers it"
+                yield _due([item], item.words[:80], action, edits, "lesson", str(skill))
 
     def similar_lessons(self) -> Iterator[Finding]:
         for kept, others in _alike(self._lessons()).items():
-            yield from self._trim(
-                others, kept.words[:80], f"merge {{}} into the one on line {kept.line}", "similar lesson"
-            )
+            action = f"merge {{}} into the one on line {kept.line}"
+            yield from self._trim(others, kept.words[:80], action, "similar lesson")
 
     @cached_property
     def _skills(self) -> lessons.Lessons[Path]:
@@ -229,11 +216,8 @@ def _due(
     """`action` has a `{}` where the count goes."""
     ordered = sorted(set(concerned), key=lambda item: (item.page.path, item.start))
     message = action.replace("{}", f"{len(ordered)} {noun}{'s' * (len(ordered) != 1)}", 1)
-    shown = [
-        f"{item.page.path.name}:{item.line}: {item.text.strip().partition(chr(10))[0][:100]}" for item in ordered[:3]
-    ]
+    shown = [f"{item.page.path.name}:{item.line}: {item.first_line[:100]}" for item in ordered[:3]]
     evidence = "\n".join(filter(None, [*shown, "…" * (len(ordered) > 3), proof]))
     repair = Repair("update", tuple(edits)) if edits else None
-    return Finding(
-        "upkeep-due", "warning", ordered[0].page.path, ordered[0].line, subject, message, evidence, repair=repair
-    )
+    first = ordered[0]
+    return Finding("upkeep-due", "warning", first.page.path, first.line, subject, message, evidence, repair=repair)

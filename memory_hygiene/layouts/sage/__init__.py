@@ -1,52 +1,44 @@
 """WrongStack SAGE. It owns its store, so records are only read, and results go back as calls to its own tools."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from memory_hygiene.core.cache import Cache
 from memory_hygiene.core.errors import Unreadable
-from memory_hygiene.core.model import Results, Root
+from memory_hygiene.core.model import Root
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.layouts import projects
 from memory_hygiene.layouts.base import Layout, Listing
+from memory_hygiene.layouts.sage.records import DATABASE, LOG, SageStore
 from memory_hygiene.pages.page import Page
 from memory_hygiene.text.secrets import Known
-
-if TYPE_CHECKING:
-    from memory_hygiene.layouts.memory import Memory
-    from memory_hygiene.layouts.sage.records import Contents
-
-DATABASE, LOG = "sage.db", "memories.jsonl"
 
 
 class Sage(Layout):
     name = "sage"
     writable = stamps = archives = False
     virtual = True
+    refuses_notes = "is written only by its own program (sage)"
     usual = (".wrongstack/memories",)
 
     def __init__(self) -> None:
         # SAGE keeps writing while we run, so every stage works from what the last listing saw.
-        self._listed: dict[Path, Contents] = {}
+        self._listed: dict[Path, SageStore] = {}
 
     def matches(self, path: Path) -> bool:
         in_place = path.parts[-2:] == (".wrongstack", "memories")
         return in_place or path.name in (DATABASE, LOG) or os.path.isfile(path / DATABASE)
 
     def children(self, path: Path) -> list[Path]:
-        return (
-            [path.parent] if path.name in (DATABASE, LOG) and os.path.isfile(path) and self.matches(path.parent) else []
-        )
+        is_store_file = path.name in (DATABASE, LOG) and os.path.isfile(path)
+        return [path.parent] if is_store_file and self.matches(path.parent) else []
 
     def project(self, path: Path, settings: Settings) -> Path | None:
         return projects.owner(path) if ".wrongstack" in path.parts[-3:] else super().project(path, settings)
 
     def listing(self, path: Path) -> Listing:
-        os.stat(path)  # an absent store should cost no import
+        os.stat(path)  # an absent store should not cost the several milliseconds of this import
         from memory_hygiene.layouts.sage import storage
 
         contents = self._listed[path] = storage.load(path)
@@ -54,7 +46,7 @@ class Sage(Layout):
 
     def read(self, root: Root, paths: Iterable[Path], cache: Cache, known: Mapping[str, str]) -> list[Page]:
         try:
-            records = self._contents(root).by_path
+            records = self.contents(root).by_path
         except (OSError, Unreadable) as error:
             return [Page(path, problem=str(error)) for path in paths]
         gone = "the record left the store during the run"
@@ -70,17 +62,7 @@ class Sage(Layout):
         # SAGE no longer offers a stale record as true.
         return page.get("status") == "stale" or page.get("kind") == "session_digest"
 
-    def check(self, memory: Memory) -> Results:
-        from memory_hygiene.layouts.sage import checks
-
-        return Results.join([super().check(memory), checks.run(memory, self._contents(memory.root))])
-
-    def export(self, memory: Memory, results: Results, trigger: str) -> dict[str, str]:
-        from memory_hygiene.layouts.sage import export
-
-        return export.files(memory, self._contents(memory.root), results, trigger)
-
-    def _contents(self, root: Root) -> Contents:
+    def contents(self, root: Root) -> SageStore:
         if root.path not in self._listed:
             self.listing(root.path)
         return self._listed[root.path]

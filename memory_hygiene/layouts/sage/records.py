@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from memory_hygiene.pages import page as pages
 from memory_hygiene.pages.page import Page
 from memory_hygiene.text import dates, secrets
 
+DATABASE, LOG = "sage.db", "memories.jsonl"
 _RETIRED = ("superseded", "contradicted", "archived", "deleted")
 _REQUIRED = ("id", "text", "status", "kind", "scope", "updatedAt")
 _DATES = ("updatedAt", "lastVerifiedAt", "expiresAt")
@@ -48,6 +50,15 @@ class Record:
         if self.text("scope") == "user":
             return "user"
         return "feedback" if self.text("kind") == "preference" else "project"
+
+    @property
+    def revision(self) -> float:
+        return self.number("revision")
+
+    def expiry(self, as_of: date) -> date | None:
+        """The day on which it expired, if it has."""
+        day = dates.parse_or_none(self.text("expiresAt"))
+        return day if day and day < as_of else None
 
     def text(self, key: str) -> str:
         value = self.data.get(key)
@@ -84,7 +95,7 @@ class Record:
         metadata = {ours: self._label(theirs) for ours, theirs in fields.items()}
         meta = {"metadata": {**metadata, "type": self.type}}
         # The revision covers the anchors and the other fields too.
-        digest = pages.digest_of(f"{page.digest} {self.number('revision')}".encode())
+        digest = pages.digest_of(f"{page.digest} {self.revision}".encode())
         return replace(page, digest=digest, meta=meta, front=None, body_start=0, front_problem="")
 
     def _label(self, key: str) -> str:
@@ -98,7 +109,7 @@ class Record:
 
 
 @dataclass
-class Contents:
+class SageStore:
     """A store at one moment."""
 
     records: dict[str, Record] = field(default_factory=dict)
