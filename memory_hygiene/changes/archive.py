@@ -1,7 +1,5 @@
 """Where pages and trimmed text go: beside the memory folder, because agents read that folder recursively."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Container
 from itertools import count

@@ -1,7 +1,5 @@
 """The files that a change to a root may touch. A plan or a journal record that names another is not acted on."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from pathlib import Path

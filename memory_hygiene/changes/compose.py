@@ -1,23 +1,26 @@
 """Works out what approved proposals do to the files as they are now. Writes nothing."""
 
-from __future__ import annotations
-
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
+from typing import Self
 
-from memory_hygiene.changes import archive, bounds, redactions
-from memory_hygiene.changes.edits import located, overlap
+from memory_hygiene.changes import archive, bounds
+from memory_hygiene.changes.draft import Draft
+from memory_hygiene.changes.edits import edited, located, overlap
 from memory_hygiene.changes.writer import Write
 from memory_hygiene.core.cache import Cache
-from memory_hygiene.core.errors import Refused
+from memory_hygiene.core.errors import Refused, Unreadable
 from memory_hygiene.core.model import Append, Archive, Proposal, Root, Splice
 from memory_hygiene.pages import page as pages
 from memory_hygiene.pages.page import Page
+from memory_hygiene.pages.walk import walk
 from memory_hygiene.text.encoding import decode
+from memory_hygiene.text.secrets import REDACTED
 
 
 @dataclass
@@ -36,11 +39,10 @@ class Composition:
     _secrets: dict[Path, dict[str, str]] = field(default_factory=dict, repr=False)  # root -> what is redacted
     _redacting: set[Path] = field(default_factory=set)
 
-    def add_all(self, proposals: Iterable[Proposal]) -> Composition:
+    def add_all(self, proposals: Iterable[Proposal]) -> Self:
         for proposal in sorted(proposals, key=_precedence):
             try:
-                self._add(proposal)
-                self.accepted.append(proposal)
+                self.add(proposal)
             except Refused as refusal:
                 self.refused[proposal.id] = str(refusal)
         return self
@@ -60,37 +62,38 @@ class Composition:
         return {path: digest for path, digest in digests.items() if digest}
 
     def writes(self, today: date) -> list[Write]:
-        """Copies come first and removals last, so that no text is ever on the disk nowhere."""
-        copies: dict[Path, Write] = {}
-        for home, values in self._secrets.items():
-            copies |= {write.path: write for write in redactions.in_archive(self.roots[home], values)}
-        edits, removals = [], []
-        for path in dict.fromkeys((*self.leaving, *self.splices)):
-            page, root, splices = self.page(path), self._homes[path], self.splices.get(path, [])
-            status, secrets = os.stat(path) if page.digest else None, self._secrets.get(root.path, {})
-            mode, mtime_ns = (status.st_mode & 0o7777, status.st_mtime_ns) if status else (None, None)
+        paths = dict.fromkeys((*self.leaving, *self.splices))
+        draft = Draft(map(self.page, paths))
+        for path in paths:
+            root = self._homes[path]
+            secrets = self._secrets.get(root.path, {})
             if path in self.leaving:
-                place = archive.free_place(root, path, copies)
-                copies[place] = Write(
-                    place, None, redactions.redacted(page.data, secrets), mode, mtime_ns, copy_of=path
-                )
-                removals.append(Write(path, page.data, None))
+                place = archive.free_place(root, path, draft.files)
+                draft.archive(path, place)
+                draft.redact(place, secrets)
                 continue
-            if trimmed := _trimmed(page, splices):
-                place = archive.free_place(root, path, copies, f".trimmed-{today}")
-                copies[place] = Write(place, None, redactions.redacted(trimmed.encode(), secrets), mode, copy_of=path)
-            before, after, index = page.data if status else None, _edited(page, splices), path == root.index
-            # Another edit may have moved the secret to a place that its redaction does not cover.
-            after = redactions.redacted(after, secrets) if path in self._redacting else after
-            if after != before:
-                edits.append(Write(path, before, after, mtime_ns=None if index else mtime_ns, shared=index))
-        return [*copies.values(), *edits, *removals]
+            if trimmed := _trimmed(self.page(path), self.splices[path]):
+                place = archive.free_place(root, path, draft.files, f".trimmed-{today}")
+                draft.keep_copy(place, path, trimmed)
+                draft.redact(place, secrets)
+            draft.edit(path, self.splices[path])
+            if path in self._redacting:
+                # Another edit may have moved the secret to a place that its redaction does not cover.
+                draft.redact(path, secrets)
+            if path == root.index:
+                draft.share(path)
+            else:
+                draft.keep_time(path)
+        for home, secrets in self._secrets.items():
+            _redact_earlier_copies(draft, self.roots[home], secrets)
+        return draft.writes()
 
-    def _add(self, proposal: Proposal) -> None:
+    def add(self, proposal: Proposal) -> None:
+        """Raises Refused, and adds nothing, if the proposal no longer fits."""
         root = self.roots.get(proposal.root)
         if root is None or root.state != "EXISTS":
             raise Refused(f"{proposal.root} is no longer there")
-        redacts = redactions.is_redaction(proposal)
+        redacts = is_redaction(proposal)
         in_archive = redacts and proposal.path.is_relative_to(archive.folder_of(root))
         for edit in proposal.edits:
             if not (in_archive or root.holds(edit.path)) or not bounds.covers(root.path, edit.path):
@@ -101,8 +104,9 @@ class Composition:
         if proposal.path not in self.leaving and not in_archive:
             self._add_edits(proposal, root)
         if redacts:
-            self._secrets.setdefault(root.path, {}).update(redactions.values_of([proposal], root, self.cache))
+            self._secrets.setdefault(root.path, {}).update(redacted_values([proposal], root, self.cache))
             self._redacting.add(proposal.path)
+        self.accepted.append(proposal)
 
     def _add_edits(self, proposal: Proposal, root: Root) -> None:
         added: dict[Path, list[Splice]] = defaultdict(list)
@@ -115,10 +119,10 @@ class Composition:
             if isinstance(edit, Archive):
                 if page.digest != edit.digest:
                     raise Refused(f"{edit.path} changed since the proposal was made")
-            elif splice := self._splice(page, edit, added[edit.path], redacts=redactions.is_redaction(proposal)):
+            elif splice := self._splice(page, edit, added[edit.path], redacts=is_redaction(proposal)):
                 added[edit.path].append(splice)
         for path, splices in added.items():
-            _edited(self.page(path), splices)  # refuses text that the file's encoding cannot hold
+            edited(self.page(path).data, splices)  # refuses text that the file's encoding cannot hold
         self._homes |= dict.fromkeys((edit.path for edit in proposal.edits), root)
         self.leaving |= {edit.path: proposal for edit in proposal.edits if isinstance(edit, Archive)}
         for path in filter(added.get, added):
@@ -136,26 +140,52 @@ class Composition:
             splice = page.splice(end, end, f"\n{lines}" if unended else f"{lines}\n")
         else:
             splice = located(page, edit)
-        if splice in others or any(_mends(splice, gone) for gone in (others if redacts else self._unlinked)):
+        if any(overlap(splice, other) for other in own):  # no diff could show that
+            raise Refused(f"two of its edits of {page.path} overlap")
+        if splice in others or any(_lies_within(splice, gone) for gone in (others if redacts else self._unlinked)):
             return None
         if any(overlap(splice, other) for other in others):
             raise Refused(f"it overlaps another approved edit of {page.path}; the next run will offer it again")
         return splice
 
 
+def is_redaction(proposal: Proposal) -> bool:
+    only_redacts = all(isinstance(edit, Splice) and edit.text == REDACTED for edit in proposal.edits)
+    return proposal.rule == "secret" and bool(proposal.edits) and only_redacts
+
+
+def redacted_values(proposals: Iterable[Proposal], root: Root, cache: Cache) -> dict[str, str]:
+    """The secrets that these proposals would take out of the files as they are now, each with a kind."""
+    values = {}
+    for edit in (edit for each in proposals if is_redaction(each) for edit in each.edits):
+        if isinstance(edit, Splice) and bounds.covers(root.path, edit.path):
+            page = pages.read(edit.path, cache)
+            with suppress(Refused, Unreadable):
+                splice = located(page, edit)
+                values[decode(page.data).text[splice.start : splice.end]] = "secret"
+    return values
+
+
+def _redact_earlier_copies(draft: Draft, root: Root, secrets: Mapping[str, str]) -> None:
+    """An approved redaction takes its secret out of the archive too."""
+    folder = archive.folder_of(root)
+    for path in map(Path, walk(folder, [])) if secrets and folder.is_dir() else ():
+        if bounds.covers(root.path, path):
+            with suppress(Refused, Unreadable):
+                draft.redact(path, secrets)
+                draft.keep_time(path)
+
+
 def _precedence(proposal: Proposal) -> tuple[bool, bool, bool]:
     """A merge does all that archiving its page would, and more. A redaction follows the text wherever it goes."""
     stays = not any(isinstance(edit, Archive) for edit in proposal.edits)
-    return stays, proposal.action != "merge", redactions.is_redaction(proposal)
+    return stays, proposal.action != "merge", is_redaction(proposal)
 
 
-def _mends(splice: Splice, other: Splice) -> bool:
+def _lies_within(splice: Splice, other: Splice) -> bool:
+    """Whether the splice adds no line, and only touches text that the other replaces."""
     inside = splice.path == other.path and other.start <= splice.start and splice.end <= other.end
     return inside and overlap(splice, other) and "\n" not in splice.text
-
-
-def _edited(page: Page, splices: Iterable[Splice]) -> bytes:
-    return decode(page.data).spliced((splice.start, splice.end, splice.text) for splice in splices)
 
 
 def _trimmed(page: Page, splices: Iterable[Splice]) -> str:

@@ -1,7 +1,6 @@
 """Shows edits as a unified diff of the masked text."""
 
-from __future__ import annotations
-
+import difflib
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -67,11 +66,9 @@ def _windows(page: Page, splices: list[Splice], context: int) -> list[tuple[int,
 
 
 def _compared(page: Page, first: int, last: int, splices: list[Splice]) -> Iterator[str]:
-    from difflib import SequenceMatcher
-
     start, end = page.line_span(first, last)
     old, new = _lines(page.text[start:end]), _lines(spliced(page.text[start:end], splices, start))
-    for tag, old_from, old_to, new_from, new_to in SequenceMatcher(None, old, new).get_opcodes():
+    for tag, old_from, old_to, new_from, new_to in difflib.SequenceMatcher(None, old, new).get_opcodes():
         yield from (f"{' ' if tag == 'equal' else '-'}{line}" for line in old[old_from:old_to])
         yield from (f"+{line}" for line in new[new_from:new_to] if tag != "equal")
 

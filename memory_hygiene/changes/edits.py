@@ -1,10 +1,9 @@
 """Arithmetic on edits: anchoring them to a line, finding them again, carrying them over another edit."""
 
-from __future__ import annotations
-
+import difflib
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
@@ -12,6 +11,7 @@ from pathlib import Path
 from memory_hygiene.core.errors import Refused
 from memory_hygiene.core.model import Append, Archive, Edit, Splice
 from memory_hygiene.pages.page import Page
+from memory_hygiene.text.encoding import decode
 from memory_hygiene.text.secrets import MASK, MASKED
 
 
@@ -49,26 +49,30 @@ def overlap(one: Splice, other: Splice) -> bool:
     return one.start < other.end and other.start < one.end
 
 
+def edited(data: bytes, splices: Iterable[Splice]) -> bytes:
+    """A file's bytes after the splices. Refuses text that its encoding cannot hold."""
+    return decode(data).spliced((each.start, each.end, each.text) for each in splices)
+
+
 def spliced(text: str, splices: Iterable[Splice], offset: int = 0) -> str:
-    """For display. Files are edited through `Decoded.spliced`, which keeps their form."""
-    pieces, done = [], 0
-    for splice in sorted(splices, key=lambda each: (each.start, each.end)):
-        pieces += [text[done : splice.start - offset], splice.text]
-        done = splice.end - offset
-    return "".join([*pieces, text[done:]])
+    """For display: what the splices make of the text, which begins at `offset` in their page."""
+    # The new text may name a file whose name is not UTF-8.
+    shown = ((each.start - offset, each.end - offset, each.text.encode(errors="replace").decode()) for each in splices)
+    return decode(text.encode(), "utf-8").spliced(shown).decode()
+
+
+def changed_lines(old: str, new: str) -> Iterator[tuple[int, int, str]]:
+    """Each run of lines in `old` that differs, as its start, its end and the new text."""
+    before, after = (re.findall(r"[^\n]*\n|[^\n]+", each) for each in (old, new))
+    starts = [0, *accumulate(map(len, before))]
+    for tag, old_from, old_to, new_from, new_to in difflib.SequenceMatcher(None, before, after).get_opcodes():
+        if tag != "equal":
+            yield starts[old_from], starts[old_to], "".join(after[new_from:new_to])
 
 
 def rewriting(page: Page, text: str) -> tuple[Splice, ...]:
     """The splices that turn the page into this text. Lines that stay are not touched, so their secrets survive."""
-    from difflib import SequenceMatcher
-
-    old, new = (re.findall(r"[^\n]*\n|[^\n]+", each) for each in (page.text, text))
-    starts = [0, *accumulate(map(len, old))]
-    return tuple(
-        page.splice(starts[old_from], starts[old_to], "".join(new[new_from:new_to]), keep=True)
-        for tag, old_from, old_to, new_from, new_to in SequenceMatcher(None, old, new).get_opcodes()
-        if tag != "equal"
-    )
+    return tuple(page.splice(*change, keep=True) for change in changed_lines(page.text, text))
 
 
 def carried(edits: Iterable[Edit], path: Path, made: Sequence[Splice], before: str, after: str) -> tuple[Edit, ...]:

@@ -1,7 +1,5 @@
 """The record of each change: written before memory is touched, and closed after."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator
@@ -13,6 +11,7 @@ from typing import Literal
 
 from memory_hygiene.core import disk
 from memory_hygiene.core.errors import HygieneError
+from memory_hygiene.pages.page import digest_of
 from memory_hygiene.state import records
 
 _ID = r"[0-9-]+"
@@ -43,6 +42,11 @@ class Record:
     made_in: Path | None = None  # the checkout, else the folder, that the command ran in
     # While "open", only temporary files exist. From "staged" on, memory may hold part of the change.
     state: Literal["open", "staged", "done"] = "open"
+
+
+def digest_of_file(data: bytes | None) -> str:
+    """As a step has it."""
+    return "" if data is None else digest_of(data)
 
 
 def folder(state_dir: Path) -> Path:

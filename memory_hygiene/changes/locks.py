@@ -1,7 +1,5 @@
 """Locks, kept outside the memory. The system releases them when a process dies."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress

@@ -1,7 +1,5 @@
 """A three-way merge by lines, for changes that meet what an agent wrote meanwhile."""
 
-from __future__ import annotations
-
 import re
 from difflib import SequenceMatcher
 

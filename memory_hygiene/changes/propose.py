@@ -1,17 +1,15 @@
 """Turns findings into proposals, and drops every edit that a promise forbids."""
 
-from __future__ import annotations
-
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from itertools import zip_longest
 from pathlib import Path
 
 from memory_hygiene.changes import unindexing
-from memory_hygiene.changes.candidates import why_archive
 from memory_hygiene.changes.diffs import diff_of
 from memory_hygiene.changes.edits import anchored
 from memory_hygiene.core.disk import has_hard_links
@@ -31,7 +29,7 @@ from memory_hygiene.core.model import (
 )
 from memory_hygiene.layouts.base import INDEX
 from memory_hygiene.layouts.memory import Memory
-from memory_hygiene.pages import links
+from memory_hygiene.pages import lifecycle, links
 from memory_hygiene.repo.status import ignored_among
 from memory_hygiene.text.secrets import MASKED
 
@@ -94,11 +92,9 @@ class Proposer:
                 raise Refused(f"{edit.path} is a {entry.type} page: it is flagged, never rewritten or archived")
 
     def _keep_private(self, page: Path, edits: Iterable[Edit]) -> None:
-        adding = (
-            edit for edit in edits if isinstance(edit, Append) or (isinstance(edit, Splice) and edit.start == edit.end)
-        )
-        for edit in adding if page in self._ignored else ():
-            if edit.path not in self._ignored:
+        for edit in edits if page in self._ignored else ():
+            adds = isinstance(edit, Append) or (isinstance(edit, Splice) and edit.start == edit.end)
+            if adds and edit.path not in self._ignored:
                 raise Refused(f"git ignores {page}, so its text is not added to {edit.path}")
 
     @cached_property
@@ -143,18 +139,16 @@ def propose(
     """The proposals, and the id that each finding's repair was given."""
     proposer, proposals, ids = Proposer(memory), list[Proposal](), dict[Finding, str]()
     unrepaired: dict[Path, list[Finding]] = defaultdict(list)
-    for finding in (*results.findings, *_candidates(memory, entries, results)):
+    for finding in (*results.findings, *_archive_candidates(memory, entries, results)):
         if finding.severity == "note":
             continue
-        try:
-            if finding.repair:
+        if finding.repair:
+            with suppress(Refused):
                 proposals.append(proposer.make(finding, finding.repair))
                 ids[finding] = proposals[-1].id
-            elif finding.severity == "error":
-                unrepaired[finding.path].append(finding)
-        except Refused:
-            if finding.severity == "error":
-                unrepaired[finding.path].append(finding)
+                continue
+        if finding.severity == "error":
+            unrepaired[finding.path].append(finding)
     proposals += (proposer.make(_summary(own), Repair("investigate")) for own in unrepaired.values())
     busy = {*unrepaired, *(edit.path for each in proposals for edit in each.edits if isinstance(edit, Archive))}
     confirms = _confirms(proposer, [entry for entry in entries if entry.path not in busy], results, dismissed)
@@ -178,7 +172,7 @@ def rank(proposals: Iterable[Proposal], max_confirms: int) -> tuple[Proposal, ..
     return (*(each for each in ranked if each.action != "confirm"), *confirms[:max_confirms])
 
 
-def sweeping(proposals: Iterable[Proposal], sizes: Mapping[Path, int]) -> tuple[str, ...]:
+def mass_archive_warnings(proposals: Iterable[Proposal], sizes: Mapping[Path, int]) -> tuple[str, ...]:
     """A warning for each root that would lose more than a third of its pages."""
     leaving = {(each.root, edit.path) for each in proposals for edit in each.edits if isinstance(edit, Archive)}
     return tuple(
@@ -188,19 +182,30 @@ def sweeping(proposals: Iterable[Proposal], sizes: Mapping[Path, int]) -> tuple[
     )
 
 
+sweeping = mass_archive_warnings  # the name that `cli.review` imports
+
+
 def _hard_links(edits: Iterable[Edit]) -> str:
     names = sorted({edit.path.name for edit in edits if has_hard_links(edit.path)})
     return f" (the other hard links to {' and '.join(names)} will keep the old text)" if names else ""
 
 
-def _candidates(memory: Memory, entries: Sequence[Entry], results: Results) -> Iterator[Finding]:
+def _archive_candidates(memory: Memory, entries: Sequence[Entry], results: Results) -> Iterator[Finding]:
+    """Stale pages that are no longer needed; age alone is never enough.
+
+    Expired pages and exact duplicates come with their own findings instead.
+    """
     all_gone = {outcome.path: outcome.detail for outcome in results.outcomes if outcome.status == "all-gone"}
     offered = {each.path for each in results.findings if each.repair and each.repair.action == "archive"}
-    for entry in entries:
-        why = why_archive(memory.by_path[entry.path], entry, all_gone.get(entry.path, ""))
-        if why and entry.path not in offered:
-            repair = Repair("archive", (Archive(entry.path, entry.digest),))
-            yield Finding("", "warning", entry.path, None, "", *why, repair=repair)
+    for entry in (each for each in entries if each.freshness == "STALE" and each.path not in offered):
+        if evidence := lifecycle.says_ended(memory.by_path[entry.path]):
+            reason = "it is stale, and says that it is superseded, retired or closed"
+        elif entry.type == "project" and (evidence := all_gone.get(entry.path, "")):
+            reason = "it is stale, and all the code that it cites is gone"
+        else:
+            continue
+        repair = Repair("archive", (Archive(entry.path, entry.digest),))
+        yield Finding("", "warning", entry.path, None, "", reason, evidence, repair=repair)
 
 
 def _summary(findings: list[Finding]) -> Finding:
@@ -212,12 +217,12 @@ def _summary(findings: list[Finding]) -> Finding:
     return replace(
         findings[0],
         message=f"{len(findings)} errors have no clear repair: {listed}",
-        evidence="\n".join(map(_told, findings)),
+        evidence="\n".join(map(_evidence_line, findings)),
         commit=findings[0].commit if len({each.commit for each in findings}) == 1 else "",
     )
 
 
-def _told(finding: Finding) -> str:
+def _evidence_line(finding: Finding) -> str:
     return (f"line {finding.line}: " if finding.line else "") + f"{finding.message}. {finding.evidence}"
 
 

@@ -1,7 +1,5 @@
 """The way back: undoing a change, or bringing back a snapshot. Both keep what was written since."""
 
-from __future__ import annotations
-
 import logging
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -12,7 +10,7 @@ from pathlib import Path
 from memory_hygiene.changes import archive, bounds, journal, snapshot, swap, writer
 from memory_hygiene.changes.journal import Record
 from memory_hygiene.changes.merge import merge
-from memory_hygiene.changes.reach import Reach
+from memory_hygiene.changes.restore_scope import RestoreScope
 from memory_hygiene.changes.writer import Write, Writer
 from memory_hygiene.core import disk, ignoring
 from memory_hygiene.core.errors import HygieneError
@@ -56,16 +54,16 @@ def restore(
     announce: Callable[[Restoration], None] = lambda _: None,
 ) -> Restoration:
     """Undoes this project's last change; or brings back a named snapshot, or only some pages of it."""
-    state_dir, reach = settings.state_dir, Reach(settings, roots)
+    state_dir, scope = settings.state_dir, RestoreScope(settings, roots)
     with nullcontext() if preview else writer.locked(state_dir) as held:
         left = held.undid if held else journal.unfinished(state_dir)
         if name or only:
-            restoration = _from_snapshot(settings, reach, name, only)
-        elif left and left.state != "done" and reach.in_change(left, _changed_roots(left), foreign=False):
+            restoration = _from_snapshot(settings, scope, name, only)
+        elif left and left.state != "done" and scope.in_change(left, _changed_roots(left), foreign=False):
             # That is the change to undo; going one further back would surprise.
             return Restoration(f"the interrupted {left.kind} {left.id}", (), (), undoes=left)
         else:
-            restoration = _last_change(state_dir, reach, asked_at)
+            restoration = _last_change(state_dir, scope, asked_at)
         listed = enumerate_roots(restoration.roots, settings) if restoration.roots else ()
         restoration = replace(restoration, secret_pages=secret_pages.among(listed) + redacted.pages(state_dir))
         if held is None or restoration.repeated:
@@ -75,11 +73,11 @@ def restore(
             if restoration.undoes and restoration.undoes.kind in _NEW_TEXT and restoration.writes:
                 taken = snapshot.take(listed, state_dir)
                 log.warning("What this takes out is kept: `memory-hygiene restore %s` brings it back", taken.path.name)
-            carry_out(wide, restoration)
+            _carry_out(wide, restoration)
     return restoration
 
 
-def _last_change(state_dir: Path, reach: Reach, asked_at: float | None) -> Restoration:
+def _last_change(state_dir: Path, scope: RestoreScope, asked_at: float | None) -> Restoration:
     """The newest change that still stands, so that each restore goes one step further back."""
     undone: dict[tuple[str, Path], float] = {}  # a change and one of its roots -> when
     others: dict[Path, None] = {}
@@ -89,17 +87,17 @@ def _last_change(state_dir: Path, reach: Reach, asked_at: float | None) -> Resto
             undone |= {(record.undoes, root): file.stat().st_mtime for root in record.roots}
             continue
         changed, foreign = _changed_roots(record) or set(record.roots), is_foreign(file)
-        own = reach.in_change(record, changed, foreign=foreign)
+        own = scope.in_change(record, changed, foreign=foreign)
         if asked_at and any(undone.get((record.id, root), 0) > asked_at for root in own):
             return Restoration(_described(record, own), (), (), repeated=True)
         standing = {root for root in changed if (record.id, root) not in undone}
         if own & standing:
             bounds.check(record, file, foreign=foreign)
-            return replace(undoing(state_dir, record, own & standing), elsewhere=tuple(sorted(standing - own)))
+            return replace(_undoing(state_dir, record, own & standing), elsewhere=tuple(sorted(standing - own)))
         others |= dict.fromkeys(sorted(standing))
     hint = f"; other changes were to {', '.join(map(str, list(others)[:3]))}: name one with --root" if others else ""
     raise HygieneError(
-        f"there is no change to undo for {reach} in {state_dir}{hint}; `restore --list` shows the snapshots"
+        f"there is no change to undo for {scope} in {state_dir}{hint}; `restore --list` shows the snapshots"
     )
 
 
@@ -111,13 +109,13 @@ def _described(record: Record, roots: Collection[Path]) -> str:
     return f"the {record.kind} {record.id} in {', '.join(map(str, sorted(roots)))}"
 
 
-def _from_snapshot(settings: Settings, reach: Reach, name: str, only: Sequence[str]) -> Restoration:
+def _from_snapshot(settings: Settings, scope: RestoreScope, name: str, only: Sequence[str]) -> Restoration:
     state_dir = settings.state_dir
     named = state_dir / name if os.path.isfile(state_dir / name) else settings.cwd / name
     for file in [named] if name else snapshot.listed(state_dir):
         contents, foreign = snapshot.open_snapshot(file), is_foreign(file)
         held = [root.path for root in contents.roots]
-        own = reach.in_snapshot(held, foreign=foreign, by_name=bool(name))
+        own = scope.in_snapshot(held, foreign=foreign, by_name=bool(name))
         # A page that is given by its path is meant, whichever project it is in.
         told = set() if foreign else {_exact(page, settings.cwd) for page in only}
         files = {
@@ -128,11 +126,11 @@ def _from_snapshot(settings: Settings, reach: Reach, name: str, only: Sequence[s
         }
         matches = [_matching(page, files, settings.cwd) for page in only]
         if all(matches) and (files or own):
-            restoration = bringing_back(state_dir, file.name, contents, set(filter(None, matches)) or files)
+            restoration = _bringing_back(state_dir, file.name, contents, set(filter(None, matches)) or files)
             return replace(restoration, elsewhere=() if only else tuple(root for root in held if root not in own))
     wanted = " and ".join(only) or "memory"
     lacks = f"{name} does not hold" if name else "no snapshot holds"
-    raise HygieneError(f"{lacks} {wanted} of {reach}; name other memory with --root")
+    raise HygieneError(f"{lacks} {wanted} of {scope}; name other memory with --root")
 
 
 def _exact(page: str, cwd: Path) -> Path:
@@ -149,7 +147,7 @@ def _matching(page: str, files: Collection[Path], cwd: Path) -> Path | None:
     return found[0] if found else None
 
 
-def undoing(state_dir: Path, record: Record, roots: Collection[Path]) -> Restoration:
+def _undoing(state_dir: Path, record: Record, roots: Collection[Path]) -> Restoration:
     """The part of a change that lies in these of its roots."""
     copies = writer.images(state_dir, record)
     writes, stuck = [], list[Path]()
@@ -173,7 +171,7 @@ def undoing(state_dir: Path, record: Record, roots: Collection[Path]) -> Restora
     return Restoration(_described(record, roots), tuple(sorted(roots)), tuple(writes), kept, record)
 
 
-def bringing_back(state_dir: Path, name: str, contents: snapshot.Contents, wanted: Collection[Path]) -> Restoration:
+def _bringing_back(state_dir: Path, name: str, contents: snapshot.Contents, wanted: Collection[Path]) -> Restoration:
     """Newer pages stay, with their index lines. A page that someone has changed since is archived first."""
     ours = _our_versions(state_dir, contents)
     # A database's files only make sense together, and its program may have them open.
@@ -212,7 +210,7 @@ def _our_versions(state_dir: Path, contents: snapshot.Contents) -> set[tuple[Pat
     return versions
 
 
-def carry_out(held: Writer, restoration: Restoration) -> None:
+def _carry_out(held: Writer, restoration: Restoration) -> None:
     if undone := restoration.undoes:
         held.commit("undo", restoration.writes, undoes=undone.id)
     elif restoration.writes:
@@ -230,7 +228,7 @@ def undone_on_failure(held: Writer, record: Record | None) -> Iterator[None]:
         yield
     except Exception:
         if record:
-            carry_out(held, undoing(held.state_dir, record, record.roots))
+            _carry_out(held, _undoing(held.state_dir, record, record.roots))
         raise
 
 

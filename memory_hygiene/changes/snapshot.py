@@ -1,7 +1,5 @@
 """Snapshots: a tarball of every root, taken before anything changes."""
 
-from __future__ import annotations
-
 import json
 import os
 import time

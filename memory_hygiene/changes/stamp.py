@@ -1,7 +1,5 @@
 """The `verified_at` stamp: the one change that needs no yes."""
 
-from __future__ import annotations
-
 import os
 import stat
 from collections.abc import Iterable
@@ -11,6 +9,7 @@ from pathlib import Path
 from memory_hygiene.changes.apply import Applied
 from memory_hygiene.core.model import PROTECTED_TYPES, Entry, Finding, Proposal, Results
 from memory_hygiene.layouts.memory import Memory
+from memory_hygiene.pages.fields import set_metadata
 
 
 @dataclass(frozen=True)
@@ -23,19 +22,14 @@ class Due:
 
 
 def due(memory: Memory, entries: Iterable[Entry]) -> Due:
-    from memory_hygiene.pages.fields import set_metadata
-
     stamps, unstampable = [], {}
     for entry in entries:
         if entry.verdict != "VERIFIED" or entry.freshness != "STALE" or memory.root.elsewhere:
             continue
-        page, store = memory.by_path[entry.path], memory.layout
-        allowed = store.writable and store.stamps and entry.type not in PROTECTED_TYPES and not page.linked
-        if (
-            allowed
-            and _is_writable(page.path)
-            and (splice := set_metadata(page, "verified_at", str(memory.settings.as_of)))
-        ):
+        page, layout = memory.by_path[entry.path], memory.layout
+        allowed = layout.writable and layout.stamps and entry.type not in PROTECTED_TYPES and not page.linked
+        splice = allowed and _is_writable(page.path) and set_metadata(page, "verified_at", str(memory.settings.as_of))
+        if splice:
             edits = (replace(splice, digest=entry.digest),)
             stamps.append(Proposal(str(entry.path), "update", entry.path, entry.root, "stamp", edits=edits))
         else:
@@ -57,9 +51,9 @@ def after_stamps(entries: Iterable[Entry], results: Results, stamped: Applied) -
     def moved(finding: Finding) -> Finding:
         if finding.repair:
             finding = replace(finding, repair=replace(finding.repair, edits=stamped.carry(finding.repair.edits)))
-        revision = stamped.revisions.get(finding.path)
-        if revision and finding.line and finding.line >= revision.first_line:
-            finding = replace(finding, line=finding.line + revision.splices[0].text.count("\n"))
+        page = stamped.edited.get(finding.path)
+        if page and finding.line and finding.line >= page.first_line:
+            finding = replace(finding, line=finding.line + page.splices[0].text.count("\n"))
         return finding
 
     entries = tuple(replace(entry, digest=stamped.digest(entry.path, entry.digest)) for entry in entries)

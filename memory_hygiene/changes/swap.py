@@ -3,8 +3,6 @@
 The displaced file is never overwritten: it is kept under a hidden name, and looked at once more before it goes.
 """
 
-from __future__ import annotations
-
 import os
 import sys
 from contextlib import suppress

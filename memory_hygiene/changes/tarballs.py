@@ -1,7 +1,5 @@
 """Tarballs that plain `tar` opens. They hold exact copies, secrets included, so only their owner may read them."""
 
-from __future__ import annotations
-
 import gzip
 import io
 import os

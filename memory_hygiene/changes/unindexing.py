@@ -1,7 +1,5 @@
 """Takes a page out of an index. Its entry goes; prose that merely links to it stays, and loses only the link."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence

@@ -4,17 +4,16 @@ The order is: copies of the bytes, the journal, hidden siblings, the swaps, the 
 was never closed is undone by the next writer.
 """
 
-from __future__ import annotations
-
 import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Self
 
 from memory_hygiene.changes import archive, bounds, commits, journal, locks, swap, tarballs
-from memory_hygiene.changes.journal import Record, Step
+from memory_hygiene.changes.journal import Record, Step, digest_of_file
 from memory_hygiene.core import disk, ignoring, places
 from memory_hygiene.core.errors import HygieneError, Refused
 from memory_hygiene.pages.page import digest_of
@@ -24,7 +23,7 @@ from memory_hygiene.state import folder as state_folder
 log = logging.getLogger(__name__)
 
 
-class Changed(Refused):
+class WriteConflict(Refused):
     """A file was written to between reading and writing. Nothing was changed; read again and retry."""
 
 
@@ -42,7 +41,7 @@ class Write:
 
 
 @contextmanager
-def locked(state_dir: Path, roots: Iterable[Path] = ()) -> Iterator[Writer]:
+def locked(state_dir: Path, roots: Iterable[Path] = ()) -> Iterator["Writer"]:
     """Holds the state folder and these roots, after settling any change that was interrupted. Not re-entrant."""
     with ExitStack() as stack:
         locks.lock_state(stack, state_dir)
@@ -70,7 +69,7 @@ class Writer:
     undid: Record | None = None  # the interrupted change that was undone as the lock was taken
 
     @contextmanager
-    def widened(self, roots: Iterable[Path]) -> Iterator[Writer]:
+    def widened(self, roots: Iterable[Path]) -> Iterator[Self]:
         """Also holds these roots."""
         more = tuple(root for root in dict.fromkeys(roots) if root not in self.roots)
         if self.state_dir in more:
@@ -173,11 +172,7 @@ def _step(write: Write) -> Step:
     with suppress(OSError):
         status = os.stat(write.path)
         mode, mtime_ns = status.st_mode & 0o7777, status.st_mtime_ns
-    return Step(write.path, _digest(write.before), _digest(write.after), mode, mtime_ns)
-
-
-def _digest(data: bytes | None) -> str:
-    return "" if data is None else digest_of(data)
+    return Step(write.path, digest_of_file(write.before), digest_of_file(write.after), mode, mtime_ns)
 
 
 def _missing_folders(files: Iterable[Path]) -> tuple[Path, ...]:
@@ -210,7 +205,7 @@ def _swap(record: Record, writes: Sequence[Write]) -> None:
     for (step, spare), write in zip(_spares(record), writes, strict=True):
         now = swap.current(step.path)
         if now != write.before and not (write.shared and write.before and now and now.startswith(write.before)):
-            raise Changed(f"{step.path} changed while it was being written")
+            raise WriteConflict(f"{step.path} changed while it was being written")
         with disk.naming(step.path):
             if write.before is None:
                 disk.place(spare, step.path)

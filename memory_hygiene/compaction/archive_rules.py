@@ -1,12 +1,11 @@
 """The pages that leave for the archive by their own word: superseded, retired, enforced, or only history."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 
-from memory_hygiene.compaction.context import Context
-from memory_hygiene.compaction.drafts import Draft, Remark, in_play
+from memory_hygiene.compaction.context import ProjectContext
+from memory_hygiene.compaction.drafts import PageDraft, Remark, editable
+from memory_hygiene.repo.conditions import shell
 from memory_hygiene.layouts.claim_pages import ARCHIVE
 from memory_hygiene.layouts.claim_pages_shape import cycles
 from memory_hygiene.layouts.claim_pages_text import ClaimPage, slug_for
@@ -23,12 +22,12 @@ _NOTHING = re.compile(r"(?i)\W*(?:none|n/?a|nothing(?: to do)?|no action(?: need
 _HISTORY = re.compile(r"(?i)^\W*histor(?:y|ical(?: \w+)?)\s*(?:$|[:—–.)])|\b(?:history only|for the record)\b")
 
 
-def by_status(drafts: Sequence[Draft], archive: str) -> Iterator[Remark]:
+def by_status(drafts: Sequence[PageDraft], archive: str) -> Iterator[Remark]:
     """The pages of a supersede cycle stay: with all of them gone, none would teach the lesson."""
     by_slug = {draft.slug.casefold(): draft for draft in drafts}
     named = {draft.slug.casefold(): _successor(draft.page, by_slug) for draft in drafts}
     rings = cycles(named)
-    for draft in in_play(list(drafts)):
+    for draft in editable(drafts):
         successor = named[draft.slug.casefold()]
         if why := rings.get(draft.slug.casefold()):
             draft.classes.add("malformed")
@@ -36,20 +35,21 @@ def by_status(drafts: Sequence[Draft], archive: str) -> Iterator[Remark]:
         elif draft.page.status == "retired":
             draft.leave("retired", "its status says so")
         elif draft.page.status == "superseded":
-            draft.heir = by_slug.get(successor)
+            draft.replaced_by = by_slug.get(successor)
             draft.leave("superseded", f"by {successor or 'a page that it does not name'}")
-            if not draft.heir and not (successor and re.search(rf"(?im)^#.*\b{re.escape(successor)}\b", archive)):
+            is_archived = successor and re.search(rf"(?im)^#.*\b{re.escape(successor)}\b", archive)
+            if not (draft.replaced_by or is_archived):
                 message = f"its successor {successor} is missing" if successor else "it names no successor"
                 yield Remark("finding", draft.name, message, "malformed")
 
 
-def by_enforcement(draft: Draft, context: Context) -> None:
+def by_enforcement(draft: PageDraft, context: ProjectContext) -> None:
     check = draft.page.get("Enforced by")
     if check and not _NO_CHECK.search(check) and (proof := _exists(check[:2000], context)):
         draft.leave("retire", f"the check that enforces it exists ({proof})")
 
 
-def by_content(draft: Draft) -> None:
+def by_content(draft: PageDraft) -> None:
     page = draft.page
     applies, cause, fix = map(page.get, ("Applies when", "Root cause", "Fix"))
     never = not applies or _NOTHING.match(applies) or _HISTORY.search(f"{page.claim} {fix}")
@@ -65,13 +65,13 @@ def is_link(page: ClaimPage) -> bool:
     return bool(_POINTER.fullmatch(page.get("Fix")[:2000]))
 
 
-def _successor(page: ClaimPage, slugs: dict[str, Draft]) -> str:
+def _successor(page: ClaimPage, slugs: dict[str, PageDraft]) -> str:
     """A topic in an old index names its successor by title."""
     titled = slug_for(re.sub(r"(?i)^\W*superseded by", "", page.get("Status")))
     return titled if page.successor and titled in slugs else page.successor.casefold()
 
 
-def _exists(check: str, context: Context) -> str:
+def _exists(check: str, context: ProjectContext) -> str:
     """Every file, test and target that the field names must be there. A document is no check."""
     if not shell.problem(check):
         met, detail = shell.evaluate(check, context.top)

@@ -1,10 +1,8 @@
 """What a compaction reads and never edits: documents, finished runs, skills and git history."""
 
-from __future__ import annotations
-
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +13,9 @@ from memory_hygiene.layouts.base import subfolders
 from memory_hygiene.layouts.claim_pages_text import slug_for
 from memory_hygiene.pages import page as pages
 from memory_hygiene.pages.walk import walk
-from memory_hygiene.repo.git import checkout_of, git
+from memory_hygiene.repo import commits
+from memory_hygiene.repo.git import checkout_of
+from memory_hygiene.repo.status import is_ignored
 
 DOCUMENTS = ("AGENTS.md", "README.md", "PRODUCT.md", "DESIGN.md")
 _PLANS = ("docs/brainstorms", "docs/plans", "docs/solutions")
@@ -29,7 +29,7 @@ class Skill(NamedTuple):
     origin: str  # local, shared or installed
 
 
-class Context:
+class ProjectContext:
     def __init__(self, top: Path, settings: Settings) -> None:
         self.top, self.settings, self.checkout = top, settings, checkout_of(top)
         self.whole_history = bool(self.checkout and self.checkout.head and not self.checkout.shallow)
@@ -61,8 +61,8 @@ class Context:
         """A run whose folder was cleared away still happened."""
         names = {run.name for run in self._inside(_RUNS)}
         if self.checkout and self.checkout.head:
-            log = git(self.top, "log", "--format=", "--name-only", "--no-renames", "-z", "--", _RUNS)
-            names |= set(re.findall(r"\.workflow/([^/\0]+)/", os.fsdecode(log)))
+            files = "\0".join(commits.files_ever_in(self.top, _RUNS))
+            names |= set(re.findall(r"\.workflow/([^/\0]+)/", files))
         return names
 
     @cached_property
@@ -70,14 +70,7 @@ class Context:
         """A project that ignores its run records, or keeps none, cannot disprove a slug."""
         if not (self.runs and self.whole_history) or os.path.islink(self.top / _RUNS):
             return False
-        return not git(self.top, "check-ignore", "--no-index", f"{_RUNS}/run/review.md", ok=(0, 1))
-
-    def commits(self, shas: Iterable[str]) -> set[str]:
-        asked = sorted(set(shas))
-        if not (asked and self.checkout):
-            return set()
-        answers = git(self.top, "cat-file", "--batch-check", stdin="\n".join([*asked, ""]).encode()).splitlines()
-        return {sha for sha, answer in zip(asked, answers, strict=True) if b" commit " in answer}
+        return not is_ignored(self.top / _RUNS / "run" / "review.md")
 
     @cached_property
     def skills(self) -> list[Skill]:

@@ -1,12 +1,11 @@
 """A page on its way through a compaction, and what the compaction has to say."""
 
-from __future__ import annotations
-
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import PurePosixPath
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 from memory_hygiene.layouts.claim_pages_text import ClaimPage
 
@@ -16,41 +15,45 @@ CLASSES = (
     "skill duplicate", "design duplicate", "legacy inline", "malformed", "contradicted", "promoted",
     "skill candidate", "stale", "active",
 )  # fmt: skip
-Topic = Literal["finding", "contradiction", "collision", "overlap", "index", "exit check", "note", "unassessed"]
+RemarkTopic = Literal["finding", "contradiction", "collision", "overlap", "index", "exit check", "note", "unassessed"]
 _COMMENT = re.compile(r"\n<!-- compact: (.*) -->\s*\Z")
 
 
 class Remark(NamedTuple):
-    topic: Topic
+    topic: RemarkTopic
     page: str
     message: str
     source: str = ""  # the file that contradicts, overlaps or collides; a finding's rule
 
 
 @dataclass(eq=False)
-class Draft:
+class PageDraft:
     name: str  # as `memory/slug.md`
     original: str  # the page's text, or a topic's block
     page: ClaimPage  # without the comment that an earlier compaction left
     comment: str = ""
     inline: bool = False  # it was a topic in the index
-    held: bool = False  # it cannot be read or safely edited, and stays as it is
+    untouched: bool = False  # it cannot be read or safely edited, and stays as it is
     summary: str = ""  # the owner's words for it in the index
     classes: set[str] = field(default_factory=set)
     reasons: list[str] = field(default_factory=list)  # for each change
     caveat: str = ""  # what its comment must go on saying
     leaves: bool = False
     trimmed: bool = False  # it stays, and the archive gets its earlier text
-    heir: Draft | None = None  # its successor, or the page that it was merged into
+    replaced_by: "PageDraft | None" = None  # its successor, or the page that it was merged into
 
-    @staticmethod
-    def of(name: str, text: str) -> Draft:
+    @classmethod
+    def of(cls, name: str, text: str) -> Self:
         found = _COMMENT.search(text)
-        return Draft(name, text, ClaimPage(text[: found.start() + 1] if found else text), found[1] if found else "")
+        return cls(name, text, ClaimPage(text[: found.start() + 1] if found else text), found[1] if found else "")
 
     @property
     def slug(self) -> str:
         return PurePosixPath(self.name).stem
+
+    @property
+    def is_readable(self) -> bool:
+        return bool(self.original) or not self.untouched
 
     @property
     def changed(self) -> bool:
@@ -87,5 +90,5 @@ def one_line(text: str) -> str:
     return " ".join(text.replace("-->", "->").replace("<!--", "").split())
 
 
-def in_play(drafts: list[Draft]) -> list[Draft]:
-    return [draft for draft in drafts if not (draft.leaves or draft.held)]
+def editable(drafts: Iterable[PageDraft]) -> list[PageDraft]:
+    return [draft for draft in drafts if not (draft.leaves or draft.untouched)]

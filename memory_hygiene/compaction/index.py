@@ -1,7 +1,5 @@
 """Takes MEMORY.md apart into index lines, inline topics and other text, and writes the new index."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Container, Iterator, Sequence
@@ -9,7 +7,7 @@ from datetime import date
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from memory_hygiene.compaction.drafts import Draft, Remark
+from memory_hygiene.compaction.drafts import PageDraft, Remark
 from memory_hygiene.layouts.claim_pages import FOLDER
 from memory_hygiene.layouts.claim_pages_text import day_in, index_line, wording
 from memory_hygiene.text import sameness
@@ -84,7 +82,7 @@ def _topics(text: str) -> tuple[list[Topic], list[str]]:
     return topics, [piece.strip("\n") for piece in other if piece.strip()]
 
 
-def reconcile(parts: Parts, drafts: Sequence[Draft], existing: Container[str]) -> Iterator[Remark]:
+def reconcile(parts: Parts, drafts: Sequence[PageDraft], existing: Container[str]) -> Iterator[Remark]:
     """Gives each page its words from the index. A line whose words will not be used joins `parts.other`."""
     by_name, seen = {draft.name.casefold(): draft for draft in drafts if not draft.inline}, set()
     for line in parts.lines:
@@ -92,15 +90,15 @@ def reconcile(parts: Parts, drafts: Sequence[Draft], existing: Container[str]) -
         if line.name.casefold() in seen or not (draft or line.name in existing):
             parts.other.append(line.text + line.below)
             yield Remark("index", line.name, "its index line is repeated" if draft else "its index line names no page")
-        elif draft and not draft.held and line.summary and not _agree(line.summary, draft.page.claim):
+        elif draft and not draft.untouched and line.summary and not _agree(line.summary, draft.page.claim):
             parts.other.append(line.text + line.below)
             yield Remark("index", draft.name, "the index states another claim than the page")
         else:
-            if line.below or (draft and (draft.original or not draft.held) and _has_own_words(line, draft)):
+            if line.below or (draft and draft.is_readable and _has_own_words(line, draft)):
                 parts.other.append(line.text + line.below)
             if draft:
                 draft.summary = line.summary
-        if draft and not draft.held:
+        if draft and not draft.untouched:
             for what, said, true in (
                 ("occurrences", line.occurrences, draft.page.occurrences),
                 ("the date", line.confirmed, draft.page.confirmed),
@@ -108,12 +106,12 @@ def reconcile(parts: Parts, drafts: Sequence[Draft], existing: Container[str]) -
                 if said is not None and true is not None and said != true:
                     yield Remark("index", draft.name, f"the index gives {what} as {said}, the page as {true}")
         seen.add(line.name.casefold())
-    yield from (
-        Remark("index", draft.name, "it had no index line") for key, draft in by_name.items() if key not in seen
-    )
+    for key, draft in by_name.items():
+        if key not in seen:
+            yield Remark("index", draft.name, "it had no index line")
 
 
-def rebuilt(drafts: Sequence[Draft], others: Sequence[Line]) -> str:
+def rebuilt(drafts: Sequence[PageDraft], others: Sequence[Line]) -> str:
     """`others` are lines for files that are not claim pages."""
     staying = sorted((each for each in drafts if not each.leaves), key=lambda d: (-(d.page.occurrences or 0), d.slug))
     lines, left = [], {draft.name for draft in drafts if draft.leaves}
@@ -125,7 +123,7 @@ def rebuilt(drafts: Sequence[Draft], others: Sequence[Line]) -> str:
     return "".join(f"{line}\n" for line in (*lines, *dict.fromkeys(each.text for each in others)))
 
 
-def _has_own_words(line: Line, draft: Draft) -> bool:
+def _has_own_words(line: Line, draft: PageDraft) -> bool:
     names = (draft.slug, draft.name, draft.name.removeprefix(f"{FOLDER}/"))
     own = (words for words in line.aside if words not in names and words != re.sub(r"[\[\]]", " ", names[2][:-3]))
     return any(

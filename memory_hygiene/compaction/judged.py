@@ -1,15 +1,13 @@
 """What the code says against a page, and the classes that only the judge can decide."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 
+from memory_hygiene.facts import run as facts
 from memory_hygiene.compaction import rewriting
 from memory_hygiene.compaction.archive_rules import is_link
-from memory_hygiene.compaction.context import Context
-from memory_hygiene.compaction.drafts import Draft, Remark, in_play
-from memory_hygiene.facts import run as facts
+from memory_hygiene.compaction.context import ProjectContext
+from memory_hygiene.compaction.drafts import PageDraft, Remark, editable
 from memory_hygiene.layouts.classify import classify
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages import page as pages
@@ -36,12 +34,12 @@ _QUESTIONS = {
 }
 
 
-def by_the_code(drafts: list[Draft], memory: Memory) -> Iterator[Remark]:
+def by_the_code(drafts: list[PageDraft], memory: Memory) -> Iterator[Remark]:
     """Proven drift, as `scan` finds it. What Evidence names is history, and cannot drift."""
     classify(memory)
     top = memory.root.project
     assert top
-    staying = in_play(drafts)
+    staying = editable(drafts)
     by_path = {top / draft.name: draft for draft in staying if not draft.inline}
     for finding in filter(refutes, conclude(memory, facts.check(memory))[1].findings):
         line = memory.by_path[finding.path].lines[(finding.line or 1) - 1].strip()
@@ -53,10 +51,8 @@ def by_the_code(drafts: list[Draft], memory: Memory) -> Iterator[Remark]:
             yield Remark("contradiction", draft.name, finding.message, source)
 
 
-def by_the_judge(drafts: list[Draft], memory: Memory, context: Context) -> Iterator[Remark]:
-    from memory_hygiene import judge
-
-    asked = {context.top / draft.name: draft for draft in in_play(drafts) if not is_link(draft.page)}
+def by_the_judge(drafts: list[PageDraft], memory: Memory, context: ProjectContext) -> Iterator[Remark]:
+    asked = {context.top / draft.name: draft for draft in editable(drafts) if not is_link(draft.page)}
     # The judge sees the pages as they would be, inline topics among them.
     drafted = Memory(replace(memory.root, pages=tuple(asked)), memory.settings, memory.cache)
     drafted.pages = tuple(pages.parse(path, draft.page.text.encode()) for path, draft in asked.items())

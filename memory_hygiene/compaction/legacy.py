@@ -1,11 +1,9 @@
 """Turns the `### Topic` blocks of an old MEMORY.md into pages. Every word of a block goes to its page."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
 
-from memory_hygiene.compaction.drafts import Draft
+from memory_hygiene.compaction.drafts import PageDraft
 from memory_hygiene.compaction.index import Topic
 from memory_hygiene.compaction.secret_placeholders import PLACEHOLDER
 from memory_hygiene.layouts.claim_pages import FOLDER
@@ -21,7 +19,7 @@ _DATED = re.compile(r"^\[?(\d{4}-\d\d-\d\d)\]?\s*[—–:-]?\s*(?=\S)|\s\((\d{4}
 _LOG = re.compile(r"(?i)^(?:(?:activity|session|work|change) ?(?:logs?|history)|history|sessions?)(?:$|:| \d)")
 
 
-def convert(topics: Sequence[Topic], taken: Iterable[str]) -> list[Draft]:
+def convert(topics: Sequence[Topic], taken: Iterable[str]) -> list[PageDraft]:
     names, drafts = {name.casefold() for name in taken}, []
     for topic in topics:
         page = _page(topic)
@@ -29,7 +27,7 @@ def convert(topics: Sequence[Topic], taken: Iterable[str]) -> list[Draft]:
         choices = (f"{FOLDER}/{slug}{f'-{number}' * (number > 1)}.md" for number in range(1, len(names) + 2))
         name = next(choice for choice in choices if choice.casefold() not in names)
         names.add(name.casefold())
-        draft = Draft(name, topic.text, page, inline=True, classes={"legacy inline"})
+        draft = PageDraft(name, topic.text, page, inline=True, classes={"legacy inline"})
         if _LOG.match(topic.section) or _LOG.match(topic.title):
             draft.leave("archive only", "it is an entry in a log of past work")
         else:

@@ -1,7 +1,5 @@
 """What a compaction proposes, and what accepting it did. Neither holds a page's text, so both can be shown."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import dataclass
 from datetime import date
@@ -19,7 +17,7 @@ class Size(NamedTuple):
     archive_bytes: int
 
 
-class Row(NamedTuple):
+class PageRow(NamedTuple):
     page: str
     classes: tuple[str, ...]  # the first decides
     fate: str  # stays, rewritten or archived
@@ -39,7 +37,7 @@ class Compaction:
     commit: str
     before: Size
     after: Size
-    rows: tuple[Row, ...]
+    rows: tuple[PageRow, ...]
     candidates: tuple[Candidate, ...]
     remarks: tuple[Remark, ...]
     changes: bool

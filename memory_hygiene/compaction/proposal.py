@@ -1,7 +1,5 @@
 """The proposal files beside the store: writing them, reading them back, clearing them away."""
 
-from __future__ import annotations
-
 import os
 import re
 import shutil
@@ -9,9 +7,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from memory_hygiene.changes import swap
 from memory_hygiene.compaction.drafts import one_line
 from memory_hygiene.compaction.outcome import Compaction
-from memory_hygiene.compaction.source import Source, read_folder, read_whole
+from memory_hygiene.compaction.source import Source, read_folder
 from memory_hygiene.core import disk
 from memory_hygiene.core.errors import HygieneError, Refused, Unreadable
 from memory_hygiene.layouts.base import INDEX
@@ -64,11 +63,11 @@ def read(top: Path) -> Proposed:
     if linked := [name for name in PROPOSED.values() if os.path.islink(top / name)]:
         raise Refused(f"{top / linked[0]} is a symlink, so it is not accepted")
     summary, index = _summary_of(top)
-    files, closed = read_folder(top / PROPOSED[FOLDER])
-    for name, why in closed.items():
+    files, unreadable = read_folder(top / PROPOSED[FOLDER])
+    for name, why in unreadable.items():
         raise Refused(f"{top / PROPOSED[FOLDER] / name.partition('/')[2]} is not accepted: {why}")
-    if os.path.lexists(top / PROPOSED[ARCHIVE]):
-        files[ARCHIVE] = read_whole(top / PROPOSED[ARCHIVE])
+    if (archive := swap.current(top / PROPOSED[ARCHIVE])) is not None:
+        files[ARCHIVE] = archive
     commit = re.search(r"^Source: ([0-9a-f]{40,64})$", summary, re.M)
     fingerprint = re.search(r"^Fingerprint: (\w+)$", summary, re.M)
     if not (commit and fingerprint):
@@ -107,7 +106,7 @@ def _summary_of(top: Path) -> tuple[str, bytes]:
     """The opening comment, and the index without it."""
     file = top / PROPOSED[INDEX]
     try:
-        index = decode(read_whole(file))
+        index = decode(swap.current(file) or b"")
     except Unreadable as error:
         raise HygieneError(f"{file}: {error}") from error
     summary, closer, _ = index.text.partition("\n-->\n")

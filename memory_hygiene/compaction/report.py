@@ -1,7 +1,5 @@
 """The report of a compaction, as text or JSON. It names pages and counts them, and quotes none."""
 
-from __future__ import annotations
-
 import json
 import os
 import shlex

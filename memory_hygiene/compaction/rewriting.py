@@ -1,14 +1,12 @@
 """The rewrites that take text off a page: merging it, or shrinking it to a link. The archive gets the earlier text."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote, unquote
 
 from memory_hygiene.compaction.archive_rules import is_link
-from memory_hygiene.compaction.drafts import Draft, Remark, in_play
+from memory_hygiene.compaction.drafts import PageDraft, Remark, editable
 from memory_hygiene.layouts.claim_pages import ARCHIVE
 from memory_hygiene.layouts.claim_pages_text import TERMS, ClaimPage, wording
 from memory_hygiene.text import sameness
@@ -21,18 +19,14 @@ _ABOUT_THE_PAGE = (
 )
 
 
-def may_merge(draft: Draft) -> bool:
-    return draft.page.status == "active" and not (draft.leaves or draft.held or is_link(draft.page))
+def may_merge(draft: PageDraft) -> bool:
+    return draft.page.status == "active" and not (draft.leaves or draft.untouched or is_link(draft.page))
 
 
-def merge(one: Draft, other: Draft) -> None:
+def merge(one: PageDraft, other: PageDraft) -> None:
     """The page with more occurrences keeps its name. Pages for other readers, or that end otherwise, stay apart."""
-    if (
-        one is other
-        or one.leaves
-        or other.leaves
-        or any(one.page.term(each) != other.page.term(each) for each in TERMS)
-    ):
+    same_terms = all(one.page.term(each) == other.page.term(each) for each in TERMS)
+    if one is other or one.leaves or other.leaves or not same_terms:
         return
     kept, gone = sorted((one, other), key=lambda each: (each.inline, -(each.page.occurrences or 0), each.slug))
     page = kept.page
@@ -49,7 +43,7 @@ def merge(one: Draft, other: Draft) -> None:
         page = ClaimPage("\n\n".join([page.text.rstrip(), *unsaid]) + "\n")
     kept.rewrite(page, "same claim", f"took in {gone.slug}")
     gone.leave("same claim", f"merged into {kept.slug}")
-    gone.heir = kept
+    gone.replaced_by = kept
 
 
 def _unsaid(merged: ClaimPage, kept: ClaimPage, gone: ClaimPage) -> Iterator[str]:
@@ -66,20 +60,19 @@ def _unsaid(merged: ClaimPage, kept: ClaimPage, gone: ClaimPage) -> Iterator[str
         yield notes
 
 
-def shrink(draft: Draft, kind: str, label: str, place: str) -> None:
+def shrink(draft: PageDraft, kind: str, label: str, place: str) -> None:
     """`place` is relative to the store's top. An absolute one lies on this machine alone, and is named, not linked."""
-    link = f"the `{label}` skill" if place[0] == "/" or ":" in place else f"[{label}]({link_to(place, draft)})"
-    archived = f"See [the archive]({link_to(ARCHIVE, draft)}#{quote(draft.slug)})."
-    misfiled = kind == "misfiled doctrine"
-    page = draft.page.with_field("Root cause", archived)
-    page = page.with_field(
-        "Fix", f"See {link} (it belongs there; the text is in the archive)." if misfiled else f"See {link}."
-    )
-    draft.rewrite(page, kind, f"{label} should take this text" if misfiled else f"{label} already says this")
+    link = f"the `{label}` skill" if place[0] == "/" or ":" in place else f"[{label}]({_link_to(place, draft)})"
+    archived = f"See [the archive]({_link_to(ARCHIVE, draft)}#{quote(draft.slug)})."
+    if kind == "misfiled doctrine":
+        fix, reason = f"See {link} (it belongs there; the text is in the archive).", f"{label} should take this text"
+    else:
+        fix, reason = f"See {link}.", f"{label} already says this"
+    draft.rewrite(draft.page.with_field("Root cause", archived).with_field("Fix", fix), kind, reason)
     draft.trimmed = True
 
 
-def said_elsewhere(draft: Draft, label: str, place: str) -> Remark:
+def said_elsewhere(draft: PageDraft, label: str, place: str) -> Remark:
     """A skill or DESIGN.md takes the lesson over. Beside another document, the page stays as the reason why."""
     if place == "DESIGN.md":
         shrink(draft, "design duplicate", label, place)
@@ -92,23 +85,29 @@ def said_elsewhere(draft: Draft, label: str, place: str) -> Remark:
     return Remark("overlap", draft.name, f"{label} should own the lesson, and the page only its evidence", place)
 
 
-def follow_links(drafts: Sequence[Draft]) -> None:
+def follow_links(drafts: Sequence[PageDraft]) -> None:
     """A link to a page that left goes to the page that took it in, or else to its place in the archive."""
     by_name = {draft.name: draft for draft in drafts if draft.leaves and not draft.inline}
     by_slug = {draft.slug: draft for draft in by_name.values()}
-    for draft in in_play(list(drafts)) if by_name else ():
+    for draft in editable(drafts) if by_name else ():
         page = draft.page
         for found in reversed(list(_LINK.finditer(wording(page.text)))):
             name = posixpath.normpath(posixpath.join(posixpath.dirname(draft.name), unquote(found["file"] or "")))
             if gone := by_name.get(name) or by_slug.get(found["wiki"]):
-                heir = gone.heir if gone.heir and not gone.heir.leaves and gone.heir is not draft else None
-                target = link_to(heir.name, draft) if heir else f"{link_to(ARCHIVE, draft)}#{quote(gone.slug)}"
+                target = _new_target(gone, draft)
                 page = page.spliced(*found.span(), f"[{gone.slug}]({target})" if found["wiki"] else f"]({target})")
         if page is not draft.page:
             draft.rewrite(page, "", "its links follow pages that left")
 
 
-def link_to(name: str, draft: Draft) -> str:
+def _new_target(gone: PageDraft, draft: PageDraft) -> str:
+    successor = gone.replaced_by
+    if successor and not successor.leaves and successor is not draft:
+        return _link_to(successor.name, draft)
+    return f"{_link_to(ARCHIVE, draft)}#{quote(gone.slug)}"
+
+
+def _link_to(name: str, draft: PageDraft) -> str:
     return quote(posixpath.relpath(f"/{name}", posixpath.dirname(f"/{draft.name}")))
 
 

@@ -3,21 +3,19 @@
 Each becomes a numbered placeholder. The numbers follow from the store's bytes, so accepting can put them back.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable
 
 from memory_hygiene.core.errors import Refused, Unreadable
 from memory_hygiene.text import secrets
-from memory_hygiene.text.encoding import Decoded, decode
+from memory_hygiene.text.encoding import decode
 
 PLACEHOLDER = re.compile(rf"{secrets.MASKED}secret-(\d{{1,9}}){secrets.MASKED}")
 
 
 class SecretPlaceholders:
     def __init__(self, files: Iterable[bytes]) -> None:
-        texts = [_loosely(data).raw for data in files]
+        texts = [_decoded(data)[0] for data in files]
         self._taken = {found[0] for text in texts for found in PLACEHOLDER.finditer(text)}
         found = (secrets.values_in(text, secrets.find(text)) for text in texts)
         self._known = secrets.Known({value: kind for each in found for value, kind in each.items()})
@@ -49,22 +47,20 @@ class SecretPlaceholders:
         return self._placeholders[value]
 
 
-def _loosely(data: bytes) -> Decoded:
-    """A file that cannot be decoded may still hold a secret in plain ASCII."""
+def _decoded(data: bytes) -> tuple[str, str, bytes]:
+    """The text with its own line ends, and the codec and BOM to write it back with."""
     try:
-        return decode(data)
-    except Unreadable:
-        return Decoded(data.decode("utf-8", "surrogateescape"), "", b"")
+        read = decode(data)
+    except Unreadable:  # it may still hold a secret in plain ASCII
+        return data.decode("utf-8", "surrogateescape"), "utf-8", b""
+    # Four bullets in a row would make a single-byte encoding unrecognisable.
+    return read.raw, read.codec if read.bom or read.codec.startswith("utf-16") else "utf-8", read.bom
 
 
 def _rewritten(data: bytes, change: Callable[[str], str]) -> bytes:
-    before = _loosely(data)
-    after = change(before.raw)
-    if after == before.raw:
-        return data
-    # Four bullets in a row would make a single-byte encoding unrecognisable.
-    codec = before.codec if before.bom or before.codec.startswith("utf-16") else "utf-8"
+    before, codec, bom = _decoded(data)
+    after = change(before)
     try:
-        return before.bom + after.encode(codec, "surrogateescape")
+        return data if after == before else bom + after.encode(codec, "surrogateescape")
     except UnicodeEncodeError as error:
         raise Refused(f"a secret cannot be written back as {codec}") from error

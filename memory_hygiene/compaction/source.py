@@ -1,34 +1,40 @@
 """The store as it lies on disk, read once. Names are relative to its top, with forward slashes."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
-from itertools import accumulate
 from pathlib import Path
 
+from memory_hygiene.changes import swap
 from memory_hygiene.changes.tarballs import FILE_BYTES
 from memory_hygiene.compaction.secret_placeholders import SecretPlaceholders
-from memory_hygiene.core.errors import HygieneError, Refused, Unreadable
+from memory_hygiene.core.errors import HygieneError, Unreadable
 from memory_hygiene.core.model import Root
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.layouts import LAYOUTS, projects
 from memory_hygiene.layouts.base import INDEX
 from memory_hygiene.layouts.claim_pages import ARCHIVE, FOLDER, ClaimPages
+from memory_hygiene.layouts.claim_pages_shape import is_claim_file
 from memory_hygiene.pages.page import SUFFIXES, digest_of
 from memory_hygiene.pages.walk import walk
+from memory_hygiene.repo import commits
+from memory_hygiene.repo.blobs import blob_ids
 from memory_hygiene.text.encoding import decode, read_bytes
+
+_STORE = (INDEX, FOLDER, ARCHIVE)
 
 
 @dataclass(frozen=True)
 class Source:
     top: Path
     exact: Mapping[str, bytes] = field(repr=False)  # for comparing and for the writer only
-    files: Mapping[str, bytes]  # the same, with secrets veiled
-    veil: SecretPlaceholders
-    closed: Mapping[str, str]  # symlinks and files that cannot be opened, each with the cause; they stay in place
+    files: Mapping[str, bytes]  # the same, with placeholders for secrets
+    placeholders: SecretPlaceholders
+    unreadable: Mapping[str, str]  # symlinks and files that cannot be opened, each with the cause; they stay in place
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.files, *self.unreadable]
 
     @property
     def fingerprint(self) -> str:
@@ -44,15 +50,35 @@ class Source:
     def root(self) -> Root:
         """The store as the checks see it."""
         index, folder = self.top / INDEX, self.top / FOLDER
-        pages = tuple(self.top / name for name in (*self.files, *self.closed) if is_page(name))
+        pages = tuple(self.top / name for name in self.names if is_page(name))
         alone = not folder.is_dir()
         known = index if INDEX in self.files else None
         place = index if alone else folder
         return Root(place, "EXISTS", ClaimPages.name, self.top, len(pages), pages, known, single_file=alone)
 
+    def differences(self, commit: str, *, filters: bool) -> list[str]:
+        """The store's files that are not as in that commit: in HEAD, staged, or on disk.
+
+        With `filters`, git may run the repository's clean filters on a file whose bytes differ.
+        """
+        top, then = self.top, commits.files_of(self.top, commit, *_STORE)
+        differing = {name for name in then if not os.path.lexists(top / name)} | (set(self.names) - then.keys())
+        for now in (commits.files_of(top, "HEAD", *_STORE), commits.staged_files(top, *_STORE)):
+            differing |= {name for name, _ in then.items() ^ now.items()}
+        for name in set(self.names) - differing:
+            data = os.fsencode(os.readlink(top / name)) if os.path.islink(top / name) else self.exact.get(name, b"")
+            blob = then[name].id
+            if blob not in blob_ids(data, commit) and not (filters and blob == commits.filtered_id(top, name)):
+                differing.add(name)
+        return sorted(differing)
+
 
 def is_page(name: str) -> bool:
     return name.startswith(f"{FOLDER}/") and name.lower().endswith(SUFFIXES)
+
+
+def is_claim_page(name: str) -> bool:
+    return is_page(name) and is_claim_file(name.rpartition("/")[2])
 
 
 def lock_paths(top: Path) -> list[Path]:
@@ -66,10 +92,9 @@ def locate(given: str, settings: Settings) -> Path:
     if path.name == INDEX or (path.name == FOLDER and not os.path.lexists(path / INDEX)):
         path = path.parent
     top = Path(os.path.realpath(path))
-    if LAYOUTS[ClaimPages.name].within(top):
+    if ClaimPages().within(top):
         return top
-    other = LAYOUTS["claude-auto"].certain(top) or LAYOUTS["claude-subagent"].certain(top)
-    if other or LAYOUTS["openclaw"].matches(top / FOLDER):
+    if any(layout.certain(top) or layout.certain(top / FOLDER) for layout in LAYOUTS.values()):
         raise HygieneError(f"{top} holds another layout than claim pages; `memory-hygiene run` looks after it")
     try:
         text = decode(read_bytes(top / INDEX)[0]).text
@@ -81,27 +106,20 @@ def locate(given: str, settings: Settings) -> Path:
 
 
 def read(top: Path) -> Source:
-    for name in (INDEX, FOLDER, ARCHIVE):
+    for name in _STORE:
         if os.path.islink(top / name):
             raise HygieneError(f"{top / name} is a symlink; compact the store where it really lies")
-    exact, closed = read_folder(top / FOLDER)
+    exact, unreadable = read_folder(top / FOLDER)
     for name in (INDEX, ARCHIVE):
-        if os.path.lexists(top / name):
-            exact[name] = read_whole(top / name)
-    veil = SecretPlaceholders(exact.values())
-    return Source(top, exact, {name: veil.hide(data) for name, data in exact.items()}, veil, closed)
-
-
-def read_whole(file: Path) -> bytes:
-    try:
-        return read_bytes(file, FILE_BYTES)[0]
-    except Unreadable as error:
-        raise HygieneError(f"{file} cannot be read: {error}") from error
+        if (data := swap.current(top / name)) is not None:
+            exact[name] = data
+    placeholders = SecretPlaceholders(exact.values())
+    return Source(top, exact, {name: placeholders.hide(data) for name, data in exact.items()}, placeholders, unreadable)
 
 
 def read_folder(folder: Path) -> tuple[dict[str, bytes], dict[str, str]]:
     """What can be read, and why the rest cannot; both named as if the folder were `memory/`."""
-    files, closed, unlisted = {}, {}, list[tuple[Path, str]]()
+    files, unreadable, unlisted = {}, {}, list[tuple[Path, str]]()
     for path in map(Path, sorted(walk(folder, unlisted)) if folder.is_dir() else ()):
         name = f"{FOLDER}/{path.relative_to(folder).as_posix()}"
         try:
@@ -109,24 +127,7 @@ def read_folder(folder: Path) -> tuple[dict[str, bytes], dict[str, str]]:
                 raise Unreadable("it is a symlink")
             files[name] = read_bytes(path, FILE_BYTES)[0]
         except Unreadable as error:
-            closed[name] = str(error)
+            unreadable[name] = str(error)
     if unlisted:
         raise HygieneError("{} cannot be listed: {}".format(*unlisted[0]))
-    return files, closed
-
-
-def encoded(text: str, like: bytes) -> bytes:
-    """The text in the form of an earlier file: its encoding, its BOM, and the line ends of the lines that stay."""
-    earlier = decode(like)
-    old, new = earlier.text.splitlines(keepends=True), text.splitlines(keepends=True)
-    starts = [0, *accumulate(map(len, old))]
-    # Comparing lines can take quadratic time, and only a file with mixed line ends needs it.
-    mixed = 0 < earlier.raw.count("\r") != earlier.raw.count("\n")
-    steps = SequenceMatcher(None, old, new).get_opcodes() if mixed else [("", 0, len(old), 0, len(new))]
-    changes = (each for each in steps if each[0] != "equal")
-    edits = [(starts[first], starts[last], "".join(new[start:end])) for _, first, last, start, end in changes]
-    try:
-        data = earlier.spliced(edits)
-        return data if decode(data).text == text else text.encode()
-    except (Refused, Unreadable):
-        return text.encode()
+    return files, unreadable

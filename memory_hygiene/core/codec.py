@@ -1,7 +1,5 @@
 """Turns frozen values into JSON data and back, for plans, journals and caches."""
 
-from __future__ import annotations
-
 import dataclasses
 import types
 import typing

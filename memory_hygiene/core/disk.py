@@ -1,7 +1,5 @@
 """The one way to write a file: a synced sibling, then a rename, then a sync of the folder."""
 
-from __future__ import annotations
-
 import errno
 import os
 import sys

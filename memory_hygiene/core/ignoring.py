@@ -1,7 +1,5 @@
 """Keeps private files from `git add`, with a `.gitignore` beside them. That outranks every rule further up."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """What the gates learn from the disk, independently of the tasks that they check."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +7,7 @@ from pathlib import Path
 
 from memory_hygiene.changes import archive, journal
 from memory_hygiene.changes.apply import Applied
-from memory_hygiene.changes.redactions import is_redaction
+from memory_hygiene.changes.compose import is_redaction
 from memory_hygiene.core.errors import Unreadable
 from memory_hygiene.core.model import Append, Root
 from memory_hygiene.core.settings import Settings
@@ -47,30 +45,30 @@ def changed_since(path: Path, when: float) -> bool:
     return max(status.st_ctime, status.st_mtime if os.name == "nt" else 0) >= when - _TICK
 
 
-def digest_now(path: Path) -> str:
-    try:
-        return pages.digest_of(read_bytes(path)[0])
-    except Unreadable:
-        return ""
-
-
 def departures(applied: Applied, roots: Iterable[Root], state_dir: Path) -> list[Departure]:
     """The pages that the journal on disk says have left these roots."""
     record = applied.record and journal.find(state_dir, applied.record.id)
+    if not record:
+        return []
     found, owners = [], {each.id: each.root for each in applied.accepted}
     # Of nested roots, a page leaves the one whose proposal moved it.
     moved_from = {page: owners.get(name) for page, name in applied.archived.items()}
     redacted = applied.copies if any(map(is_redaction, applied.accepted)) else {}
-    for root in roots if record else ():
-        assert record
+    for root in roots:
         folder = archive.folder_of(root)
-        held = {digest_now(step.path) for step in record.steps if step.path.is_relative_to(folder)}
-        left = (step for step in record.steps if not step.after and root.holds(step.path))
-        own = (step for step in left if moved_from.get(step.path) in (None, root.path))
-        for step in own:
-            digest = applied.copies[step.path].digest if step.path in redacted else step.before
-            found.append(Departure(step.path, digest, digest in held))
+        held = {_digest_now(step.path) for step in record.steps if step.path.is_relative_to(folder)}
+        for step in record.steps:
+            if not step.after and root.holds(step.path) and moved_from.get(step.path) in (None, root.path):
+                digest = redacted[step.path].digest if step.path in redacted else step.before
+                found.append(Departure(step.path, digest, digest in held))
     return found
+
+
+def _digest_now(path: Path) -> str:
+    try:
+        return pages.digest_of(read_bytes(path)[0])
+    except Unreadable:
+        return ""
 
 
 def changes(applied: Applied, roots: Collection[Root], left: Sequence[Departure]) -> dict[str, int]:

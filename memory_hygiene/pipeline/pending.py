@@ -1,15 +1,12 @@
 """The pending plans as they are shown and applied. A plan's file is trusted for its edits alone."""
 
-from __future__ import annotations
-
 import logging
 from dataclasses import replace
 
 from memory_hygiene.changes import archive
-from memory_hygiene.changes.compose import Composition
+from memory_hygiene.changes.compose import Composition, redacted_values
 from memory_hygiene.changes.diffs import diff_of
 from memory_hygiene.changes.propose import Proposer
-from memory_hygiene.changes.redactions import values_of
 from memory_hygiene.core import places
 from memory_hygiene.core.errors import Refused
 from memory_hygiene.core.model import Action, Archive, Proposal, Root
@@ -82,7 +79,7 @@ def _shown(plan: Plan, settings: Settings) -> Plan:
             return replace(plan, proposals=tuple(replace(each, diff="") for each in plan.proposals))
         memory = memories[0]
         # Once its label is edited away, only the pending redaction knows a bare secret for one.
-        memory.known_secrets |= values_of(plan.proposals, memory.root, memory.cache)
+        memory.known_secrets |= redacted_values(plan.proposals, memory.root, memory.cache)
         return replace(plan, proposals=tuple(_derived(each, memory) for each in plan.proposals))
 
 
@@ -91,11 +88,13 @@ def _derived(proposal: Proposal, memory: Memory) -> Proposal:
     proposal = replace(proposal, action=_action(proposal))
     if not proposal.edits:
         return replace(proposal, diff="")
-    if refusal := Composition({root.path: root}, memory.cache).add_all([proposal]).refused.get(proposal.id):
-        return replace(proposal, diff="", evidence=f"It cannot be applied: {refusal}")
     paths = {edit.path for edit in proposal.edits}
-    shown = {path: pages.read(path, memory.cache, known=memory.known_secrets) for path in paths}
-    return replace(proposal, diff=diff_of(proposal.edits, shown, root.folder))
+    try:
+        Composition({root.path: root}, memory.cache).add(proposal)
+        shown = {path: pages.read(path, memory.cache, known=memory.known_secrets) for path in paths}
+        return replace(proposal, diff=diff_of(proposal.edits, shown, root.folder))
+    except Refused as refusal:
+        return replace(proposal, diff="", evidence=f"It cannot be applied: {refusal}")
 
 
 def _action(proposal: Proposal) -> Action:

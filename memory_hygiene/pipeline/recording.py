@@ -1,17 +1,15 @@
 """Writes down a run, or what was applied from its plan. Needs the state lock."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from memory_hygiene.changes.apply import Applied, tally
+from memory_hygiene.changes.apply import Applied
 from memory_hygiene.core import disk
 from memory_hygiene.core.errors import HygieneError
-from memory_hygiene.core.model import Report, Root, Run
+from memory_hygiene.core.model import Archive, Report, Root, Run
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.reports import markdown
 from memory_hygiene.state import ledger as ledgers
@@ -26,10 +24,14 @@ class Account:
     """What one log will hold once a change is recorded."""
 
     log: Path | None  # None: no run made these plans, or its log is gone
-    roots: tuple[Root, ...]
+    plans: tuple[Plan, ...]
     checked: Mapping[str, int]  # the run's own counts, as its plan kept them
     before: Mapping[str, int | str]  # as the log has them; text where that is no integer
     after: Mapping[str, int | str]
+
+    @property
+    def roots(self) -> list[Root]:
+        return [plan.root for plan in self.plans]
 
 
 def run_counts(report: Report) -> dict[str, int]:
@@ -52,37 +54,39 @@ def record_run(report: Report, run: Run, trigger: str, exports: Mapping[str, str
         ledgers.save(state_dir, ledger)
     written = "".join(f"- Wrote {markdown.code(state_dir / name)}\n" for name in exports)
     head = f"# Memory hygiene, {settings.as_of}\n\n- Trigger: {trigger}\n{written}\n"
-    runlog.create(
-        log, settings, (root.path for root in roots), run.counts, f"{head}{markdown.full(report, _LOGGED_ROWS)}\n"
-    )
+    body = f"{head}{markdown.full(report, _LOGGED_ROWS)}\n"
+    runlog.create(log, settings, (root.path for root in roots), run.counts, body)
     return report
 
 
 def accounts(affected: Sequence[Plan], applied: Applied) -> list[Account]:
-    found = []
+    found, zeros = [], dict.fromkeys(runlog.COUNTS, 0)
     for path in dict.fromkeys(plan.log for plan in affected):
-        own = [plan for plan in affected if plan.log == path]
+        own = tuple(plan for plan in affected if plan.log == path)
         log = runlog.read(path) if path else None
-        zeros = dict.fromkeys(runlog.COUNTS, 0)
         before: dict[str, int | str] = {**log.written, **log.counts} if log else {**zeros}
-        roots = {plan.root.path for plan in own}
-        added = tally([each for each in applied.accepted if each.root in roots], applied.archived)
-        after = {
-            name: count + added.get(name, 0) if isinstance(count, int) else count for name, count in before.items()
-        }
-        found.append(
-            Account(
-                path if log else None, (*(plan.root for plan in own),), own[0].counts if log else zeros, before, after
-            )
-        )
+        added = _tally(applied, {plan.root.path for plan in own})
+        after = {name: count + added[name] if isinstance(count, int) else count for name, count in before.items()}
+        found.append(Account(path if log else None, own, own[0].counts if log else zeros, before, after))
     return found
 
 
-def record_change(affected: Sequence[Plan], applied: Applied, books: Sequence[Account], settings: Settings) -> Run:
+def _tally(applied: Applied, roots: set[Path]) -> Counter[str]:
+    """What the proposals that were applied to these roots add to their run's log."""
+    added: Counter[str] = Counter()
+    for each in (each for each in applied.accepted if each.root in roots):
+        moved = sum(isinstance(edit, Archive) and applied.archived.get(edit.path) == each.id for edit in each.edits)
+        added["demoted_to_archive"] += moved
+        added["merged"] += moved if each.action == "merge" else 0
+        added["orphans_indexed"] += each.action == "index" and each.path not in applied.archived
+    return added
+
+
+def record_change(affected: Sequence[Plan], applied: Applied, logs: Sequence[Account], settings: Settings) -> Run:
     try:
         for plan in affected:
             plans.save(settings.state_dir, replace(plan, proposals=applied.remaining(plan.proposals)))
-        return _log_change(affected, applied, books, settings)
+        return _log_change(applied, logs, settings)
     except HygieneError:
         # The change is about to be taken back, so its proposals are pending again.
         for plan in affected:
@@ -91,17 +95,17 @@ def record_change(affected: Sequence[Plan], applied: Applied, books: Sequence[Ac
         raise
 
 
-def _log_change(affected: Sequence[Plan], applied: Applied, books: Sequence[Account], settings: Settings) -> Run:
+def _log_change(applied: Applied, logs: Sequence[Account], settings: Settings) -> Run:
     total: Counter[str] = Counter()
     log = None
-    for account in books:
+    for account in logs:
         counts = {name: int(count) for name, count in account.after.items()}
         total.update(counts)
         log = account.log or runlog.free_name(settings)
         if account.log:
-            runlog.update(log, counts, _applied(affected, account, applied, settings))
+            runlog.update(log, counts, _log_section(account, applied, settings))
         else:  # it names no roots, so it holds back no run
-            runlog.create(log, settings, (), counts, _applied(affected, account, applied, settings))
+            runlog.create(log, settings, (), counts, _log_section(account, applied, settings))
     return Run(
         "completed",
         log,
@@ -113,9 +117,9 @@ def _log_change(affected: Sequence[Plan], applied: Applied, books: Sequence[Acco
     )
 
 
-def _applied(affected: Sequence[Plan], account: Account, applied: Applied, settings: Settings) -> str:
+def _log_section(account: Account, applied: Applied, settings: Settings) -> str:
     accepted, lines = {each.id for each in applied.accepted}, []
-    for each in (each for plan in affected if plan.root in account.roots for each in plan.proposals):
+    for each in (each for plan in account.plans for each in plan.proposals):
         what = f"{markdown.code(each.id)} {each.action} {markdown.code(each.path)}"
         if each.id in accepted:
             lines.append(f"- Applied {what}: {markdown.prose(each.reason)}\n")

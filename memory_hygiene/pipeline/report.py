@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from memory_hygiene.changes.propose import propose, rank, sweeping
+from memory_hygiene.changes.propose import mass_archive_warnings, propose, rank
 from memory_hygiene.core.model import SEVERITIES, Entry, Finding, Proposal, Report, Results, Root
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.layouts.memory import Memory
@@ -38,6 +38,6 @@ def assemble(roots: Sequence[Root], concluded: Iterable[Concluded], shared: Resu
         tuple(finding for finding, _ in findings),
         ranked,
         notes.skipped,
-        notes.remarks + sweeping(ranked, {root.path: root.entries or 0 for root in roots}),
+        notes.remarks + mass_archive_warnings(ranked, {root.path: root.entries or 0 for root in roots}),
         tuple(position for position, (_, new) in enumerate(findings) if new),
     )

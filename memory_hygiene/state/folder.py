@@ -1,7 +1,5 @@
 """A state folder in a repository: git must not take what we put there, and what git brought is a stranger's."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """What the owner and earlier runs have settled about one root."""
 
-from __future__ import annotations
-
 import hashlib
 from dataclasses import dataclass, field
 from datetime import date
@@ -13,7 +11,7 @@ from memory_hygiene.state import records
 
 @dataclass
 class Ledger:
-    """Pages are keyed by path and digest, so a record lapses as soon as the bytes change."""
+    """Pages are keyed by path and digest, so a record stops counting when the bytes change."""
 
     root: Path
     confirmed: dict[str, date] = field(default_factory=dict)

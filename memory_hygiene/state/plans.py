@@ -1,7 +1,5 @@
 """Pending proposals, one plan per root. Writing one needs the state lock."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -67,10 +65,10 @@ def select(plans: Iterable[Plan], ids: Iterable[str]) -> list[Proposal]:
     known = {each.id: each for plan in plans for each in plan.proposals}
     ids = list(dict.fromkeys(ids))
     if unknown := [each for each in ids if each not in known]:
-        advice = (
-            "`memory-hygiene review` lists them" if known else "nothing is pending; `memory-hygiene run` makes a plan"
-        )
-        raise HygieneError(f"no pending proposal has the id {', '.join(unknown)}; {advice}")
+        missing = f"no pending proposal has the id {', '.join(unknown)}"
+        if known:
+            raise HygieneError(f"{missing}; `memory-hygiene review` lists them")
+        raise HygieneError(f"{missing}; nothing is pending; `memory-hygiene run` makes a plan")
     return [known[each] for each in ids]
 
 

@@ -1,7 +1,5 @@
 """Which pages the agent opened. The hook writes here on every read, so this imports next to nothing."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os

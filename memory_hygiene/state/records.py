@@ -1,7 +1,5 @@
 """Versioned JSON files in the state folder."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os

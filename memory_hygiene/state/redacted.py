@@ -1,7 +1,5 @@
 """Where the journal keeps pages from before their redaction. Their secrets may still stand, bare, on other pages."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Run logs, and the cadence guard that reads them. Writing one needs the state lock."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
@@ -14,6 +12,7 @@ from pathlib import Path
 from memory_hygiene.core import disk
 from memory_hygiene.core.errors import Unreadable
 from memory_hygiene.core.settings import Settings
+from memory_hygiene.pages import front
 from memory_hygiene.state.records import VERSION
 from memory_hygiene.text import dates
 from memory_hygiene.text.encoding import decode, read_bytes
@@ -48,7 +47,9 @@ def free_name(settings: Settings) -> Path:
 def create(path: Path, settings: Settings, roots: Iterable[Path], counts: Mapping[str, int], body: str) -> None:
     fields: dict[str, object] = {"date": settings.as_of}
     fields |= {name: counts[name] for name in COUNTS}
-    fields |= {"format": VERSION, "offline": json.dumps(settings.offline), "roots": _flow_list(roots)}
+    # YAML has no surrogate pairs, which JSON would use for characters beyond the basic plane.
+    listed = json.dumps([str(_spelled(root)) for root in roots], ensure_ascii=False)
+    fields |= {"format": VERSION, "offline": json.dumps(settings.offline), "roots": listed}
     disk.write(path, "---\n" + "".join(f"{name}: {value}\n" for name, value in fields.items()) + f"---\n\n{body}", None)
 
 
@@ -61,8 +62,6 @@ def update(path: Path, counts: Mapping[str, int], addition: str) -> None:
 
 def read(path: Path) -> Log | None:
     """None when the file is missing or unreadable."""
-    from memory_hygiene.pages import front
-
     try:
         meta = front.parse(decode(read_bytes(path, _LOG_BYTES)[0]).text).meta
     except Unreadable:
@@ -85,7 +84,7 @@ def history(state_dir: Path, roots: Iterable[Path]) -> list[Log]:
 
 
 def holding_back(settings: Settings, roots: Iterable[Path]) -> Log | None:
-    """The log that makes a run needless, if every root has a recent one. An offline run holds back only its like."""
+    """The latest log, if every root has a recent one. An offline run does not postpone an online one."""
     roots = set(map(_spelled, roots))
     recent = [
         log
@@ -99,8 +98,3 @@ def holding_back(settings: Settings, roots: Iterable[Path]) -> Log | None:
 def _spelled(root: Path) -> Path:
     """As a log names it: YAML cannot hold a byte that is not UTF-8."""
     return Path(os.fsencode(root).decode("utf-8", "backslashreplace"))
-
-
-def _flow_list(roots: Iterable[Path]) -> str:
-    # YAML has no surrogate pairs, which JSON would use for characters beyond the basic plane.
-    return json.dumps([str(_spelled(root)) for root in roots], ensure_ascii=False)

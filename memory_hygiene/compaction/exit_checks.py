@@ -1,17 +1,17 @@
 """Pages about a passing condition. Each is tested by the exit check in its Fix, whatever its age."""
 
-from __future__ import annotations
-
 import re
+import shlex
 from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
-from memory_hygiene.compaction.drafts import Draft, Remark
+from memory_hygiene.compaction.drafts import PageDraft, Remark
+from memory_hygiene.repo.conditions import shell
 from memory_hygiene.layouts.claim_pages_text import ClaimPage, day_in
 from memory_hygiene.pages import page as pages
-from memory_hygiene.repo.conditions import shell
-from memory_hygiene.statements import calendar
+from memory_hygiene.statements import calendar, tokens
+from memory_hygiene.text import filenames, markdown
 
 _PASSING = re.compile(
     r"(?i)\b(?:temporar(?:ily|y(?! (?:file|dir|folder|cop|table|path|var|work ?tree)))|in[- ]flight\b(?! req)|for now"
@@ -29,7 +29,7 @@ _IMPLIED = re.compile(
 _FAILS = re.compile(r"(?i)\b(?:fails|no longer|stops|nothing|no match|is empty|is false|non-?zero|exits 1)\b")
 
 
-def test(draft: Draft, top: Path, today: date) -> Iterator[Remark]:
+def evaluate(draft: PageDraft, top: Path, today: date) -> Iterator[Remark]:
     page = draft.page
     if ended := _own_end(page, top, today):
         draft.leave("ended state", ended)
@@ -38,8 +38,7 @@ def test(draft: Draft, top: Path, today: date) -> Iterator[Remark]:
     found = _LABELLED.search(page.get("Fix")) or (passing and _IMPLIED.search(page.get("Fix")))
     if not found:
         if passing and not (page.term("Expires") or page.term("False if")):
-            paths = re.findall(r"`([\w.-]+/[\w./-]+\.\w+)`", page.get("Fix"))
-            example = f"grep -q PATTERN {paths[0]}" if paths else "test ! -e PATH"
+            example = _example_check(page.get("Fix"))
             offer = f"it describes a passing condition and has no exit check; add to its Fix: Exit check: `{example}`"
             yield Remark("exit check", draft.name, offer)
         return
@@ -53,6 +52,14 @@ def test(draft: Draft, top: Path, today: date) -> Iterator[Remark]:
     elif page.confirmed != today:
         reason = f"its condition still holds ({detail}); Last confirmed was {page.get('Last confirmed') or 'unknown'}"
         draft.rewrite(page.with_field("Last confirmed", str(today)), "", reason)
+
+
+def _example_check(fix: str) -> str:
+    """On the first file that the Fix names."""
+    for start, end in markdown.parse(fix).code_spans:
+        if (path := tokens.path(fix[start:end])) and filenames.extension(path.target):
+            return f"grep -q PATTERN {shlex.quote(path.target)}"
+    return "test ! -e PATH"
 
 
 def _own_end(page: ClaimPage, top: Path, today: date) -> str:

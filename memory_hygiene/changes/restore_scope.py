@@ -1,7 +1,5 @@
 """Which memory a restore may change: that of the project at hand, or the roots that it is told of."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -15,7 +13,7 @@ from memory_hygiene.core.settings import Settings
 from memory_hygiene.layouts import projects, roots
 
 
-class Reach:
+class RestoreScope:
     def __init__(self, settings: Settings, named: Sequence[str]) -> None:
         self._settings = settings
         self._named = [root.path for root in roots.enumerate_roots(named, settings)] if named else []
@@ -35,15 +33,15 @@ class Reach:
             return here - self._shared_with(record.made_in)
         if was_made_here and not here:
             return set(changed)  # the command was told of them
-        return here | {root for root in changed if not self.project_of(root)}
+        return here | {root for root in changed if not self._project_of(root)}
 
     def in_snapshot(self, held: Collection[Path], *, foreign: bool, by_name: bool) -> set[Path]:
         here = self._here(held, foreign=foreign)
         if foreign or self._is_told:
             return here
-        return set(held) if by_name and not here else here | {root for root in held if not self.project_of(root)}
+        return set(held) if by_name and not here else here | {root for root in held if not self._project_of(root)}
 
-    def project_of(self, root: Path) -> Path | None:
+    def _project_of(self, root: Path) -> Path | None:
         if root not in self._projects:
             project = layouts.detect(root).project(root, self._settings)
             self._projects[root] = project and Path(os.path.realpath(project))
@@ -70,10 +68,10 @@ class Reach:
                 for root in inside
                 if _overlaps(root, self._own, foreign=True) or layouts.detect(root).certain(root)
             }
-        return {root for root in among if self._is_at_hand(root)}
+        return {root for root in among if self._is_here(root)}
 
-    def _is_at_hand(self, root: Path) -> bool:
-        if project := self.project_of(root):
+    def _is_here(self, root: Path) -> bool:
+        if project := self._project_of(root):
             return roots.is_at_hand(project, self._settings) or root in self._own
         cwd = self._settings.cwd
         return cwd.is_relative_to(root) or (cwd != Path.home() and cwd == root.parent)

@@ -1,20 +1,19 @@
 """Mends a malformed page with what is already known. What is not known is written down as not recorded."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from memory_hygiene.compaction.context import Context
-from memory_hygiene.compaction.drafts import Draft, Remark
+from memory_hygiene.compaction.context import ProjectContext
+from memory_hygiene.compaction.drafts import PageDraft, Remark
 from memory_hygiene.layouts import claim_pages_shape as shape
 from memory_hygiene.layouts.claim_pages_evidence import UNRECORDED, reference
 from memory_hygiene.layouts.claim_pages_text import ClaimPage
+from memory_hygiene.repo import commits
 from memory_hygiene.reports.summary import plural
 
 
-def mend(draft: Draft, indexed: date | None) -> None:
+def mend(draft: PageDraft, indexed: date | None) -> None:
     """`indexed` is the date on the page's index line."""
     page, done = draft.page, []
     if not page.claim:
@@ -32,13 +31,13 @@ def mend(draft: Draft, indexed: date | None) -> None:
         page = page.with_field("Occurrences", str(page.evidence.total))
     if not page.claim or shape.missing(page) or shape.miscounted(page):
         # An unclosed fence or comment swallows whatever is added.
-        draft.held = not draft.inline
+        draft.untouched = not draft.inline
         draft.classes.add("malformed")
     elif done:
         draft.rewrite(page, "malformed", ", ".join(done))
 
 
-def faults(draft: Draft) -> Iterator[Remark]:
+def faults(draft: PageDraft) -> Iterator[Remark]:
     for _, fault in shape.faults(draft.page):
         draft.classes.add("malformed")
         yield Remark("finding", draft.name, fault, "malformed")
@@ -46,15 +45,16 @@ def faults(draft: Draft) -> Iterator[Remark]:
         yield Remark("note", draft.name, "the split of its Evidence is ambiguous; it was read so as to fit the count")
 
 
-def trace_evidence(drafts: Sequence[Draft], context: Context) -> Iterator[Remark]:
+def trace_evidence(drafts: Sequence[PageDraft], context: ProjectContext) -> Iterator[Remark]:
     """An entry that names no run or commit stays, and the page's comment says so."""
-    commits = context.commits(sha for draft in drafts for entry in _entries(draft.page) for sha in _shas(entry))
+    cited = (sha for draft in drafts for entry in _entries(draft.page) for sha in _shas(entry))
+    found = commits.existing(context.top, cited) if context.checkout else set()
     unchecked = 0
     for draft in drafts:
         lost = []
         for entry in _entries(draft.page):
             words = {reference(entry), *re.findall(r"\.workflow/([\w.-]+)", entry)}
-            if words & context.runs or commits.intersection(_shas(entry)):
+            if words & context.runs or found.intersection(_shas(entry)):
                 continue
             # Inside a sentence, eight hex digits may be any id.
             if context.whole_history if _shas(reference(entry)) else context.all_runs_known:
@@ -65,17 +65,15 @@ def trace_evidence(drafts: Sequence[Draft], context: Context) -> Iterator[Remark
             named = ", ".join(f'"{entry[:40]}{"…" * (len(entry) > 40)}"' for entry in lost)
             draft.caveat = f"evidence that names no run or commit here: {named}"
             draft.classes.add("malformed")
-            message = (
-                f"no run or commit is named by {plural(len(lost), 'evidence entry', 'evidence entries')}; it is kept"
-            )
+            message = f"no run or commit is named by {_counted(len(lost))}; it is kept"
             yield Remark("finding", draft.name, message, "malformed")
     if unchecked:
         why = "the run records in .workflow/ or the git history are not all here"
-        yield Remark(
-            "note",
-            "",
-            f"{plural(unchecked, 'evidence entry', 'evidence entries')} could not be traced to a run or commit: {why}",
-        )
+        yield Remark("note", "", f"{_counted(unchecked)} could not be traced to a run or commit: {why}")
+
+
+def _counted(entries: int) -> str:
+    return plural(entries, "evidence entry", "evidence entries")
 
 
 def _entries(page: ClaimPage) -> list[str]:
