@@ -6,7 +6,7 @@ INSTALLED := $(VENV)/.installed
 # Without bytecode, every command would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install demo test lint serve lock
+.PHONY: install demo quick test lint serve lock
 
 install: $(INSTALLED)
 
@@ -21,6 +21,10 @@ $(INSTALLED): pyproject.toml requirements.lock
 
 demo: $(INSTALLED)
 	$(BIN)/memory-hygiene demo
+
+# Every test that needs no Prefect server and no browser.
+quick: $(INSTALLED)
+	$(BIN)/pytest -n 2 --dist loadgroup -m "not server and not browser"
 
 test: $(INSTALLED)
 	$(BIN)/pytest -n 2 --dist loadgroup

@@ -8,7 +8,6 @@ Three shapes of root: `varied` pages of about 3 KB with one near-duplicate in a 
 
 from __future__ import annotations
 
-import gc
 import random
 import sys
 import tempfile
@@ -18,9 +17,9 @@ from itertools import accumulate
 from pathlib import Path
 
 from memory_hygiene import crosspage
-from memory_hygiene.cli import GC_THRESHOLD
 from memory_hygiene.core import settings
 from memory_hygiene.core.cache import Cache
+from memory_hygiene.core.collector import collect_rarely
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.layouts.roots import enumerate_roots
 
@@ -67,7 +66,7 @@ def measure(shape: str, pages: int, folder: Path) -> str:
 
 
 if __name__ == "__main__":
-    gc.set_threshold(*GC_THRESHOLD)  # as the command line does
+    collect_rarely()  # as the command line does
     print(f"{'shape':9}{'pages':>8}{'cold s':>9}{'ms a page':>11}{'warm s':>9}{'duplicates':>12}")
     for shape in [word for word in sys.argv[1:] if not word.isdigit()] or ("varied", "template", "copies"):
         for pages in [int(word) for word in sys.argv[1:] if word.isdigit()] or (1000, 10_000):

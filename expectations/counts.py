@@ -1,7 +1,5 @@
 """G5: the log's counts are integers that match the roster, the journal and the disk."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple

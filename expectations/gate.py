@@ -1,7 +1,5 @@
 """Runs a suite over a frame, and says which expectation failed on which rows."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache

@@ -1,7 +1,5 @@
 """G1: every root has a state, and each count equals a fresh listing."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import pandas as pd

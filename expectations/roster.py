@@ -1,7 +1,5 @@
 """G2: one row per entry, with a freshness that agrees with its age."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from math import inf
 

@@ -1,7 +1,5 @@
 """G4: the tarball reopens, spans every existing root, and holds each file about to change as it is now."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Protocol
@@ -24,7 +22,7 @@ _SAYS = {
 }
 
 
-class Change(Protocol):
+class PlannedChange(Protocol):
     @property
     def changes_files(self) -> bool: ...
 
@@ -32,7 +30,7 @@ class Change(Protocol):
         """The digest, as just read, of each existing file that is about to change."""
 
 
-def gate(snapshot: Snapshot | None, roots: Sequence[Root], composed: Change) -> Gate:
+def gate(snapshot: Snapshot | None, roots: Sequence[Root], composed: PlannedChange) -> Gate:
     roots = [root for root in roots if root.state == "EXISTS"] if snapshot else []
     rows = [("tarball", "none", "reopens" if composed.changes_files else "not needed", "not needed")]
     contents, touched = Contents((), {}), composed.touched()

@@ -1,7 +1,5 @@
 """G3: every check finished, and every stale entry has a verdict with its evidence."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import pandas as pd

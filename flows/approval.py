@@ -4,8 +4,6 @@ Prefect runs a flow from the top both when it is resumed and when it is retried,
 or take the form's defaults. So answers count only in the attempt that directly follows the press of Resume.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 from uuid import uuid4
@@ -17,12 +15,12 @@ from prefect.input import RunInput, create_flow_run_input, read_flow_run_input
 from prefect.logging import get_run_logger
 from pydantic import Field, create_model
 
+from memory_hygiene.changes.propose import sweeping
 from memory_hygiene.core.model import Proposal, Report
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.flows.ending import title
 from memory_hygiene.reports import markdown
 from memory_hygiene.reports.summary import Names, printable, unusable
-from memory_hygiene.tasks.artifacts import publish
 
 BOXES = 50
 _FIELD = "approve_"
@@ -56,18 +54,14 @@ def answers(run: FlowRun) -> Answers | None:
     )
 
 
-def show(report: Report) -> str:
-    """Returns the artifact's id."""
-    return publish("proposals", "Each proposal's diff and evidence", markdown.proposals(report, BOXES))
-
-
 def suspend(report: Report, artifact: str, settings: Settings) -> None:
     """Ends this attempt and frees its slot. The server fails the run if nobody answers in time."""
     shown, name = report.proposals[:BOXES], Names(report.roots)
     boxes: dict[str, Any] = {f"{_FIELD}{each.id}": _box(number, each, name) for number, each in enumerate(shown, 1)}
     form = create_model("Approval", __base__=RunInput, **boxes)
-    problems, sweeping = unusable(report.roots), [line for line in report.remarks if line.startswith("This plan")]
-    warnings = "".join(f"\n\n**{markdown.prose(line)}**" for line in problems + sweeping)
+    problems = unusable(report.roots)
+    mass_archives = sweeping(report.proposals, {root.path: root.entries or 0 for root in report.roots})
+    warnings = "".join(f"\n\n**{markdown.prose(line)}**" for line in (*problems, *mass_archives))
     # The link is relative to the run's page, so that it stays in whichever UI is open.
     description = (
         f"Read [each diff and its evidence](../../artifacts/artifact/{artifact}) (the "

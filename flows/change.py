@@ -1,7 +1,5 @@
 """The second half: from approved proposals to a recorded change."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
@@ -18,9 +16,8 @@ from memory_hygiene.pipeline import pending, recording
 from memory_hygiene.reports.summary import Names
 from memory_hygiene.state import plans
 from memory_hygiene.tasks import gates
-from memory_hygiene.tasks.archive import archive_and_update
+from memory_hygiene.tasks.change import archive_and_update, take_snapshot
 from memory_hygiene.tasks.record import record_change
-from memory_hygiene.tasks.snapshot import take_snapshot
 
 _GONE = "it is no longer pending: a newer run replaced it, or it was settled elsewhere"
 
@@ -38,9 +35,7 @@ def change(step: Steps, ids: Collection[str], settings: Settings, shown: Mapping
         titles = {each.id: title(each, name) for each in approved} | dict(shown)
         named = {each: f"{titles[each]} ({each})" if each in titles else each for each in ids}
         try:
-            run, applied = (
-                _apply(step, held, affected, approved, settings) if approved else (Run("completed"), Applied())
-            )
+            run, applied = _apply(step, held, affected, approved, settings)
         except HygieneError as error:
             raise ChangeFailed(str(error), [*named.values()]) from error
     why = dict.fromkeys(gone, _GONE) | applied.refused
@@ -56,16 +51,17 @@ def change(step: Steps, ids: Collection[str], settings: Settings, shown: Mapping
 def _apply(
     step: Steps, held: writer.Writer, affected: list[plans.Plan], approved: list[Proposal], settings: Settings
 ) -> tuple[Run, Applied]:
+    if not approved:
+        return Run("completed"), Applied()
     roots = [root for plan in affected for root in relist([plan.root], settings)]
-
     step(gates.gate_change_counts, recording.accounts(affected, Applied()), Applied(), settings)
     taken = step(take_snapshot, held, roots, about_to_change(approved, roots).changes_files)
     step(gates.gate_snapshot, taken, roots, approved)
     applied = step(archive_and_update, held, approved, roots, settings, taken)
     with undone_on_failure(held, applied.record):
-        books = recording.accounts(affected, applied)
-        step(gates.gate_change_counts, books, applied, settings)
-        return step(record_change, affected, applied, books, settings), applied
+        accounts = recording.accounts(affected, applied)
+        step(gates.gate_change_counts, accounts, applied, settings)
+        return step(record_change, affected, applied, accounts, settings), applied
 
 
 def _plans_with(ids: set[str], settings: Settings) -> list[plans.Plan]:

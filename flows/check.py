@@ -1,7 +1,5 @@
 """The first half: from an unknown memory to a recorded plan."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import replace
@@ -13,13 +11,10 @@ from memory_hygiene.core.settings import Settings
 from memory_hygiene.flows.steps import Steps
 from memory_hygiene.pipeline.recording import run_counts
 from memory_hygiene.tasks import gates
+from memory_hygiene.tasks.change import stamp_pages, take_snapshot
 from memory_hygiene.tasks.classify import classify_entries
-from memory_hygiene.tasks.conclude import Concluded, draw_verdicts
-from memory_hygiene.tasks.judge import ask_judge
-from memory_hygiene.tasks.propose import propose_changes
+from memory_hygiene.tasks.conclude import Concluded, ask_judge, draw_verdicts, propose_changes
 from memory_hygiene.tasks.record import record_run
-from memory_hygiene.tasks.snapshot import take_snapshot
-from memory_hygiene.tasks.stamp import stamp_pages
 from memory_hygiene.tasks.verify import plan_checks, verify_root, verify_service
 
 

@@ -1,18 +1,16 @@
-"""Compaction of claim pages. It has no schedule, and starting it with `accept` is the yes."""
+"""Compaction of claim pages. It has no schedule, and with `accept` it does not ask for confirmation."""
 
 from datetime import date
 
 from prefect import flow
-from prefect.context import FlowRunContext
 
 from memory_hygiene.changes import writer
 from memory_hygiene.compaction.outcome import Accepted, Compaction
 from memory_hygiene.compaction.source import locate, lock_paths
-from memory_hygiene.core import settings as configuration
 from memory_hygiene.core.errors import HygieneError
-from memory_hygiene.flows.steps import Steps
+from memory_hygiene.flows.steps import Steps, settings_from
+from memory_hygiene.tasks.change import take_snapshot
 from memory_hygiene.tasks.compact import check_proposal, gate_snapshot, propose_compaction, swap_and_commit
-from memory_hygiene.tasks.snapshot import take_snapshot
 
 
 @flow(name="memory-hygiene-compact", persist_result=False)
@@ -28,9 +26,9 @@ def compact(
         as_of: Today's date for ages and confirmations. Leave empty for today.
         state_dir: Where the snapshot and the journal are kept. Leave empty for the usual place.
     """
-    settings = configuration.load({"judge": judge or None, "as_of": as_of, "state_dir": state_dir or None})
-    context, step = FlowRunContext.get(), Steps()
-    if accept and context and context.flow_run and context.flow_run.run_count > 1:
+    settings = settings_from(judge=judge, as_of=as_of, state_dir=state_dir)
+    step = Steps()
+    if accept and step.flow_run.run_count > 1:
         raise HygieneError("a retry could accept a proposal that nobody has read; start a new run instead")
     writer.recover(settings.state_dir)
     top = locate(directory, settings)

@@ -1,7 +1,5 @@
 """A run's last state in Prefect, whose message says what was and was not done."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,6 +9,7 @@ from prefect.states import Completed, Failed
 
 from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.core.model import Proposal, Report
+from memory_hygiene.flows.terminal import Unfinished
 from memory_hygiene.reports.summary import Names, plural, printable
 from memory_hygiene.text.secrets import mask
 
@@ -25,14 +24,6 @@ class Settled:
     seen: tuple[str, ...] = ()  # there was nothing to apply
     refused: tuple[str, ...] = ()
     left: tuple[str, ...] = ()  # shown, but not approved
-
-
-class Unfinished(HygieneError):
-    """The run came to its end, but some of the job is not done. The report says as much."""
-
-    def __init__(self, message: str, report: Report) -> None:
-        super().__init__(message)
-        self.report = report
 
 
 class ChangeFailed(HygieneError):
@@ -61,16 +52,16 @@ def state(report: Report, settled: Settled | None = None, problems: Sequence[str
     closing = [f"Stamped {plural(len(run.stamped), 'page')}."] if run.stamped else []
     closing.append(run.message or ("" if settled else "Nothing needs approval."))
 
-    def told(limit: int | None) -> str:
+    def describe(limit: int | None) -> str:
         sentences = [_listing(label, items, limit) for label, items in lists.items() if items]
         return printable(mask(" ".join(sentences + closing).strip()))
 
-    message = told(_NAMED)
+    message = describe(_NAMED)
     if done.refused or problems:
-        get_run_logger().error(told(None))
+        get_run_logger().error(describe(None))
         name = "Incomplete" if not done.refused else "Partly applied" if done.applied else "Not applied"
         return Failed(name=name, message=message, data=Unfinished(message, report))
-    get_run_logger().info(told(None))
+    get_run_logger().info(describe(None))
     return Completed(name="Skipped" if run.state == "skipped" else "Completed", message=message, data=report)
 
 

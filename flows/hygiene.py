@@ -4,11 +4,9 @@ from dataclasses import replace
 from datetime import date, datetime
 
 from prefect import flow
-from prefect.client.schemas.objects import FlowRun, State
-from prefect.context import FlowRunContext
+from prefect.client.schemas.objects import State
 
 from memory_hygiene.changes import writer
-from memory_hygiene.core import settings as configuration
 from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.core.model import Report, Run
 from memory_hygiene.core.settings import Settings
@@ -16,13 +14,15 @@ from memory_hygiene.flows import approval, ending, notify
 from memory_hygiene.flows.change import change
 from memory_hygiene.flows.check import check
 from memory_hygiene.flows.ending import ChangeFailed, Settled
-from memory_hygiene.flows.steps import Steps
+from memory_hygiene.flows.steps import Steps, settings_from
+from memory_hygiene.reports import markdown
 from memory_hygiene.reports.summary import Names, plural, unusable
 from memory_hygiene.state import runlog
 from memory_hygiene.tasks import gates
+from memory_hygiene.tasks.artifacts import publish
 from memory_hygiene.tasks.enumerate import enumerate_memory
 
-_NO = "Nothing was approved."
+_NOT_APPROVED = "Nothing was approved."
 
 
 def _run_name() -> str:
@@ -56,32 +56,29 @@ def hygiene(
         state_dir: Where plans, logs and snapshots are kept. Leave empty for the usual place.
         allow_host: Private hosts whose links may be checked.
     """
-    given: dict[str, object] = {
-        "offline": offline,
-        "all": check_all,
-        "judge": judge,
-        "as_of": as_of,
-        "project": project,
-    }
-    given |= {"state_dir": state_dir, "allow_host": allow_host}
-    # What is left empty falls to the variables and the settings files.
-    settings = configuration.load({name: value for name, value in given.items() if value})
-    context, step = FlowRunContext.get(), Steps()
-    assert context and context.flow_run
-    flow_run = context.flow_run
+    settings = settings_from(
+        offline=offline,
+        all=check_all,
+        judge=judge,
+        as_of=as_of,
+        project=project,
+        state_dir=state_dir,
+        allow_host=allow_host,
+    )
+    step = Steps()
 
     def tell_of_failure() -> None:
-        if settings.notify and (said := notify.failure(settings, flow_run)):
+        if settings.notify and (said := notify.failure(settings, step.flow_run)):
             step.terminal.tell(said)
 
     try:
-        if answers := approval.answers(flow_run):
+        if answers := approval.answers(step.flow_run):
             run, settled = change(step, answers.ticked, settings, answers.shown)
-            run = run if answers.ticked else replace(run, message=_NO)
+            run = run if answers.ticked else replace(run, message=_NOT_APPROVED)
             state = ending.state(Report(settings.as_of, run=run), settled, answers.problems)
         else:
-            report = _checked(step, roots, settings, flow_run, dry_run=dry_run, if_due=if_due)
-            state = ending.state(*_approved(step, report, settings, flow_run), unusable(report.roots))
+            report = _check_if_due(step, roots, settings, dry_run=dry_run, if_due=if_due)
+            state = ending.state(*_ask_and_apply(step, report, settings), unusable(report.roots))
     except ChangeFailed as error:
         state = ending.aborted(error)
     except Exception:
@@ -101,7 +98,7 @@ def apply_plan(ids: list[str], state_dir: str = "", as_of: date | None = None) -
         state_dir: Where the plans are kept. Leave empty for the usual place.
         as_of: Today's date for confirmations and the log. Leave empty for today.
     """
-    settings = configuration.load({"state_dir": state_dir or None, "as_of": as_of})
+    settings = settings_from(state_dir=state_dir, as_of=as_of)
     try:
         run, settled = change(Steps(), ids, settings, {})
     except ChangeFailed as error:
@@ -109,7 +106,7 @@ def apply_plan(ids: list[str], state_dir: str = "", as_of: date | None = None) -
     return ending.state(Report(settings.as_of, run=run), settled)
 
 
-def _checked(step: Steps, paths: list[str], settings: Settings, run: FlowRun, *, dry_run: bool, if_due: bool) -> Report:
+def _check_if_due(step: Steps, paths: list[str], settings: Settings, *, dry_run: bool, if_due: bool) -> Report:
     if not dry_run:
         writer.recover(settings.state_dir)
     roots = step(enumerate_memory, paths, settings)
@@ -121,27 +118,29 @@ def _checked(step: Steps, paths: list[str], settings: Settings, run: FlowRun, *,
     if if_due and (log := runlog.holding_back(settings, existing)):
         message = f"Skipped: checked on {log.date}, which is under {settings.cadence_days} days ago."
         return Report(settings.as_of, roots, run=Run("skipped", log.path, counts=log.counts, message=message))
-    return check(step, roots, settings, "cron" if run.auto_scheduled or if_due else "on_demand", dry_run=dry_run)
+    trigger = "cron" if step.flow_run.auto_scheduled or if_due else "on_demand"
+    return check(step, roots, settings, trigger, dry_run=dry_run)
 
 
-def _approved(step: Steps, report: Report, settings: Settings, flow_run: FlowRun) -> tuple[Report, Settled | None]:
+def _ask_and_apply(step: Steps, report: Report, settings: Settings) -> tuple[Report, Settled | None]:
     """The run is already recorded, so no answer, a timeout and a retry all mean no, and cost nothing."""
     assert report.run
     if report.run.state != "pending":
         return report, None
     step.terminal.report = report
-    artifact = approval.show(report)
+    artifact = publish("proposals", "Each proposal's diff and evidence", markdown.proposals(report, approval.BOXES))
     if step.terminal.ask is None:
         waiting = f"{plural(len(report.proposals), 'proposal is', 'proposals are')} waiting for approval."
-        said = notify.send(settings, flow_run, waiting)
-        if flow_run.deployment_id:
+        said = notify.send(settings, step.flow_run, waiting)
+        if step.flow_run.deployment_id:
             approval.suspend(report, artifact, settings)
         advice = "Settle with `memory-hygiene review`, or `memory-hygiene apply ID…`."
         return replace(report, run=replace(report.run, message=f"{waiting} {advice} {said}".strip())), None
     name = Names(report.roots)
     shown = {each.id: ending.title(each, name) for each in report.proposals}
+    step.terminal.progress("")
     if not (ids := step.terminal.ask(report)):
-        declined = replace(report.run, state="completed", message=_NO)
+        declined = replace(report.run, state="completed", message=_NOT_APPROVED)
         return replace(report, run=declined), Settled(left=(*shown.values(),))
     done, settled = change(step, ids, settings, shown)
     done = replace(done, snapshot=done.snapshot or report.run.snapshot, counts=done.counts or report.run.counts)

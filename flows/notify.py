@@ -1,7 +1,5 @@
 """Tells the owner, through a Prefect notification block, that a plan waits or that a run failed."""
 
-from __future__ import annotations
-
 from http import HTTPStatus
 from typing import Any
 

@@ -1,15 +1,13 @@
-"""The way back, from Prefect's UI. Starting the run is the yes."""
+"""The way back, from Prefect's UI. It does not ask for confirmation."""
 
 from prefect import flow
 from prefect.client.schemas.objects import State
-from prefect.context import FlowRunContext
 from prefect.states import Completed
 
-from memory_hygiene.core import settings as configuration
 from memory_hygiene.core.errors import HygieneError
-from memory_hygiene.flows.steps import Steps
+from memory_hygiene.flows.steps import Steps, settings_from
 from memory_hygiene.reports import restoration
-from memory_hygiene.tasks.restore import restore_memory
+from memory_hygiene.tasks.change import restore_memory
 
 
 @flow(name="memory-hygiene-restore", persist_result=False)
@@ -31,13 +29,13 @@ def restore(
         roots: The memory to restore. Leave empty for the project's.
         project: The project whose memory is restored. Leave empty for the folder that `serve` runs in.
     """
-    context = FlowRunContext.get()
-    run = context and context.flow_run
-    assert run and run.created
+    step = Steps()
+    run = step.flow_run
+    assert run.created
     if run.run_count > 1:
         raise HygieneError("a retry could undo a second change; start a new restore run instead")
-    settings = configuration.load({"state_dir": state_dir or None, "project": project or None})
+    settings = settings_from(state_dir=state_dir, project=project)
     # Both runs of a double click are created before either undoes anything.
-    done = Steps()(restore_memory, settings, snapshot, pages, preview, roots, run.created.timestamp())
+    done = step(restore_memory, settings, snapshot, pages, preview, roots, asked_at=run.created.timestamp())
     message = restoration.headline(done, "would" if preview else "did")
     return Completed(name="Skipped" if done.repeated else "Completed", message=message)

@@ -1,47 +1,43 @@
-"""Calls tasks in a row, so that the UI draws the chain, and tells a terminal where the run has got to."""
+"""What every flow uses: its settings, and a way to call tasks in a row."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any, ParamSpec, TypeVar, cast
 
 from prefect import Task
+from prefect.client.schemas.objects import FlowRun
+from prefect.context import FlowRunContext
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
+from memory_hygiene.core import settings as configuration
 from memory_hygiene.core.errors import HygieneError
-from memory_hygiene.core.model import Report
 from memory_hygiene.core.settings import Settings
-from memory_hygiene.tasks.stage import Box
+from memory_hygiene.flows.terminal import Terminal, current_terminal
+from memory_hygiene.tasks.stage import Box, unboxed
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
 
-@dataclass
-class Terminal:
-    """A person at the command line. This cannot be a flow parameter, which must be JSON."""
-
-    progress: Callable[[str], None] = lambda _: None
-    tell: Callable[[str], None] = lambda _: None
-    ask: Callable[[Report], Sequence[str]] | None = None  # returns the approved ids
-    report: Report | None = None  # what is known so far, for when the run fails
-
-
-terminal: ContextVar[Terminal | None] = ContextVar("terminal", default=None)
+def settings_from(**parameters: object) -> Settings:
+    """A parameter that is left empty falls to the variables and the settings files."""
+    return configuration.load({name: value for name, value in parameters.items() if value})
 
 
 class Steps:
+    """Chains the tasks, so that the UI draws their order, and tells a terminal where the run has got to."""
+
     def __init__(self) -> None:
-        self.terminal = terminal.get() or Terminal()
+        context = FlowRunContext.get()
+        assert context and context.flow_run
+        self.flow_run: FlowRun = context.flow_run
+        self.terminal = current_terminal.get() or Terminal()
         self._upstream: list[Any] = []
 
-    def __call__(self, task: Task[P, Box[R]], *arguments: P.args, **_: P.kwargs) -> R:
+    def __call__(self, task: Task[P, Box[R]], /, *arguments: P.args, **named: P.kwargs) -> R:
         """Runs the task after the one before it, and raises what it raises."""
         self.terminal.progress(task.name)
-        state = cast(Any, task)(*map(Box, arguments), wait_for=self._upstream, return_state=True)
+        boxed = {name: Box(value) for name, value in named.items()}
+        state = cast(Any, task)(*map(Box, arguments), **boxed, wait_for=self._upstream, return_state=True)
         self._upstream = [state]
         return cast(R, state.result().value)
 
@@ -54,24 +50,19 @@ class Steps:
             outcomes = []
             for done, future in enumerate(futures):
                 self.terminal.progress(f"verify ({done}/{len(futures)})")
-                result = future.result(raise_on_failure=False)
-                outcomes.append(result.value if isinstance(result, Box) else result)
+                outcomes.append(unboxed(future.result(raise_on_failure=False)))
             self._upstream = [future.state for future in futures if future.state.is_completed()] or self._upstream
         return outcomes
 
 
-@contextmanager
-def _runner(settings: Settings) -> Iterator[TaskRunner[Any]]:
+def _runner(settings: Settings) -> TaskRunner[Any]:
     """Only the mapped checks leave the flow's process: the lock and the writes stay with it."""
-    runner: TaskRunner[Any] = ThreadPoolTaskRunner(max_workers=12)
-    if settings.dask:
-        try:
-            from prefect_dask import DaskTaskRunner
-        except ImportError as error:
-            raise HygieneError("the dask setting needs the `dask` extra: install memory-hygiene[dask]") from error
-        local = {"n_workers": 2, "dashboard_address": None, "host": "127.0.0.1"}
-        runner = (
-            DaskTaskRunner(cluster_kwargs=local) if settings.dask == "local" else DaskTaskRunner(address=settings.dask)
-        )
-    with runner:
-        yield runner
+    if not settings.dask:
+        return ThreadPoolTaskRunner(max_workers=12)
+    try:
+        from prefect_dask import DaskTaskRunner
+    except ImportError as error:
+        raise HygieneError("the dask setting needs the `dask` extra: install memory-hygiene[dask]") from error
+    if settings.dask == "local":
+        return DaskTaskRunner(cluster_kwargs={"n_workers": 2, "dashboard_address": None, "host": "127.0.0.1"})
+    return DaskTaskRunner(address=settings.dask)

@@ -1,7 +1,5 @@
 """What a run shows in Prefect's UI. Text from memory reaches it only through the markdown report's escaping."""
 
-from __future__ import annotations
-
 from prefect.artifacts import create_markdown_artifact
 
 ROWS = 200

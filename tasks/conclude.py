@@ -1,12 +1,16 @@
-from __future__ import annotations
+"""From the checks' results to the judge's objections, the verdicts and the proposals."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from memory_hygiene.changes import stamp
-from memory_hygiene.core.model import Entry, Report, Results, Root
+from memory_hygiene.changes.apply import Applied
+from memory_hygiene.core.model import Entry, Report, Results, Root, Run
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.layouts.memory import opened
+from memory_hygiene.pipeline import pending
+from memory_hygiene.pipeline.report import assemble
+from memory_hygiene.pipeline.scan import judged
 from memory_hygiene.pipeline.verdicts import conclude, shares_of
 from memory_hygiene.reports import markdown
 from memory_hygiene.tasks.artifacts import ROWS, publish
@@ -18,6 +22,13 @@ class Concluded:
     report: Report  # without proposals
     results: Results
     due: tuple[stamp.Due, ...]
+
+
+@stage("judge")
+def ask_judge(roots: Sequence[Root], entries: Sequence[Entry], results: Results, settings: Settings) -> Results:
+    """Adds a language model's objections to the mechanical results."""
+    with opened(roots, settings, entries) as memories:
+        return Results.join([results, judged(memories, results)])
 
 
 @stage("verdicts")
@@ -32,3 +43,25 @@ def draw_verdicts(roots: Sequence[Root], entries: Sequence[Entry], results: Resu
     publish("roster", "Stale pages and their verdicts", markdown.roster(report, ROWS))
     publish("findings", "Findings, with their evidence", markdown.findings(report, ROWS))
     return Concluded(report, kept, due)
+
+
+@stage("propose")
+def propose_changes(concluded: Concluded, stamped: Applied, settings: Settings) -> Report:
+    """The whole report. What agents have proposed comes first, and stays until it is settled."""
+    roots = concluded.report.roots
+    entries, results = stamp.after_stamps(concluded.report.entries, concluded.results, stamped)
+    late = tuple(f"not stamped: {why}" for why in stamped.refused.values())
+    others = {root.path for root in roots if root.elsewhere}
+    proven = {each.root for each in entries if each.verdict == "VERIFIED" and each.freshness == "STALE"}
+    late += tuple(f"not stamped: {root} is another project's; name it as ROOT" for root in sorted(others & proven))
+    with opened(roots, settings, entries) as memories:
+        shares = [
+            (memory, [*memory.entries.values()], share)
+            for memory, share in zip(memories, shares_of(memories, results), strict=True)
+        ]
+        report = assemble(roots, shares, Results(skipped=results.skipped + late, remarks=results.remarks), settings)
+    waiting = (each for root in roots for each in pending.lasting(root, settings))
+    pages = tuple(each.path for each in stamped.accepted)
+    report = replace(report, proposals=stamped.remaining(waiting) + report.proposals, run=Run("pending", stamped=pages))
+    publish("summary", "The run at a glance", markdown.overview(report))
+    return report

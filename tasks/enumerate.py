@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 from memory_hygiene.core.model import Report, Root
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.layouts.roots import enumerate_roots

@@ -1,7 +1,5 @@
 """The gates. Each measures the disk again, runs its suite, publishes the result, and fails the run if it must."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 from memory_hygiene.changes.apply import Applied, about_to_change
@@ -53,9 +51,9 @@ def gate_run_counts(to_log: Mapping[str, int], report: Report, stamped: Applied,
 
 
 @stage("G5 counts")
-def gate_change_counts(books: Sequence[Account], applied: Applied, settings: Settings) -> None:
+def gate_change_counts(accounts: Sequence[Account], applied: Applied, settings: Settings) -> None:
     logs, departures = [], []
-    for account in books:
+    for account in accounts:
         left = measure.departures(applied, account.roots, settings.state_dir)
         measured = dict(account.checked)
         for name, count in measure.changes(applied, account.roots, left).items():

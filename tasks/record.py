@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from memory_hygiene.changes.apply import Applied, confirm
@@ -30,9 +28,9 @@ def record_run(report: Report, run: Run, concluded: Concluded, trigger: str, set
 
 @stage("record")
 def record_change(
-    plans: Sequence[Plan], applied: Applied, books: Sequence[recording.Account], settings: Settings
+    plans: Sequence[Plan], applied: Applied, accounts: Sequence[recording.Account], settings: Settings
 ) -> Run:
     """Takes what was settled out of the plans, and adds it to their run's log."""
-    run = recording.record_change(plans, applied, books, settings)
+    run = recording.record_change(plans, applied, accounts, settings)
     publish("applied", "What was changed", markdown.outcome(run))
     return run

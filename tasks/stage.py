@@ -1,7 +1,5 @@
 """The decorator for tasks that look at the disk or write to it. A retry must run them again, so nothing is cached."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, Generic, ParamSpec, TypeVar
@@ -24,13 +22,12 @@ def stage(name: str) -> Callable[[Callable[P, R]], Task[P, Box[R]]]:
     def wrap(function: Callable[P, R]) -> Task[P, Box[R]]:
         @wraps(function)
         def boxed(*arguments: Any, **named: Any) -> Box[R]:
-            opened = {key: _opened(each) for key, each in named.items()}
-            return Box(function(*map(_opened, arguments), **opened))
+            return Box(function(*map(unboxed, arguments), **{key: unboxed(each) for key, each in named.items()}))
 
         return Task(boxed, name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False)
 
     return wrap
 
 
-def _opened(argument: Any) -> Any:
-    return argument.value if isinstance(argument, Box) else argument
+def unboxed(value: Any) -> Any:
+    return value.value if isinstance(value, Box) else value

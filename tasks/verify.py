@@ -1,7 +1,5 @@
 """The mapped checks: a task per root and per web service. Results are kept, so a retry reruns only the failures."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Sequence
 from datetime import timedelta
@@ -65,13 +63,13 @@ def plan_checks(roots: Sequence[Root], entries: Sequence[Entry], settings: Setti
     return local, [Job(service, settings, (batch, route), questions=batch) for service, batch in batches]
 
 
-def _kept_under(context: TaskRunContext, parameters: dict[str, Any]) -> str:
+def _cache_key(context: TaskRunContext, parameters: dict[str, Any]) -> str:
     return f"memory-hygiene-{context.task_run.flow_run_id}-{parameters['job'].fingerprint}"
 
 
 _MAPPED: dict[str, Any] = {
     "task_run_name": "verify {job.name}",
-    "cache_key_fn": _kept_under,
+    "cache_key_fn": _cache_key,
     "cache_expiration": timedelta(days=3),
     "persist_result": True,
     "retries": RETRIES,

@@ -3,12 +3,22 @@ import shutil
 import socket
 import tempfile
 from contextlib import ExitStack
+from pathlib import Path
 from unittest import mock
 
 import pytest
 
+from memory_hygiene.core.collector import collect_rarely
 from memory_hygiene.server import launch
 from tests.helpers import Project, isolated_environment
+
+# Tests write and sync many small files, which is far quicker in memory.
+_SHARED_MEMORY = "/dev/shm"
+if "TMPDIR" not in os.environ and os.access(_SHARED_MEMORY, os.W_OK):
+    _mount = os.statvfs(_SHARED_MEMORY)
+    if _mount.f_bavail * _mount.f_frsize > 2**30 and not _mount.f_flag & os.ST_NOEXEC:
+        os.environ["TMPDIR"] = tempfile.tempdir = _SHARED_MEMORY
+collect_rarely()
 
 # Prefect reads its settings once, on import, so they are fixed before any test module is collected.
 _reserved = socket.create_server((launch.HOST, 0))
@@ -22,6 +32,16 @@ os.environ.update(
     PREFECT_API_AUTH_STRING=launch.password(),
     PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL="CRITICAL",
 )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Marks what `make quick` leaves out. A test that starts a server by itself carries its own mark."""
+    for item in items:
+        if {"prefect_server", "serving"}.intersection(item.fixturenames):
+            item.add_marker("server")
+        if "browser" in item.fixturenames:
+            item.add_marker("browser")
 
 
 def pytest_unconfigure():
@@ -59,7 +79,8 @@ def cli(prefect_server, capsys):
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """Every test gets a home folder and a working folder of its own."""
-    folder = tmp_path_factory.mktemp("home").resolve()
+    # Not `mktemp`, which lists all earlier folders to number the next.
+    folder = Path(tempfile.mkdtemp(prefix="home", dir=tmp_path_factory.getbasetemp()))
     for name in list(os.environ):
         if name.startswith(("MEMORY_HYGIENE_", "CLAUDE_", "CODEX_", "GIT_", "GITHUB_", "GH_", "ANTHROPIC_", "OPENAI_")):
             monkeypatch.delenv(name)
@@ -67,7 +88,8 @@ def home(tmp_path_factory, monkeypatch):
         monkeypatch.setenv(name, value)
     monkeypatch.setattr("memory_hygiene.layouts.claude_settings.MANAGED", folder / "managed")
     monkeypatch.chdir(folder)
-    return folder
+    yield folder
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 @pytest.fixture

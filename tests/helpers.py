@@ -1,7 +1,11 @@
 import os
+import re
+import shutil
 import subprocess
 import sys
+import tempfile
 from datetime import date, datetime, timedelta
+from functools import cache
 
 from memory_hygiene.changes import snapshot, writer
 from memory_hygiene.changes.apply import apply
@@ -23,6 +27,11 @@ def isolated_environment(home):
         "XDG_CONFIG_HOME": str(home / "config"),
         "XDG_STATE_HOME": str(home / "state"),
         "GIT_CONFIG_NOSYSTEM": "1",
+        # Otherwise each commit starts a second process, to look for upkeep to do.
+        "GIT_CONFIG_COUNT": "1",
+        "GIT_CONFIG_KEY_0": "maintenance.auto",
+        "GIT_CONFIG_VALUE_0": "false",
+        "GLIBC_TUNABLES": "",  # large memory pages only slow git down in repositories this small
         "GIT_AUTHOR_NAME": "test",
         "GIT_AUTHOR_EMAIL": "test@example.invalid",
         "GIT_COMMITTER_NAME": "test",
@@ -52,11 +61,21 @@ def entry(report, name):
     return match
 
 
+@cache
+def _empty_repository():
+    """Made once, since copying it is quicker than `git init`."""
+    folder = tempfile.TemporaryDirectory()
+    subprocess.run(["git", "init", "-q", "-b", "main", "--template=", folder.name], check=True)
+    for name in ("hooks", "info"):
+        os.mkdir(os.path.join(folder.name, ".git", name))
+    return folder
+
+
 class Project:
     def __init__(self, path):
         self.path, self.memory = path, path / ".claude" / "memory"
         self.memory.mkdir(parents=True)
-        self.git("init", "-q", "-b", "main")
+        shutil.copytree(os.path.join(_empty_repository().name, ".git"), path / ".git", dirs_exist_ok=True)
 
     def git(self, *arguments, **environment):
         argv = ["git", "-C", str(self.path), *map(str, arguments)]
@@ -85,8 +104,9 @@ class Project:
     def commit(self, subject="Work", age=0):
         when = f"{days_ago(age)}T12:00:00"
         self.git("add", "-A")
-        self.git("commit", "-q", "--allow-empty", "-m", subject, GIT_AUTHOR_DATE=when, GIT_COMMITTER_DATE=when)
-        return self.git("rev-parse", "HEAD").strip()
+        arguments = ("-c", "core.abbrev=no", "commit", "--allow-empty", "-m", subject)
+        said = self.git(*arguments, GIT_AUTHOR_DATE=when, GIT_COMMITTER_DATE=when)
+        return re.search(r" ([0-9a-f]{40,})\]", said)[1]
 
     def settings(self, **flags):
         return settings.load({"offline": True, "as_of": TODAY, **flags}, self.path)

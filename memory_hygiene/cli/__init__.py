@@ -1,13 +1,7 @@
 """The command line. Each command is a module with `arguments(parser)` and `execute(options)`, imported on demand."""
 
-import atexit
-import gc
 import sys
 
-# A scan builds many objects and frees few, so frequent collecting is wasted.
-GC_THRESHOLD = (500_000, 50, 100)
-# Other commands live longer and hold more, so their garbage is not left to pile up as high.
-_GC_THRESHOLD_ELSE = (100_000, 50, 100)
 COMMANDS = {
     "scan": "check memory and report; changes nothing",
     "run": "run the Prefect flow: check, stamp, propose, ask, record",
@@ -28,10 +22,7 @@ COMMANDS = {
 
 
 def main(argv: list[str] | None = None) -> int:
-    if argv is None:
-        argv = sys.argv[1:]
-        atexit.register(gc.freeze)  # spares the process a last search of all its objects
-    gc.set_threshold(*(GC_THRESHOLD if argv[:1] == ["scan"] else _GC_THRESHOLD_ELSE))
+    argv = sys.argv[1:] if argv is None else argv
     if argv == ["hook"]:
         # The hook runs on every file that the agent opens, so it does not wait for argparse.
         from memory_hygiene.agent.hook import answer

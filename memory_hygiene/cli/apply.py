@@ -7,8 +7,6 @@ example:
   memory-hygiene apply 3fa2c81b07 9d41e6a5c2
 """
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 
 from memory_hygiene.cli import options, output, prefect_session

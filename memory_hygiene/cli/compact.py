@@ -6,8 +6,6 @@ examples:
   memory-hygiene compact --accept    snapshot, swap the proposal in, and commit those paths alone
 """
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 
 from memory_hygiene.changes import writer
@@ -36,7 +34,7 @@ def execute(given: Namespace) -> int:
         raise HygieneError(f"compact prints {', '.join(report.FORMATS)}, not {settings.format}")
     writer.recover(settings.state_dir)
     top = locate(given.directory, settings)  # a wrong folder need not wait for Prefect
-    with prefect_session.prefect("compact") as (flows, _):
-        result = flows.compact(str(top), given.accept, settings.judge, settings.as_of, str(settings.state_dir))
+    with prefect_session.connected("compact:compact") as (flow, _):
+        result = flow(str(top), given.accept, settings.judge, settings.as_of, str(settings.state_dir))
     output.finish(Report(settings.as_of), settings, report.render(result, settings))
     return int(not given.accept and any(RULES[each.source].severity == "error" for each in result.about("finding")))

@@ -3,8 +3,6 @@
 It answers yes to the sample's own proposals. Your memory is not read, and no web request is made.
 """
 
-from __future__ import annotations
-
 import os
 import shlex
 import tempfile
@@ -12,10 +10,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from rich.console import Console
-
 from memory_hygiene.cli import output, prefect_session, prompts, sample
-from memory_hygiene.cli.run import parameters
 from memory_hygiene.core import settings as configuration
 from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.core.model import Report
@@ -36,18 +31,13 @@ def execute(given: Namespace) -> int:
     output.say(f"Built a sample project in {folder / 'shop'}. Running the flow…")
 
     def approve(report: Report) -> list[str]:
-        session.progress("")
         changes = [each for each in report.proposals if each.edits]
         if narrate:
             print(f"\n{text.full(report, verbose=False)}\nThe demo answers yes to these; `run` would ask you:")
-            for number, proposal in enumerate(changes, 1):
-                prompts.show(Console(highlight=False), proposal, f"{number}/{len(changes)}", report.roots)
+            prompts.print_all(changes, report.roots)
         return [each.id for each in changes]
 
-    with prefect_session.prefect() as (flows, session):
-        session.ask = approve
-        asked = parameters([str(memory)], settings) | {"judge": False}
-        report = prefect_session.reported(session, settings, lambda: flows.hygiene(**asked))
+    report = prefect_session.run_hygiene([str(memory)], settings, approve, judge=False)
     run = report.run
     if not run or not run.log or run.state == "failed" or run.refused:
         raise HygieneError(f"the demo failed: {run and (run.message or run.refused)}")

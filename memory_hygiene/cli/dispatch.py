@@ -1,7 +1,5 @@
 """Parses the command line, and is the one place where an error becomes a message and an exit status."""
 
-from __future__ import annotations
-
 import argparse
 import io
 import os
@@ -10,6 +8,8 @@ from collections.abc import Callable
 from importlib import import_module
 
 from memory_hygiene import __version__
+from memory_hygiene.cli.output import say
+from memory_hygiene.core.collector import collect_rarely
 from memory_hygiene.core.errors import HygieneError, cause
 
 _ABOUT = """Finds what an AI agent's memory still claims but is no longer true, proves it,
@@ -24,6 +24,7 @@ exit status: 0 no error finding, 1 at least one, 2 the job could not be done"""
 
 
 def dispatch(argv: list[str], commands: dict[str, str]) -> int:
+    collect_rarely()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -61,7 +62,5 @@ def _guarded(work: Callable[[], int]) -> int:
         import traceback
 
         message = f"this is a bug; please report it with the traceback\n{traceback.format_exc()}"
-    from memory_hygiene.cli.output import say
-
     say(f"memory-hygiene: {message}")
     return 2

@@ -7,14 +7,12 @@ examples:
   memory-hygiene hook uninstall
 """
 
-from __future__ import annotations
-
 import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from memory_hygiene.agent import hook, install
-from memory_hygiene.cli import agent_options, options
+from memory_hygiene.cli import options
 from memory_hygiene.core import places
 from memory_hygiene.core.settings import PREFIX
 from memory_hygiene.reports.summary import printable
@@ -24,7 +22,7 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("action", nargs="?", choices=("install", "uninstall"))
     parser.add_argument("--settings", metavar="FILE", help="the file to change (default: ~/.claude/settings.json)")
     parser.add_argument("--dry-run", action="store_true", help="show the change, and do not make it")
-    agent_options.add_scope(parser)
+    options.add_scope(parser)
     options.add_shared(parser)
 
 
@@ -33,9 +31,8 @@ def execute(given: Namespace) -> int:
         # As variables, the options also reach the process that warms the cache.
         for name in ("as_of", "project", "state_dir", "scope"):
             if value := getattr(given, name):
-                os.environ[PREFIX + name.upper()] = (
-                    os.path.abspath(value) if name in ("project", "state_dir") else value
-                )
+                is_path = name in ("project", "state_dir")
+                os.environ[PREFIX + name.upper()] = os.path.abspath(value) if is_path else value
         return hook.answer()
     file = Path(given.settings).expanduser().absolute() if given.settings else places.claude_dir() / "settings.json"
     adding = given.action == "install"

@@ -4,18 +4,16 @@ example:
   memory-hygiene load scout
 """
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 
 from memory_hygiene.agent import tiers
-from memory_hygiene.cli import agent_options, options, output
+from memory_hygiene.cli import options, output
 from memory_hygiene.core import settings as configuration
 from memory_hygiene.reports.summary import printable
 
 
 def arguments(parser: ArgumentParser) -> None:
-    agent_options.add_agent(parser)
+    options.add_agent(parser)
     options.add_shared(parser)
 
 

@@ -6,28 +6,25 @@ example:
   claude mcp add memory-hygiene -- memory-hygiene mcp
 """
 
-from __future__ import annotations
-
 import os
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
 
+from memory_hygiene.agent.server import build
 from memory_hygiene.agent.view import roots_for
-from memory_hygiene.cli import agent_options, options
+from memory_hygiene.cli import options
 from memory_hygiene.core import settings as configuration
 from memory_hygiene.layouts import scope
 
 
 def arguments(parser: ArgumentParser) -> None:
-    agent_options.add_roots(parser)
-    agent_options.add_scope(parser)
+    options.add_root_option(parser)
+    options.add_scope(parser)
     options.add_shared(parser)
 
 
 def execute(given: Namespace) -> int:
-    from memory_hygiene.agent.server import build
-
     cwd = Path(os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd())
     fixed = configuration.load(vars(given), cwd)
     scope.of_caller(roots_for(given.root, fixed)[0], fixed)  # a bad scope stops the server, not each call

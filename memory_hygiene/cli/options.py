@@ -1,7 +1,5 @@
 """Options that several commands share. Each is named after its setting, and is None unless given."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser
 
 from memory_hygiene.core.settings import CHOICES
@@ -11,6 +9,21 @@ def add_roots(parser: ArgumentParser) -> None:
     parser.add_argument(
         "roots", nargs="*", metavar="ROOT", help="a memory folder or file (default: every usual place, and ./memory)"
     )
+
+
+def add_root_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--root", action="append", default=[], help="a memory folder; repeatable (default: this project's)"
+    )
+
+
+def add_scope(parser: ArgumentParser) -> None:
+    parser.add_argument("--scope", help="user:NAME,project:NAME, or either half (default: this user in this project)")
+
+
+def add_agent(parser: ArgumentParser) -> None:
+    parser.add_argument("agent", metavar="AGENT", help="the name of its folder")
+    parser.add_argument("--root", metavar="DIR", help="the folder of all agents (default: data/agents)")
 
 
 def add_shared(parser: ArgumentParser) -> None:

@@ -1,23 +1,36 @@
 """Results go to standard output; progress and messages to standard error."""
 
-from __future__ import annotations
-
+import json
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from typing import Any
 
 from memory_hygiene import reports
 from memory_hygiene.core.model import Report
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.reports import summary
+from memory_hygiene.reports.as_json import SCHEMA
 from memory_hygiene.text.secrets import mask
 
-_PATIENCE = 0.7  # seconds; quick work shows no spinner and never imports rich
+_SPINNER_DELAY = 0.7  # seconds; quick work shows no spinner and never imports rich
 
 
 def say(message: str) -> None:
     print(summary.printable(mask(message)), file=sys.stderr)
+
+
+def print_json(data: Mapping[str, Any]) -> None:
+    print(json.dumps({"schema": SCHEMA, **data}, default=str))
+
+
+def result(settings: Settings, text: str, data: Mapping[str, Any]) -> None:
+    """Prints what is not a report: the data if JSON is asked for, else the text."""
+    if settings.format == "json":
+        print_json(data)
+    else:
+        sys.stdout.write(summary.printable(text))
 
 
 def finish(report: Report, settings: Settings, text: str = "") -> int:
@@ -40,29 +53,26 @@ def finish(report: Report, settings: Settings, text: str = "") -> int:
     return int(any(finding.severity == "error" for finding in report.findings))
 
 
-@contextmanager
-def progress(first: str = "Working") -> Iterator[Callable[[str], None]]:
-    """Yields a function that names the current step; an empty name clears the line, to make room for questions."""
-    spinner = _Spinner()
-    spinner.show(first)
-    try:
-        yield spinner.show
-    finally:
-        spinner.show("")
+class Progress:
+    """A spinner that appears on a terminal once the work has taken a while."""
 
-
-class _Spinner:
-    """Appears on a terminal once the work has taken a while."""
-
-    def __init__(self) -> None:
-        self._step = ""
+    def __init__(self, first_step: str) -> None:
+        self._step = first_step
         self._timer: threading.Timer | None = None
         self._live = ExitStack()
 
-    def show(self, step: str) -> None:
+    def __enter__(self) -> Callable[[str], None]:
+        self._show(self._step)
+        return self._show
+
+    def __exit__(self, *_: object) -> None:
+        self._show("")
+
+    def _show(self, step: str) -> None:
+        """Names the current step. An empty name clears the line, to make room for questions."""
         self._step = step
         if step and not self._timer and sys.stderr.isatty():
-            self._timer = threading.Timer(_PATIENCE, self._start)
+            self._timer = threading.Timer(_SPINNER_DELAY, self._start)
             self._timer.start()
         elif not step and self._timer:
             self._timer.cancel()

@@ -1,7 +1,5 @@
 """Asks a person about proposals, one at a time. Anything but a yes is a no."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import subprocess
@@ -31,7 +29,7 @@ from memory_hygiene.text.secrets import MASKED
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 # A long diff scrolls its heading away, so the question names the page again.
-_ASKS = {
+_QUESTIONS = {
     "archive": "Archive {}",
     "update": "Update {}",
     "confirm": "Confirm {}",
@@ -39,7 +37,7 @@ _ASKS = {
     "merge": "Merge and archive {}",
     "investigate": "Mark {} as seen",
 }
-_MEANS = {
+_HINTS = {
     "confirm": "Yes restarts its clock; the page is not changed.",
     "investigate": "There is nothing to apply: edit the page, or dismiss this.",
 }
@@ -55,24 +53,21 @@ def walk(proposals: Sequence[Proposal], roots: Sequence[Root], settings: Setting
     queue, approved = list(proposals), list[str]()
     while queue:
         proposal = queue.pop(0)
-        show(console, proposal, f"{len(proposals) - len(queue)}/{len(proposals)}", roots)
-        kin = [
-            each
-            for each in queue
-            if each.edits and proposal.edits and proposal.commit and each.commit == proposal.commit
-        ]
-        together = f" [a]ll {len(kin) + 1} from this commit," if kin else ""
-        question = printable(_ASKS[proposal.action].format(name(proposal.path)))
+        _show(console, proposal, f"{len(proposals) - len(queue)}/{len(proposals)}", roots)
+        commit = proposal.commit if proposal.edits else None
+        related = [each for each in queue if commit and each.edits and each.commit == commit]
+        together = f" [a]ll {len(related) + 1} from this commit," if related else ""
+        question = printable(_QUESTIONS[proposal.action].format(name(proposal.path)))
         answer = _answer(f"{question}? [y/N], or{together} [e]dit, [d]ismiss, [q]uit: ")
         if answer in ("q", "quit"):
             break
         if answer in ("y", "yes"):
             approved.append(proposal.id)
-        elif answer in ("a", "all") and kin:
-            for each in kin:
-                show(console, each, "and", roots)
-            if _answer(f"Apply these {len(kin) + 1}? [y/N]: ") in ("y", "yes"):
-                approved += [each.id for each in (proposal, *kin)]
+        elif answer in ("a", "all") and related:
+            for each in related:
+                _show(console, each, "and", roots)
+            if _answer(f"Apply these {len(related) + 1}? [y/N]: ") in ("y", "yes"):
+                approved += [each.id for each in (proposal, *related)]
                 queue = [each for each in queue if each.id not in approved]
             else:
                 queue.insert(0, proposal)
@@ -88,18 +83,24 @@ def walk(proposals: Sequence[Proposal], roots: Sequence[Root], settings: Setting
     return approved
 
 
-def show(console: Console, proposal: Proposal, place: str, roots: Sequence[Root]) -> None:
+def print_all(proposals: Sequence[Proposal], roots: Sequence[Root]) -> None:
+    console = Console(highlight=False)
+    for number, proposal in enumerate(proposals, 1):
+        _show(console, proposal, f"{number}/{len(proposals)}", roots)
+
+
+def _show(console: Console, proposal: Proposal, place: str, roots: Sequence[Root]) -> None:
     name = Names(roots)
     author = " (proposed by an agent)" if proposal.author == "agent" else ""
     lines = [
         (f"\n{place} [{proposal.id}] {proposal.action} {name(proposal.path)}{author}", "bold"),
         (proposal.reason, ""),
+        (proposal.evidence, "dim"),
     ]
-    lines += [(proposal.evidence, "dim")]
     lines += [(line, _COLOURS.get(line[:1], "")) for line in proposal.diff.split("\n")]
     if proposal.action == "confirm":
         lines += [(f"  {line}", "") for line in _body(proposal, roots).strip().split("\n")[:12]]
-    lines += [(_MEANS.get(proposal.action, ""), "italic")]
+    lines += [(_HINTS.get(proposal.action, ""), "italic")]
     for line, style in lines:
         if line:
             console.print(Text(printable(line), style), soft_wrap=True)

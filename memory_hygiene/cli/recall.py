@@ -5,16 +5,13 @@ examples:
   memory-hygiene recall deploy --scope user:ci --format json
 """
 
-from __future__ import annotations
-
-import json
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
 from memory_hygiene.agent import wording
 from memory_hygiene.agent.recall import LIMIT, recall
 from memory_hygiene.agent.view import roots_for
-from memory_hygiene.cli import agent_options, options, output
+from memory_hygiene.cli import options, output
 from memory_hygiene.core import settings as configuration
 from memory_hygiene.core.model import Report
 from memory_hygiene.reports import as_json
@@ -22,8 +19,8 @@ from memory_hygiene.reports import as_json
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("query", metavar="QUERY", nargs="+", help="words to look for")
-    agent_options.add_roots(parser)
-    agent_options.add_scope(parser)
+    options.add_root_option(parser)
+    options.add_scope(parser)
     parser.add_argument("--limit", type=int, default=LIMIT, metavar="N", help=f"at most N pages (default: {LIMIT})")
     options.add_shared(parser)
 
@@ -46,7 +43,7 @@ def execute(given: Namespace) -> int:
         document = as_json.document(report)
         for row, match in zip(document["entries"], matches, strict=True):
             row |= {"text": match.text, **match.about}
-        print(json.dumps(document, default=str))
+        output.print_json(document)
     else:
         return output.finish(report, settings)
     return int(any(finding.severity == "error" for finding in findings))

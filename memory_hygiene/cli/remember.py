@@ -1,6 +1,6 @@
 """Writes a page that can later be retired: with its source, its scope, and a test that would show it false.
 
-The command is the yes; `memory-hygiene restore` undoes it.
+It does not ask for confirmation; `memory-hygiene restore` undoes it.
 
 examples:
   memory-hygiene remember 'Login lives in `src/auth.py`.' --root .claude/memory --source 'code review of #12'
@@ -8,8 +8,6 @@ examples:
   memory-hygiene remember 'Login lives in `src/auth/login.py`.' --source 4f2a91c \\
       --supersedes login-lives-in-src-auth-py.md --because 'the module was split'
 """
-
-from __future__ import annotations
 
 import sys
 from argparse import ArgumentParser, Namespace
@@ -19,7 +17,7 @@ from memory_hygiene.agent.destination import destination
 from memory_hygiene.agent.note import CLASSES, TRIGGERS, Note
 from memory_hygiene.agent.remember import remember
 from memory_hygiene.agent.view import View, existing, locate, roots_for
-from memory_hygiene.cli import agent_options, options
+from memory_hygiene.cli import options, output
 from memory_hygiene.core import settings as configuration
 from memory_hygiene.core.cache import Cache
 from memory_hygiene.layouts.base import TYPES
@@ -34,7 +32,7 @@ def arguments(parser: ArgumentParser) -> None:
     add("--class", dest="kind", choices=CLASSES, help="default: fact; state goes to working.md, or is refused")
     add("--trigger", choices=TRIGGERS, help="why it is written now (default: asked)")
     add("--type", choices=TYPES, help="sets how soon it is stale (default: project)")
-    agent_options.add_scope(parser)
+    options.add_scope(parser)
     add("--readers", choices=READERS, help="widen to this user anywhere, anyone in the project, or everyone")
     add("--expires", metavar="DATE", help="the last day on which it holds")
     add("--false-if", metavar="TEST", help="a file test, grep or git query that succeeds once it is false")
@@ -54,4 +52,6 @@ def execute(given: Namespace) -> int:
             root = locate([View.of(each, settings, cache) for each in existing(roots)], note.supersedes)[0].whole.root
     else:
         root = destination(roots, settings, named=bool(given.root))
-    return agent_options.acknowledge(remember(root, note, settings), settings)
+    receipt = remember(root, note, settings)
+    output.result(settings, f"{receipt}\n", vars(receipt))
+    return 0

@@ -9,14 +9,9 @@ examples:
   memory-hygiene restore --prune 5          delete all but the newest five snapshots
 """
 
-from __future__ import annotations
-
-import json
-import sys
 import time
 from argparse import ArgumentParser, Namespace
 from contextlib import nullcontext
-from typing import Any
 
 from memory_hygiene.changes import journal, restore, snapshot, writer
 from memory_hygiene.cli import options, output
@@ -24,8 +19,7 @@ from memory_hygiene.core import disk
 from memory_hygiene.core import settings as configuration
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.reports import restoration
-from memory_hygiene.reports.as_json import SCHEMA
-from memory_hygiene.reports.summary import plural, printable
+from memory_hygiene.reports.summary import plural
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -55,7 +49,9 @@ def execute(given: Namespace) -> int:
         asked_at=asked_at,
         announce=lambda planned: output.say(restoration.headline(planned, "will")),
     )
-    _print(settings, restoration.as_text(done, preview=given.preview), restoration.as_data(done, preview=given.preview))
+    output.result(
+        settings, restoration.as_text(done, preview=given.preview), restoration.as_data(done, preview=given.preview)
+    )
     return 2 if done.kept else 0
 
 
@@ -65,18 +61,13 @@ def _list(settings: Settings) -> int:
     for file in snapshot.listed(settings.state_dir):
         change, size = changes.get(file), file.stat().st_size
         roots = change.roots if change else ()
-        why = (
-            f"before the {change.kind} of {plural(len(change.steps), 'file')} in {', '.join(map(str, roots))}"
-            if change
-            else ""
-        )
-        lines.append(f"{file.name}  {size:>10,} bytes  {why}".rstrip())
+        line = f"{file.name}  {size:>10,} bytes"
+        if change:
+            line += f"  before the {change.kind} of {plural(len(change.steps), 'file')} in {', '.join(map(str, roots))}"
+        lines.append(line)
         rows.append({"path": file, "bytes": size, "before": change and change.kind, "roots": roots})
-    _print(
-        settings,
-        "\n".join([*lines, f"{plural(len(lines), 'snapshot')} in {settings.state_dir}\n"]),
-        {"snapshots": rows},
-    )
+    lines.append(f"{plural(len(rows), 'snapshot')} in {settings.state_dir}\n")
+    output.result(settings, "\n".join(lines), {"snapshots": rows})
     return 0
 
 
@@ -87,10 +78,5 @@ def _prune(settings: Settings, keep: int, preview: bool) -> int:
             with disk.naming(file, "deleted"):
                 file.unlink(missing_ok=True)
     lines = "".join(f"{'Would delete' if preview else 'Deleted'} {file}\n" for file in files)
-    _print(settings, lines or "Nothing to prune.\n", {"pruned": files, "preview": preview})
+    output.result(settings, lines or "Nothing to prune.\n", {"pruned": files, "preview": preview})
     return 0
-
-
-def _print(settings: Settings, text: str, data: dict[str, Any]) -> None:
-    as_json = settings.format == "json"
-    sys.stdout.write(json.dumps({"schema": SCHEMA} | data, default=str) + "\n" if as_json else printable(text))

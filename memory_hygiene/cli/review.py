@@ -4,11 +4,7 @@ What you approve is applied at the end, behind one snapshot. A dismissed proposa
 its evidence changes. Without a terminal, the proposals are only listed: approve them with `apply ID…`.
 """
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
-
-from rich.console import Console
 
 from memory_hygiene.changes.propose import sweeping
 from memory_hygiene.cli import options, output, prefect_session, prompts
@@ -40,8 +36,6 @@ def execute(given: Namespace) -> int:
     elif prompts.is_interactive():
         print("Nothing was approved.")
     else:
-        console = Console(highlight=False)
-        for number, proposal in enumerate(proposals, 1):
-            prompts.show(console, proposal, f"{number}/{len(proposals)}", roots)
+        prompts.print_all(proposals, roots)
         print("\nApprove with `memory-hygiene apply ID…`, or run `review` in a terminal.")
     return 0

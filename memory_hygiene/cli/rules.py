@@ -5,16 +5,13 @@ examples:
   memory-hygiene rules path-gone
 """
 
-from __future__ import annotations
-
-import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from textwrap import fill, shorten
 
+from memory_hygiene.cli import output
 from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.core.rules import RULES, Rule
-from memory_hygiene.reports.as_json import SCHEMA
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -27,17 +24,14 @@ def execute(given: Namespace) -> int:
         raise HygieneError(f"there is no rule {given.name!r}; the rules are {', '.join(RULES)}")
     chosen = [RULES[given.name]] if given.name else list(RULES.values())
     if given.format == "json":
-        print(json.dumps({"schema": SCHEMA, "rules": [rule._asdict() for rule in chosen]}))
+        output.print_json({"rules": [rule._asdict() for rule in chosen]})
     elif given.format == "markdown":
         print(reference(chosen), end="")
     elif given.name:
         rule = chosen[0]
         parts = (f"{rule.name} ({rule.severity})", rule.fires, f"Example: {rule.example}", f"Remedy: {rule.remedy}")
-        print(
-            "\n\n".join(
-                fill(part, 100) for part in (*parts, f"Silence it with <!-- memory-hygiene: ignore {rule.name} -->")
-            )
-        )
+        silence = f"Silence it with <!-- memory-hygiene: ignore {rule.name} -->"
+        print("\n\n".join(fill(part, 100) for part in (*parts, silence)))
     else:
         for rule in chosen:
             gist = shorten(rule.fires.partition(". ")[0].rstrip("."), 90, placeholder="…")

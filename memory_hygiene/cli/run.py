@@ -9,19 +9,14 @@ examples:
   memory-hygiene run --if-due               for cron: does nothing within a week of the last run
 """
 
-from __future__ import annotations
-
-import os
 import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
-from typing import Any
 
 from memory_hygiene.changes import writer
 from memory_hygiene.cli import options, output, prefect_session, prompts
 from memory_hygiene.core import settings as configuration
 from memory_hygiene.core.model import Report
-from memory_hygiene.core.settings import Settings
 from memory_hygiene.reports import text
 
 
@@ -40,35 +35,18 @@ def execute(given: Namespace) -> int:
     shown: list[Report] = []
 
     def ask(report: Report) -> list[str]:
-        session.progress("")
         # The report comes before the questions; another format keeps standard output to itself.
         (sys.stdout if settings.format == "text" else sys.stderr).write(text.full(report, settings.verbose))
         shown.append(report)
         return prompts.walk(report.proposals, report.roots, settings)
 
-    with prefect_session.prefect() as (flows, session):
-        session.ask = ask if prompts.is_interactive() else None
-        asked = parameters(given.roots, settings) | {"dry_run": given.dry_run, "if_due": given.if_due}
-        report = prefect_session.reported(session, settings, lambda: flows.hygiene(**asked))
+    report = prefect_session.run_hygiene(
+        given.roots, settings, ask if prompts.is_interactive() else None, dry_run=given.dry_run, if_due=given.if_due
+    )
     if shown and report.run and settings.format == "text":
-        said = shown[0].run
-        news = replace(
-            report.run,
-            stamped=(),
-            snapshot=None if said and said.snapshot == report.run.snapshot else report.run.snapshot,
-        )
+        # The stamps and their snapshot were in the report before the questions.
+        news = replace(report.run, stamped=())
+        if shown[0].run and shown[0].run.snapshot == news.snapshot:
+            news = replace(news, snapshot=None)
         return output.finish(report, settings, text.full(Report(report.as_of, run=news), verbose=False))
     return output.finish(report, settings)
-
-
-def parameters(roots: list[str], settings: Settings) -> dict[str, Any]:
-    return {
-        "roots": [str(settings.cwd / os.path.expanduser(root)) for root in roots],
-        "offline": settings.offline,
-        "check_all": settings.all,
-        "judge": settings.judge,
-        "as_of": settings.as_of,
-        "project": str(settings.project or ""),
-        "state_dir": str(settings.state_dir),
-        "allow_host": list(settings.allow_host),
-    }

@@ -1,7 +1,5 @@
 """The demo's project: a small shop whose code has moved on from what its agent remembers."""
 
-from __future__ import annotations
-
 import os
 from datetime import datetime, timedelta
 from pathlib import Path

@@ -1,22 +1,20 @@
 """Writes a four-tier agent's new state to working.md with a new stamp, and logs what happened in events.log.
 
-The command is the yes; `memory-hygiene restore` undoes it.
+It does not ask for confirmation; `memory-hygiene restore` undoes it.
 
 example:
   memory-hygiene save scout --state 'Feed import is green' --event 'fixed: the parser takes empty titles'
 """
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 
 from memory_hygiene.agent import tiers
-from memory_hygiene.cli import agent_options, options
+from memory_hygiene.cli import options, output
 from memory_hygiene.core import settings as configuration
 
 
 def arguments(parser: ArgumentParser) -> None:
-    agent_options.add_agent(parser)
+    options.add_agent(parser)
     add = parser.add_argument
     add("--state", metavar="TEXT", action="append", required=True, help="a line of the new state (up to five)")
     add("--event", metavar="TEXT", required=True, help="what happened, as `verb: text`")
@@ -27,4 +25,6 @@ def arguments(parser: ArgumentParser) -> None:
 def execute(given: Namespace) -> int:
     settings = configuration.load(vars(given))
     root = tiers.root_of(given.agent, given.root, settings)
-    return agent_options.acknowledge(tiers.save(root, given.state, given.event, given.pending, settings), settings)
+    receipt = tiers.save(root, given.state, given.event, given.pending, settings)
+    output.result(settings, f"{receipt}\n", vars(receipt))
+    return 0

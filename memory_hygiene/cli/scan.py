@@ -8,8 +8,6 @@ examples:
   memory-hygiene scan --format html > report.html
 """
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 
 from memory_hygiene.cli import options, output
@@ -30,7 +28,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 def execute(given: Namespace) -> int:
     settings = configuration.load(vars(given))
-    with output.progress("Looking for memory") as progress:
+    with output.Progress("Looking for memory") as progress:
         if given.since is None:
             report = scan(given.roots, settings, progress)
         else:

@@ -5,8 +5,6 @@ file that only you can read. ROOT and the options below become the deployments' 
 in the UI is kept.
 """
 
-from __future__ import annotations
-
 import asyncio
 import os
 import signal
@@ -14,7 +12,6 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from memory_hygiene.cli import options, output, prefect_session
-from memory_hygiene.cli.run import parameters
 from memory_hygiene.core import settings as configuration
 from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.core.settings import Settings
@@ -35,16 +32,15 @@ def execute(given: Namespace) -> int:
     since = launch.first_served()
     with launch.only_serve() as announce, launch.started(settings.port, ui=True) as server:
         output.say("Starting Prefect…")
-        from memory_hygiene.server import deployments, watch
+        from memory_hygiene.server import deployments, watch  # they import Prefect, while the server starts
 
         server.wait_until_ready()
 
         def ready() -> None:
             announce(server)
-            own = "PREFECT_SERVER_API_AUTH_STRING" in os.environ
-            secret = (
-                "the value of PREFECT_SERVER_API_AUTH_STRING" if own else f"the whole line in {launch.password_file()}"
-            )
+            variable = "PREFECT_SERVER_API_AUTH_STRING"
+            in_file = f"the whole line in {launch.password_file()}"
+            secret = f"the value of {variable}" if variable in os.environ else in_file
             print(f"Prefect UI: {server.address}\nPassword: {secret}\nStop with Ctrl-C.", flush=True)
 
         registered = deployments.register(*defaults(given, settings))
@@ -60,6 +56,6 @@ def execute(given: Namespace) -> int:
 def defaults(given: Namespace, settings: Settings) -> tuple[dict[str, Any], dict[str, Any]]:
     """The flows' parameters as the settings have them, and those of them that the command line names."""
     # Unless it was asked for, the date must be each run's own, not the day that `serve` started.
-    values = parameters(given.roots, settings) | {"as_of": given.as_of and str(settings.as_of)}
+    values = prefect_session.hygiene_parameters(given.roots, settings) | {"as_of": given.as_of and str(settings.as_of)}
     flags = vars(given) | {"check_all": given.all}
     return values, {name: value for name, value in values.items() if flags.get(name)}

@@ -1,16 +1,15 @@
 """The server process: Prefect's own application, closed to every origin but itself."""
 
-from __future__ import annotations
-
 import asyncio
-import gc
 import os
 import sys
 import threading
 from typing import Any
 
+import uvicorn
 from filelock import FileLock
 
+from memory_hygiene.core.collector import collect_rarely
 from memory_hygiene.server.busy import App, Scope, retrying
 from memory_hygiene.server.launch import HOST, home
 
@@ -41,14 +40,10 @@ def main(port: int, ui: bool) -> None:
         PREFECT_UI_STATIC_DIRECTORY=str(home() / "ui"),
         PREFECT_API_BLOCKS_REGISTER_ON_START=str(ui),
     )
-    gc.disable()  # start-up only builds, so collecting is wasted there
-    import uvicorn
-    from prefect.server.api.server import create_app
+    from prefect.server.api.server import create_app  # Prefect reads its settings on import
 
     app = same_origin(retrying(create_app(ephemeral=not ui, final=True)))
     server = uvicorn.Server(uvicorn.Config(app, HOST, port, log_level="warning", timeout_graceful_shutdown=2))
-    gc.freeze()
-    gc.enable()
 
     def stop_with_parent() -> None:
         os.read(0, 1)
@@ -67,4 +62,5 @@ def main(port: int, ui: bool) -> None:
 
 
 if __name__ == "__main__":
+    collect_rarely()
     main(int(sys.argv[1]), sys.argv[2] == "ui")

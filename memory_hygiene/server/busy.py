@@ -4,8 +4,6 @@ SQLite refuses at once when a transaction that has read wants to write beside an
 leaves the retry to the caller. Its Python client does retry, but its UI does not, so a click would be lost.
 """
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Awaitable, Callable, MutableMapping
 from typing import Any
@@ -19,25 +17,25 @@ _PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.0, 1.0, 2.0, 2.0, 2.0)
 def retrying(app: App, pauses: tuple[float, ...] = _PAUSES) -> App:
     """After the last pause the caller gets the application's answer, whatever it is."""
 
-    async def patient(scope: Scope, receive: Any, send: Any) -> None:
+    async def with_retries(scope: Scope, receive: Any, send: Any) -> None:
         if scope["type"] != "http":
             return await app(scope, receive, send)
-        heard: list[Any] = []
+        received: list[Any] = []
         for pause in pauses:
-            if await _answered(app, dict(scope), _replaying(heard, receive), send):
+            if await _answered(app, dict(scope), _replaying(received, receive), send):
                 return None
             await asyncio.sleep(pause)
-        return await app(scope, _replaying(heard, receive), send)
+        return await app(scope, _replaying(received, receive), send)
 
-    return patient
+    return with_retries
 
 
-def _replaying(heard: list[Any], receive: Any) -> Callable[[], Awaitable[Any]]:
-    earlier = iter(heard.copy())
+def _replaying(received: list[Any], receive: Any) -> Callable[[], Awaitable[Any]]:
+    earlier = iter(received.copy())
 
     async def again() -> Any:
         if (message := next(earlier, None)) is None:
-            heard.append(message := await receive())
+            received.append(message := await receive())
         return message
 
     return again

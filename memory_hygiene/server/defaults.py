@@ -1,13 +1,10 @@
 """Tells the defaults that `serve` gave a deployment from those that the user set in the UI."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from prefect.client.schemas.responses import DeploymentResponse
+from prefect.client.schemas.responses import DeploymentResponse
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,11 @@
 """Registers and runs the deployments of prefect.yaml, which `prefect deploy --all` reads too."""
 
-from __future__ import annotations
-
 import asyncio
 import signal
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from importlib import import_module, resources
+from importlib import resources
+from pkgutil import resolve_name
 from typing import Any
 from uuid import UUID
 
@@ -27,24 +26,21 @@ from memory_hygiene.server.defaults import Registered, Registry
 from memory_hygiene.state import records
 
 
-def declared() -> list[dict[str, Any]]:
-    text = resources.files("memory_hygiene.flows").joinpath("prefect.yaml").read_text(encoding="utf-8")
-    return list(yaml.safe_load(text)["deployments"])
-
-
-def register(worked_out: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, UUID]:
+def register(from_settings: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, UUID]:
     """Creates each deployment, or brings it up to date and leaves the rest as the user has it. Returns the ids.
 
-    A parameter's default is what this `serve` was `given`, else what the user set, else what `serve` `worked_out`.
+    A parameter's default is what this `serve` was `given`, else what the user set, else what comes `from_settings`.
     """
-    file, specs = launch.home() / "deployments.json", declared()
+    declared = resources.files("memory_hygiene.flows").joinpath("prefect.yaml").read_text(encoding="utf-8")
+    specs = yaml.safe_load(declared)["deployments"]
+    file = launch.home() / "deployments.json"
     known = (records.load(Registry, file) or Registry()).deployments
     with get_client(sync_client=True) as client:
         found = {spec["name"]: each for spec in specs if (each := _read(client, spec))}
-        shared = defaults.inferred([*found.values()], worked_out)
+        shared = defaults.inferred([*found.values()], from_settings)
         for spec in specs:
             name, description, own = spec["name"], spec["description"], spec.get("parameters", {})
-            usual = own | {key: value for key, value in worked_out.items() if value}
+            usual = own | {key: value for key, value in from_settings.items() if value}
             present, last, edited = found.get(name), known.get(name), {}
             if present:
                 if not last or last.id != str(present.id):
@@ -71,7 +67,7 @@ async def serve(deployments: Mapping[str, UUID], ready: Callable[[], None], aliv
     # Schedules stay on while we are down, so that the next start catches up.
     runner = Runner(name="memory-hygiene", query_seconds=1, prefetch_seconds=1, pause_on_shutdown=False, limit=4)
     for name, deployment in deployments.items():
-        await runner.aadd_deployment(_AsItIs(name=name, flow_name=None, id=deployment))
+        await runner.aadd_deployment(_ExistingDeployment(name=name, flow_name=None, id=deployment))
     running = asyncio.create_task(runner.start())
     while not runner.started and not running.done():
         await asyncio.sleep(0.05)
@@ -88,7 +84,7 @@ async def serve(deployments: Mapping[str, UUID], ready: Callable[[], None], aliv
         await running
 
 
-class _AsItIs(RunnerDeployment):
+class _ExistingDeployment(RunnerDeployment):
     """A runner applies each deployment that it is handed, which would overwrite the user's changes."""
 
     id: UUID
@@ -98,8 +94,7 @@ class _AsItIs(RunnerDeployment):
 
 
 def _flow(spec: Mapping[str, Any]) -> Flow[..., Any]:
-    module, _, name = spec["entrypoint"].rpartition(".")
-    flow: Flow[..., Any] = getattr(import_module(module), name)
+    flow: Flow[..., Any] = resolve_name(spec["entrypoint"])
     return flow
 
 

@@ -1,7 +1,5 @@
 """Starts Prefect's server in a process of its own, or finds one. Imports no Prefect, so both can start at once."""
 
-from __future__ import annotations
-
 import os
 import secrets
 import socket
@@ -90,7 +88,7 @@ def connected() -> Iterator[Callable[[], None]]:
     os.environ.update(NO_TELEMETRY, PREFECT_HOME=str(home()))
     if os.environ.get("PREFECT_API_URL"):
         yield lambda: None
-    elif serving := _left_by_serve():
+    elif serving := _running_serve():
         _point_at(*serving, ui=True)
         yield lambda: None
     else:
@@ -101,7 +99,7 @@ def connected() -> Iterator[Callable[[], None]]:
 @contextmanager
 def started(port: int, *, ui: bool) -> Iterator[Server]:
     """Runs a server on loopback, behind the password, and points this process at it. Port 0 is any free one."""
-    port, secret, log = _free(port), password(), home() / "server.log"
+    port, secret, log = _free_port(port), password(), home() / "server.log"
     os.environ.update(NO_TELEMETRY, PREFECT_HOME=str(home()))
     _point_at(f"http://{HOST}:{port}", secret, ui=ui)
     argv = [sys.executable, "-P", "-m", "memory_hygiene.server.app", str(port), "ui" if ui else "embedded"]
@@ -134,7 +132,7 @@ def only_serve() -> Iterator[Callable[[Server], None]]:
     try:
         lock.acquire(timeout=1)
     except Timeout as error:
-        raise HygieneError(f"`serve` is already running{f' at {at[0]}' if (at := _left_by_serve()) else ''}") from error
+        raise HygieneError(f"`serve` is already running{f' at {at[0]}' if (at := _running_serve()) else ''}") from error
     try:
         note.unlink(missing_ok=True)
         yield lambda server: disk.write(note, f"{server.address}\n{password()}")
@@ -143,7 +141,7 @@ def only_serve() -> Iterator[Callable[[Server], None]]:
         lock.release()
 
 
-def _left_by_serve() -> tuple[str, str] | None:
+def _running_serve() -> tuple[str, str] | None:
     try:
         with FileLock(home() / "serve.lock", timeout=0):
             return None
@@ -163,7 +161,7 @@ def _point_at(address: str, secret: str, *, ui: bool) -> None:
         os.environ[name] = ",".join(filter(None, (os.environ.get(name) or os.environ.get(name.swapcase()), HOST)))
 
 
-def _free(port: int) -> int:
+def _free_port(port: int) -> int:
     with socket.socket() as probe:
         if sys.platform != "win32":
             probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)

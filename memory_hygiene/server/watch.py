@@ -1,7 +1,5 @@
 """Tells the owner of served runs that ended with no flow code left to do it: timeouts and crashes."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
@@ -47,7 +45,7 @@ def watching(deployments: Collection[UUID], since: datetime, settings: Settings)
             with suppress(httpx.HTTPError, ObjectNotFound), get_client(sync_client=True) as client:
                 for run in _runs(client, deployments, "FAILED", "CRASHED"):
                     if run.state and run.state.id not in seen and run.state.timestamp > since:
-                        notify.failure(_present(settings), run, _subject(client, run))
+                        notify.failure(_current_settings(settings), run, _subject(client, run))
                         seen.add(run.state.id)
 
     thread = threading.Thread(target=watch, daemon=True)
@@ -66,7 +64,7 @@ def _runs(client: SyncPrefectClient, deployments: Collection[UUID], *types: str)
     )
 
 
-def _present(at_start: Settings) -> Settings:
+def _current_settings(at_start: Settings) -> Settings:
     """Each run reads the settings anew, and broken settings are one reason for it to fail."""
     try:
         return configuration.load()

@@ -3,6 +3,7 @@
 import json
 import shutil
 import time
+from contextlib import chdir
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pytest
 
 from memory_hygiene.changes import journal, snapshot, writer
 from memory_hygiene.changes.restore import restore
+from memory_hygiene.cli import main
 from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.core.model import Append, Root
 from memory_hygiene.pipeline import pending
@@ -28,8 +30,8 @@ def meta(project):
 
 
 def remember(project, text, root=None):
-    done = command("remember", text, "--source", "me", "--root", root or project.memory, cwd=project.path)
-    assert done.returncode == 0, done.stderr
+    with chdir(project.path):
+        assert main(["remember", text, "--source", "me", "--root", str(root or project.memory)]) == 0
 
 
 def commit_state(project):

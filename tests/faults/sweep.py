@@ -2,10 +2,9 @@
 
     python -m tests.faults.sweep [SCENARIO…]
 
-It forks for every fault, so it runs in a process of its own, away from pytest's threads.
+It forks for every kill, so it runs in a process of its own, away from pytest's threads.
 """
 
-import builtins
 import errno
 import json
 import logging
@@ -15,8 +14,10 @@ import signal
 import sys
 import tempfile
 import traceback
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
+from unittest import mock
 
 from memory_hygiene.changes import journal, writer
 from memory_hygiene.core import disk
@@ -33,11 +34,16 @@ class Faults:
     def __init__(self, at, mode):
         self.left, self.mode, self.fired = at, mode, False
 
-    def install(self):
-        for name in CALLS:
-            setattr(os, name, self.before(getattr(os, name), needs_room=name == "fsync"))
-        disk._rename = (lambda *_, **__: False) if "exchange" in self.mode else self.before(disk._rename)
-        disk.open = lambda *arguments: Torn(builtins.open(*arguments), self)  # noqa: SIM115
+    @contextmanager
+    def installed(self):
+        calls = {name: self.before(getattr(os, name), needs_room=name == "fsync") for name in CALLS}
+        rename = (lambda *_, **__: False) if "exchange" in self.mode else self.before(disk._rename)
+        with (
+            mock.patch.multiple(os, **calls),
+            mock.patch.object(disk, "_rename", rename),
+            mock.patch.object(disk, "open", lambda *arguments: Torn(open(*arguments), self)),
+        ):
+            yield
 
     def before(self, real, needs_room=False):
         return lambda *arguments, **options: self.strike(needs_room) or real(*arguments, **options)
@@ -76,19 +82,23 @@ class Torn:
         self.file.close()
 
 
+def attempt(action, at, mode):
+    faults = Faults(at, mode)
+    try:
+        with faults.installed():
+            action()
+        return SURVIVED if faults.fired else UNTOUCHED
+    except HygieneError:
+        return FAILED if faults.fired else 1
+    except BaseException:
+        traceback.print_exc()
+        return 1
+
+
 def in_child(action, at, mode):
     if pid := os.fork():
         return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-    faults, status = Faults(at, mode), 1
-    try:
-        faults.install()
-        action()
-        status = SURVIVED if faults.fired else UNTOUCHED
-    except HygieneError:
-        status = FAILED if faults.fired else 1
-    except BaseException:
-        traceback.print_exc()
-    os._exit(status)
+    os._exit(attempt(action, at, mode))
 
 
 def observed(project):
@@ -117,7 +127,7 @@ def sweep(name, scratch):
         for at in count():
             shutil.rmtree(world)
             shutil.copytree(template, world)
-            status = in_child(action, at, mode)
+            status = (in_child if mode.startswith("kill") else attempt)(action, at, mode)
             if status == UNTOUCHED:
                 break
             assert status in (FAILED, SURVIVED, -signal.SIGKILL), f"{name}: a bug at {mode} {at}"

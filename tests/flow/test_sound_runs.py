@@ -8,6 +8,7 @@ import pytest
 
 from memory_hygiene.changes.restore import restore
 from memory_hygiene.core.errors import HygieneError
+from memory_hygiene.flows.terminal import Terminal
 from memory_hygiene.layouts.roots import enumerate_roots
 from tests.helpers import days_ago, tree
 from tests.stores import agents, samples
@@ -21,8 +22,6 @@ class Direct:
     """Stands in for `Steps`."""
 
     def __init__(self, project):
-        from memory_hygiene.flows.steps import Terminal
-
         self.project, self.terminal, self.published = project, Terminal(), []
 
     def __call__(self, task, *arguments):
