@@ -3,14 +3,15 @@
 `scan` and `HygieneError` are the whole public library; the flows in `memory_hygiene.flows` are public too.
 """
 
-TYPE_CHECKING = False  # the hook runs on every file that the agent opens, so nothing is imported here
+from memory_hygiene.core.version import VERSION as __version__
+
+TYPE_CHECKING = False  # the hook runs on every file that the agent opens, so nothing else is imported here
 if TYPE_CHECKING:
     from os import PathLike
     from typing import Any
 
     from memory_hygiene.core.errors import HygieneError
 
-__version__ = "0.1.0"
 __all__ = ["HygieneError", "__version__", "scan"]
 
 

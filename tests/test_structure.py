@@ -52,8 +52,6 @@ def graph():
 
 
 def test_no_files_import_each_other(graph):
-    # The package's own `scan` loads its implementation only when it is called.
-    graph.remove_import(importer="memory_hygiene", imported="memory_hygiene.pipeline.api")
     found = cycles(graph)
     assert not found, "\n".join(found)
 

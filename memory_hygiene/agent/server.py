@@ -9,7 +9,6 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from memory_hygiene import __version__
 from memory_hygiene.agent import audit, proposals, wording
 from memory_hygiene.agent import recall as recalling
 from memory_hygiene.agent import remember as remembering
@@ -20,6 +19,7 @@ from memory_hygiene.core.cache import Cache
 from memory_hygiene.core.errors import HygieneError, cause
 from memory_hygiene.core.model import Root
 from memory_hygiene.core.settings import Settings
+from memory_hygiene.core.version import VERSION
 from memory_hygiene.text.secrets import mask
 
 _INSTRUCTIONS = (
@@ -41,7 +41,7 @@ PageType = Literal["project", "reference", "feedback", "user"]
 
 def build(paths: Sequence[str], settings: Callable[[], Settings]) -> MCPServer:
     """`settings` is asked on each call, because a server outlives the day on which it started."""
-    server = MCPServer("memory-hygiene", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
+    server = MCPServer("memory-hygiene", instructions=_INSTRUCTIONS, version=VERSION, log_level="WARNING")
     reads, adds = (
         server.tool(
             annotations=ToolAnnotations(read_only_hint=only, destructive_hint=False, open_world_hint=False),

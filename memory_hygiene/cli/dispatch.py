@@ -7,10 +7,10 @@ import sys
 from collections.abc import Callable
 from importlib import import_module
 
-from memory_hygiene import __version__
 from memory_hygiene.cli.output import say
 from memory_hygiene.core.collector import collect_rarely
 from memory_hygiene.core.errors import HygieneError, cause
+from memory_hygiene.core.version import VERSION
 
 _ABOUT = """Finds what an AI agent's memory still claims but is no longer true, proves it,
 and repairs it only with your approval and a way back."""
@@ -30,7 +30,7 @@ def dispatch(argv: list[str], commands: dict[str, str]) -> int:
             stream.reconfigure(errors="backslashreplace")
     raw = argparse.RawDescriptionHelpFormatter
     parser = argparse.ArgumentParser("memory-hygiene", description=_ABOUT, epilog=_START, formatter_class=raw)
-    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {VERSION}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name, summary in commands.items():
         subparser = subparsers.add_parser(name, help=summary, formatter_class=raw, allow_abbrev=False)

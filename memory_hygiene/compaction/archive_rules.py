@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 
 from memory_hygiene.compaction.context import ProjectContext
 from memory_hygiene.compaction.drafts import PageDraft, Remark, editable
-from memory_hygiene.repo.conditions import shell
 from memory_hygiene.layouts.claim_pages import ARCHIVE
 from memory_hygiene.layouts.claim_pages_shape import cycles
 from memory_hygiene.layouts.claim_pages_text import ClaimPage, slug_for

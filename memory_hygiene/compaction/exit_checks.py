@@ -7,9 +7,9 @@ from datetime import date
 from pathlib import Path
 
 from memory_hygiene.compaction.drafts import PageDraft, Remark
-from memory_hygiene.repo.conditions import shell
 from memory_hygiene.layouts.claim_pages_text import ClaimPage, day_in
 from memory_hygiene.pages import page as pages
+from memory_hygiene.repo.conditions import shell
 from memory_hygiene.statements import calendar, tokens
 from memory_hygiene.text import filenames, markdown
 

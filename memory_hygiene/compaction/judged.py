@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from memory_hygiene.facts import run as facts
+from memory_hygiene import judge
 from memory_hygiene.compaction import rewriting
 from memory_hygiene.compaction.archive_rules import is_link
 from memory_hygiene.compaction.context import ProjectContext
 from memory_hygiene.compaction.drafts import PageDraft, Remark, editable
+from memory_hygiene.facts import run as facts
 from memory_hygiene.layouts.classify import classify
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages import page as pages

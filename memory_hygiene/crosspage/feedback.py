@@ -133,7 +133,12 @@ def _in_tracks(memory: Memory, top: Path, matcher: Matcher, kind: str) -> Iterat
                 undated.append((read(), hit))
     committed = commit_times(top, [page for page, _ in undated], memory.cache) if undated else {}
     for page, hit in undated:
-        yield page.path, hit._replace(day=dates.of_timestamp(committed[page.path].time if page.path in committed else page.mtime or 0))
+        yield (
+            page.path,
+            hit._replace(
+                day=dates.of_timestamp(committed[page.path].time if page.path in committed else page.mtime or 0)
+            ),
+        )
 
 
 def _track_files(memory: Memory, top: Path) -> Iterator[Path]:
@@ -148,7 +153,8 @@ def _track_files(memory: Memory, top: Path) -> Iterator[Path]:
 
 def _in_track(matcher: Matcher, read: Callable[[], Page], top: Path) -> list[_Hit]:
     """A line is dated by its own start, else by its heading, else by the file's frontmatter or name."""
-    page, hits = read(), []
+    page = read()
+    hits: list[_Hit] = []
     outline = page.outline
     of_file = dates.parse_or_none(page.get("date") or page.get("modified")) or dates.last_in(relative(page.path, top))
     for block in (block for block in outline.blocks if block.kind != "front"):

@@ -72,10 +72,10 @@ def loaded(text: str, body_start: int) -> list[Row]:
 def fit(rows: list[Row], lines: int = LINES, size: int = UNITS) -> int:
     """How many rows are loaded whole."""
     used = -1
-    for count, row in enumerate(rows):
+    for number, row in enumerate(rows):
         used += units(row.text) + 1
-        if count == lines or used > size:
-            return count
+        if number == lines or used > size:
+            return number
     return len(rows)
 
 

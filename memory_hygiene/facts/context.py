@@ -77,7 +77,7 @@ class CheckContext:
         return f"{self.repo.prefix}/".lstrip("/")
 
     def package(self, facts: Sequence[Fact]) -> str:
-        """The part of a monorepo that the facts are about, spelled as `prefix` is: the project, unless they name one."""
+        """The package that the facts name, else the project; spelled as `prefix` is."""
         if self.prefix or not self._named_packages:
             return self.prefix
         found = {self._package_of(fact) for fact in facts[:_MOST_PLACED]}

@@ -8,10 +8,10 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
-from memory_hygiene import __version__
 from memory_hygiene.core.model import SEVERITIES, Report, Verdict
 from memory_hygiene.core.rules import RULES
 from memory_hygiene.core.settings import Settings
+from memory_hygiene.core.version import VERSION
 from memory_hygiene.reports import charts, summary, text
 from memory_hygiene.reports.summary import Names, plural, printable
 
@@ -32,7 +32,7 @@ def render(report: Report, settings: Settings) -> str:
     existing = [root for root in report.roots if root.state == "EXISTS"]
     return environment.from_string(_template("report.html")).render(
         report=report,
-        version=__version__,
+        version=VERSION,
         style=style,
         script=script,
         policy=f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; "

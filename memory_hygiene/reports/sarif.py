@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from memory_hygiene import __version__
 from memory_hygiene.core import places
 from memory_hygiene.core.model import Finding, Report
 from memory_hygiene.core.rules import RULES, Rule
 from memory_hygiene.core.settings import Settings
+from memory_hygiene.core.version import VERSION
 from memory_hygiene.reports.summary import printable
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -34,7 +34,7 @@ def render(report: Report, settings: Settings) -> str:
         "executionSuccessful": not failures,
         "toolExecutionNotifications": [{"level": level, "message": _message(line)} for level, line in notices],
     }
-    driver = {"name": "memory-hygiene", "version": __version__, "rules": [_rule(rule) for rule in RULES.values()]}
+    driver = {"name": "memory-hygiene", "version": VERSION, "rules": [_rule(rule) for rule in RULES.values()]}
     run = {
         "tool": {"driver": driver},
         "invocations": [invocation],

@@ -53,7 +53,8 @@ _LINKS = {
     "entry": r""",?\s{1,40}["']?value["']?[:=] ?""",
     "argument": r"""(?:(?<=["']), ?|\(| ?(?:\|\||\?\?) ?|\)? or )""" + _QUOTE,
     "sign": rf"{_ASIDE}{_CLOSE}[ \t]{{0,24}}(?:(?<=[A-Z])=(?!>)|=>|:=|\?=|[:=：](?!//|=|:[a-z]))",
-    "said": rf"{_ASIDE}{_CLOSE}(?: (?:is |was |has been )?(?:(?:re)?set|changed) to\b| (?:is|was)(?: now| still)?(?::|\b)"
+    "said": rf"{_ASIDE}{_CLOSE}(?: (?:is |was |has been )?(?:(?:re)?set|changed) to\b"
+    r"| (?:is|was)(?: now| still)?(?::|\b)"
     r"| (?:to|[-–—→]|->|--)(?= )| ?[是为は])",
     "space": r"(?: --body| -b)?[ \t]{1,8}(?=[\"'`]|\S{0,40}?[\d!@#$%^&*+]|\S{1,20}?[a-z][A-Z])",
 }

@@ -11,17 +11,17 @@ import httpx
 from aiolimiter import AsyncLimiter
 from ssrfguard import SSRFGuardError
 
-from memory_hygiene import __version__
 from memory_hygiene.core import limits
 from memory_hygiene.core.cache import Cache
 from memory_hygiene.core.settings import Settings
+from memory_hygiene.core.version import VERSION
 from memory_hygiene.web import replies
 from memory_hygiene.web.replies import Reply, Unanswered, UnknownHost
 from memory_hygiene.web.routes import Routes, host_and_port, origin
 
 _LONGEST_WAIT = 60.0  # seconds; a server that asks for more is left alone for this run
 _AT_ONCE = 16
-_HEADERS = {"User-Agent": f"memory-hygiene/{__version__}", "Accept-Encoding": "gzip"}
+_HEADERS = {"User-Agent": f"memory-hygiene/{VERSION}", "Accept-Encoding": "gzip"}
 _REDIRECTS = (301, 302, 303, 307, 308)
 
 
