@@ -177,7 +177,8 @@ def _told(view: View, memory: Memory, path: Path, findings: Iterable[Finding], r
 
 
 def _matters(finding: Finding, rules: set[str]) -> bool:
-    return refutes(finding) or (finding.rule in rules and finding.severity != "note")
+    unmerged = finding.pending and bool(finding.commit)  # false in the checkout that the agent works in
+    return refutes(finding) or unmerged or (finding.rule in rules and finding.severity != "note")
 
 
 def _ended(view: View, page: Page) -> str:

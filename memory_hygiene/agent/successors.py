@@ -1,6 +1,5 @@
 """Which page has taken another's place."""
 
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -13,7 +12,7 @@ class Successors:
     """Follows links of either direction, among the pages that one scope sees."""
 
     def __init__(self, view: View) -> None:
-        self._view = view
+        self._view, self._layout = view, view.whole.layout
         self._resolver = links.Resolver(view.pages.values())
 
     def latest(self, page: Page) -> Page:
@@ -29,23 +28,19 @@ class Successors:
     def current(self, page: Page) -> Page | None:
         """None where the chain ends in a page that was retired, or replaced by one that is gone or out of scope."""
         page = self.latest(page)
-        return None if lifecycle.is_superseded(self._with_fields(page)) and not self._after(page) else page
+        return None if self._layout.is_superseded(page) and not self._after(page) else page
 
     def _after(self, page: Page) -> Path | None:
-        named = (self._resolve(page, name) for name in lifecycle.successors(self._with_fields(page)))
+        named = (self._resolve(page, name) for name in lifecycle.successors(self._layout.with_lifecycle(page)))
         return next(filter(None, named), None) or self._replaced.get(page.path)
 
     def _resolve(self, source: Page, name: str) -> Path | None:
         return self._resolver.resolve(source.path, links.Link("wiki", name.strip("[] "), 0, 0, 0, 0))
-
-    def _with_fields(self, page: Page) -> Page:
-        fields = self._view.whole.layout.lifecycle_fields(page)
-        return replace(page, meta=page.meta | fields) if fields else page
 
     @cached_property
     def _replaced(self) -> dict[Path | None, Path]:
         return {
             self._resolve(page, name): page.path
             for page in self._view.pages.values()
-            for name in lifecycle.predecessors(self._with_fields(page))
+            for name in lifecycle.predecessors(self._layout.with_lifecycle(page))
         }

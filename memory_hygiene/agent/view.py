@@ -12,9 +12,9 @@ from memory_hygiene.core.cache import Cache
 from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.core.model import Entry, Finding, Results, Root
 from memory_hygiene.core.settings import Settings
-from memory_hygiene.crosspage import at_hand
-from memory_hygiene.layouts import LAYOUTS, claude_settings, projects
+from memory_hygiene.layouts import FALLBACK, LAYOUTS, claude_settings, projects
 from memory_hygiene.layouts import scope as scopes
+from memory_hygiene.layouts.claude import ClaudeAuto
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.layouts.roots import enumerate_roots
 from memory_hygiene.pages import links
@@ -30,11 +30,11 @@ def roots_for(paths: Iterable[Path | str], settings: Settings) -> list[Root]:
     if not (asked := bool(paths := list(paths))):
         parts = dict.fromkeys((settings.cwd, *projects.parts(here)))
         paths = [place for part in parts for store in LAYOUTS.values() for place in store.within(part)]
-        paths += [place for place in LAYOUTS["folder"].discover(settings) if os.path.isdir(place)] + [loaded]
+        paths += [place for place in FALLBACK.discover(settings) if os.path.isdir(place)] + [loaded]
 
     def settled(root: Root) -> Root:
-        if root.layout == "folder" and str(root.path) == os.path.realpath(loaded):
-            root = replace(root, layout="claude-auto")  # it has no index yet, and the agent needs one
+        if LAYOUTS[root.layout] is FALLBACK and str(root.path) == os.path.realpath(loaded):
+            root = replace(root, layout=ClaudeAuto.name)  # it has no index yet, and the agent needs one
         # Two projects can share one slug, and the store then answers for the one being worked in.
         return replace(root, project=here) if str(root.path) == os.path.realpath(own) else root
 
@@ -155,6 +155,8 @@ class View:
 
     def beside_others(self, path: Path) -> list[Finding]:
         """Finding the other scopes' pages means reading all, so it waits until there is something to tell."""
+        from memory_hygiene.crosspage import at_hand  # a prepared answer loads no check
+
         found = at_hand.findings_for(self.whole, path)
         return at_hand.findings_for(self.memory, path) if found and self.memory is not self.whole else found
 

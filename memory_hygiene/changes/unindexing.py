@@ -3,9 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from itertools import pairwise
-from pathlib import Path
 
 from memory_hygiene.core.model import Splice
 from memory_hygiene.pages import links
@@ -39,7 +37,7 @@ def in_prose(index: Page, gone: Sequence[Link], page: Page) -> list[Link]:
 
 class _Index:
     def __init__(self, index: Page) -> None:
-        self.index, self.links = index, _links(index.text, index.body_start)
+        self.index, self.links = index, links.find(index)
 
     def entry(self, link: Link, gone: Sequence[Link], page: Page | None) -> list[Splice]:
         """Empty where the link is part of something else."""
@@ -150,12 +148,6 @@ class _Index:
 
     def _is_definition(self, link: Link) -> bool:
         return link.style == "file" and self.index.text.startswith("]:", self._label(link)[1])
-
-
-@lru_cache(maxsize=1)
-def _links(text: str, body_start: int) -> list[Link]:
-    """One index is asked about for every page that leaves it."""
-    return list(links.find(Page(Path(), text=text, body_start=body_start)))
 
 
 def _indent(line: str) -> int:

@@ -10,7 +10,6 @@ import sys
 import threading
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import is_dataclass
 from datetime import date
 from functools import cache
 from pathlib import Path, PurePath
@@ -48,6 +47,10 @@ class Cache:
         self._grown: dict[tuple[str, str], int] = {}  # the tables to store, each with its most entries
         self._lock = threading.RLock()
         self._db = self._open()
+
+    @property
+    def works(self) -> bool:
+        return self._db is not None
 
     def expect(self, slots: Sequence[str]) -> None:
         """These slots will be asked for in this order. Each query locks the file, so one query reads many."""
@@ -95,7 +98,7 @@ class Cache:
         if missing := [key for key in keys if key not in table]:
             size = len(table)
             table.update(compute(missing))
-            if len(table) > size:
+            if len(table) > size * 1.01:  # a few values are quicker to compute again than the table is to store
                 self._grown[kind, slot] = keep
         return table
 
@@ -107,6 +110,9 @@ class Cache:
 
     def flush(self) -> None:
         with self._lock:
+            while self._grown:
+                (kind, slot), keep = self._grown.popitem()
+                self.put(kind, slot, "", dict([*self._shared[kind, slot].items()][-keep:]))
             rows = [(*key, *row) for key, row in self._pending.items()]
             self._pending.clear()
             self._ahead.clear()
@@ -118,13 +124,11 @@ class Cache:
                     self._give_up(error)
 
     def close(self) -> None:
-        for (kind, slot), keep in self._grown.items():
-            self.put(kind, slot, "", dict([*self._shared[kind, slot].items()][-keep:]))
+        self.flush()
         for each in self._shared.values():
             if hasattr(each, "close"):
                 each.close()
-        self._grown, self._shared = {}, {}
-        self.flush()
+        self._shared = {}
         if self._db:
             self._db.close()
             self._db = None
@@ -170,7 +174,8 @@ class _Values(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         if module.partition(".")[0] in ("memory_hygiene", "pathlib", "datetime") and "__" not in module:
             kind = super().find_class(module, name)
-            if isinstance(kind, type) and (issubclass(kind, (tuple, PurePath, date)) or is_dataclass(kind)):
+            is_dataclass = hasattr(kind, "__dataclass_fields__")  # importing `dataclasses` would slow the hook
+            if isinstance(kind, type) and (issubclass(kind, (tuple, PurePath, date)) or is_dataclass):
                 return kind
         raise pickle.UnpicklingError(f"{module}.{name} is no value")
 

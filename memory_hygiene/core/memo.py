@@ -34,6 +34,7 @@ class Source:
 
 class Kept(NamedTuple):
     state: str
+    questions: str  # what they are kept under, apart, since an unchanged state needs none
     unwatched: Answers  # those that the state does not cover
     result: Any
 
@@ -52,19 +53,17 @@ class Memo(Generic[S]):
         if kept and not self._stand(kept.unwatched):
             kept = None
         if kept and kept.state != self._state:
-            asked = self._cache.get(f"{kind} questions", slot, f"{inputs} {kept.state}")
-            kept = self._keep(kind, slot, inputs, asked, kept) if asked is not None and self._stand(asked) else None
+            asked = self._cache.get(f"{kind} questions", slot, kept.questions)
+            kept = kept._replace(state=self._state) if asked is not None and self._stand(asked) else None
+            self._cache.put(kind, slot, inputs, kept)
         if kept is None:
             self._asked, self._unwatched = {}, {}
             done = work(self._stand_in)
-            kept = self._keep(kind, slot, inputs, self._asked, Kept(self._state, self._unwatched, done))
+            kept = Kept(self._state, f"{inputs} {self._state}", self._unwatched, done)
+            self._cache.put(kind, slot, inputs, kept)
+            self._cache.put(f"{kind} questions", slot, kept.questions, self._asked)
         result: T = kept.result
         return result
-
-    def _keep(self, kind: str, slot: str, inputs: str, asked: Answers, kept: Kept) -> Kept:
-        self._cache.put(kind, slot, inputs, kept._replace(state=self._state))
-        self._cache.put(f"{kind} questions", slot, f"{inputs} {self._state}", asked)
-        return kept
 
     def _stand(self, answers: Answers) -> bool:
         """Stops at the first that differs, since a later question may make sense only after the earlier answers."""

@@ -89,10 +89,8 @@ class Fact:
     start: int  # where the subject lies in Page.text
     end: int
     line: int
-    sentence: str = ""
     target: str = ""  # the normal form that a check looks up
     stated: str = ""  # what the page says about it: a version, a status, a date, a line range
-    past: str = ""  # the cue that makes it history; empty for a current claim
     stated_at: tuple[int, int] | None = None  # where the page says that, if one word could replace it
     doubt: str = ""  # why the page may mean something else; the fact then earns a warning at most, and no repair
 

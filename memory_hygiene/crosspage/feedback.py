@@ -15,7 +15,6 @@ from memory_hygiene.crosspage.contradictions import Matcher, Rule, rules_of
 from memory_hygiene.layouts import transcripts
 from memory_hygiene.layouts.base import subfolders
 from memory_hygiene.layouts.memory import Memory
-from memory_hygiene.pages import lifecycle
 from memory_hygiene.pages.page import SUFFIXES, Page
 from memory_hygiene.pages.page import read as read_page
 from memory_hygiene.pages.quoting import clip, excerpt, relative
@@ -55,7 +54,7 @@ def check(memory: Memory) -> Results:
     if not talks and not (root.project and os.path.isdir(root.project / "tracks")):
         return Results()
     pages = [page for page in memory.pages if memory.layout.type_of(page) == "feedback"]
-    pages = [page for page in pages if not page.problem and not lifecycle.is_superseded(page)]
+    pages = [page for page in pages if not page.problem and not memory.layout.is_superseded(page)]
     if not pages:
         return Results()
     against: dict[Path, dict[str, _Violation]] = defaultdict(dict)

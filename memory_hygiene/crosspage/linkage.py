@@ -17,7 +17,7 @@ from memory_hygiene.crosspage.guesses import Guesser
 from memory_hygiene.crosspage.index_lines import line_for
 from memory_hygiene.layouts.base import INDEX
 from memory_hygiene.layouts.memory import Memory
-from memory_hygiene.pages import lifecycle, links
+from memory_hygiene.pages import links
 from memory_hygiene.pages.links import Link
 from memory_hygiene.pages.page import Page
 from memory_hygiene.pages.quoting import excerpt, name_of
@@ -119,7 +119,9 @@ def _orphans(memory: Memory, reached: set[Path]) -> Iterator[Finding]:
     index = memory.index
     index_path = index.path if index else memory.root.path / INDEX
     for page in memory.pages:
-        unwanted = lifecycle.is_superseded(page) or page.path.stem.lower() == "readme" or memory.layout.is_journal(page)
+        unwanted = (
+            memory.layout.is_superseded(page) or page.path.stem.lower() == "readme" or memory.layout.is_journal(page)
+        )
         if page.path in reached or page.problem or unwanted:
             continue
         name = name_of(page.path, memory.root)

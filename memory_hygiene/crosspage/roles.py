@@ -5,7 +5,6 @@ import re
 from memory_hygiene.core.model import PROTECTED_TYPES
 from memory_hygiene.layouts import scope
 from memory_hygiene.layouts.memory import Memory
-from memory_hygiene.pages import lifecycle
 from memory_hygiene.pages.page import Page
 
 
@@ -26,7 +25,9 @@ def speaks_now(memory: Memory, page: Page) -> bool:
     """Whether the page offers what it says as current."""
     from memory_hygiene.statements.tense.reader import journal_cue
 
-    return not (page.problem or lifecycle.is_superseded(page) or memory.layout.is_journal(page) or journal_cue(page))
+    return not (
+        page.problem or memory.layout.is_superseded(page) or memory.layout.is_journal(page) or journal_cue(page)
+    )
 
 
 def audience(memory: Memory, page: Page) -> str:

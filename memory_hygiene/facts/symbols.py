@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from memory_hygiene.core.model import Fact
 from memory_hygiene.facts.context import SUBJECT, CheckContext, Result, uncommitted
 from memory_hygiene.repo.log import Commit
+from memory_hygiene.repo.revision import Revision
 from memory_hygiene.statements.page import Statements
 from memory_hygiene.statements.tokens import is_compound, is_plain_word
 from memory_hygiene.text import filenames
@@ -83,6 +84,12 @@ def _in_sibling(name: str, fact: Fact, package: str, context: CheckContext) -> R
             return unknown
     evidence = context.proof(f"removed from {path}", commit, path)
     return Result("false", f"`{SUBJECT}` is no longer in the code of {package}", "symbol-gone", evidence, commit=commit)
+
+
+def read_ahead(revision: Revision) -> None:
+    """Reads what nearly every check of a symbol needs: the code's words, and the names that recent commits removed."""
+    revision.code.is_whole()
+    revision.history.name_gap(revision.history.first_page_time() - _BEFORE_FIRST_COMMIT)
 
 
 def _forms(name: str) -> list[str]:

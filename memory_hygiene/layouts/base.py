@@ -145,9 +145,12 @@ class Layout:
         """A field that `remember` writes, or an empty string."""
         return page.nested(key)
 
-    def lifecycle_fields(self, page: Page) -> dict[str, str]:
-        """What the page's body says of its succession, under the frontmatter keys that `lifecycle` reads."""
-        return {}
+    def with_lifecycle(self, page: Page) -> Page:
+        """The page with what its body says of its succession, under the frontmatter keys that `lifecycle` reads."""
+        return page
+
+    def is_superseded(self, page: Page) -> bool:
+        return lifecycle.is_superseded(self.with_lifecycle(page))
 
     def load_limit(self, page: Page) -> LoadLimit | None:
         """How much of a file that is loaded at every start its program will take."""

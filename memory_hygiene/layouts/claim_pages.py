@@ -62,11 +62,11 @@ class ClaimPages(Layout):
         lines: list[str] = re.findall(rf"(?m)^{label_for(key)}: ({opening}.*)", page.body)
         return page.nested(key) or (lines[-1].strip() if lines else "")
 
-    def lifecycle_fields(self, page: Page) -> dict[str, str]:
+    def with_lifecycle(self, page: Page) -> Page:
         claim = ClaimPage(page.body)
         successor = claim.successor and f"{claim.successor}.md"
         fields = {"status": claim.status, "superseded_by": successor, "supersedes": self.field(page, "supersedes")}
-        return {key: value for key, value in fields.items() if value}
+        return replace(page, meta=page.meta | {key: value for key, value in fields.items() if value})
 
 
 def _holds_claims(folder: Path) -> bool:

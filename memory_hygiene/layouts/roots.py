@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -23,6 +23,11 @@ from memory_hygiene.state import redacted
 
 def enumerate_roots(paths: Iterable[Path | str], settings: Settings, *, asked: bool = True) -> tuple[Root, ...]:
     """With no paths, looks in every layout's usual places. `asked` is False for paths that no person named."""
+    return completed(list_roots(paths, settings, asked=asked), settings)
+
+
+def list_roots(paths: Iterable[Path | str], settings: Settings, *, asked: bool = True) -> tuple[Root, ...]:
+    """Reads no page, and so does not know their secrets: see `completed`."""
     named = [Path(os.path.abspath(settings.cwd / os.path.expanduser(path))) for path in paths]
     given = named or [place for layout in layouts.LAYOUTS.values() for place in layout.discover(settings)]
     roots: dict[Path, Root] = {}
@@ -35,17 +40,22 @@ def enumerate_roots(paths: Iterable[Path | str], settings: Settings, *, asked: b
             outside = named and not path.is_relative_to(top)
             seen_from = replace(settings, cwd=Path(os.path.realpath(top))) if outside else settings
             roots[real] = _root(path, real, seen_from)
-    found = _without_overlaps(list(roots.values()))
-    holders = secret_pages.among(found) + redacted.pages(settings.state_dir)
-    refusal = cache(refusal_of)
     in_a_project = places.repository_of(settings.cwd) not in (None, Path.home())
+    refusal = cache(refusal_of)
 
-    def completed(root: Root) -> Root:
-        elsewhere = in_a_project and not named and bool(root.project and not is_at_hand(root.project, settings))
-        problem = refusal(root.project) if root.project else ""
-        return replace(root, secret_pages=holders, problem=problem, elsewhere=elsewhere)
+    def placed(root: Root) -> Root:
+        if root.state != "EXISTS" or not root.project:
+            return root
+        elsewhere = in_a_project and not named and not is_at_hand(root.project, settings)
+        return replace(root, problem=refusal(root.project), elsewhere=elsewhere)
 
-    return tuple(completed(root) if root.state == "EXISTS" else root for root in found)
+    return tuple(map(placed, _without_overlaps(list(roots.values()))))
+
+
+def completed(listed: Sequence[Root], settings: Settings) -> tuple[Root, ...]:
+    """With the pages that hold a secret, which is masked on every other page."""
+    holders = secret_pages.among(listed) + redacted.pages(settings.state_dir)
+    return tuple(replace(root, secret_pages=holders) if root.state == "EXISTS" else root for root in listed)
 
 
 def is_at_hand(project: Path, settings: Settings) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 from zlib import crc32
 
 from memory_hygiene.core import failures, limits
@@ -57,6 +57,11 @@ class Page:
         """What a cached result is kept under. Unlike the digest, it changes when another page gives a secret away."""
         return _fingerprint(self.digest, self.text)
 
+    @cached_property
+    def derived(self) -> dict[str, Any]:
+        """What `per_page` has worked out so far."""
+        return {}
+
     @property
     def body(self) -> str:
         return self.text[self.body_start :]
@@ -102,9 +107,10 @@ def per_page(function: Callable[Concatenate[Page, P], T]) -> Callable[Concatenat
     kind = f"{function.__module__}.{function.__name__}"
 
     def kept(page: Page, /, *more: P.args, **named: P.kwargs) -> T:
-        compute = partial(function, page, *more, **named)
-        fingerprint = f"{page.fingerprint} {more} {named}"
-        return page.cache.memo(kind, str(page.path), fingerprint, compute) if page.cache else compute()
+        compute, key = partial(function, page, *more, **named), f"{kind} {page.fingerprint} {more} {named}"
+        if key not in page.derived:
+            page.derived[key] = page.cache.memo(kind, str(page.path), key, compute) if page.cache else compute()
+        return cast(T, page.derived[key])
 
     return kept
 

@@ -11,14 +11,17 @@ from memory_hygiene.core.model import Report, Results
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.layouts.classify import classify
 from memory_hygiene.layouts.memory import Memory, opened
-from memory_hygiene.layouts.roots import enumerate_roots
+from memory_hygiene.layouts.roots import completed, list_roots
+from memory_hygiene.pipeline import ahead
 from memory_hygiene.pipeline.report import assemble
 from memory_hygiene.pipeline.verdicts import conclude, shares_of
 from memory_hygiene.pipeline.verify import verify_local
 
 
 def scan(paths: Iterable[Path | str], settings: Settings, progress: Callable[[str], None] = lambda _: None) -> Report:
-    roots = enumerate_roots(paths, settings)
+    listed = list_roots(paths, settings)
+    ahead.fill_cache(listed, settings)
+    roots = completed(listed, settings)
     with opened(roots, settings) as memories:
         parts = [Results(skipped=journal.interrupted(settings.state_dir))]
         for number, memory in enumerate(memories, 1):

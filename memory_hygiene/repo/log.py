@@ -47,11 +47,12 @@ def _load(checkout: Checkout, cache: Cache, slot: str) -> Log:
     log: Log | None = None if shallow else cache.get("log", slot)
     if log and log.commits[-1].sha == head:
         return log
+    known = len(log.commits) if log else 0
     if not (log and _extend(log, top, f"{log.commits[-1].sha}..{head}")):
-        log = Log()
+        log, known = Log(), 0
         if not (head and _extend(log, top, head)):
             return log
-    if not shallow:
+    if not shallow and len(log.commits) > known * 1.01:  # a few commits are quicker to read again than all to store
         cache.put("log", slot, "", log)
     return log
 

@@ -14,6 +14,7 @@ from memory_hygiene.statements.page import Statement, Statements
 from memory_hygiene.statements.tense import wording
 
 _QUOTED = 80  # characters
+_MOST_WORDS = 30  # more than any of the wordings below has
 _PROVEN = "\0"  # stands for proven words; no page can hold it
 _ALL = rf"{_PROVEN}(?:,? (?:and )?{_PROVEN}){{0,50}}"
 _LABELLED = r"(?P<label>[^:|—–]{1,60}?) ?(?:[:|—–]| -) "
@@ -81,7 +82,8 @@ def _is_settled(statement: Statement, proofs: Sequence[Proof], statements: State
     (start, end, block, said), text = statement, statements.page.text
     is_header = block.kind == "row" and re.match(r"\n[ |:]*-[-| :]*(?:\n|$)", text[block.end : block.end + 500])
     may_name_a_topic = block.kind in ("front", "heading", "comment") or bool(is_header)
-    if not (proofs or may_name_a_topic) and said[:1].isalnum():
+    most_words = _MOST_WORDS + 4 * len(proofs) if proofs or may_name_a_topic else 0
+    if said.count(" ") >= most_words and said.lstrip("*`[(")[:1].isalnum():
         return False  # as most are, and without the work below
     marked = list(text[start:end])
     for _, first, last in proofs:

@@ -5,8 +5,8 @@ from datetime import date
 from pathlib import Path
 from typing import Literal
 
+from memory_hygiene.core import rules
 from memory_hygiene.core.model import Fact, Finding, Outcome, Proof, Repair, Results, Splice
-from memory_hygiene.core.rules import RULES
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Question:
         doubt, edit = doubt or self.claim.doubt, None if self.claim.doubt else edit
         finding = Finding(
             rule,
-            "warning" if doubt else RULES[rule].severity,
+            rules.severity(rule, bool(doubt)),
             self.path,
             self.claim.line,
             self.claim.subject,

@@ -67,8 +67,9 @@ def test_worktrees_share_one_store_which_is_checked_against_each(project, second
         assert store in [root.path for root in roots_for((), checkout.settings())]
         for command in (["scan"], ["scan", "."], ["scan", "--since", "main"], ["recall", "login"]):
             report = json.loads(cli(*command, "--offline", "--format", "json").out)
-            errors = [each["path"] for each in report["findings"] if each["severity"] == "error"]
-            assert (str(page) in errors) == drifted, command
+            gone = [each for each in report["findings"] if (each["rule"], each["path"]) == ("path-gone", str(page))]
+            # An unmerged branch does not condemn memory that all branches share.
+            assert [each["severity"] for each in gone] == ["error" if "--since" in command else "warning"] * drifted
         assert str(page) in [each["path"] for each in report["entries"]]
         assert ("path-gone" in hook.raw(json.dumps(event(checkout.path, page)).encode()).out) == drifted
 

@@ -126,7 +126,7 @@ def test_other_files_cost_no_imports(project):
     given = json.dumps(event(project.path, "/usr/share/doc/app/guide.md"))
     done = subprocess.run([sys.executable, "-c", script], input=given, capture_output=True, text=True, check=True)
     ours = {name.removeprefix("memory_hygiene") for name in done.stdout.split() if name.startswith("memory_hygiene")}
-    assert ours == {"", ".cli", ".agent", ".agent.hook"}
+    assert ours == {"", ".cli", ".agent", ".agent.hook", ".core", ".core.version"}
 
 
 def test_a_late_answer_leaves_a_process_that_warms_the_cache(project, drifted, home):

@@ -10,7 +10,6 @@ from memory_hygiene.core.errors import Unreadable
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.layouts import projects
 from memory_hygiene.pages.page import SUFFIXES, Page
-from memory_hygiene.statements import calendar
 from memory_hygiene.text.encoding import read_text
 
 _CRON = r"(?i)(?<![a-z])cron(?:s|tabs?|jobs?)?(?![a-z])"
@@ -36,6 +35,8 @@ def is_scheduled(agent: str, project: Path | None, settings: Settings) -> bool:
 
 def is_overdue(page: Page, written: date | None, today: date) -> bool:
     """A deadline has gone by and is still open, or "today" or "this week" was written in an earlier week."""
+    from memory_hygiene.statements import calendar  # its patterns are slow to compile
+
     return any(
         calendar.has_passed(claim, written, today) and (claim.kind == "planned" or in_earlier_week(written, today))
         for claim in calendar.find(page)

@@ -12,15 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from memory_hygiene.core import limits
-from memory_hygiene.core.cache import Cache
 from memory_hygiene.core.errors import Unreadable, cause
 from memory_hygiene.core.model import Finding, Outcome
 from memory_hygiene.core.rules import RULES
+from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.layouts.sage.records import Record
-from memory_hygiene.repo import log
+from memory_hygiene.repo import repository
 from memory_hygiene.repo.blobs import blob_ids
-from memory_hygiene.repo.git import checkout_of
-from memory_hygiene.repo.history import History
 from memory_hygiene.text import secrets
 from memory_hygiene.text.encoding import decode, read_bytes
 
@@ -34,9 +32,9 @@ class _Broken(Exception):
 
 
 class Anchors:
-    def __init__(self, project: Path | None, cache: Cache) -> None:
-        self._cache = cache
-        self._project = project if project and os.path.isdir(project) else None
+    def __init__(self, memory: Memory) -> None:
+        self._repo = repository.of(memory.root, memory.settings, memory.cache)
+        self._project = self._repo.project if self._repo else None
         self._read = lru_cache(8)(lambda file: read_bytes(file, limits.SOURCE_BYTES)[0])
 
     def check(self, record: Record) -> Iterator[Finding | Outcome]:
@@ -85,7 +83,7 @@ class Anchors:
             raise Unreadable("only SAGE can hash a symbol's own lines")
 
     def _locate(self, written: str) -> Path:
-        if not self._project:
+        if not (self._repo and self._project):
             raise Unreadable("the project is unknown")
         if not written or "\0" in written or not written.isprintable():
             raise Unreadable("it names no path")
@@ -99,17 +97,11 @@ class Anchors:
             except (FileNotFoundError, NotADirectoryError):
                 continue
             return file
-        proof = self._removal(file) or (f"it is not in {self._project}", "")
+        if self._repo.is_elsewhere(file, True):
+            raise Unreadable("this checkout does not show it")
+        commit = self._repo.at().history.removal(unicodedata.normalize("NFC", self._repo.relative(file) or ""))
+        proof = (f"deleted in {commit}", commit.sha) if commit else (f"it is not in {self._project}", "")
         raise _Broken("path-gone", written, f"its anchor `{written}` no longer exists", *proof)
-
-    def _removal(self, file: Path) -> tuple[str, str] | None:
-        """The evidence, and the commit that deleted the file."""
-        checkout = checkout_of(self._project) if self._project else None
-        if checkout is None:
-            return None
-        history = History(log.load(checkout, self._cache), checkout, self._cache, lambda _: False)
-        commit = history.removal(unicodedata.normalize("NFC", Path(os.path.relpath(file, checkout.top)).as_posix()))
-        return (f"deleted in {commit}", commit.sha) if commit else None
 
 
 def is_broken(finding: Finding) -> bool:

@@ -59,7 +59,7 @@ def run(memory: Memory, contents: SageStore) -> Results:
 
 
 def check_anchors(memory: Memory, contents: SageStore) -> tuple[list[Finding], list[Outcome]]:
-    checker = anchors.Anchors(memory.root.project, memory.cache)
+    checker = anchors.Anchors(memory)
     learned = [each for record in contents.live if record.path in memory.by_path for each in checker.check(record)]
     findings = [each for each in learned if isinstance(each, Finding)]
     return findings, [each for each in learned if isinstance(each, Outcome)]
