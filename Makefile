@@ -22,9 +22,9 @@ $(INSTALLED): pyproject.toml requirements.lock
 demo: $(INSTALLED)
 	$(BIN)/memory-hygiene demo
 
-# Every test that needs no Prefect server and no browser.
+# The tests that need no Prefect server and no browser, less the slow sweeps.
 quick: $(INSTALLED)
-	$(BIN)/pytest -n 2 --dist loadgroup -m "not server and not browser"
+	$(BIN)/pytest -n 2 --dist loadgroup -m "not server and not browser and not slow"
 
 test: $(INSTALLED)
 	$(BIN)/pytest -n 2 --dist loadgroup

@@ -56,6 +56,7 @@ def store(project, home, monkeypatch, request):
     return home / "notes/shop"
 
 
+@pytest.mark.slow
 def test_worktrees_share_one_store_which_is_checked_against_each(project, second, store, bare, cli, hook, monkeypatch):
     monkeypatch.chdir(second.path / "src")
     page, remarks = bare(CLAIM)

@@ -171,6 +171,7 @@ def test_a_new_claim_page_is_well_formed_and_supersedes(project, cli, remember, 
     assert recalled.startswith("DRIFTED")
 
 
+@pytest.mark.slow
 def test_twenty_processes_lose_no_page_and_no_line(project):
     argv = [sys.executable, "-m", "memory_hygiene", "remember", "--root", project.memory, "--source", "load test"]
     # The texts differ only past the end of a file name, so they compete for names as well as for the index.

@@ -53,6 +53,7 @@ def test_remember_goes_to_the_folder_that_is_loaded(project, home, call):
     assert "not loaded" in call("remember", text="We like coffee.", source="me", root=str(project.memory))
 
 
+@pytest.mark.slow
 def test_round_trip_through_separate_processes(project):
     project.write("src/auth.py", "def login():\n    return 1\n")
     project.commit()

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
@@ -67,6 +68,7 @@ def written(store, slug, page):
     suppress_health_check=[HealthCheck.function_scoped_fixture],
 )
 @given(pages=st.lists(PAGE, min_size=1, max_size=len(SLUGS)))
+@pytest.mark.slow
 def test_nothing_is_lost_and_an_accepted_result_is_final(tmp_path_factory, pages):
     store = Claims(Project(tmp_path_factory.mktemp("store").resolve()))
     store.project.write("AGENTS.md", "- Retry flaky DNS lookups once.\n")

@@ -60,6 +60,7 @@ def test_past_a_limit_that_page_alone_is_refused(code):
     assert all(words in refused[name] for name, (_, words) in past.items()), refused
 
 
+@pytest.mark.slow
 def test_long_runs_within_the_limits_are_read(code):
     """A pattern that tried every split of such a run would pass the cap."""
     run = " " * 99_000
@@ -70,6 +71,7 @@ def test_long_runs_within_the_limits_are_read(code):
     assert not capped(code)
 
 
+@pytest.mark.slow
 def test_long_runs_of_labels_are_read(code):
     """Each label could send the search for secrets along the rest of its line."""
     starts = ("password: 'a", "token=", "password: “", "<password>", "://a:", "curl -u a:", "|password|\n|-|\n")

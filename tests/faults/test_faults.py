@@ -15,6 +15,7 @@ from tests.helpers import tree
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="the sweep forks for each fault")
 @pytest.mark.parametrize("scenario", SCENARIOS)
+@pytest.mark.slow
 def test_after_any_fault_memory_is_exactly_old_or_exactly_new(scenario):
     argv = [sys.executable, "-m", "tests.faults.sweep", scenario]
     done = subprocess.run(argv, cwd=Path(__file__).parents[2], capture_output=True, text=True, check=False)

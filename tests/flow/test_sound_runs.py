@@ -13,7 +13,7 @@ from memory_hygiene.layouts.roots import enumerate_roots
 from tests.helpers import days_ago, tree
 from tests.stores import agents, samples
 
-pytestmark = pytest.mark.xdist_group("flow")
+pytestmark = [pytest.mark.xdist_group("flow"), pytest.mark.slow]
 
 KEY = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 

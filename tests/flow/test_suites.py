@@ -7,7 +7,7 @@ from memory_hygiene.changes.apply import about_to_change
 from memory_hygiene.pipeline.measure import Departure, recount
 from memory_hygiene.state.runlog import COUNTS
 
-pytestmark = pytest.mark.xdist_group("flow")
+pytestmark = [pytest.mark.xdist_group("flow"), pytest.mark.slow]
 
 # For each gate: (a row's first cell holds this text, column, spoiled value)
 SPOILERS = {

@@ -493,6 +493,7 @@ def test_an_empty_file_defines_nothing(path):
 
 
 @pytest.mark.parametrize("path", SAMPLES)
+@pytest.mark.slow
 def test_damaged_source_never_raises(path):
     chance, text = random.Random(path), source(path)
     for _ in range(100):

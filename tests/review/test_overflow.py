@@ -30,6 +30,7 @@ def test_the_first_line_that_is_cut(project, text, cut):
 
 
 @pytest.mark.parametrize(("pages", "hook"), [(240, "short"), (120, "a long hook " * 25), (900, "some words")], ids=str)
+@pytest.mark.slow
 def test_the_shorter_index_reaches_every_page_and_loses_no_text(project, mend, pages, hook):
     for number in range(pages):
         project.page(f"page-{number}.md", str(number), index=False, type="feedback" if number == 230 else "project")

@@ -25,6 +25,7 @@ def text(dice):
 
 
 @pytest.mark.parametrize("seed", range(25))
+@pytest.mark.slow
 def test_upkeep_loses_no_line_and_settles(project, seed):
     dice = random.Random(seed)
     verbs = dice.choices(["ran", "milestone", "lesson", "Bad"], k=6)
