@@ -21,7 +21,7 @@ _TABLE = (
     Rule(
         "path-gone", "error", "refutes",
         "A path offered as current was in the repository and is not now. A path that the page tells as past, or that "
-        "never was this repository's, is left alone. Without full git history a missing path is a warning at most.",
+        "was never there, is not reported. If the history cannot show the removal, it is a warning at most.",
         "\"Login lives in `src/auth.py`\", after a commit moved the file to `src/auth/login.py`.",
         "An update to the new path, when the move can be followed to a file that exists.",
     ),
@@ -33,7 +33,7 @@ _TABLE = (
     ),
     Rule(
         "script-gone", "error", "refutes",
-        "`npm run X`, `make X`, `just X` or their kin name a target that was removed.",
+        "`npm run X`, `make X`, `just X` or a similar command names a target that was removed.",
         "\"Release with `make deploy`\", after the `deploy` target left the Makefile.",
         "Read the commit, then rewrite the line.",
     ),
@@ -51,7 +51,7 @@ _TABLE = (
     ),
     Rule(
         "status-changed", "error", "refutes",
-        "\"Open\", \"draft\" or \"latest is N\" stands against a merged pull request, a closed issue, an archived "
+        "\"Open\", \"draft\" or \"latest is N\" is contradicted by a merged pull request, a closed issue, an archived "
         "repository, a newer release, a withdrawn or retracted paper, or a yanked version.",
         "\"PR #41 is still open\", after it was merged.",
         "An update to the real state, where one word or number says it.",
@@ -86,7 +86,7 @@ _TABLE = (
         "unreadable", "error", "doubts",
         "A page or folder cannot be read or decoded, or is past a stated limit.",
         "A binary file named notes.md, or a symlink to a file that is gone.",
-        "Mend or move the file. The other pages are still checked.",
+        "Repair or move the file. The other pages are still checked.",
     ),
     Rule(
         "anchor-changed", "warning", "doubts",
@@ -114,7 +114,7 @@ _TABLE = (
     ),
     Rule(
         "relative-date", "warning", "doubts",
-        "\"Today\", \"this week\" or \"for now\" stands on a page past its time, or a planned date went by unresolved.",
+        "\"Today\", \"this week\" or \"for now\" was written too long ago, or a planned date passed unresolved.",
         "\"The migration ships this week\", written two months ago.",
         "Write the date, or what came of the plan.",
     ),
@@ -194,7 +194,7 @@ _TABLE = (
         "malformed", "warning", "none",
         "A page, record or event line does not have its layout's shape.",
         "An events.log line without a time, or two pages that supersede each other.",
-        "Mend it by hand. Malformed text is never trimmed.",
+        "Correct it by hand. Malformed text is never trimmed.",
     ),
     Rule(
         "unread", "warning", "none",
