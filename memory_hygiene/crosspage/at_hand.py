@@ -60,7 +60,8 @@ def _conflicts(memory: Memory, page: Page, catalog: Catalog) -> Iterator[Finding
     pages = [page, *replace(memory, only=frozenset(others - {page.path})).texts]
 
     opened = partial(repository.of, memory.root, memory.settings, memory.cache)
-    return (each for each in conflicts.check(memory, pages, opened) if each.path == page.path)
+    found = conflicts.check(memory, pages, opened, lambda: repo.shared_pages(memory.root) if (repo := opened()) else ())
+    return (each for each in found if each.path == page.path)
 
 
 def _duplicates(memory: Memory, page: Page, catalog: Catalog) -> Iterator[Finding]:

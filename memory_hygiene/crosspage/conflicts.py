@@ -5,7 +5,8 @@ The repository settles it where it can. Which page is newer never counts.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from memory_hygiene.core.model import Fact, Finding
@@ -28,7 +29,12 @@ class Said(NamedTuple):
 
 
 def check(
-    memory: Memory, among: Iterable[Page], project: Callable[[], Repository | None], *, loosely: bool = False
+    memory: Memory,
+    among: Iterable[Page],
+    project: Callable[[], Repository | None],
+    shared: Callable[[], Container[Path]],
+    *,
+    loosely: bool = False,
 ) -> Iterator[Finding]:
     """The `project` is opened only when needed. `loosely` also reads a removal in any wording, if git bears it out."""
     audiences, history = defaultdict(list), project() if loosely else None
@@ -37,6 +43,10 @@ def check(
     keyed = (said for pages in audiences.values() for said in _by_target(pages, history).values())
     for first, second in filter(None, map(_sides, keyed)):
         truth, proof = _settle(first[0].fact, repo) if (repo := project()) else _UNSETTLED
+        # Between pages that serve every branch, the checkout alone decides nothing.
+        branch = repo.default_branch if repo and truth and first[0].page.path in shared() else ""
+        if repo and branch and _settle(first[0].fact, repo, branch)[0] != truth:
+            truth, proof = _UNSETTLED
         if truth != first[0].fact.stated and all(said.fact.doubt for said in first):
             continue
         for own, others in ((first, second), (second, first)):
@@ -97,13 +107,14 @@ def _sides(said: list[Said]) -> tuple[list[Said], list[Said]] | None:
     return None if agree or in_other_units else (list(first.values()), list(second.values()))
 
 
-def _settle(fact: Fact, repo: Repository) -> tuple[str, str]:
+def _settle(fact: Fact, repo: Repository, branch: str = "") -> tuple[str, str]:
     """The true value and the proof, or two empty strings."""
     if fact.kind == "presence" and stated.is_path(fact.subject):
-        return _settle_path(fact.subject, repo)
+        return _settle_path(fact.subject, repo, branch)
     if fact.kind not in ("presence", "constant"):
         return _UNSETTLED
-    code, prefix = repo.at().code, f"{repo.prefix}/".lstrip("/")
+    revision = repo.at(branch)
+    code, prefix = revision.code, f"{repo.prefix}/".lstrip("/")
     defined = [
         (path.removeprefix(prefix), each) for path, each in code.defining(fact.subject) if path.startswith(prefix)
     ]
@@ -115,19 +126,22 @@ def _settle(fact: Fact, repo: Repository) -> tuple[str, str]:
     if defined:
         return "in use", f"{defined[0][0]}:{defined[0][1].first_line} defines it"
     is_named = code.has(fact.subject) or code.in_comments(fact.subject) or not code.is_whole()
+    is_named = is_named or bool(revision.submodules and not revision.history.name_removal(fact.subject, 0))
     return _UNSETTLED if is_named else ("gone", "the repository's code does not name it")
 
 
-def _settle_path(path: str, repo: Repository) -> tuple[str, str]:
-    revision, prefix, name = repo.at(), f"{repo.prefix}/".lstrip("/"), path.rstrip("/")
+def _settle_path(path: str, repo: Repository, branch: str) -> tuple[str, str]:
+    revision, prefix, name = repo.at(branch), f"{repo.prefix}/".lstrip("/"), path.rstrip("/")
     if ".." in path or path[0] == "/" or revision.in_submodule(prefix + name):
         return _UNSETTLED
-    if revision.paths.has(prefix + name) or repo.disk.has(prefix + name):
+    if revision.paths.has(prefix + name) or (repo.disk.has(prefix + name) and not repo.at().paths.has(prefix + name)):
         return "in use", f"{path} exists"
     if longer := [each.removeprefix(prefix) for each in revision.paths.ending(name) if each.startswith(prefix)]:
         # A bare name may well be another file's.
         return ("in use", f"{longer[0]} exists") if "/" in path and len(longer) == 1 else _UNSETTLED
-    return "gone", "the repository has no such path"
+    # What was never seen here may lie in a submodule.
+    is_unseen = revision.submodules and not revision.history.paths.ending(name)
+    return _UNSETTLED if is_unseen else ("gone", "the repository has no such path")
 
 
 def _finding(memory: Memory, said: Said, other: Said, proof: str) -> Finding:

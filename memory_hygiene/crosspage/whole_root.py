@@ -22,6 +22,6 @@ def check(memory: Memory, shared: set[Path], around: Surroundings) -> Results:
             *linkage.check(graph, shared, around),
             *succession.check(graph),
             *merging.check(graph, finder),
-            *conflicts.check(memory, memory.texts, lambda: around.repo, loosely=True),
+            *conflicts.check(memory, memory.texts, lambda: around.repo, lambda: shared, loosely=True),
         )
     )

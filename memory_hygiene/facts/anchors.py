@@ -22,7 +22,8 @@ def check(facts: list[Fact], found: list[str], context: CheckContext) -> Result:
         later = revision.history.later(path, context.dated_in, context.true_until)
         if later and not _is_as_it_was(path, later, context):
             return _changed(facts, path, later, context, is_certain=len(files) == 1)
-        if revision.is_edited(path, context.true_until):
+        # Memory that serves all branches is not proven by a file that is on none.
+        if revision.is_edited(path, 0 if context.record.shared else context.true_until):
             return Result("unknown", f"`{SUBJECT}` has changes since {dated} that no commit holds")
     # Only a bare path that never meant another file is proven. A line number or a name after it says more.
     target = facts[0].target

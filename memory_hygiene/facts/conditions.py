@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from memory_hygiene.core.model import Archive, Fact
-from memory_hygiene.facts.context import CheckContext, Result
+from memory_hygiene.facts.context import CheckContext, Result, uncommitted
 from memory_hygiene.pages import fields
 from memory_hygiene.statements.page import Statements
 
@@ -25,4 +25,6 @@ def check(facts: list[Fact], context: CheckContext) -> Result:
     if not met:
         return Result("holds", f"its falsification condition is not met: {detail}")
     observed, fix = "the page's own falsification condition is met", "Archive the page, or say what holds now."
+    if context.record.shared and not context.branch and not context.repo.disk.evaluate(condition, "HEAD")[0]:
+        return uncommitted("expired", observed)
     return Result("false", observed, "expired", detail, fix, repair=lambda _: Archive(page.path, page.digest))

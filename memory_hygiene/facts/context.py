@@ -101,6 +101,11 @@ class CheckContext:
                 named[folder] = pattern
         return named
 
+    def in_unnamed_sibling(self, path: str, package: str) -> bool:
+        """Whether the path lies in another package, which the page does not name."""
+        home = max((each for each in self.revision.manifests.packages() if path.startswith(f"{each}/")), default="")
+        return not (path.startswith(package) or package.startswith(f"{home}/") or home in self.page.text)
+
     def spellings(self, target: str) -> tuple[str, ...]:
         return spellings_of(target, self.page.path, self.repo)
 

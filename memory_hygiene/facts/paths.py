@@ -84,10 +84,8 @@ def _found_elsewhere(facts: list[Fact], found: list[str], once: list[str], conte
     revision, target, package = context.revision, facts[0].target, context.package(facts)
     spellings = context.spellings(target)
     # `src/a.py` that was moved to `app/src/a.py` still reads as a suffix, but no longer opens.
-    spelled = (
-        filter(revision.history.removal, spellings) if "/" in target.strip("/") and found[0] not in spellings else ()
-    )
-    nested = [path for path in spelled if revision.moved_to(path) in found]
+    spelled = filter(revision.history.paths.has, spellings if "/" in target.strip("/") else ())
+    nested = [path for path in spelled if found[0] not in spellings and revision.moved_to(path) in found]
     if nested and not _is_relative(facts, nested[0], context):
         return _missing(facts, nested, context)
     if own := [path for path in found if path.startswith(package)]:
@@ -153,11 +151,16 @@ def _missing(facts: list[Fact], once: list[str], context: CheckContext, *, follo
     new = new if secrets.mask(new) == new else ""
     shown, repair = new.removeprefix(context.prefix), partial(_rewritten, new, context) if new else None
     observed = f"`{SUBJECT}` has moved to `{shown}`" if new else ""
+    # A short path that only a sibling package had may never have meant that file.
+    is_foreign = all(context.in_unnamed_sibling(each, context.package(facts)) for each in meant)
+    if committed and is_foreign:
+        return _UNPROVEN
     if committed:
         return uncommitted("path-gone", observed or f"`{SUBJECT}` is gone from the work tree")._replace(repair=repair)
     commit, path = max(removals)
     # Folders of one name in several places were a convention, which may outlive them.
     is_pattern = len(once) > 2 and not history.paths.is_file(path)
+    doubt = "several folders had that name, so it may be meant as a pattern" if is_pattern else ""
     return Result(
         "false",
         observed or f"`{SUBJECT}` no longer exists",
@@ -165,7 +168,7 @@ def _missing(facts: list[Fact], once: list[str], context: CheckContext, *, follo
         context.proof("moved" if new else "deleted", commit, path),
         f"Write `{shown}`." if new else REWRITE,
         commit,
-        doubt="several folders had that name, so it may be meant as a pattern" if is_pattern else "",
+        doubt="only another package had it" if is_foreign else doubt,
         repair=repair,
     )
 

@@ -72,18 +72,24 @@ def _in_sibling(name: str, fact: Fact, package: str, context: CheckContext) -> R
     """A namesake in another package proves nothing, unless the name moved there or the page points there."""
     revision, text = context.revision, context.page.text
     unknown = Result("unknown", f"`{SUBJECT}` is in the repository, but not in {package}")
-    if is_plain_word(fact) or not revision.code.is_whole() or not (removal := _removal(name, fact, context, package)):
+    if is_plain_word(fact) or not revision.code.is_whole():
+        return unknown
+    holders = revision.code.files_with(name)
+    for holder in holders:
+        is_named = not context.in_unnamed_sibling(holder, package) or holder.rpartition("/")[2] in text
+        if is_named or revision.in_submodule(holder):
+            return unknown
+    observed = f"`{SUBJECT}` is no longer in the code of {package}"
+    if revision.replaced_code.has(name, package):
+        return unknown if any(revision.is_edited(each, 0) for each in holders) else uncommitted("symbol-gone", observed)
+    removal = _removal(name, fact, context, package)
+    if not removal or any(
+        each.commit == removal[0] for holder in holders for each in revision.history.versions(holder)
+    ):
         return unknown
     commit, path = removal
-    packages = [f"{each}/" for each in revision.manifests.packages() if not package.startswith(f"{each}/")]
-    for holder in revision.code.files_with(name):
-        home = max((each for each in packages if holder.startswith(each)), key=len, default="")
-        is_named = not home or home.rstrip("/") in text or holder.rpartition("/")[2] in text
-        arrived = any(each.commit == commit for each in revision.history.versions(holder))
-        if is_named or arrived or revision.in_submodule(holder):
-            return unknown
     evidence = context.proof(f"removed from {path}", commit, path)
-    return Result("false", f"`{SUBJECT}` is no longer in the code of {package}", "symbol-gone", evidence, commit=commit)
+    return Result("false", observed, "symbol-gone", evidence, commit=commit)
 
 
 def read_ahead(revision: Revision) -> None:

@@ -51,6 +51,8 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
     if where := next((path for path, version in listed if version.agrees(stated)), None):
         # A range proves only the digits that it fixes, and every manifest must fix them alike.
         is_exact = all(f"{version.fixed}.".startswith(f"{stated}.") for _, version in listed)
+        # Uncommitted work is on no branch yet, so it proves nothing to memory that serves them all.
+        is_exact &= not context.record.shared or {*listed} <= {*manifests.versions(name, True)}
         proofs = tuple(_proof(each, name, manifests) for each in facts if is_exact)
         return Result("holds", f"`{SUBJECT}` agrees with {where}", proofs=proofs)
     now = {path: version.number for path, version in listed}

@@ -38,10 +38,11 @@ class Disk(Source):
         return any(f"/{path}".endswith(f"/{tail}") for path in self._ignored.get(tail.rpartition("/")[2], ()))
 
     def evaluate(self, condition: str, branch: str) -> tuple[bool | None, str]:
-        """A condition may test an ignored file. `branch` is a ref, or empty for the work tree."""
+        """A condition may test an ignored file. `branch` is a ref, "HEAD", or empty for the work tree."""
         from memory_hygiene.repo.conditions import shell  # few pages have one
 
-        return shell.evaluate_at(condition, self._clone, self._clone.refs.get(branch, ""), self._cache)
+        commit = self._clone.head if branch == "HEAD" else self._clone.refs.get(branch, "")
+        return shell.evaluate_at(condition, self._clone, commit, self._cache)
 
     def close(self) -> None:
         self._rules.close()

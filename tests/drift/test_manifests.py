@@ -93,3 +93,13 @@ def test_a_version_that_proves_nothing(project, body):
 def test_a_version_that_agrees_verifies(project):
     change(project, *REACT, "We use React 19.")
     assert entry(project.scan(), "build.md").verdict == "VERIFIED"
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-8-sig"])
+def test_requirements_as_powershell_writes_them(project, encoding):
+    project.write("requirements.txt", "httpx==0.27.0\r\nrich==13.7.1\r\n".encode(encoding))
+    project.page("http.md", "We use httpx 0.27.0.", age=30)
+    project.commit(age=30)
+    project.write("requirements.txt", "httpx==0.28.1\r\nrich==13.7.1\r\n".encode(encoding))
+    project.commit(age=10)
+    assert [each.fix for each in found(project.scan(), "version-changed", "error")] == ["Write 0.28.1."]

@@ -58,6 +58,8 @@ def test_the_code_settles_a_symbol(project):
         ("The API server listens on port 8080.", "The API server runs on port 9090 behind the proxy."),
         ("The session timeout is 30 minutes.", "Our session timeout is 45 min."),
         ("We use Postgres 14.", "The project runs on Postgres 16.2."),
+        ("`BACKOFF_FACTOR` is 2.", "`BACKOFF_FACTOR` is 2.5."),
+        ("The load limit is 2.", "Our load limit is 2.5."),
         ("Use pnpm, not npm.", "Always use `npm`."),
         ("PR #41 is still open.", "PR #41 was merged."),
     ],

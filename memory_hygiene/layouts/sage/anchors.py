@@ -24,6 +24,7 @@ from memory_hygiene.text.encoding import decode, read_bytes
 
 HOLD = "its anchors hold"
 UNCHECKED = "an anchor was not checked"
+_BRANCHES_DIFFER = "this checkout and the default branch differ on it"
 
 
 class _Broken(Exception):
@@ -35,6 +36,8 @@ class Anchors:
     def __init__(self, memory: Memory) -> None:
         self._repo = repository.of(memory.root, memory.settings, memory.cache)
         self._project = self._repo.project if self._repo else None
+        branch = self._repo.default_branch if self._repo else ""
+        self._default = self._repo.at(branch) if self._repo and branch else None  # records serve every branch
         self._read = lru_cache(8)(lambda file: read_bytes(file, limits.SOURCE_BYTES)[0])
 
     def check(self, record: Record) -> Iterator[Finding | Outcome]:
@@ -71,14 +74,12 @@ class Anchors:
             raise _Broken("path-gone", written, message, f"see {file}")
         if wants_folder or not (anchor.keys() & {"symbol", "contentHash", "gitBlobHash"}):
             return
-        data = self._read(file)
-        if (symbol := anchor.get("symbol")) and not _names(decode(data).text, symbol):
-            message = f"its anchor `{symbol}` is no longer in `{written}`"
-            raise _Broken("symbol-gone", symbol, message, f"{file} does not have that name")
-        for key in ("contentHash", "gitBlobHash"):
-            if (stored := anchor.get(key, "").lower()) and stored not in (now := _hashes(key, stored, data)):
-                message = f"`{written}` has changed since the record was anchored to it"
-                raise _Broken("anchor-changed", written, message, f"{key} was {stored} and is {now[0]}")
+        broken = _fault(anchor, file, self._read(file))
+        theirs = self._default.read(self._repo.relative(file) or "") if self._repo and self._default else None
+        if theirs is not None and bool(broken) != bool(_fault(anchor, file, theirs)):
+            raise Unreadable(_BRANCHES_DIFFER)
+        if broken:
+            raise broken
         if anchor.get("spanHash") and not anchor.get("contentHash"):
             raise Unreadable("only SAGE can hash a symbol's own lines")
 
@@ -96,12 +97,27 @@ class Anchors:
                 os.stat(file)
             except (FileNotFoundError, NotADirectoryError):
                 continue
+            name = self._repo.relative(file) or ""
+            if self._default and self._repo.at().paths.has(name) and not self._default.paths.has(name):
+                raise Unreadable(_BRANCHES_DIFFER)
             return file
         if self._repo.is_elsewhere(file, True):
             raise Unreadable("this checkout does not show it")
         commit = self._repo.at().history.removal(unicodedata.normalize("NFC", self._repo.relative(file) or ""))
         proof = (f"deleted in {commit}", commit.sha) if commit else (f"it is not in {self._project}", "")
         raise _Broken("path-gone", written, f"its anchor `{written}` no longer exists", *proof)
+
+
+def _fault(anchor: dict[str, Any], file: Path, data: bytes) -> _Broken | None:
+    written = anchor["path"]
+    if (symbol := anchor.get("symbol")) and not _names(decode(data).text, symbol):
+        message = f"its anchor `{symbol}` is no longer in `{written}`"
+        return _Broken("symbol-gone", symbol, message, f"{file} does not have that name")
+    for key in ("contentHash", "gitBlobHash"):
+        if (stored := anchor.get(key, "").lower()) and stored not in (now := _hashes(key, stored, data)):
+            message = f"`{written}` has changed since the record was anchored to it"
+            return _Broken("anchor-changed", written, message, f"{key} was {stored} and is {now[0]}")
+    return None
 
 
 def is_broken(finding: Finding) -> bool:
