@@ -1,5 +1,6 @@
 """A cached result is the one that a cold scan gives, and only what a change bears on is worked out again."""
 
+import json
 import random
 import shutil
 import subprocess
@@ -9,8 +10,11 @@ import pytest
 from memory_hygiene.core import places
 from memory_hygiene.core.rules import RULES
 from memory_hygiene.facts import examine
+from memory_hygiene.layouts.claude_settings import own_folder
 from memory_hygiene.pipeline import ahead
 from tests.helpers import Project, days_ago, found
+from tests.review.conftest import Talks
+from tests.stores import agents
 
 BODY = "See `src/auth.py`, `src/util.py` and `out/x.js`. Call `check_password()`, `slugify_title()`, `make ship`."
 LESSON = "Always run the migrations before the seed script, because the seed needs the tables and fails without them."
@@ -29,14 +33,11 @@ BODIES = [
     "See [[p1]] and [[release-steps]], then [the guide](../../docs/guide.md).",
     "The deploy token is ghp_" + "a1B2c3D4" * 4 + "e5F6",
     "<<<<<<< HEAD\nMonday\n=======\nFriday\n>>>>>>> other",
-    "Never use `npm`.",
     LESSON,
     f"{LESSON} Really.",
 ]
-# These need a network, a model, or a store that has lost its project.
-NOT_LOCAL = {"link-dead", "link-moved", "status-changed", "content-changed", "disputed", "project-gone"}
-# These are worked out from other layouts' files or from transcripts, which the changes below do not make.
-NOT_MADE = {"over-size", "upkeep-due", "unread", "rule-contradicted", "scope-leak"}
+# These need a network or a model.
+NOT_LOCAL = {"link-dead", "link-moved", "status-changed", "content-changed", "disputed"}
 
 
 class Changes:
@@ -115,11 +116,11 @@ class Changes:
 
 @pytest.fixture
 def cold_scan(app, monkeypatch, tmp_path):
-    def scan(**flags):
+    def scan(*roots, **flags):
         shutil.rmtree(tmp_path / "cold", ignore_errors=True)
         with monkeypatch.context() as patch:
             patch.setenv("XDG_CACHE_HOME", str(tmp_path / "cold"))
-            return app.scan(**flags)
+            return app.scan(*roots, **flags)
 
     return scan
 
@@ -149,6 +150,22 @@ def git_calls(monkeypatch):
     return calls
 
 
+def other_stores(app, tmp_path):
+    """For the rules that need transcripts, a lost project or another layout."""
+    lost = app.write(own_folder(tmp_path / "lost") / "a.md", "Ask Kim.\n", age=58).parent
+    app.write(lost.parent / "one.jsonl", json.dumps({"cwd": str(tmp_path / "lost")}) + "\n")
+    talks = Talks(app)
+    own = app.write(
+        own_folder(app.path) / "leak.md", f"See {tmp_path}/lost/a.py and {tmp_path}/lost/b.py.\n", 58
+    ).parent
+    app.page("feedback_tools.md", "Never use `npm install`.", type="feedback", age=58)
+    talks.say("one", 37, "Run npm install now.")
+    talks.say("one", 36, "Just use `npm install` here.")
+    talks.call("one", 36, "Read", file_path=str(app.memory / "p0.md"))
+    agents.agent(app, events=f"[{agents.at(100)}] ran: a batch\n", long_term="word " * 2049, age=58)
+    return [lost, agents.SCOUT, *[own] * (own != app.memory)]
+
+
 def fill_with_faults(app):
     for name, text in {"Makefile": "ship:\n\tx\n", "requirements.txt": "httpx==0.27.0\n"}.items():
         app.write(name, text)
@@ -163,7 +180,7 @@ def fill_with_faults(app):
     for name, other in (("hen", "egg"), ("egg", "hen")):
         app.page(f"{name}.md", f"The {name} came first.", age=58, superseded_by=f"{other}.md")
     index = app.memory / "MEMORY.md"
-    app.write(index, index.read_text() + "- [Lost](lost.md)\n" + "".join(f"- note {n}\n" for n in range(170)), 58)
+    app.write(index, index.read_text() + "- [Lost](lost.md)\n" + "".join(f"- note {n}\n" for n in range(200)), 58)
     app.commit(age=58)
     app.write("Makefile", "all:\n")
     app.write("requirements.txt", "httpx==0.28.0\n")
@@ -175,23 +192,24 @@ def fill_with_faults(app):
 @pytest.mark.parametrize(("seed", "outside"), [(0, False), (1, True)])
 def test_cached_and_cold_results_are_equal(app, cold_scan, examined, tmp_path, seed, outside):
     if outside:
-        app.memory = tmp_path / "notes"
+        app.memory = own_folder(app.path)
+    roots = [app.memory, *other_stores(app, tmp_path)]
     fill_with_faults(app)
     app.git("branch", "side")
     dice, met, spared = random.Random(seed), set(), 0
-    changes, names = Changes(app, dice), [name for name in vars(Changes) if name[0] != "_"] * 2 + ["commit"] * 4
+    changes, names = Changes(app, dice), [name for name in vars(Changes) if name[0] != "_"] + ["commit"] * 3
     dice.shuffle(names)
-    steps = [[], *(names[at : at + 2] for at in range(0, len(names), 2))]
+    steps = [[], *(names[at : at + 3] for at in range(0, len(names), 3))]
     for number, step in enumerate(steps):
         for name in step:
             getattr(changes, name)()
         examined.clear()
-        flags = {"as_of": days_ago(changes._age - 10), "project": app.path}
-        cached = app.scan(**flags)
+        flags = {"as_of": days_ago(changes._age - 10), "conversations": 1}
+        cached = app.scan(*roots, **flags)
         spared += len(cached.entries) - len(examined)
-        assert cached == cold_scan(**flags), steps[: number + 1]
+        assert cached == cold_scan(*roots, **flags), steps[: number + 1]
         met.update(each.rule for each in cached.findings)
-    assert met >= RULES.keys() - NOT_LOCAL - NOT_MADE
+    assert met >= RULES.keys() - NOT_LOCAL
     assert spared > len(steps) * len(BODIES) / 3, "the cache was hardly used"
 
 

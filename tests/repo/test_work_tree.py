@@ -4,7 +4,9 @@ import pytest
 
 from memory_hygiene.core import places
 from tests.helpers import found
-from tests.repo.shop import ALL, PAGES, TAX, flagged, proposed
+from tests.repo.shop import PAGES, TAX, flagged, proposed
+
+UNCLEAR = ["path.md", "symbol.md"]
 
 
 @pytest.mark.parametrize(
@@ -72,14 +74,11 @@ def test_an_ignored_file_is_not_its_deleted_namesake(shop, cited, on_disk, is_go
 def seen(shop):
     """Pages outside git that a scan has found false. Written today, each would read as history."""
     shop.keep_memory_outside()
-    shop.page("path.md", "Implemented in `lib/tax.py`; rounds each line.", age=60)
-    shop.page("symbol.md", "Fixed by `empty_cart()` after each order.", age=60)
-    shop.page("script.md", "Checked with `npm run lint`.", age=60)
-    shop.page("version.md", "Built on Vue 3.4.1.", age=60)
+    for name, subject in zip(UNCLEAR, ("lib/tax.py", "empty_cart()"), strict=True):
+        shop.page(name, f"The fix went into `{subject}`.", age=60)
     shop.rework()
     shop.commit(age=20)
-    shop.errors = flagged(shop.look())
-    assert len(shop.errors) > 1
+    assert flagged(shop.look()) == UNCLEAR
     return shop
 
 
@@ -89,7 +88,7 @@ def touch(shop):
 
 
 def edit_elsewhere(shop):
-    for name in ALL:
+    for name in UNCLEAR:
         shop.write(page := shop.memory / name, page.read_text().replace("---\n\n", "---\n\nAsk Kim.\n\n"), age=1)
 
 
@@ -101,17 +100,17 @@ def change_line_ends(shop):
 @pytest.mark.parametrize("change", [touch, edit_elsewhere, change_line_ends])
 def test_a_line_keeps_the_date_when_it_was_first_seen(seen, change):
     change(seen)
-    assert flagged(seen.look()) == flagged(seen.look()) == seen.errors
+    assert flagged(seen.look()) == flagged(seen.look()) == UNCLEAR
 
 
 @pytest.mark.parametrize("scan_between", [False, True])
 def test_a_line_keeps_its_date_in_a_renamed_page(seen, scan_between):
-    for name in ALL:
+    for name in UNCLEAR:
         (seen.memory / name).rename(seen.memory / f"new-{name}")
     if scan_between:
         seen.look()
     touch(seen)
-    assert [name for name in flagged(seen.look()) if name != "MEMORY.md"] == [f"new-{name}" for name in seen.errors]
+    assert [name for name in flagged(seen.look()) if name != "MEMORY.md"] == [f"new-{name}" for name in UNCLEAR]
 
 
 def test_the_record_holds_no_text_and_lies_outside_the_project(seen):
@@ -125,7 +124,7 @@ def test_with_a_damaged_record_lines_are_as_old_as_their_pages(seen, damage):
     (record,) = (places.user_state_dir() / "lines").iterdir()
     record.write_text(damage)
     report = seen.look()
-    assert flagged(report) == seen.errors
+    assert flagged(report) == UNCLEAR
     assert [line for line in report.skipped if f"{record} is damaged" in line]
     touch(seen)
-    assert len(flagged(seen.look())) < len(seen.errors)
+    assert not flagged(seen.look())
