@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from prefect.logging import get_run_logger
 
+from memory_hygiene.changes import snapshot
 from memory_hygiene.changes.apply import Applied, apply
 from memory_hygiene.changes.restore import Restoration, restore
-from memory_hygiene.changes.snapshot import Snapshot, take
+from memory_hygiene.changes.snapshot import Snapshot
 from memory_hygiene.changes.writer import Writer
 from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.core.model import Proposal, Root
@@ -22,7 +23,7 @@ def take_snapshot(held: Writer | None, roots: Sequence[Root], needed: bool) -> S
     """Writes a tarball of every root, but only when something is about to change."""
     if held is None or not needed:
         return None
-    taken = take(roots, held.state_dir)
+    taken = snapshot.take(roots, held.state_dir)
     lines = [
         f"{code(taken.path)} ({taken.path.stat().st_size:,} bytes) is an exact copy, secrets included, of:\n",
         *(f"- {code(root.path)}" for root in roots if root.state == "EXISTS"),

@@ -123,5 +123,5 @@ def _load(file: Path) -> Record | None:
     """The id goes into the names of files, so it must be the record's own."""
     record = records.load(Record, file)
     if record and not (re.fullmatch(_ID, str(record.id)) and file.stem in ("open", record.id)):
-        raise HygieneError(f"{file} is damaged (it has the id {record.id!r}); mend it or move it away")
+        raise HygieneError(f"{file} is damaged (it has the id {record.id!r}); repair it or move it away")
     return record

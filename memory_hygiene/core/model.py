@@ -171,7 +171,7 @@ class Outcome:
     """What a check learned about a page, short of a finding. Verdicts are drawn from these.
 
     holds      claims were checked and are true; those that prove their own words are listed in `proofs`
-    unknown    a claim could not be checked, or the page states an open status
+    unknown    a claim could not be checked
     all-gone   the page cites code, and none of it is left
     """
 

@@ -35,7 +35,7 @@ def _key_line(page: Page, key: str) -> re.Match[str] | None:
 
 
 def _finding(page: Page, offset: int, subject: str, message: str, fix: str, edits: list[Splice]) -> Finding:
-    repair = Repair("update", tuple(edits), f"mend it: {message}") if edits else None
+    repair = Repair("update", tuple(edits), f"repair it: {message}") if edits else None
     line, evidence = page.line_of(offset), excerpt(page, offset)
     return Finding("frontmatter-broken", "warning", page.path, line, subject, message, evidence, fix, repair=repair)
 

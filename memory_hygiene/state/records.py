@@ -53,7 +53,7 @@ def load(kind: type[T], file: Path) -> T | None:
             raise HygieneError(f"{file} has format {data['format']}, from a newer memory-hygiene; upgrade to read it")
         return codec.load(kind, data)
     except (ValueError, KeyError, TypeError) as error:
-        raise HygieneError(f"{file} is damaged ({error}); mend it or move it away") from error
+        raise HygieneError(f"{file} is damaged ({error}); repair it or move it away") from error
 
 
 def save(file: Path, value: object) -> None:

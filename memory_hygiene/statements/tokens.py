@@ -41,7 +41,7 @@ def path(code: str) -> PathName | None:
         # `Status.DB` and `Config.Env` are members.
         if known and stem and not name[len(stem) :].islower() and not name.endswith((".MD", ".R")):
             return None
-    elif not name.strip("./~") or (name.endswith(")") and not re.search(_GROUP, name)):
+    elif not name.strip("./~@") or (name.endswith(")") and not re.search(_GROUP, name)):
         return None
     return PathName(name.removeprefix("./").removeprefix("@/"), (place and place["lines"]) or "")
 

@@ -270,3 +270,11 @@ def test_an_unusual_name_is_gone_like_any(app, path):
     app.page("setup.md", f"Start from `{path}`.", age=30)
     delete(app, f"./{path}")
     assert [each.subject for each in found(app.scan(), "path-gone", "error")] == [path]
+
+
+@pytest.mark.parametrize("alias", ["@/", "./@/", "~/", "./"])
+def test_a_bare_alias_is_no_path_and_hides_no_other(app, alias):
+    app.page("a.md", f"Imports start with `{alias}`. Login is in `src/auth.py`.", age=30)
+    app.git("rm", "-q", "src/auth.py")
+    app.commit(age=5)
+    assert [(each.rule, each.subject) for each in app.scan().findings] == [("path-gone", "src/auth.py")]

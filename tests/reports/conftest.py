@@ -27,7 +27,7 @@ def hostile():
             Root(root / "b", "UNREADABLE", "folder", problem=HOSTILE),
         ),
         (Entry(page, root, HOSTILE, "", TODAY, 40, "mtime", 14, "STALE", "DRIFTED", HOSTILE),),
-        (Finding("path-gone", "error", page, 3, *[HOSTILE] * 4, "abc", Repair("update"), "0123456789"),),
+        (Finding("path-gone", "error", page, 3, *[HOSTILE] * 4, "abc", Repair("update"), proposal="0123456789"),),
         (Proposal("0123456789", "update", page, root, HOSTILE, HOSTILE, f"-{HOSTILE}\n+new\n", rule="path-gone"),),
         (HOSTILE,),
         (HOSTILE,),
