@@ -11,7 +11,8 @@ import threading
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
+from importlib import import_module
 from pathlib import Path, PurePath
 from typing import Any, Self, TypeVar, cast
 from zlib import crc32
@@ -172,12 +173,18 @@ class _Values(pickle.Unpickler):
     """Builds values and nothing else, since a cache folder may have come with a clone."""
 
     def find_class(self, module: str, name: str) -> Any:
-        if module.partition(".")[0] in ("memory_hygiene", "pathlib", "datetime") and "__" not in module:
-            kind = super().find_class(module, name)
-            is_dataclass = hasattr(kind, "__dataclass_fields__")  # importing `dataclasses` would slow the hook
-            if isinstance(kind, type) and (issubclass(kind, (tuple, PurePath, date)) or is_dataclass):
-                return kind
-        raise pickle.UnpicklingError(f"{module}.{name} is no value")
+        return _value_class(module, name)
+
+
+@cache
+def _value_class(module: str, name: str) -> Any:
+    if module.partition(".")[0] in ("memory_hygiene", "pathlib", "datetime") and "__" not in module:
+        kind = getattr(import_module(module), name)
+        is_dataclass = hasattr(kind, "__dataclass_fields__")  # importing `dataclasses` would slow the hook
+        if isinstance(kind, type) and (issubclass(kind, (tuple, PurePath, date)) or is_dataclass):
+            # Many results name the same page, and a path is slow to build.
+            return lru_cache(1000)(kind) if issubclass(kind, PurePath) else kind
+    raise pickle.UnpicklingError(f"{module}.{name} is no value")
 
 
 def _bytes(slot: str) -> bytes:

@@ -75,6 +75,8 @@ def says_ended(page: Page) -> str:
         return f"status: {status}"
     if names := successors(page):
         return f"superseded_by: {', '.join(names)}"
+    if not re.search(_ENDED, page.text[: page.body_start + 1500].lower()):
+        return ""  # as for most pages, and without the work below
     opening = [line.strip() for line in page.body[:1500].split("\n") if line.strip()][:2]
     titled = bool(opening) and opening[0].startswith("#")
     lines = (page.get("name"), page.get("description"), *opening[: 1 + titled])

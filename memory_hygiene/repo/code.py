@@ -1,119 +1,93 @@
-"""The names in a revision's code. An index of words points to the few files that are worth parsing.
+"""The names in a revision's code. An index of words points to the few files that are worth parsing."""
 
-The index holds checksums, so that no source text reaches the cache.
-"""
-
-import re
-from array import array
 from collections.abc import Iterator
 from functools import cached_property, partial
-from typing import NamedTuple
-from zlib import crc32
 
 from memory_hygiene.core.cache import Cache
 from memory_hygiene.core.errors import Unreadable
 from memory_hygiene.core.memo import Source
-from memory_hygiene.repo import definitions
+from memory_hygiene.repo import definitions, word_index
 from memory_hygiene.repo.definitions import Definition
 from memory_hygiene.repo.tree import Tree
+from memory_hygiene.repo.word_index import WordIndex
 from memory_hygiene.text import filenames, secrets
 from memory_hygiene.text.encoding import decode
 
 LARGEST_SETTINGS = 100_000  # bytes; a larger file that is not source holds data
 _MOST_PARSED = 200  # files, for one name
-_IN_A_NAME = bytes(byte if byte < 128 and (chr(byte).isalnum() or byte == 95) else 32 for byte in range(256))
-_IN_A_FILE_NAME = bytes(byte if byte in b".-" else _IN_A_NAME[byte] for byte in range(256))
-_COMMENT_LINE = rb"\n[ \t]*+(?://|/\*\*? |\* |# |-- )([^\n]*+)"
-_FLAG = rb"--[a-z][\w-]{1,60}"
-_EXTENSION = rb"""\.[a-z][\w-]{0,30}+(?=["'`])"""
-
-Key = tuple[str, bool]  # a blob, and whether it is source
-
-
-class Words(NamedTuple):
-    """The checksums of one file's identifiers, `--flags`, and names of files in quotes."""
-
-    code: bytes
-    comments: bytes
+_STALE = 0.05  # of the files; up to here, those that the stored index lacks are simply read
 
 
 class Code(Source):
-    def __init__(self, tree: Tree, blobs: dict[str, str], cache: Cache) -> None:
-        self._tree, self._blobs, self._cache = tree, blobs, cache
-        self._below: dict[str, set[int]] = {}
+    """`slot` is where its index is stored. Without one, it borrows the work tree's and stores nothing."""
+
+    def __init__(self, tree: Tree, blobs: dict[str, str], cache: Cache, slot: str | None = None) -> None:
+        self._tree, self._blobs, self._cache, self._slot = tree, blobs, cache, slot
 
     def has(self, name: str, folder: str = "") -> bool:
         """Whether a file below the folder has the name, outside its comment lines."""
-        if folder not in self._below:
-            own = (words.code for path, words in self._words.items() if path.startswith(folder))
-            self._below[folder] = set(array("I", b"".join(own)))
-        return _checksum(name) in self._below[folder]
+        return any(path.startswith(folder) for path in self._holders(name))
 
     def in_comments(self, name: str) -> bool:
-        return _checksum(name) in self._commented
+        return any(self._holders(name, True))
 
     def files_with(self, name: str) -> list[str]:
-        wanted = _checksum(name)
-        packed = array("I", [wanted]).tobytes()
-        return [path for path, (code, _) in self._words.items() if packed in code and wanted in array("I", code)]
+        return sorted(self._holders(name))
 
     def is_whole(self) -> bool:
         """False where this clone lacks a source file, which may hold any name."""
-        lacking = self._blobs.keys() - self._words.keys()
-        return not any(filenames.is_source(path) and not filenames.is_foreign(path) for path in lacking)
+        lacking = self._paths.keys() - {key for index in self._indexes for key in index.keys}
+        paths = (path for key in lacking for path in self._paths[key])
+        return not any(filenames.is_source(path) and not filenames.is_foreign(path) for path in paths)
 
     def definitions(self, path: str) -> tuple[Definition, ...] | None:
         """None where that is unknown: there is no grammar for the file, or it cannot be read or parsed."""
-        if path not in self._words or not (language := definitions.language_of(path)):
+        if path not in self._blobs or not (language := definitions.language_of(path)):
             return None
-        return self._cache.memo("definitions", f"{self._blobs[path]} {language}", "", partial(self._parse, path))[0]
+        parsed = self._cache.memo("definitions", f"{self._blobs[path]} {language}", "", partial(self._parse, path))
+        return parsed[0] if parsed else None
 
     def defining(self, name: str) -> list[tuple[str, Definition]]:
         """Each definition of the name, with its file."""
         files = [path for path in self.files_with(name) if not filenames.is_foreign(path)][:_MOST_PARSED]
         return [(path, each) for path in files for each in self.definitions(path) or () if each.name == name]
 
-    def _parse(self, path: str) -> list[tuple[Definition, ...] | None]:
+    def _parse(self, path: str) -> list[tuple[Definition, ...] | None] | None:
+        """None, which is not kept, where this clone lacks the file."""
         for _, data in self._tree.contents({path: self._blobs[path]}):
             try:
                 return [definitions.parse(path, secrets.mask(decode(data).text))]
             except Unreadable:
-                break
-        return [None]
+                return [None]
+        return None
+
+    def _holders(self, name: str, in_comment_lines: bool = False) -> Iterator[str]:
+        keys = (key for index in self._indexes for key in index.holders(name, in_comment_lines))
+        return (path for key in keys for path in self._paths.get(key, ()))
 
     @cached_property
-    def _commented(self) -> set[int]:
-        return set(array("I", b"".join(words.comments for words in self._words.values())))
+    def _paths(self) -> dict[str, list[str]]:
+        """By their key in an index: the blob, and whether it is source."""
+        paths: dict[str, list[str]] = {}
+        for path, blob in self._blobs.items():
+            paths.setdefault(blob + " source" * filenames.is_source(path), []).append(path)
+        return paths
 
     @cached_property
-    def _words(self) -> dict[str, Words]:
-        keys = {path: (blob, filenames.is_source(path)) for path, blob in self._blobs.items()}
-        paths = {key: path for path, key in keys.items()}
+    def _indexes(self) -> list[WordIndex]:
+        """A stored one, and one of the files that it lacks."""
+        own, borrowed = (f"{self._tree.clone.top} {each}" for each in (self._slot or "", ""))
+        stored: WordIndex | None = self._cache.get("words", own) or self._cache.get("words", borrowed)
+        missing = [*self._paths.keys() - set(stored.keys if stored else ())]
+        if self._slot is None or len(missing) <= _STALE * len(self._paths):
+            return [*filter(None, [stored]), self._index(missing)]
+        self._cache.put("words", own, "", whole := self._index([*self._paths]))
+        return [whole]
 
-        def read(wanted: list[Key]) -> Iterator[tuple[Key, Words]]:
-            for path, data in self._tree.contents({paths[key]: key[0] for key in wanted}):
-                yield keys[path], _words_of(data if keys[path][1] or len(data) <= LARGEST_SETTINGS else b"")
-
-        known = self._cache.each("words", str(self._tree.clone.top), paths, read, keep=self._tree.room)
-        return {path: known[key] for path, key in keys.items() if key in known}
-
-
-def _checksum(name: str) -> int:
-    return crc32(name.encode(errors="replace"))
-
-
-def _words_of(data: bytes) -> Words:
-    """Names are ASCII, so the bytes need no decoding: in UTF-16 they only have NULs between them."""
-    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        data = data.replace(b"\0", b"")
-    pieces = re.split(_COMMENT_LINE, b"" if b"\0" in data[:1000] else b"\n" + data)
-    return Words(_checksums(b" ".join(pieces[::2])), _checksums(b" ".join(pieces[1::2])))
-
-
-def _checksums(data: bytes) -> bytes:
-    found = {*data.translate(_IN_A_NAME).split(), *re.findall(_FLAG, data)}
-    # Searching for a quoted file's name from its end is many times quicker.
-    for ending in re.finditer(_EXTENSION, data):
-        before = data[max(0, ending.start() - 100) : ending.start()].translate(_IN_A_FILE_NAME)
-        found.add(before.rpartition(b" ")[2] + ending[0])
-    return array("I", map(crc32, found)).tobytes()
+    def _index(self, keys: list[str]) -> WordIndex:
+        wanted = {self._paths[key][0]: key for key in keys}
+        contents = self._tree.contents({path: self._blobs[path] for path in wanted})
+        return word_index.build(
+            (wanted[path], data if filenames.is_source(path) or len(data) <= LARGEST_SETTINGS else b"")
+            for path, data in contents
+        )

@@ -56,7 +56,8 @@ class Revision(Source):
     @cached_property
     def code(self) -> Code:
         paths = filter(self._is_code, (*self._files, *self._clone.in_submodules))
-        return Code(self._tree, {path: blob for path, blob in self._tree.blobs(paths).items() if blob}, self._cache)
+        blobs = {path: blob for path, blob in self._tree.blobs(paths).items() if blob}
+        return Code(self._tree, blobs, self._cache, self._branch if self._branch or not self._tree.commit else None)
 
     @cached_property
     def replaced_code(self) -> Code:

@@ -35,6 +35,7 @@ def test_a_fresh_page_gets_a_real_verdict(project, cli, remember):
     assert cli("recall", "settings").out.startswith("VERIFIED")
     assert cli("recall", "pool").out.startswith("UNVERIFIABLE")
     project.write("config.toml", "pool = 8\n")
+    project.git("commit", "-qam", "Grow the pool")
     done = cli("recall", "pool")
     assert done.status == 1 and done.out.startswith("DRIFTED") and "expired" in done.out
 

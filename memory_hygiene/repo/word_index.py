@@ -1,0 +1,61 @@
+"""Which files have a word. It holds checksums, so that no source text reaches the cache."""
+
+import re
+from array import array
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, chain
+from typing import NamedTuple
+from zlib import crc32
+
+_IN_A_NAME = bytes(byte if byte < 128 and (chr(byte).isalnum() or byte == 95) else 32 for byte in range(256))
+_IN_A_FILE_NAME = bytes(byte if byte in b".-" else _IN_A_NAME[byte] for byte in range(256))
+_COMMENT_LINE = rb"\n[ \t]*+(?://|/\*\*? |\* |# |-- )([^\n]*+)"
+_FLAG = rb"--[a-z][\w-]{1,60}"
+_EXTENSION = rb"""\.[a-z][\w-]{0,30}+(?=["'`])"""
+
+
+class WordIndex(NamedTuple):
+    """Words are identifiers, `--flags`, and names of files in quotes. Packed numbers load from the cache at once."""
+
+    keys: tuple[str, ...]  # one for each file
+    checksums: bytes  # in order
+    starts: bytes  # where each checksum's files begin in `files`
+    files: bytes  # positions in `keys`
+
+    def holders(self, word: str, in_comment_lines: bool = False) -> list[str]:
+        checksums, starts, files = (memoryview(each).cast("I") for each in self[1:])
+        at = bisect_left(checksums, wanted := crc32(word.encode(errors="replace"), in_comment_lines))
+        found: Sequence[int] = files[starts[at] : starts[at + 1]] if wanted in checksums[at : at + 1] else ()
+        return [self.keys[number] for number in found]
+
+
+def build(files: Iterable[tuple[str, bytes]]) -> WordIndex:
+    keys: list[str] = []
+    code, comments = defaultdict[bytes, list[int]](list), defaultdict[bytes, list[int]](list)
+    for number, (key, data) in enumerate(files):
+        keys.append(key)
+        # Names are ASCII, so the bytes need no decoding: in UTF-16 they only have NULs between them.
+        data = data.replace(b"\0", b"") if data[:2] in (b"\xff\xfe", b"\xfe\xff") else data
+        pieces = re.split(_COMMENT_LINE, b"" if b"\0" in data[:1000] else b"\n" + data)
+        for holders, part in ((code, pieces[::2]), (comments, pieces[1::2])):
+            for word in _words(b" ".join(part)):
+                holders[word].append(number)
+    merged: dict[int, list[int]] = {}
+    for in_comment_lines, holders in enumerate((code, comments)):
+        for word, numbers in holders.items():
+            checksum = crc32(word, in_comment_lines)
+            merged[checksum] = merged[checksum] + numbers if checksum in merged else numbers
+    rows = [*map(merged.__getitem__, checksums := sorted(merged))]
+    packed = (checksums, accumulate(map(len, rows), initial=0), chain.from_iterable(rows))
+    return WordIndex(tuple(keys), *(array("I", each).tobytes() for each in packed))
+
+
+def _words(data: bytes) -> set[bytes]:
+    found = {*data.translate(_IN_A_NAME).split(), *re.findall(_FLAG, data)}
+    # Searching for a quoted file's name from its end is many times quicker.
+    for ending in re.finditer(_EXTENSION, data):
+        before = data[max(0, ending.start() - 100) : ending.start()].translate(_IN_A_FILE_NAME)
+        found.add(before.rpartition(b" ")[2] + ending[0])
+    return found
