@@ -16,10 +16,10 @@ from collections import Counter
 from itertools import accumulate
 from pathlib import Path
 
-from memory_hygiene import crosspage
 from memory_hygiene.core import settings
 from memory_hygiene.core.cache import Cache
 from memory_hygiene.core.collector import collect_rarely
+from memory_hygiene.crosspage import run as crosspage
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.layouts.roots import enumerate_roots
 
@@ -59,7 +59,7 @@ def measure(shape: str, pages: int, folder: Path) -> str:
             opened = Memory(root, chosen, cache)
             assert opened.texts
             start = time.process_time()
-            found = Counter(finding.rule for finding in crosspage.run(opened).findings)
+            found = Counter(finding.rule for finding in crosspage.check(opened).findings)
             seconds.append(time.process_time() - start)
     cold, warm = seconds
     return f"{shape:9}{pages:>8,}{cold:>9.2f}{cold / pages * 1000:>11.2f}{warm:>9.3f}{found['duplicate']:>12,}"
