@@ -15,7 +15,7 @@ from prefect.input import RunInput, create_flow_run_input, read_flow_run_input
 from prefect.logging import get_run_logger
 from pydantic import Field, create_model
 
-from memory_hygiene.changes.propose import sweeping
+from memory_hygiene.changes.propose import mass_archive_warnings
 from memory_hygiene.core.model import Proposal, Report
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.flows.ending import title
@@ -60,7 +60,7 @@ def suspend(report: Report, artifact: str, settings: Settings) -> None:
     boxes: dict[str, Any] = {f"{_FIELD}{each.id}": _box(number, each, name) for number, each in enumerate(shown, 1)}
     form = create_model("Approval", __base__=RunInput, **boxes)
     problems = unusable(report.roots)
-    mass_archives = sweeping(report.proposals, {root.path: root.entries or 0 for root in report.roots})
+    mass_archives = mass_archive_warnings(report.proposals, {root.path: root.entries or 0 for root in report.roots})
     warnings = "".join(f"\n\n**{markdown.prose(line)}**" for line in (*problems, *mass_archives))
     # The link is relative to the run's page, so that it stays in whichever UI is open.
     description = (

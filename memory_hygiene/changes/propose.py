@@ -182,9 +182,6 @@ def mass_archive_warnings(proposals: Iterable[Proposal], sizes: Mapping[Path, in
     )
 
 
-sweeping = mass_archive_warnings  # the name that `cli.review` imports
-
-
 def _hard_links(edits: Iterable[Edit]) -> str:
     names = sorted({edit.path.name for edit in edits if has_hard_links(edit.path)})
     return f" (the other hard links to {' and '.join(names)} will keep the old text)" if names else ""

@@ -6,7 +6,7 @@ its evidence changes. Without a terminal, the proposals are only listed: approve
 
 from argparse import ArgumentParser, Namespace
 
-from memory_hygiene.changes.propose import sweeping
+from memory_hygiene.changes.propose import mass_archive_warnings
 from memory_hygiene.cli import options, output, prefect_session, prompts
 from memory_hygiene.core import settings as configuration
 from memory_hygiene.core.model import SEVERITIES, Report
@@ -24,7 +24,7 @@ def execute(given: Namespace) -> int:
     proposals = sorted(
         (each for plan in plans for each in plan.proposals), key=lambda each: SEVERITIES.index(each.severity)
     )
-    warnings = sweeping(proposals, {root.path: root.entries or 0 for root in roots})
+    warnings = mass_archive_warnings(proposals, {root.path: root.entries or 0 for root in roots})
     for warning in warnings:
         output.say(warning)
     if proposals and prompts.is_interactive() and (ids := prompts.walk(proposals, roots, settings)):

@@ -23,7 +23,7 @@ from memory_hygiene.pipeline.report import Concluded, assemble
 from memory_hygiene.pipeline.scan import scan
 from memory_hygiene.pipeline.verdicts import conclude
 from memory_hygiene.repo.git import Checkout, checkout_of, git, refusal_of
-from memory_hygiene.reports.summary import NARROWED, plural
+from memory_hygiene.reports.summary import plural
 
 _OF_A_WHOLE_FILE = {"unreadable", "index-overflow", "over-size"}
 _OF_A_LINK = {"index-dead-link", "link-dangling"}
@@ -53,7 +53,7 @@ def scan_since(paths: Sequence[str], ref: str, settings: Settings, progress: Cal
     left_out = len([each for each in report.findings if each.severity != "note"])
     left_out -= len([each for each in narrowed.findings if each.severity != "note"])
     remark = (
-        f"{NARROWED} {ref} cause is shown. {plural(len(report.entries), 'page was', 'pages were')} "
+        f"Only what the changes since {ref} cause is shown. {plural(len(report.entries), 'page was', 'pages were')} "
         f"checked; {plural(left_out, 'other finding is', 'other findings are')} left out."
     )
     # Confirming or archiving a page for its age has no finding behind it, and so no cause in the change.

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from memory_hygiene.core.model import Archive, Counts, Entry, Finding, Report, Root, Severity
 
-NARROWED = "Only what the changes since"
 ALL_FRESH = "memory-hygiene: all fresh"
 # Control characters, the marks that reorder text, and bytes of a file name that are not UTF-8.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
