@@ -4,7 +4,9 @@ The displaced file is never overwritten: it is kept under a hidden name, and loo
 """
 
 import os
+import signal
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,6 +17,7 @@ from memory_hygiene.core.errors import Refused, Unreadable
 from memory_hygiene.text.encoding import read_bytes
 
 _ROUNDS = 50
+_PATIENCE = 2.0  # seconds
 
 
 def current(path: Path) -> bytes | None:
@@ -25,6 +28,28 @@ def current(path: Path) -> bytes | None:
         if os.path.lexists(path):
             raise Refused(f"{path} cannot be read: {error}") from error
         return None
+
+
+def displaced(spare: Path) -> bytes | None:
+    """Whoever opened the page before the swap still writes to this file, so it is read once they have closed it."""
+    deadline = time.monotonic() + _PATIENCE
+    while _is_open_for_writing(spare) and time.monotonic() < deadline:
+        time.sleep(0.005)
+    return current(spare)
+
+
+def _is_open_for_writing(path: Path) -> bool:
+    """False where the system cannot tell. Linux refuses a read lease on such a file."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError), open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)  # a broken lease would otherwise end this process
+            try:
+                fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+            except BlockingIOError:
+                return True
+    return False
 
 
 def stage(spare: Path, data: bytes, like: Path, mode: int | None, mtime_ns: int | None) -> None:
@@ -79,7 +104,7 @@ def fold_in(path: Path, base: bytes | None, other: bytes | None, spare: Path, *,
             stage(spare, merged, path, None if now is None else os.stat(path).st_mode & 0o7777, None)
         swap(spare, path)
         disk.sync_folder(path.parent)
-        base, other, other_wins = now, current(spare), True
+        base, other, other_wins = now, displaced(spare), True
         discard(spare)
     raise Refused(f"{path} keeps changing")
 

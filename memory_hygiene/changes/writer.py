@@ -234,7 +234,7 @@ def _settle(state_dir: Path, record: Record, copies: dict[str, bytes] | None = N
                 swap.discard(leftover)
             if copies and record.state == "staged":
                 _take_back(step, spare, copies)
-            elif copies and (displaced := swap.current(spare)) is not None:
+            elif copies and (displaced := swap.displaced(spare)) is not None:
                 swap.fold_in(step.path, copies.get(step.before), displaced, scratch, other_wins=True)
             swap.discard(spare)
     if record.state != "done":
@@ -249,13 +249,13 @@ def _settle(state_dir: Path, record: Record, copies: dict[str, bytes] | None = N
 
 
 def _take_back(step: Step, spare: Path, copies: dict[str, bytes]) -> None:
-    held, written, scratch = swap.current(spare), copies.get(step.after), swap.beside(spare, "new")
+    held, written, scratch = swap.displaced(spare), copies.get(step.after), swap.beside(spare, "new")
     if held == written:
         return  # never swapped, or already swapped back
     if swap.current(step.path) == written and (held is not None or not step.before):
         # Swapping back needs no room, and keeps the old file's mode and time.
         swap.swap(spare, step.path)
-        swap.fold_in(step.path, written, swap.current(spare), scratch, other_wins=True)
+        swap.fold_in(step.path, written, swap.displaced(spare), scratch, other_wins=True)
         return
     before = copies.get(step.before)
     if not swap.fold_in(step.path, written, before, scratch, other_wins=False):

@@ -1,6 +1,7 @@
 import stat
 import sys
 import threading
+import time
 from dataclasses import replace
 
 import pytest
@@ -139,6 +140,27 @@ def test_an_agent_that_writes_at_the_worst_moment_loses_nothing(project, offer, 
         "- [new](new.md)",
     ]
     assert ("\n1\n" in now["a.md"]) == (proposals[0].id not in applied.refused)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells who has a file open")
+def test_a_line_written_through_a_file_opened_before_the_swap_is_kept(project, offer):
+    project.page("a.md", "A page")
+    proposal, report, index = offer("a.md"), project.scan(), project.memory / "MEMORY.md"
+
+    def agent(file, inode):
+        with file:
+            for _ in range(1000):
+                if index.stat().st_ino != inode:
+                    break
+                time.sleep(0.005)
+            time.sleep(0.2)
+            file.write("- late\n")
+
+    slow = threading.Thread(target=agent, args=(index.open("a", encoding="utf-8"), index.stat().st_ino))
+    slow.start()
+    assert not approve(project, report, [proposal]).refused
+    slow.join()
+    assert index.read_text() == "- late\n"
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="an open file cannot be replaced there")
