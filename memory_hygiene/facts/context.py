@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 
 from memory_hygiene.core.model import Edit, Fact, Proof
 from memory_hygiene.facts.record import PageRecord
+from memory_hygiene.repo.contents import Contents, File
 from memory_hygiene.repo.history import Change
 from memory_hygiene.repo.log import Commit
 from memory_hygiene.repo.repository import Repository
@@ -41,6 +42,7 @@ class Result(NamedTuple):
     fix: str = REWRITE
     commit: Commit | None = None
     uncommitted: bool = False
+    contradicted: bool = False  # with no commit to blame, it counts only where the page plainly offers it as so
     doubt: str = ""  # why it may not be false after all; it is added to the evidence
     minor: bool = False  # worth only a note
     facts: Sequence[Fact] = ()  # those that it is about, if not all that were checked
@@ -54,6 +56,11 @@ def uncommitted(rule: str, observed: str) -> Result:
     return Result("false", observed, rule, evidence, fix, uncommitted=True)
 
 
+def contradicted(rule: str, observed: str, evidence: str) -> Result:
+    """The second kind of proof: the subject is found, without doubt, and differs."""
+    return Result("false", observed, rule, evidence, "Rewrite the line.", contradicted=True)
+
+
 class CheckContext:
     """`branch` is the ref to check at; empty for the work tree."""
 
@@ -61,6 +68,7 @@ class CheckContext:
         self.statements, self.page, self.record, self.around = statements, statements.page, record, around
         self.branch = branch
         self.skipped: list[str] = []  # what a check could not look at, for the report
+        self._written_in: dict[int, str] = {}
 
     @cached_property
     def repo(self) -> Repository:
@@ -70,6 +78,18 @@ class CheckContext:
     @cached_property
     def revision(self) -> Revision:
         return self.repo.at(self.branch)
+
+    @cached_property
+    def contents(self) -> Contents:
+        return self.revision.contents
+
+    def file(self, path: str) -> File:
+        """As the revision has it."""
+        return File(path, self.revision.blob(path) if self.revision.paths.is_file(path) else "")
+
+    def place(self, path: str, line: int = 0) -> str:
+        """As in "see src/a.py:12"."""
+        return f"see {_masked(path.removeprefix(self.prefix))}" + f":{line}" * bool(line)
 
     @cached_property
     def prefix(self) -> str:
@@ -156,6 +176,11 @@ class CheckContext:
 
     def written_in(self, fact: Fact) -> str:
         """The commit that the writer of the fact's line had before them. Empty where the history does not reach it."""
+        if fact.line not in self._written_in:
+            self._written_in[fact.line] = self._origin(fact)
+        return self._written_in[fact.line]
+
+    def _origin(self, fact: Fact) -> str:
         line, history = self.page.lines[fact.line - 1].strip(), self.revision.history
         origin, versions = None, self.versions
         while versions and self.says(versions[-1], line):

@@ -8,8 +8,10 @@ from memory_hygiene.core import rules
 from memory_hygiene.core.model import Archive, Fact, Finding, Repair, Severity
 from memory_hygiene.facts.context import SUBJECT, CheckContext, Result
 from memory_hygiene.repo.log import Commit
+from memory_hygiene.statements import mood
 from memory_hygiene.statements.tense.odds import Odds
 from memory_hygiene.statements.tokens import bare_name, is_plain_word
+from memory_hygiene.text import secrets
 
 # before: the page said so when the commit reached it. after: git shows that it said so only later.
 Written = Literal["before", "after", "unknown"]
@@ -39,6 +41,8 @@ def judge(facts: Sequence[Fact], result: Result, context: CheckContext, others: 
     elif result.status == "false" and result.commit:
         fact, unclear = _blamed(facts, result.commit, context, others) or (None, "")
         doubt = unclear or doubt
+    elif result.contradicted:
+        fact = _offered(facts, context)
     if fact is None:
         return Judged(result, None)
     severity: Severity = (
@@ -52,7 +56,7 @@ def judge(facts: Sequence[Fact], result: Result, context: CheckContext, others: 
         context.page.path,
         fact.line,
         fact.subject,
-        result.observed.replace(SUBJECT, fact.subject),
+        secrets.mask(result.observed).replace(SUBJECT, fact.subject),
         result.evidence + (f"; {doubt}" if doubt else ""),
         result.fix,
         result.commit.sha if result.commit else "",
@@ -119,6 +123,16 @@ def _blamed(
         return fact, f"it may have moved into a submodule such as {module}"
     signs = f" ({odds.against})" if odds.against else ""
     return fact, "" if is_clear else f"the line may be meant as history{signs}"
+
+
+def _offered(facts: Sequence[Fact], context: CheckContext) -> Fact | None:
+    """Nothing shows that these ever held, so any sign of a plan, an example or a record leaves them open."""
+    statements = context.statements
+    plain = [each for each in facts if not statements.past(each) and not mood.is_supposed(statements, each.start)]
+    if not plain or any(statements.reader.read(each.start, each.end).removed for each in facts):
+        return None
+    odds, fact = _clearest(plain, context)
+    return fact if odds.current >= _NEEDED["after"] + _raised(fact, context) else None
 
 
 def written(fact: Fact, commit: Commit, context: CheckContext) -> Written:

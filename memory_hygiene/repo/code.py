@@ -1,17 +1,16 @@
 """The names in a revision's code. An index of words points to the few files that are worth parsing."""
 
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cached_property
 
 from memory_hygiene.core.cache import Cache
-from memory_hygiene.core.errors import Unreadable
 from memory_hygiene.core.memo import Source
-from memory_hygiene.repo import definitions, word_index
+from memory_hygiene.repo import word_index
+from memory_hygiene.repo.contents import Contents, File
 from memory_hygiene.repo.definitions import Definition
 from memory_hygiene.repo.tree import Tree
 from memory_hygiene.repo.word_index import WordIndex
-from memory_hygiene.text import filenames, secrets
-from memory_hygiene.text.encoding import decode
+from memory_hygiene.text import filenames
 
 LARGEST_SETTINGS = 100_000  # bytes; a larger file that is not source holds data
 _MOST_PARSED = 200  # files, for one name
@@ -42,24 +41,13 @@ class Code(Source):
 
     def definitions(self, path: str) -> tuple[Definition, ...] | None:
         """None where that is unknown: there is no grammar for the file, or it cannot be read or parsed."""
-        if path not in self._blobs or not (language := definitions.language_of(path)):
-            return None
-        parsed = self._cache.memo("definitions", f"{self._blobs[path]} {language}", "", partial(self._parse, path))
-        return parsed[0] if parsed else None
+        file = File(path, self._blobs.get(path, ""))
+        return Contents.of(self._tree.clone, self._cache).definitions(file) if file.blob else None
 
     def defining(self, name: str) -> list[tuple[str, Definition]]:
         """Each definition of the name, with its file."""
         files = [path for path in self.files_with(name) if not filenames.is_foreign(path)][:_MOST_PARSED]
         return [(path, each) for path in files for each in self.definitions(path) or () if each.name == name]
-
-    def _parse(self, path: str) -> list[tuple[Definition, ...] | None] | None:
-        """None, which is not kept, where this clone lacks the file."""
-        for _, data in self._tree.contents({path: self._blobs[path]}):
-            try:
-                return [definitions.parse(path, secrets.mask(decode(data).text))]
-            except Unreadable:
-                return [None]
-        return None
 
     def _holders(self, name: str, in_comment_lines: bool = False) -> Iterator[str]:
         keys = (key for index in self._indexes for key in index.holders(name, in_comment_lines))

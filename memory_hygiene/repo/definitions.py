@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import tree_sitter
     from ast_grep_py import SgNode
 
-__all__ = ["Definition", "language_of", "parse"]
+__all__ = ["Definition", "is_written_by_hand", "language_of", "parse"]
 
 MAX_CHARACTERS = 1_000_000
 MAX_MEAN_LINE = 500
@@ -54,9 +54,7 @@ def parse(path: str, text: str) -> tuple[Definition, ...] | None:
     One that has a syntax error on its lines has no parameters, value or members.
     """
     language = language_of(path)
-    if not language or len(text) > MAX_CHARACTERS or len(text) > MAX_MEAN_LINE * (text.count("\n") + 10):
-        return None
-    if GENERATED_NAME.search(path) or GENERATED_NOTE.search(text[:1000]) or _too_deep(language, text):
+    if not language or not is_written_by_hand(path, text) or _too_deep(language, text):
         return None
     source = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\0", "?").encode(errors="replace") + b"\n"
     try:
@@ -71,6 +69,12 @@ def parse(path: str, text: str) -> tuple[Definition, ...] | None:
     except RecursionError:
         return None
     return reader.definitions(source.rstrip().count(b"\n") + 1)
+
+
+def is_written_by_hand(path: str, text: str) -> bool:
+    if len(text) > MAX_CHARACTERS or len(text) > MAX_MEAN_LINE * (text.count("\n") + 10):
+        return False
+    return not (GENERATED_NAME.search(path) or GENERATED_NOTE.search(text[:1000]))
 
 
 def _too_deep(language: str, text: str) -> bool:

@@ -16,6 +16,7 @@ from memory_hygiene.repo.paths import Paths
 from memory_hygiene.repo.removed_names import RemovedNames
 
 ALWAYS, AT_MOST = 300, 5000  # commits that are searched for a removed name
+_STEPS_BACK = (2, 3, 5, 9, 17)  # versions of a file
 
 
 class Change(NamedTuple):
@@ -63,6 +64,25 @@ class History(Source):
             return None
         then = max((Change(commits[number], blob) for number, _, blob in seen), default=None)
         return Later(len(unseen), max(commits[number] for number, _, _ in unseen), then)
+
+    def near(self, path: str, base: str, earlier: bool = False) -> tuple[str, ...]:
+        """The file's blob in `base`; then its next, as pages are written before their work is committed.
+
+        With `earlier`, a few from before follow.
+        """
+        commits, has = self._log.commits, self._ancestry(base)
+        rows = sorted(self._log.changes.get(path, ()), key=lambda row: commits[row[0]])
+        seen = [blob for number, _, blob in rows if has(number)]
+        following = [blob for number, _, blob in rows if not has(number)][:1]
+        before = [seen[-back] for back in _STEPS_BACK if earlier and back <= len(seen)]
+        return tuple(filter(None, dict.fromkeys((*seen[-1:], *following, *before))))
+
+    def files_in(self, folder: str, base: str) -> list[str]:
+        """All below a folder, or the top, in the commit `base`."""
+        commits, has = self._log.commits, self._ancestry(base)
+        paths = self.paths.below(folder) if folder else self.paths.all()
+        rows = ((path, [row for row in self._log.changes[path] if has(row[0])]) for path in paths)
+        return [path for path, own in rows if own and max(own, key=lambda row: commits[row[0]])[2]]
 
     def has(self, sha: str, base: str = "") -> bool:
         """Whether a commit is in the history of `base`, or else of this revision."""

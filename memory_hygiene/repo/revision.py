@@ -11,6 +11,7 @@ from memory_hygiene.core.memo import Source
 from memory_hygiene.repo import log
 from memory_hygiene.repo.clone import LARGEST, Clone
 from memory_hygiene.repo.code import LARGEST_SETTINGS, Code
+from memory_hygiene.repo.contents import Contents
 from memory_hygiene.repo.git import GitError, git, refusal_of
 from memory_hygiene.repo.history import History
 from memory_hygiene.repo.log import SUBMODULE, Commit
@@ -66,6 +67,10 @@ class Revision(Source):
         now = self._tree.blobs(stored)
         changed = {path: blob for path, blob in stored.items() if blob != now[path] and not self.is_too_large(path)}
         return Code(self._tree, changed, self._cache)
+
+    @cached_property
+    def contents(self) -> Contents:
+        return Contents.of(self._clone, self._cache)
 
     @cached_property
     def manifests(self) -> Manifests:

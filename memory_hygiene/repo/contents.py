@@ -1,0 +1,77 @@
+"""What one version of a file holds. A blob's id names its bytes, so no answer here ever changes."""
+
+from functools import lru_cache, partial
+from typing import NamedTuple, Self
+
+from memory_hygiene.core.cache import Cache
+from memory_hygiene.core.errors import Unreadable
+from memory_hygiene.core.memo import Source
+from memory_hygiene.repo import definitions
+from memory_hygiene.repo.blobs import blob_ids
+from memory_hygiene.repo.clone import Clone
+from memory_hygiene.repo.definitions import Definition
+from memory_hygiene.repo.log import SUBMODULE
+from memory_hygiene.repo.objects import Objects
+from memory_hygiene.text import comments, secrets
+from memory_hygiene.text.encoding import decode
+
+_KEPT = 400  # files
+
+
+class File(NamedTuple):
+    path: str
+    blob: str
+
+
+class Contents(Source):
+    """Each answer is None where the file is missing, binary, huge, minified or generated."""
+
+    changes = "never"
+
+    def __init__(self, clone: Clone, cache: Cache) -> None:
+        self._clone, self._cache, self._objects = clone, cache, Objects.of(clone.top, cache)
+        self._text, self._code = lru_cache(_KEPT)(self._read), lru_cache(_KEPT)(self._uncommented)
+        self._definitions = lru_cache(_KEPT)(self._defined)
+
+    @classmethod
+    def of(cls, clone: Clone, cache: Cache) -> Self:
+        return cache.shared(("contents", clone), lambda: cls(clone, cache))
+
+    def text(self, file: File) -> str | None:
+        """Not masked: mask whatever is shown of it."""
+        return self._text(file)
+
+    def code(self, file: File) -> str | None:
+        """The text without its comments and docstrings."""
+        return self._code(file)
+
+    def definitions(self, file: File) -> tuple[Definition, ...] | None:
+        """Masked. Also None where there is no grammar for the file, or it does not parse."""
+        return self._definitions(file)
+
+    def _read(self, file: File) -> str | None:
+        if file.blob in ("", SUBMODULE):
+            return None
+        data = self._objects.read(file.blob)
+        if data is None and (on_disk := self._clone.read(file.path)) is not None:
+            data = on_disk if file.blob in blob_ids(on_disk, file.blob) else None
+        try:
+            text = None if data is None else decode(data).text
+        except Unreadable:
+            return None
+        return text if text is not None and definitions.is_written_by_hand(file.path, text) else None
+
+    def _uncommented(self, file: File) -> str | None:
+        text = self._text(file)
+        return text and comments.removed(file.path, text)
+
+    def _defined(self, file: File) -> tuple[Definition, ...] | None:
+        if not (language := definitions.language_of(file.path)):
+            return None
+        parsed = self._cache.memo("definitions", f"{file.blob} {language}", "", partial(self._parse, file))
+        return parsed[0] if parsed else None
+
+    def _parse(self, file: File) -> list[tuple[Definition, ...] | None] | None:
+        """None, which is not kept, where this clone lacks the file."""
+        text = self._text(file)
+        return None if text is None else [definitions.parse(file.path, secrets.mask(text))]

@@ -1,0 +1,34 @@
+"""Takes the comments out of source text, by its marks alone. Parsing would take a hundred times as long."""
+
+import re
+
+from memory_hygiene.text import filenames
+
+_STRING = r"""("(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
+_BLOCK = r"/(?<![\w*/.]/)\*.*?\*/"
+_SLASHES = rf"{_STRING}|/(?<![:\\]/)/[^\n]*+|{_BLOCK}"
+_HASH = r"#(?<!\S#)(?![{\[])[^\n]*+"
+_MARKUP = r"<!--.*?-->"
+_DOCSTRING = r"""(?:\A|\n)[ \t]*+r?(?:"{3}.*?"{3}|'{3}.*?'{3})"""
+_LONG_STRING = r"""("{3}.*?"{3}|'{3}.*?'{3}|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
+_PATTERNS = {
+    ending: pattern
+    for endings, pattern in {
+        "js jsx mjs cjs ts tsx mts cts go rs java kt kts scala groovy gradle swift m mm c h cc cpp cxx hpp hh cs dart "
+        "zig sol proto prisma jsonc json5 css scss less xcconfig": _SLASHES,
+        "vue svelte astro html htm razor cshtml": f"{_SLASHES}|{_MARKUP}",
+        "php tf": f"{_SLASHES}|{_HASH}",
+        "py pyi pyx": f"{_DOCSTRING}|{_LONG_STRING}|{_HASH}",
+        "rb rake sh bash zsh fish ps1 pl pm ex exs r jl nim gd yaml yml toml ini cfg conf env properties mk cmake "
+        "graphql gql example sample": f"{_STRING}|{_HASH}",
+        "sql lua hs": rf"{_STRING}|--[^\n]*+|{_BLOCK}",
+        "xml csproj props plist xaml": f"{_STRING}|{_MARKUP}",
+    }.items()
+    for ending in endings.split()
+}
+
+
+def removed(path: str, text: str) -> str:
+    """Unchanged where the file's marks are not known."""
+    pattern = _PATTERNS.get(filenames.extension(path) or "sh")
+    return "".join(filter(None, re.split(pattern, text, flags=re.S))) if pattern else text
