@@ -93,6 +93,7 @@ class Fact:
     stated: str = ""  # what the page says about it: a version, a status, a date, a line range
     stated_at: tuple[int, int] | None = None  # where the page says that, if one word could replace it
     doubt: str = ""  # why the page may mean something else; the fact then earns a warning at most, and no repair
+    form: str = ""  # how it stands, where that is less plain than backticks of its own: "plain", "inner", "fence", ...
 
 
 @dataclass(frozen=True)
@@ -161,7 +162,7 @@ class Finding:
 class Proof(NamedTuple):
     """Words of a page that a check proved, as offsets into `Page.text`."""
 
-    kind: Literal["place", "version", "status", "release"]
+    kind: Literal["place", "definition", "value", "version", "status", "release"]
     start: int
     end: int
 

@@ -14,7 +14,9 @@ from memory_hygiene.statements.page import Statements
 
 def facts(memory: Memory, page: Page, *kinds: str) -> list[Fact]:
     statements = Statements(page, journal=memory.layout.is_journal(page))
-    found = (statements.current(own) for _, own in examine.read(statements) if own[0].kind in kinds)
+    found = (
+        statements.current(own) for kind, own in examine.read(statements) if own[0].kind in kinds and not kind.is_second
+    )
     return [*filter(None, found)]
 
 

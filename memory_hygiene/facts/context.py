@@ -4,10 +4,10 @@ import os
 import posixpath
 import re
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar, cast
 
 from memory_hygiene.core.model import Edit, Fact, Proof
 from memory_hygiene.facts.record import PageRecord
@@ -24,8 +24,12 @@ from memory_hygiene.text import dates, filenames, secrets
 SUBJECT = "\0"  # no page or path can hold it
 REWRITE = "Read the commit, then rewrite the line."
 _DAY = 86_400
+# How far before a page was begun a removal is looked for. Outside git, a line may be far older than its first date.
+BEFORE_FIRST_COMMIT, _BEFORE_FIRST_DATE = 30 * _DAY, 365 * _DAY
 _MOST_PLACED = 20  # facts whose package is looked for
 _MOST_SOURCES = 500  # pages that a line may have come from
+
+T = TypeVar("T")
 
 
 class Result(NamedTuple):
@@ -43,6 +47,7 @@ class Result(NamedTuple):
     commit: Commit | None = None
     uncommitted: bool = False
     contradicted: bool = False  # with no commit to blame, it counts only where the page plainly offers it as so
+    of_absence: bool = False  # the page says that the subject is not there, which is no cue of the past here
     doubt: str = ""  # why it may not be false after all; it is added to the evidence
     minor: bool = False  # worth only a note
     facts: Sequence[Fact] = ()  # those that it is about, if not all that were checked
@@ -69,6 +74,7 @@ class CheckContext:
         self.branch = branch
         self.skipped: list[str] = []  # what a check could not look at, for the report
         self._written_in: dict[int, str] = {}
+        self._done: dict[Hashable, object] = {}
 
     @cached_property
     def repo(self) -> Repository:
@@ -191,6 +197,22 @@ class CheckContext:
         if origin is None:
             return history.tip_at(self.written_at(fact))
         return "" if history.is_cut_off(origin.sha) else origin.sha
+
+    def name_removal(self, name: str, fact: Fact, folder: str = "") -> tuple[Commit, str] | None:
+        """The last commit, since about when the page was begun, that took a line that defined the name."""
+        return self.revision.history.name_removal(name, self.searched_since(fact), folder)
+
+    def searched_since(self, fact: Fact) -> float:
+        if not self.versions:
+            return self.written_at(fact) - _BEFORE_FIRST_DATE
+        # Pages are renamed and merged, so a line may be as old as the memory.
+        return min(self.revision.history.first_page_time(), self.versions[0].commit.time) - BEFORE_FIRST_COMMIT
+
+    def once(self, work: Callable[..., T], *arguments: Hashable) -> T:
+        """For what several facts of the page share. `work` gets this context first."""
+        if (key := (work, arguments)) not in self._done:
+            self._done[key] = work(self, *arguments)
+        return cast(T, self._done[key])
 
     def earlier_home(self, line: str, arrival: Commit, before: Commit) -> list[Change]:
         """Pages are renamed, split and merged: the earlier versions of one that the same commit took the line from."""

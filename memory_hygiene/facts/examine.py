@@ -27,8 +27,9 @@ def read(statements: Statements) -> list[tuple[Kind, list[Fact]]]:
     taken = set()
     for kind in KINDS:
         for fact in sorted(kind.read(statements), key=lambda fact: fact.start):
-            if (fact.start, fact.end) not in taken and not (kind.needs_project and MASK in fact.subject):
-                taken.add((fact.start, fact.end))
+            is_free = kind.is_second or (fact.start, fact.end) not in taken
+            if is_free and not (kind.needs_project and MASK in fact.subject):
+                taken.update([(fact.start, fact.end)] * (not kind.is_second and not fact.form))
                 groups.setdefault((kind, kind.key(fact)), []).append(fact)
     return sorted(((kind, facts) for (kind, _), facts in groups.items()), key=lambda group: group[1][0].start)
 
@@ -36,19 +37,25 @@ def read(statements: Statements) -> list[tuple[Kind, list[Fact]]]:
 def examine(page: Page, record: PageRecord, around: Surroundings) -> Results:
     statements, repo = Statements(page, journal=record.journal, condition=record.condition), around.repo
     groups, checked = read(statements), Checked()
-    every = [fact for _, facts in groups for fact in facts]
+    every = [fact for kind, facts in groups for fact in facts if not kind.is_second]
     here = CheckContext(statements, record, around)
     branch = repo.default_branch if repo and record.shared and groups else ""
     default = CheckContext(statements, record, around, branch) if branch else None
-    for kind, facts in groups:
+    reported = set[int]()
+    for kind, facts in sorted(groups, key=lambda group: KINDS.index(group[0]) * group[0].is_second):
+        if kind.is_second and reported and not (facts := _unreported(facts, reported)):
+            continue
         judged = _judged(kind, facts, here, every) if repo or not kind.needs_project else None
         if default and ((theirs := _judged(kind, facts, default, every)) or judged):
             neither = Judged(Result("unknown", f"`{SUBJECT}` is not in the project"), None)
             judged = severity.across_branches(judged or neither, theirs or neither, default)
         if judged:
             checked.append((facts, judged))
+            if judged.finding and judged.result.status == "false":
+                reported.update(each.start for each in facts)
+    checked.sort(key=lambda each: each[0][0].start)
     findings = tuple(judged.finding for _, judged in checked if judged.finding)
-    cited = (fact for kind, facts in groups for fact in facts if kind.needs_project and fact.kind != "version")
+    cited = (fact for kind, facts in groups for fact in facts if kind.needs_project and _is_cited(kind, fact))
     outcomes, skipped = [*_outcomes(checked, here)], here.skipped
     if not repo and statements.current(cited):
         folder = record.project
@@ -58,6 +65,15 @@ def examine(page: Page, record: PageRecord, around: Surroundings) -> Results:
     elif repo and any(kind.needs_project for kind, _ in groups) and (problem := here.revision.history_problem):
         skipped += [f"{repo.project} {problem}: what its history cannot show is unknown"] * any(_current(checked, here))
     return Results(findings, tuple(outcomes), tuple(dict.fromkeys(skipped)))
+
+
+def _unreported(facts: list[Fact], reported: set[int]) -> list[Fact]:
+    return [each for each in facts if reported.isdisjoint(range(each.start, each.end))]
+
+
+def _is_cited(kind: Kind, fact: Fact) -> bool:
+    """Whether it is plainly about code, as any word before a number or with a capital inside is not."""
+    return not (kind.is_second or fact.form or fact.kind == "version")
 
 
 def _judged(kind: Kind, facts: list[Fact], context: CheckContext, every: Sequence[Fact]) -> Judged | None:
@@ -75,7 +91,7 @@ def _outcomes(checked: Checked, context: CheckContext) -> Iterator[Outcome]:
     code = [each for each in checked if each[0][0].kind in _CODE]
     if any(_is_gone(judged) for _, judged in code):
         gone = [(f"`{fact.subject}`", _is_gone(judged)) for fact, judged in _current(code, context)]
-        if gone and all(is_gone for _, is_gone in gone):
+        if gone and all(is_gone for _, is_gone in gone) and any(not each.form for own, _ in code for each in own):
             yield Outcome(
                 path, "all-gone", f"all the code that it cites is gone: {_listed([each for each, _ in gone])}"
             )

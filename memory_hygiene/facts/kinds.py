@@ -5,8 +5,27 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from memory_hygiene.core.model import Fact
-from memory_hygiene.facts import conditions, dates, paths, refs, scripts, symbols, versions
+from memory_hygiene.facts import (
+    absences,
+    conditions,
+    counts,
+    dates,
+    drawings,
+    locations,
+    members,
+    paths,
+    patterns,
+    quotes,
+    refs,
+    scripts,
+    sections,
+    signatures,
+    symbols,
+    values,
+    versions,
+)
 from memory_hygiene.facts.context import CheckContext, Result
+from memory_hygiene.statements import names, places, quantities
 from memory_hygiene.statements.page import Statements
 
 
@@ -16,15 +35,28 @@ class Kind(NamedTuple):
     check: Callable[[list[Fact], CheckContext], Result | None]
     key: Callable[[Fact], Hashable] = lambda fact: fact.target.rstrip("/")
     needs_project: bool = True
+    # It checks what is said of a name, which another kind looks up, and is silent where that kind has an error.
+    is_second: bool = False
 
 
+_START, _SAID = attrgetter("start"), attrgetter("target", "stated")
 # Where two kinds read the very same words, the first has them.
 KINDS = (
     Kind(refs.read, refs.check, attrgetter("kind", "target")),
     Kind(versions.read, versions.check, attrgetter("target", "stated")),
-    Kind(paths.read, paths.check),
-    Kind(symbols.read, symbols.check),
+    Kind(places.read, paths.check),
+    Kind(names.read, symbols.check),
     Kind(scripts.read, scripts.check, attrgetter("target", "stated")),
+    Kind(drawings.read, drawings.check, _START, is_second=True),
+    Kind(patterns.read, patterns.check, _SAID, is_second=True),
+    Kind(sections.read, sections.check, _SAID, is_second=True),
+    Kind(locations.read, locations.check, attrgetter("target", "stated", "form"), is_second=True),
+    Kind(absences.read, absences.check, _SAID, is_second=True),
+    Kind(quantities.read, values.check, values.key, is_second=True),
+    Kind(signatures.read, signatures.check, _SAID, is_second=True),
+    Kind(members.read, members.check, attrgetter("start", "target"), is_second=True),
+    Kind(counts.read, counts.check, _START, is_second=True),
+    Kind(quotes.read, quotes.check, quotes.key, is_second=True),
     Kind(conditions.read, conditions.check, needs_project=False),
     Kind(dates.read, dates.check, dates.key, needs_project=False),
 )

@@ -4,13 +4,14 @@
 """
 
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from memory_hygiene.core.model import Fact
 from memory_hygiene.facts.context import CheckContext, Result, uncommitted
 from memory_hygiene.repo.contents import File
 
 Holds = Callable[[File], object]
+_MOST = 20  # paths whose history is read
 
 
 def seen(fact: Fact, path: str, context: CheckContext, *, earlier: bool = False) -> list[File]:
@@ -33,3 +34,15 @@ def broken(rule: str, observed: str, then: File, holds: Holds, context: CheckCon
         return uncommitted(rule, observed)
     commit = later[at].commit
     return Result("false", observed, rule, context.proof("changed", commit, then.path), commit=commit)
+
+
+def added(rule: str, observed: str, paths: Sequence[str], context: CheckContext) -> Result:
+    """For a fact that ended when these files or folders came, or went."""
+    history, now = context.revision.history, context.revision.paths
+    commits = ((history.first_added(path) if now.has(path) else history.removal(path), path) for path in paths[:_MOST])
+    if not (known := [(commit, path) for commit, path in commits if commit]):
+        return uncommitted(rule, observed)
+    commit, path = max(known)
+    return Result(
+        "false", observed, rule, context.proof("added" if now.has(path) else "deleted", commit, path), commit=commit
+    )

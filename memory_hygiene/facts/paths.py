@@ -2,65 +2,33 @@
 
 import os
 import posixpath
-import re
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from urllib.parse import unquote
 
 from memory_hygiene.core.model import Fact, Splice
 from memory_hygiene.facts import anchors, severity
-from memory_hygiene.facts.context import REWRITE, SUBJECT, CheckContext, Result, serves, uncommitted
+from memory_hygiene.facts.context import REWRITE, SUBJECT, CheckContext, Result, contradicted, serves, uncommitted
 from memory_hygiene.pages.page import SUFFIXES
 from memory_hygiene.repo import routes
-from memory_hygiene.statements import tokens
-from memory_hygiene.statements.page import Statements
 from memory_hygiene.text import filenames, secrets
 
-_LINK = re.compile(r"\]\(<?([^\s()<>:]{1,400})>?\)")
-_BARE = re.compile(r"(?<![^\s(*\"'])[\w.][\w.-]{0,80}(?:/[\w.-]{1,80}){1,20}\.\w{1,10}(?::\d[\d-]*)?(?![\w/*{-]|\.\w)")
-_INTERPRETER = re.compile(r"(?:\$ )?(?:\./|(?:python3?|node|bash|sh|pytest|ruby|php|deno|bun|tsx|npx|uv|go|source) )")
-_ARGUMENT = r"(?<!\S)(?:\./)?[\w-][\w.-]{0,200}(?:/[\w.-]{1,200}){0,20}\.\w+(?!\S)"
 _MOST_NAMESAKES = 5
 _SAMPLES = (".example", ".sample")  # meant to be shared, though `.env*` ignores them
 _UNPROVEN = Result("unknown", f"`{SUBJECT}` is not in the repository now")
 
 
-def read(statements: Statements) -> Iterator[Fact]:
-    """`stated` is the line range."""
-    for start, code in statements.code:
-        if name := tokens.path(code):
-            yield statements.fact("path", start, start + len(code), *name)
-    for start, line in statements.commands:
-        argument = _INTERPRETER.match(line) and re.search(_ARGUMENT, line.partition(" #")[0])
-        if argument and filenames.is_source(argument[0]):
-            yield statements.fact(
-                "path", start + argument.start(), start + argument.end(), argument[0].removeprefix("./")
-            )
-    yield from (fact for fact in _in_prose(statements) if statements.is_told(fact.start))
-
-
-def _in_prose(statements: Statements) -> Iterator[Fact]:
-    """Links to files, and paths without backticks. Links between pages are checked across pages."""
-    plain, linked = statements.outline.plain, set()
-    for found in _LINK.finditer(plain):
-        linked.add(found.start(1))
-        name = tokens.path(unquote(found[1]))
-        if name and ("/" in name.target or filenames.extension(name.target) not in filenames.PROSE):
-            yield statements.fact("path", *found.span(1), *name)
-    end = 0
-    # Only the words that hold a slash are searched, which is many times quicker.
-    for word in re.finditer(r"/[^\s./]*+\.\S+", plain):
-        near, end = max(end, word.start() - 200), word.end()
-        for found in _BARE.finditer(plain, max(near, plain.rfind(" ", near, word.start())), end):
-            name = tokens.path(found[0])
-            is_known = name and found.start() not in linked and filenames.extension(name.target) in filenames.KNOWN
-            # "a.ts/b.ts" is a list, and "example.com/a.html" an address.
-            if name and is_known and not any("." in folder.lstrip(".") for folder in name.target.split("/")[:-1]):
-                yield statements.fact("path", *found.span(), *name)
-
-
 def check(facts: list[Fact], context: CheckContext) -> Result | None:
+    """A word without backticks or a known folder, such as "read/write" or "Node.js", counts once it is shown false."""
+    if cited := [each for each in facts if not each.form]:
+        return _check(cited, context)
+    revision, target = context.revision, facts[0].target
+    if revision.paths.locate(target, context.spellings(target)):
+        return Result("holds", f"`{SUBJECT}` exists")
+    result = _check(facts, context) if revision.history.paths.locate(target, context.spellings(target)) else None
+    return result if result and result.status == "false" else None
+
+
+def _check(facts: list[Fact], context: CheckContext) -> Result | None:
     revision, repo, target = context.revision, context.repo, facts[0].target
     spellings = context.spellings(target)
     found = revision.paths.locate(target, spellings)
@@ -76,7 +44,7 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
         return _route(facts, target.rstrip("/"), context)
     if gone and all(repo.is_memory(f"{path}/") for path in gone):
         return None
-    return _missing(facts, gone, context) if gone else _never_here(facts, context)
+    return missing(facts, gone, context) if gone else _never_here(facts, context)
 
 
 def _found_elsewhere(facts: list[Fact], found: list[str], once: list[str], context: CheckContext) -> Result | None:
@@ -87,7 +55,7 @@ def _found_elsewhere(facts: list[Fact], found: list[str], once: list[str], conte
     spelled = filter(revision.history.paths.has, spellings if "/" in target.strip("/") else ())
     nested = [path for path in spelled if found[0] not in spellings and revision.moved_to(path) in found]
     if nested and not _is_relative(facts, nested[0], context):
-        return _missing(facts, nested, context)
+        return missing(facts, nested, context)
     if own := [path for path in found if path.startswith(package)]:
         return anchors.check(facts, own, context)
     left = [path for path in once if path.startswith(package) and revision.moved_to(path) not in found]
@@ -95,7 +63,7 @@ def _found_elsewhere(facts: list[Fact], found: list[str], once: list[str], conte
     if near and not left:
         return anchors.check(facts, near, context)
     if left and not near:
-        return _missing(facts, left, context)
+        return missing(facts, left, context)
     return Result("unknown", f"`{SUBJECT}` is in the repository, but not in {package}")
 
 
@@ -130,15 +98,15 @@ def _route(facts: list[Fact], route: str, context: CheckContext) -> Result | Non
         return None
     if any(revision.mentions(path, route) for name in routes.REDIRECTING for path in paths.ending(name)):
         return None
-    return _missing(facts, once, context, follow=False)
+    return missing(facts, once, context, follow=False)
 
 
-def _missing(facts: list[Fact], once: list[str], context: CheckContext, *, follow: bool = True) -> Result | None:
+def missing(facts: list[Fact], once: list[str], context: CheckContext, *, follow: bool = True) -> Result | None:
     """`once` are the files or folders in history that the path can mean."""
     revision, history, target = context.revision, context.revision.history, facts[0].target
     if not context.statements.possibly_current(facts):
         return None
-    if any(_is_unlisted(each, context) for each in (*once, *context.spellings(target))):
+    if any(is_unlisted(each, context) for each in (*once, *context.spellings(target))):
         return _UNPROVEN
     committed = [*filter(revision.is_committed, once)]
     removals = [(commit, path) for path in once if (commit := history.removal(path))]
@@ -149,7 +117,7 @@ def _missing(facts: list[Fact], once: list[str], context: CheckContext, *, follo
     moved = {*map(revision.moved_to, meant)} if follow and len(meant) <= _MOST_NAMESAKES else set()
     new = moved.pop() if len(moved) == 1 else ""
     new = new if secrets.mask(new) == new else ""
-    shown, repair = new.removeprefix(context.prefix), partial(_rewritten, new, context) if new else None
+    shown, repair = new.removeprefix(context.prefix), partial(rewritten, new, context) if new else None
     observed = f"`{SUBJECT}` has moved to `{shown}`" if new else ""
     # A short path that only a sibling package had may never have meant that file.
     is_foreign = all(context.in_unnamed_sibling(each, context.package(facts)) for each in meant)
@@ -173,7 +141,7 @@ def _missing(facts: list[Fact], once: list[str], context: CheckContext, *, follo
     )
 
 
-def _is_unlisted(path: str, context: CheckContext) -> bool:
+def is_unlisted(path: str, context: CheckContext) -> bool:
     """Whether it may be there though the revision does not list it. A file of the checkout's is not on a branch."""
     on_disk = context.repo.disk.has(path) and not (context.branch and context.repo.at().paths.has(path))
     return on_disk or context.revision.in_submodule(path)
@@ -184,15 +152,36 @@ def _never_here(facts: list[Fact], context: CheckContext) -> Result | None:
     revision, target = context.revision, facts[0].target
     if filenames.extension(target) not in filenames.KNOWN and not (target.endswith("/") or target[0] in "~."):
         return None
+    if misplaced := _misplaced(target, context):
+        return misplaced
     unknown, problem = Result("unknown", f"`{SUBJECT}` is not among the project's files"), revision.history_problem
     if not problem or "/" not in target or target[0] in "/~" or not (fact := context.statements.current(facts)):
         return unknown
     is_ours = any(revision.paths.is_folder(base + target.partition("/")[0]) for base in ("", context.prefix))
     spellings = context.spellings(target)
-    if not is_ours or any(_is_unlisted(each, context) or context.repo.disk.is_ignored(each) for each in spellings):
+    if not is_ours or any(is_unlisted(each, context) or context.repo.disk.is_ignored(each) for each in spellings):
         return unknown
     evidence = f"{context.repo.project} {problem}, so nothing shows whether it was ever there"
     return unknown._replace(rule="path-gone", evidence=evidence, fix="Check the path.", facts=[fact])
+
+
+def _misplaced(target: str, context: CheckContext) -> Result | None:
+    """The project has one file of that name, in or beside the folder that the page begins with."""
+    revision, (top, *_, name) = context.revision, target.split("/") if "/" in target else ("", "")
+    namesakes = revision.paths.ending(name) if top and filenames.extension(name) in filenames.KNOWN else []
+    if (
+        len(namesakes) != 1
+        or revision.history_problem
+        or f"/{top}/" not in f"/{namesakes[0]}"
+        or top in (".", "..", "~")
+    ):
+        return None
+    path, spellings = namesakes[0], context.spellings(target)
+    if any(is_unlisted(each, context) or context.repo.disk.is_ignored(each) for each in spellings):
+        return None
+    shown = path.removeprefix(context.prefix)
+    found = contradicted("path-gone", f"`{SUBJECT}` does not exist; the file is `{shown}`", context.place(path))
+    return found._replace(fix=f"Write `{shown}`.", repair=partial(rewritten, path, context))
 
 
 def _is_still_meant(target: str, path: str, context: CheckContext) -> bool:
@@ -222,7 +211,7 @@ def _is_still_meant(target: str, path: str, context: CheckContext) -> bool:
     return is_data and not revision.paths.ending(name) and revision.code.has(name)
 
 
-def _rewritten(new: str, context: CheckContext, fact: Fact) -> Splice | None:
+def rewritten(new: str, context: CheckContext, fact: Fact) -> Splice | None:
     """Each mention keeps its own style: a bare name, a relative link, a line range, a final slash."""
     old, name, top = fact.target.rstrip("/"), new.rpartition("/")[2], context.repo.top
     if (at := fact.subject.find(old)) < 0:

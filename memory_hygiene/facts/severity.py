@@ -1,5 +1,6 @@
 """The one policy that turns a result, the page's tense and the state of the checkout into a finding, or into none."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
@@ -21,6 +22,7 @@ _NEEDED = {"before": 0.6, "unknown": 0.9, "after": 1.3}
 _LOOKING_BACK = 0.4  # more, in a dated report or beside a cue of the past
 _A_WORD = 0.7  # more, for a name such as `Router`, which may be anyone's
 _MOST_WEIGHED = 20
+_LOOKS_BACK = r"(?i)\b(?:was|were|had|did|fixed|resolved|if|when|unless)\b|~~"
 
 
 class Judged(NamedTuple):
@@ -35,7 +37,9 @@ def judge(facts: Sequence[Fact], result: Result, context: CheckContext, others: 
         return Judged(result, None)
     fact: Fact | None = facts[0]
     doubt = result.doubt
-    if result.uncommitted:
+    if result.of_absence:
+        fact = _awaited(facts, result.commit, context)
+    elif result.uncommitted:
         # A dated report is questioned only once a commit has made the removal final.
         fact = statements.current(facts)
     elif result.status == "false" and result.commit:
@@ -133,6 +137,16 @@ def _offered(facts: Sequence[Fact], context: CheckContext) -> Fact | None:
         return None
     odds, fact = _clearest(plain, context)
     return fact if odds.current >= _NEEDED["after"] + _raised(fact, context) else None
+
+
+def _awaited(facts: Sequence[Fact], commit: Commit | None, context: CheckContext) -> Fact | None:
+    """A record tells what was missing then, and a line that came with the work tells what the work was for."""
+    reader = context.statements.reader
+    if reader.journal or reader.closed:
+        return None
+    current = (each for each in facts if reader.read(each.start, each.end).scope != "section")
+    told = (each for each in current if not re.search(_LOOKS_BACK, context.statements.at(each.start).text))
+    return next((each for each in told if not commit or written(each, commit, context) == "before"), None)
 
 
 def written(fact: Fact, commit: Commit, context: CheckContext) -> Written:

@@ -1,54 +1,57 @@
 """`symbol-gone`: a name that the repository once defined is nowhere in its code now."""
 
 import re
-from collections.abc import Iterator
 
 from memory_hygiene.core.model import Fact
-from memory_hygiene.facts.context import SUBJECT, CheckContext, Result, uncommitted
+from memory_hygiene.facts import severity
+from memory_hygiene.facts.context import BEFORE_FIRST_COMMIT, SUBJECT, CheckContext, Result, uncommitted
 from memory_hygiene.repo.log import Commit
 from memory_hygiene.repo.revision import Revision
-from memory_hygiene.statements.page import Statements
 from memory_hygiene.statements.tokens import is_compound, is_plain_word
-from memory_hygiene.text import filenames
+from memory_hygiene.text import declarations, filenames
 
-_SYMBOL = re.compile(
-    r"(?:new |await )?(?P<whole>[@$]?(?P<name>[A-Za-z_]\w*(?:(?:\.|::|#|->)[A-Za-z_]\w*)*)(?P<call>\(.*\))?);?",
-    re.S | re.A,
-)
-_OTHER_NAMES = {"<": r"(?P<whole><(?P<name>[A-Z]\w+) ?/?>)", "-": r"(?P<whole>(?P<name>--[a-z][a-z0-9-]+)(?:[= ]\S+)?)"}
 _COMPONENTS = ("vue", "svelte", "astro", "razor")
 _MODULES = (*_COMPONENTS, "py", "js", "jsx", "mjs", "cjs", "ts", "tsx", "rs", "rb", "dart", "lua")
-_DAY = 86_400
-# How far before a page was begun a removal is looked for. Outside git, a line may be far older than its first date.
-_BEFORE_FIRST_COMMIT, _BEFORE_FIRST_DATE = 30 * _DAY, 365 * _DAY
-
-
-def read(statements: Statements) -> Iterator[Fact]:
-    """The target is the dotted name; `stated` is "call" where brackets follow."""
-    for start, code in statements.code:
-        found = re.fullmatch(_OTHER_NAMES[code[0]], code) if code[0] in _OTHER_NAMES else _SYMBOL.fullmatch(code)
-        if found and len(found["name"]) <= 200:
-            name = found["name"].replace("::", ".").replace("#", ".").replace("->", ".")
-            last, call = name.rpartition(".")[2], "call" * found["whole"].endswith(")")
-            if len(last) >= 3 and (call or not (last.isalnum() and last.islower())):
-                yield statements.fact("symbol", start + found.start("whole"), start + found.end("whole"), name, call)
+_MOST_REREAD = 20  # files
 
 
 def check(facts: list[Fact], context: CheckContext) -> Result | None:
+    """A word without backticks of its own counts once it is shown false."""
+    if cited := [each for each in facts if not each.form]:
+        return _check(cited, context)
+    name = facts[0].target
+    if context.revision.code.outside_tests(name):
+        return Result("holds", f"`{SUBJECT}` is in the code") if facts[0].form != "fence" else None
+    result = _check(facts, context)
+    if result is None or result.status != "false":
+        return None
+    # An example may use any name. One that the project had when it was written was taken from the project.
+    commit = result.commit
+    told = [
+        each
+        for each in facts
+        if each.form != "fence" or (commit and severity.written(each, commit, context) != "after")
+    ]
+    return result._replace(facts=told) if told else None
+
+
+def _check(facts: list[Fact], context: CheckContext) -> Result | None:
     revision, code, is_word = context.revision, context.revision.code, is_plain_word(facts[0])
     *owners, name = facts[0].target.split(".")
     unknown = Result("unknown", f"`{SUBJECT}` is not in the project's code")
     package = context.package(facts)
-    if any(code.has(form, package) for form in _forms(name)):
+    in_tests = _is_left_in_tests(name, facts[0], context)
+    if not in_tests and any(code.has(form, package) for form in _forms(name)):
         if lost := [owner for owner in owners if owner[0].isupper() and len(owner) > 2 and not code.has(owner)]:
             return Result("unknown", f"`{lost[0]}` is not in the project's code")
         # Finding a plain word in the code confirms nothing, and missing it is no loss.
         return None if is_word and name.isupper() else Result("holds", f"`{SUBJECT}` is in the code")
-    if package and any(map(code.has, _forms(name))):
+    if package and not in_tests and any(map(code.has, _forms(name))):
         return _in_sibling(name, facts[0], package, context)
     if revision.paths.has_stem(name):
         return unknown
-    if revision.replaced_code.has(name) and not code.in_comments(name):
+    remarks = code.in_comments(name)
+    if revision.replaced_code.has(name) and not in_tests and not _is_code_after_all(name, remarks, context):
         return uncommitted("symbol-gone", f"`{SUBJECT}` is gone from the work tree")
     removal = _removal(name, facts[0], context) or _module_removal(facts[0], context)
     if removal is None:
@@ -60,12 +63,32 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
         or context.is_ignored_now(path if revision.history.paths.is_file(path) else f"{path}/")
         or revision.in_submodule(f"{path}/")
         or not code.is_whole()
+        or _is_code_after_all(name, remarks, context)
     ):
         return unknown
-    # A comment may only recall it, or may describe something that is still made, as by a macro.
-    doubt = "a comment still names it" if code.in_comments(name) else ""
+    left = "; only tests still name it" if in_tests else "; only comments still name it" if remarks else ""
     evidence = context.proof(f"removed from {path}", commit, path)
-    return Result("false", f"`{SUBJECT}` is no longer in the code", "symbol-gone", evidence, commit=commit, doubt=doubt)
+    return Result("false", f"`{SUBJECT}` is no longer in the code{left}", "symbol-gone", evidence, commit=commit)
+
+
+def _is_left_in_tests(name: str, fact: Fact, context: CheckContext) -> bool:
+    """Whether the code lost the name, and tests use it without defining it."""
+    code = context.revision.code
+    if code.outside_tests(name) or not code.has(name) or not is_compound(name) or name.startswith("-"):
+        return False
+    removal = context.name_removal(name, fact)
+    if not removal or filenames.is_test(removal[1]) or not (tests := code.files_with(name, _MOST_REREAD)):
+        return False
+    texts = (context.contents.code(context.file(each)) for each in tests)
+    return not any(text is None or declarations.find(text, name) for text in texts)
+
+
+def _is_code_after_all(name: str, remarks: list[str], context: CheckContext) -> bool:
+    """The index tells comments by a quick look. `remarks` are the files in which it took the name for one."""
+    texts = (
+        context.contents.code(context.file(each)) for each in remarks[:_MOST_REREAD] if not filenames.is_test(each)
+    )
+    return len(remarks) > _MOST_REREAD or any(declarations.has(text, name) for text in texts)
 
 
 def _in_sibling(name: str, fact: Fact, package: str, context: CheckContext) -> Result:
@@ -95,7 +118,7 @@ def _in_sibling(name: str, fact: Fact, package: str, context: CheckContext) -> R
 def read_ahead(revision: Revision) -> None:
     """Reads what nearly every check of a symbol needs: the code's words, and the names that recent commits removed."""
     revision.code.is_whole()
-    revision.history.name_gap(revision.history.first_page_time() - _BEFORE_FIRST_COMMIT)
+    revision.history.name_gap(revision.history.first_page_time() - BEFORE_FIRST_COMMIT)
 
 
 def _forms(name: str) -> list[str]:
@@ -107,14 +130,9 @@ def _forms(name: str) -> list[str]:
 
 
 def _removal(name: str, fact: Fact, context: CheckContext, folder: str = "") -> tuple[Commit, str] | None:
-    history = context.revision.history
-    if context.versions:  # pages are renamed and merged, so a line may be as old as the memory
-        since = history.first_page_time() - _BEFORE_FIRST_COMMIT
-    else:
-        since = context.written_at(fact) - _BEFORE_FIRST_DATE
-    if gap := history.name_gap(since):
+    if gap := context.revision.history.name_gap(context.searched_since(fact)):
         context.skipped.append(f"{context.repo.top} {gap}")
-    return history.name_removal(name, since, folder)
+    return context.name_removal(name, fact, folder)
 
 
 def _module_removal(fact: Fact, context: CheckContext) -> tuple[Commit, str] | None:

@@ -24,14 +24,19 @@ class Code(Source):
         self._tree, self._blobs, self._cache, self._slot = tree, blobs, cache, slot
 
     def has(self, name: str, folder: str = "") -> bool:
-        """Whether a file below the folder has the name, outside its comment lines."""
+        """Whether a file below the folder has the name, outside its comments."""
         return any(path.startswith(folder) for path in self._holders(name))
 
-    def in_comments(self, name: str) -> bool:
-        return any(self._holders(name, True))
+    def in_comments(self, name: str) -> list[str]:
+        return sorted(self._holders(name, True))
 
-    def files_with(self, name: str) -> list[str]:
-        return sorted(self._holders(name))
+    def outside_tests(self, name: str) -> bool:
+        return not all(map(filenames.is_test, self._holders(name)))
+
+    def files_with(self, name: str, most: int = 0) -> list[str]:
+        """None at all where there are over `most`."""
+        found = sorted(self._holders(name))
+        return [] if 0 < most < len(found) else found
 
     def is_whole(self) -> bool:
         """False where this clone lacks a source file, which may hold any name."""
@@ -49,16 +54,16 @@ class Code(Source):
         files = [path for path in self.files_with(name) if not filenames.is_foreign(path)][:_MOST_PARSED]
         return [(path, each) for path in files for each in self.definitions(path) or () if each.name == name]
 
-    def _holders(self, name: str, in_comment_lines: bool = False) -> Iterator[str]:
-        keys = (key for index in self._indexes for key in index.holders(name, in_comment_lines))
+    def _holders(self, name: str, in_comments: bool = False) -> Iterator[str]:
+        keys = (key for index in self._indexes for key in index.holders(name, in_comments))
         return (path for key in keys for path in self._paths.get(key, ()))
 
     @cached_property
     def _paths(self) -> dict[str, list[str]]:
-        """By their key in an index: the blob, and whether it is source."""
+        """By their key in an index: the blob and the extension."""
         paths: dict[str, list[str]] = {}
         for path, blob in self._blobs.items():
-            paths.setdefault(blob + " source" * filenames.is_source(path), []).append(path)
+            paths.setdefault(f"{blob}.{filenames.extension(path)}", []).append(path)
         return paths
 
     @cached_property

@@ -12,7 +12,7 @@ from memory_hygiene.repo.clone import Clone
 from memory_hygiene.repo.definitions import Definition
 from memory_hygiene.repo.log import SUBMODULE
 from memory_hygiene.repo.objects import Objects
-from memory_hygiene.text import comments, secrets
+from memory_hygiene.text import comments, secrets, squeezed
 from memory_hygiene.text.encoding import decode
 
 _KEPT = 400  # files
@@ -31,7 +31,7 @@ class Contents(Source):
     def __init__(self, clone: Clone, cache: Cache) -> None:
         self._clone, self._cache, self._objects = clone, cache, Objects.of(clone.top, cache)
         self._text, self._code = lru_cache(_KEPT)(self._read), lru_cache(_KEPT)(self._uncommented)
-        self._definitions = lru_cache(_KEPT)(self._defined)
+        self._definitions, self._squeezed = lru_cache(_KEPT)(self._defined), lru_cache(_KEPT)(self._squeeze)
 
     @classmethod
     def of(cls, clone: Clone, cache: Cache) -> Self:
@@ -44,6 +44,9 @@ class Contents(Source):
     def code(self, file: File) -> str | None:
         """The text without its comments and docstrings."""
         return self._code(file)
+
+    def squeezed(self, file: File) -> bytes | None:
+        return self._squeezed(file)
 
     def definitions(self, file: File) -> tuple[Definition, ...] | None:
         """Masked. Also None where there is no grammar for the file, or it does not parse."""
@@ -64,6 +67,10 @@ class Contents(Source):
     def _uncommented(self, file: File) -> str | None:
         text = self._text(file)
         return text and comments.removed(file.path, text)
+
+    def _squeeze(self, file: File) -> bytes | None:
+        text = self._text(file)
+        return None if text is None else squeezed.of(text)
 
     def _defined(self, file: File) -> tuple[Definition, ...] | None:
         if not (language := definitions.language_of(file.path)):

@@ -52,6 +52,12 @@ class History(Source):
         rows = (row for each in (path, *self.paths.below(path)) for row in self._log.changes.get(each, ()))
         return max((self._log.commits[number] for number, _, blob in rows if not blob), default=None)
 
+    def first_added(self, path: str, base: str = "") -> Commit | None:
+        """The commit that brought a file or folder; None if `base` has it already."""
+        rows = (row for each in (path, *self.paths.below(path)) for row in self._log.changes.get(each, ()))
+        first = min((self._log.commits[number] for number, _, _ in rows), default=None)
+        return None if first is None or (base and self.has(first.sha, base)) else first
+
     def later(self, path: str, base: str, until: float = math.inf) -> Later | None:
         """The changes that the commit `base` does not have, or that were made after a time."""
         commits, rows = self._log.commits, self._log.changes.get(path, [])

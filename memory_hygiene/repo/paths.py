@@ -1,9 +1,11 @@
 """Files and their folders, found by the end of their path."""
 
+import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import islice
 
 from memory_hygiene.core.memo import Source
 from memory_hygiene.repo import routes
@@ -46,6 +48,20 @@ class Paths(Source):
         named = self._by_name.get(tail.rpartition("/")[2], ())
         return [path for path in named if _composed(f"/{path}").endswith(tail)]
 
+    def with_stem(self, tail: str) -> list[str]:
+        """The files and folders that end so, with or without an extension."""
+        names = self._stems.get(tail.rpartition("/")[2].partition(".")[0], ())
+        own = (name for name in names if tail.rpartition("/")[2] in (name, name.rpartition(".")[0]))
+        return [path for name in own for path in self.ending(tail[: tail.rfind("/") + 1] + name)]
+
+    def matching(self, glob: str, most: int) -> list[str]:
+        """Files that a glob matches, or that lie in a folder that it matches, from any folder."""
+        parts = re.split(r"(\*\*/?|\*)", glob.strip("/"))
+        wild = {"*": "[^/]*", "**": ".*", "**/": "(?:.*/)?"}
+        pattern = re.compile("(?:^|/)" + "".join(wild.get(part) or re.escape(part) for part in parts) + "(?:/|$)")
+        longest = max(parts[::2], key=len)
+        return [*islice((path for path in self._sorted if longest in path and pattern.search(path)), most)]
+
     def locate(self, target: str, spellings: tuple[str, ...]) -> list[str]:
         """The files or folders that the target can mean: the first that it spells out, else all that end with it."""
         for path in spellings:
@@ -61,8 +77,11 @@ class Paths(Source):
         return routes.is_served(route, self._routes)
 
     @cached_property
-    def _stems(self) -> set[str]:
-        return {name.partition(".")[0] for name in self._by_name}
+    def _stems(self) -> dict[str, list[str]]:
+        stems: dict[str, list[str]] = {}
+        for name in self._by_name:
+            stems.setdefault(name.partition(".")[0], []).append(name)
+        return stems
 
     @cached_property
     def _routes(self) -> dict[str, list[str]]:

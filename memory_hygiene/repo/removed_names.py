@@ -53,7 +53,6 @@ _ASSIGNED = rf"""{_LINE}(?:
 _MEMBER = rf"\n[ \t]++{_NAME}()"  # in a schema, each indented line opens with a field or a value
 # Names that the code gives as text: events, commands and tools, and the classes of a CSS module.
 _GIVEN = r"""(?:(?:case[ ]|name:[ ]|\.(?:emit|tool|registerTool)\(\s*)['"](?=[^\W_]*+_\w*+['"])|styles\.)(\w{4,80})"""
-_TEST = r"(?:^|/)(?:tests?|__tests__|__mocks__|spec|e2e)/|[._-](?:test|spec)\.\w+$|(?:^|/)test_[^/]*$|Tests?\.\w+$"
 _SETTING = (
     r"""(?:env\.|(?:env|environ|ENV)\[['"]|(?:env(?:iron)?\.get|env|env::var)\(['"]|\$\{(?=\w+:[-=?]))"""
     r"([A-Z][A-Z0-9_]{3,80})"
@@ -136,7 +135,7 @@ def _is_worth_reading(path: str, deleted: bool) -> bool:
 
 def _defined_in(path: str, lines: list[bytes]) -> set[bytes]:
     lost = b"\n".join([b"", *lines, b""]).replace(b"\r", b"")
-    is_test = re.search(_TEST, path)
+    is_test = filenames.is_test(path)
     patterns = [_DECLARED, *([] if is_test else [_MEMBER if path.endswith(".prisma") else _ASSIGNED])]
     found = {*chain.from_iterable(groups for each in patterns for groups in _compiled(each).findall(lost))} - {b""}
     if not is_test and any(cue in lost for cue in (b"case ", b"name: ", b".emit(", b"ool(", b"styles.")):

@@ -28,6 +28,8 @@ _WORDINGS = {
         rf"{_ALL}(?::| [|—–-]) (?P<label>.{{1,60}})",
         rf"(?:{_LABELLED})?(?P<subject>.{{1,60}}?) {_PLACED} {_ALL}",
     ),
+    "definition": (rf"{_PROVEN} (?:is defined|is declared|lives) in {_PROVEN}",),
+    "value": (rf"(?:{_LABELLED})?{_PROVEN} ?(?:is|=|:|\|) ?{_PROVEN}",),
     "version": (
         rf"(?:{_LABELLED})?(?:(?:we |(?:the|this) (?:project|app|repo|repository) )?"
         rf"(?:uses?|(?:are|is) on|depends? on|(?:is )?built (?:on|with)) )?{_ALL}",
@@ -95,7 +97,7 @@ def _is_settled(statement: Statement, proofs: Sequence[Proof], statements: State
         return False
     # "Pending" is no topic, and what is told as past is not proven by being there.
     is_unfinished = "open" in wording.split(words, 0, len(words)).roles
-    told = (statements.reader.read(each.start, each.end) for each in proofs if each.kind in ("place", "version"))
+    told = (statements.reader.read(each.start, each.end) for each in proofs if each.kind not in ("status", "release"))
     return not is_unfinished and all(each.as_of or not each.past for each in told)
 
 

@@ -1,18 +1,20 @@
 """A page as statements. Reading a sentence for its tense is slow, so it is done only where an answer turns on it."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar, cast
 
 from memory_hygiene.core.model import Fact
 from memory_hygiene.pages.page import Page
 from memory_hygiene.statements.tense.odds import TenseModel
 from memory_hygiene.statements.tense.reader import Reader
+from memory_hygiene.statements.tokens import SHELLS
 from memory_hygiene.text.markdown import Block, Span
 
 _TELLING_KEYS = ("description", "summary", "title")  # other frontmatter is bookkeeping
-_SHELLS = ("", "sh", "bash", "shell", "zsh", "console", "powershell", "cmd")
+
+T = TypeVar("T")
 
 
 class Statement(NamedTuple):
@@ -31,6 +33,7 @@ class Statements:
         self.page, self.reader = page, Reader(page, journal=journal)
         self.outline, self.condition = self.reader.outline, condition
         self._cues: dict[Span, str] = {}
+        self._readings: dict[object, object] = {}
 
     def __iter__(self) -> Iterator[Statement]:
         text, front = self.page.text, self.page.front
@@ -63,8 +66,14 @@ class Statements:
             return "planned"
         return "past" if self.reader.is_record or re.fullmatch(r"~~[^~]+~~\W*", statement.text) else "current"
 
-    def fact(self, kind: str, start: int, end: int, target: str, stated: str = "") -> Fact:
-        return Fact(kind, self.page.text[start:end], start, end, self.page.line_of(start), target=target, stated=stated)
+    def fact(self, kind: str, start: int, end: int, target: str, stated: str = "", *, form: str = "") -> Fact:
+        return Fact(kind, self.page.text[start:end], start, end, self.page.line_of(start), target, stated, form=form)
+
+    def once(self, read: Callable[["Statements"], T]) -> T:
+        """For a reading that several kinds of fact share."""
+        if read not in self._readings:
+            self._readings[read] = read(self)
+        return cast(T, self._readings[read])
 
     def is_told(self, offset: int) -> bool:
         """False in fenced code, in comments, and in frontmatter that is bookkeeping."""
@@ -81,7 +90,7 @@ class Statements:
     @cached_property
     def commands(self) -> list[tuple[int, str]]:
         """What may be a shell command: inline code of several words, and each line of a shell's fence."""
-        fenced = (block for block in self.outline.blocks if block.kind == "code" and block.language in _SHELLS)
+        fenced = (block for block in self.outline.blocks if block.kind == "code" and block.language in SHELLS)
         spans = (span for block in fenced for span in self.outline.sentences(block))
         lines = ((end, self.page.text[start:end].lstrip()) for start, end in spans)
         return [each for each in self.code if " " in each[1]] + [

@@ -7,6 +7,9 @@ from typing import NamedTuple
 from memory_hygiene.core.model import Fact
 from memory_hygiene.text import filenames
 
+SHELLS = ("", "sh", "bash", "shell", "zsh", "console", "powershell", "cmd")
+_ENDINGS = {"python": "py", "typescript": "ts", "javascript": "js", "rust": "rs", "kotlin": "kt", "ruby": "rb"}
+_ENDINGS |= {"csharp": "cs", "golang": "go", "c++": "cpp", "elixir": "ex", **dict.fromkeys(SHELLS, "sh")}
 _PLACE = re.compile(r"(?:(?::L?|#L)(?P<lines>\d[\d,:L–-]*)\+?|(?:::?|#)[A-Za-z_][\w.:-]*(?:\(\))?)$")
 _PATH = re.compile(r"(?:-(?=\w\w[^/ ]*$))?[\w.@~/\\+\[(][\w.@~/\\+\[\]()$ \u0300-\u036f-]*")
 _GROUP = r"/\([\w-]+\)$"  # a folder such as `app/(admin)`, where other brackets would be a call
@@ -44,6 +47,11 @@ def path(code: str) -> PathName | None:
     elif not name.strip("./~@") or (name.endswith(")") and not re.search(_GROUP, name)):
         return None
     return PathName(name.removeprefix("./").removeprefix("@/"), (place and place["lines"]) or "")
+
+
+def ending_of(language: str) -> str:
+    """The extension of a file in a fence's language."""
+    return _ENDINGS.get(language, language)
 
 
 def is_compound(name: str) -> bool:

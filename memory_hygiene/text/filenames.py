@@ -29,6 +29,9 @@ KNOWN = SOURCE | PROSE | OPAQUE | _SETTINGS
 BARE_NAMES = _set("Makefile Dockerfile Justfile justfile Gemfile Rakefile Procfile Jenkinsfile Podfile")
 
 _FOREIGN = _set("node_modules vendor third_party dist build venv .venv site-packages Pods .next")
+_TEST = re.compile(
+    r"(?:^|/)(?:tests?|__tests__|__mocks__|spec|e2e)/|[._-](?:test|spec)\.\w+$|(?:^|/)test_[^/]*$|Tests?\.\w+$"
+)
 _MEMORY = re.compile(r"/(?:agent-memory(?:-local)?|memory-bank|\.archive|\.claude/memory|\.serena/memories)/")
 _MEMORY_NAME = re.compile(r"(?i)(?:.*[-_. ])?memor(?:y|ies)(?:[-_ ]?(?:bank|local))?")
 
@@ -40,6 +43,10 @@ def extension(path: str) -> str:
 
 def is_source(path: str) -> bool:
     return extension(path) in SOURCE
+
+
+def is_test(path: str) -> bool:
+    return bool(_TEST.search(path))
 
 
 def is_memory(path: str) -> bool:

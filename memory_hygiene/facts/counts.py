@@ -1,0 +1,191 @@
+"""`count-changed`: a number of files, members, tests or lines was right, and is not now.
+
+The past picks the meaning. Of the ways to count what the statement points at, those count that gave the page's number.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+
+from memory_hygiene.core.model import Fact
+from memory_hygiene.facts import owners, past, subjects
+from memory_hygiene.facts.context import CheckContext, Result
+from memory_hygiene.repo.contents import File
+from memory_hygiene.statements.page import Statements
+from memory_hygiene.text import filenames, words
+
+_RULE = "count-changed"
+_WORDS = ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
+_COUNT = re.compile(
+    rf"(?<![\w.,/#:+<>≥≤–-])(?P<number>\d{{1,3}}(?:,\d{{3}})+|[1-9]\d{{0,5}}|(?i:{'|'.join(_WORDS)}))\*{{0,2}}"
+    r"(?P<before>(?: [A-Za-z`][\w.`-]*){0,2}?) (?P<noun>[A-Za-z]{3,}s|LOC)\b"
+)
+_NO_COUNT = re.compile(
+    r"(?i)\b(?:seconds|minutes|hours|days|weeks|months|years|times|bytes|chars|characters|tokens|points|this|has|was"
+    r"|new|more|other|remaining|failing|extra|additional|of|in|the|and|to|for|is|are|per)\b"
+)
+_A_BOUND = re.compile(
+    r"(?i)\b(?:over|under|than|least|most|max\w*|min\w*|up to|first|last|top|only|added|with|these|those|of|phase|step)\W*$"
+)
+_ROUGH = re.compile(r"(?i)(?:[~≈]|\b(?:about|around|roughly|approx\w*\.?|some) )\**$")
+_A_TEST = r"(?m)^\s*(?:(?:it|test)(?:\.\w+)?\(|(?:async )?def test_|func Test|#\[(?:\w+::)?test|@Test\b|\[(?:Fact|Test)\]|it ['\"])"
+_LANGUAGES = {
+    "go": "go",
+    "python": "py",
+    "typescript": "ts",
+    "rust": "rs",
+    "java": "java",
+    "kotlin": "kt",
+    "ruby": "rb",
+}
+_FEWEST_UNNAMED = 4  # a smaller number fits something by chance
+_LINES_OFF = 0.25
+
+
+def read(statements: Statements) -> Iterator[Fact]:
+    """The target is the noun, with the words before it."""
+    text = statements.page.text
+    for found in _COUNT.finditer(text):
+        before, told = text[max(0, found.start() - 16) : found.start()], found["before"] + " " + found["noun"]
+        block = statements.outline.block_at(found.start())
+        is_told = statements.is_told(found.start()) or (
+            block and block.kind == "code" and block.language in ("", "text")
+        )
+        if is_told and found["number"] != "1" and not _NO_COUNT.search(told) and not _A_BOUND.search(before):
+            form = "rough" if _ROUGH.search(before) else "exact"
+            fact = statements.fact("count", *found.span(), told.strip().lower(), found["number"], form=form)
+            yield replace(fact, stated_at=found.span("number"))
+
+
+def check(facts: list[Fact], context: CheckContext) -> Result | None:
+    fact, noun = facts[0], facts[0].target.rpartition(" ")[2]
+    said = _WORDS.index(fact.stated.lower()) + 2 if fact.stated.isalpha() else int(fact.stated.replace(",", ""))
+    if not context.statements.current(facts):
+        return None
+    if noun in ("lines", "loc"):
+        return _lines(fact, said, context)
+    if fact.form == "rough":
+        return None
+    results = (*_of_folders(fact, said, context), *_of_files(fact, said, context))
+    return None if not results or None in results else results[0]
+
+
+def _lines(fact: Fact, said: int, context: CheckContext) -> Result | None:
+    def measure(file: File) -> int:
+        return (context.contents.text(file) or "").count("\n")
+
+    def holds(file: File) -> bool:
+        return abs(measure(file) - said) <= said * _LINES_OFF
+
+    path = subjects.file_before(fact.start, context)
+    if not path or said < 30 or holds(now := context.file(path)) or not measure(now):
+        return None
+    then = past.held(fact, path, lambda file: abs(measure(file) - said) <= said * 0.05, context)
+    return then and _told(
+        past.broken(_RULE, _observed(fact, path, measure(now), context), then, holds, context), measure(now), context
+    )
+
+
+def _of_folders(fact: Fact, said: int, context: CheckContext) -> Iterator[Result | None]:
+    """None for a way of counting that gives the number today."""
+    revision, (*before, noun) = context.revision, fact.target.split()
+    ending = _LANGUAGES.get("".join(before[-1:]), "".join(before[-1:]).strip(".`"))
+    folders = [*filter(None, [owners.folder_before(fact.start, context, inherited=False)])]
+    if not folders and said >= _FEWEST_UNNAMED:
+        named = [each for name in (noun, noun.title(), noun[:-1]) for each in revision.paths.ending(name)]
+        folders = [each for each in named if revision.paths.is_folder(each) and not filenames.is_foreign(f"{each}/")][
+            :3
+        ]
+        folders += filter(None, [owners.folder_before(fact.start, context)])
+        folders += [""] * (noun == "files" and ending in filenames.SOURCE)
+    for folder in folders:
+        files = revision.paths.below(folder) if folder else revision.paths.all()
+        now = _sizes(files, folder, ending)
+        if said in map(len, now.values()):
+            yield None
+            continue
+        then = _sizes(revision.history.files_in(folder, context.written_in(fact)), folder, ending)
+        for way in (way for way, own in then.items() if len(own) == said and now.get(way)):
+            changed = [f"{folder}/{each}".strip("/") for each in sorted({*then[way]} ^ {*now[way]})]
+            observed = _observed(fact, folder or "the project", len(now[way]), context)
+            yield _told(past.added(_RULE, observed, changed, context), len(now[way]), context)
+            break
+
+
+def _sizes(files: list[str], folder: str, ending: str) -> dict[str, list[str]]:
+    """What each way of counting a folder counts."""
+    deep = [path[len(folder) :].lstrip("/") for path in files]
+    if ending in filenames.KNOWN:
+        own = [each for each in deep if each.endswith(f".{ending}")]
+        return {
+            "all": own,
+            "direct": [each for each in own if "/" not in each],
+            "code": [each for each in own if not filenames.is_test(each)],
+        }
+    entries = owners.entries(files, folder)
+    usual = Counter(map(filenames.extension, deep)).most_common(1)
+    ways = {
+        "entries": entries,
+        "files": [each for each in entries if not each.endswith("/")],
+        "folders": [each for each in entries if each.endswith("/")],
+        "all": deep,
+        "alike": [each for each in deep if filenames.extension(each) == usual[0][0]],
+    }
+    return ways | {f"own {way}": [each for each in own if not owners.is_incidental(each)] for way, own in ways.items()}
+
+
+def _of_files(fact: Fact, said: int, context: CheckContext) -> Iterator[Result | None]:
+    for file, what, measure in _measures(fact, said, context):
+        if (now := measure(file)) == said:
+            yield None
+            continue
+
+        def holds(version: File, measure: Callable[[File], int] = measure) -> bool:
+            return measure(version) == said
+
+        if now and (then := past.held(fact, file.path, holds, context)):
+            yield _told(past.broken(_RULE, _observed(fact, what, now, context), then, holds, context), now, context)
+
+
+def _measures(fact: Fact, said: int, context: CheckContext) -> Iterator[tuple[File, str, Callable[[File], int]]]:
+    """Each file, what is counted in it, and how."""
+    statement, stem = context.statements.at(fact.start), words.stem(fact.target.rpartition(" ")[2])
+
+    def members(name: str, file: File) -> int:
+        return next((len(each.members) for each in owners.in_file(file, context, name)), 0)
+
+    def matches(pattern: str, file: File) -> int:
+        return len(re.findall(pattern, context.contents.code(file) or ""))
+
+    for name in owners.named_before(min(statement.end - 1, fact.end + 40), context):
+        if name in statement.text:
+            for file in owners.files_of(name, fact.start, context):
+                if past.seen(fact, file.path, context) and all(
+                    each.kind not in ("function", "method") for each in owners.in_file(file, context, name)
+                ):
+                    yield file, f"`{name}`", partial(members, name)
+    own = subjects.file_before(fact.start, context)
+    if stem == "test" and own:
+        yield context.file(own), own, partial(matches, _A_TEST)
+    elif said >= _FEWEST_UNNAMED + 1:
+        for file in map(context.file, subjects.files_around(fact.start, context)):
+            # As in `defineTable(`, `@app.route(`, `CREATE TABLE` and `model `.
+            starts = re.findall(rf"(?im)(\w*{stem}\w?\()|^ *((?:create )?{stem} )", context.contents.text(file) or "")
+            for start, _ in Counter(map("".join, starts)).most_common(2):
+                yield file, file.path, partial(matches, rf"\b{re.escape(start)}")
+
+
+def _observed(fact: Fact, what: str, now: int, context: CheckContext) -> str:
+    return f"the page says {fact.subject}, but {what.removeprefix(context.prefix)} has {now}"
+
+
+def _told(result: Result, now: int, context: CheckContext) -> Result:
+    def spelled(fact: Fact) -> str:
+        word = _WORDS[now - 2] if fact.stated.isalpha() and 2 <= now < len(_WORDS) + 2 else ""
+        return (word.title() if fact.stated.istitle() else word) or (f"{now:,}" if "," in fact.stated else str(now))
+
+    return result._replace(
+        fix=f"Write {now}.", repair=lambda fact: fact.stated_at and context.page.splice(*fact.stated_at, spelled(fact))
+    )

@@ -1,0 +1,204 @@
+"""`members-changed`: a listed field or member is not one, or a list that is offered as whole lacks one."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from memory_hygiene.core.model import Fact
+from memory_hygiene.facts import owners, past, subjects
+from memory_hygiene.facts.context import SUBJECT, CheckContext, Result, contradicted
+from memory_hygiene.facts.owners import Owner
+from memory_hygiene.repo.contents import File
+from memory_hygiene.statements import enumerations
+from memory_hygiene.statements.enumerations import Enumeration
+from memory_hygiene.statements.page import Statements
+from memory_hygiene.text import declarations, filenames
+
+_RULE = "members-changed"
+_CLOSED = ("enum", "list")  # any other type's fields are seldom all given
+_GIVEN = {"id", "pk", "creationtime"}  # by a database
+_SHOWN = 6
+
+
+class Meant(NamedTuple):
+    """The owner that a list is about."""
+
+    owner: Owner
+    is_named: bool
+
+
+def read(statements: Statements) -> Iterator[Fact]:
+    """A fact for each item, and one for the whole, which has no target. `stated` is the list's number."""
+    for number, found in enumerate(enumerations.read(statements)):
+        for start, name in found.items:
+            yield statements.fact("member", start, start + len(name), name, str(number), form="listed")
+        if found.is_whole:
+            start, name = found.items[0]
+            yield statements.fact("member", start, start + len(name), "", str(number), form="listed")
+
+
+def check(facts: list[Fact], context: CheckContext) -> Result | None:
+    fact, listed = facts[0], enumerations.read(context.statements)[int(facts[0].stated)]
+    meant = context.once(_meant, int(fact.stated))
+    if fact.target:
+        return meant and _extra(fact, listed, meant, context)
+    return _lacking(fact, listed, meant, context) if meant else _lacking_files(fact, listed, context)
+
+
+def _meant(context: CheckContext, number: int) -> Meant | None:
+    """The nearest name that has most of the items; else the one list in the code that has them all."""
+    listed, code = enumerations.read(context.statements)[number], context.revision.code
+    items = _keys(name for _, name in listed.items)
+    for name in [listed.owner] if listed.owner else owners.named_before(listed.at, context):
+        if not code.has(name) or _key(name) in items or not context.statements.current([_first(listed, context)]):
+            continue
+        files = (file for file in owners.files_of(name, listed.at, context) if _has_most(file, items, context))
+        found = [owner for file in files for owner in owners.in_file(file, context, name)]
+        best = sorted(found, key=lambda each: -len(items & _keys(each.members)))
+        if best and (shared := len(items & _keys(best[0].members))) >= 2 and shared * 2 >= len(items):
+            return Meant(best[0], True)
+    words = [re.findall(r"\w+", name)[-1] for _, name in listed.items]
+    if len(items) < 3 or not listed.is_whole or not context.statements.outline.in_code(listed.items[0][0]):
+        return None
+    common = set.intersection(*(set(code.files_with(word)) for word in words))
+    files = (context.file(path) for path in sorted(common) if not filenames.is_test(path))
+    near = (file for file in files if len(common) <= 6 and _has_together(file, words, context))
+    found = [each for file in near for each in owners.in_file(file, context) if items <= _keys(each.members)]
+    return Meant(found[0], False) if len(found) == 1 else None
+
+
+def _extra(fact: Fact, listed: Enumeration, meant: Meant, context: CheckContext) -> Result | None:
+    owner, key = meant.owner, _key(fact.target)
+    if key in _GIVEN or key in _keys(owner.members) or key in _keys(re.findall(r"[\w-]+", owner.text)):
+        return None
+    observed = f"`{owner.name}` has no `{SUBJECT}`; it has {_shown(owner.members, 12)}"
+
+    def holds(version: File) -> bool:
+        return declarations.has(context.contents.text(version), fact.target) and key in _members(
+            version, owner, context
+        )
+
+    if _may_inherit(owner, fact.target, context):
+        return None
+    if then := past.held(fact, owner.file.path, holds, context, earlier=True):
+        return past.broken(_RULE, observed, then, holds, context)
+    items = _keys(name for _, name in listed.items)
+    if len(items & _keys(owner.members)) < len(items) * 0.55 or not _is_spelled_alike(fact, listed, owner, context):
+        return None
+    return contradicted(_RULE, observed, context.place(owner.file.path, owner.line))
+
+
+def _lacking(fact: Fact, listed: Enumeration, meant: Meant, context: CheckContext) -> Result | None:
+    owner, items = meant.owner, _keys(name for _, name in listed.items)
+    lacking = [each for each in owner.members if _key(each) not in items and not _is_told(each, listed, context)]
+    if (
+        not lacking
+        or (owner.kind not in _CLOSED and meant.is_named and not listed.owner)
+        or owner.kind in ("function", "method", "class")
+    ):
+        return None
+    observed = f"the list lacks {_shown(lacking)} of `{owner.name}`"
+
+    def holds(version: File) -> bool:
+        return _members(version, owner, context) == items
+
+    if then := past.held(fact, owner.file.path, holds, context, earlier=True):
+        return past.broken(_RULE, observed, then, holds, context)
+    opening = " ".join(context.page.text[slice(*span)] for span in subjects.above(context.statements, listed.at)[:1])
+    if (
+        owner.kind == "enum"
+        and meant.is_named
+        and items <= _keys(owner.members)
+        and re.search(r"(?i)\benum|variants", opening)
+    ):
+        return contradicted(_RULE, observed, context.place(owner.file.path, owner.line))
+    return None
+
+
+def _lacking_files(fact: Fact, listed: Enumeration, context: CheckContext) -> Result | None:
+    """The list named all that a folder had."""
+    revision, items = context.revision, _keys(name.partition(".")[0] for _, name in listed.items)
+    if not any(revision.paths.has_stem(name.partition(".")[0]) for _, name in listed.items):
+        return None
+    if not (folder := owners.folder_before(listed.at, context)):
+        return None
+    now = owners.entries(revision.paths.below(folder), folder)
+    if len(items & _keys(each.partition(".")[0] for each in now)) * 2 <= len(items):
+        return None
+    then = owners.entries(revision.history.files_in(folder, context.written_in(fact)), folder)
+    # A list of folders says nothing of the files beside them.
+    sorts = {each.endswith("/") for each in then if _key(each.partition(".")[0]) in items}
+
+    def lacking(names: list[str]) -> list[str]:
+        own = (each for each in names if each.endswith("/") in sorts and not owners.is_incidental(each))
+        return [each for each in own if _key(each.partition(".")[0]) not in items]
+
+    new = [each for each in lacking(now) if not declarations.has(context.page.text, each.rstrip("/").partition(".")[0])]
+    if not new or not then or lacking(then):
+        return None
+    observed = f"the list lacks {_shown(new)} of {folder.removeprefix(context.prefix)}"
+    return past.added(_RULE, observed, [f"{folder}/{each}".rstrip("/") for each in new], context)
+
+
+def _members(file: File, owner: Owner, context: CheckContext) -> set[str]:
+    found = owners.in_file(file, context, owner.name.rpartition(".")[2])
+    return _keys(name for each in found if each.name == owner.name for name in each.members)
+
+
+def _may_inherit(owner: Owner, name: str, context: CheckContext) -> bool:
+    """Whether a type that the owner is built from has the name, or another file adds it to the owner."""
+    own, code = owner.name.rpartition(".")[2], context.revision.code
+    head = re.split(r"[{\n]", owner.text[owner.text.find(own) + len(own) :], maxsplit=1)[0]
+    spread = re.findall(r"(?:\.\.\.|& |\binclude |\buse |^\t\*?(?:\w+\.)?(?=\w+$))(\w+)", owner.text, re.M)
+    bases = [*re.findall(r"\b[A-Z]\w+|\w+(?=\.(?:extend|merge))", head), *spread]
+    if re.search(r"\b(?:extends|partial)\b|&", head) and code.has(name):
+        return True
+    files = {file for base in bases[:6] for file in subjects.declaring(base, context)}
+    if any(code.has(name, file.path) for file in files):
+        return True
+    return any(code.has(own, file.path) for file in subjects.declaring(name, context))
+
+
+def _is_spelled_alike(fact: Fact, listed: Enumeration, owner: Owner, context: CheckContext) -> bool:
+    """Whether the page spells its items as the code does, and this one as the others: else it may only describe."""
+    outline, exact = context.statements.outline, [start for start, name in listed.items if name in owner.members]
+    if owner.kind == "enum" and not outline.in_code(fact.start):
+        return len(exact) >= 2 or "enum" in context.statements.at(fact.start).text
+    return len(exact) >= 2 and outline.in_code(exact[0]) == outline.in_code(fact.start)
+
+
+def _is_told(member: str, listed: Enumeration, context: CheckContext) -> bool:
+    return declarations.has(context.page.text, member) and (
+        len(member) > 8 or not member.islower() or f"`{member}`" in context.page.text
+    )
+
+
+def _has_most(file: File, items: set[str], context: CheckContext) -> bool:
+    text = re.sub("[_-]", "", (context.contents.text(file) or "").lower())
+    return sum(each in text for each in items) * 2 >= len(items)
+
+
+def _has_together(file: File, words: list[str], context: CheckContext) -> bool:
+    text = context.contents.text(file) or ""
+    return any(
+        all(each in text[max(0, at - 1500) : at + 1500] for each in words)
+        for at in declarations.mentions(text, words[0])
+    )
+
+
+def _first(listed: Enumeration, context: CheckContext) -> Fact:
+    start, name = listed.items[0]
+    return context.statements.fact("member", start, start + len(name), name)
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def _keys(names: Iterable[str]) -> set[str]:
+    return set(map(_key, names))
+
+
+def _shown(names: Iterable[str], most: int = _SHOWN) -> str:
+    own = [*names]
+    return ", ".join(f"`{each}`" for each in own[:most]) + f" and {len(own) - most} more" * (len(own) > most)

@@ -1,0 +1,127 @@
+"""What can have members, and which of these a list or a count may be about."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from memory_hygiene.facts import subjects
+from memory_hygiene.facts.context import CheckContext
+from memory_hygiene.repo.contents import File
+from memory_hygiene.repo.definitions import CALLABLES
+from memory_hygiene.statements import listings, places, tokens
+from memory_hygiene.text import declarations, filenames, shapes
+
+_SCHEMAS = ("prisma", "proto", "graphql", "gql")
+_A_NAME = re.compile(r"(?<![\w/-])[A-Za-z_]\w{2,}(?![\w/-]|\.[a-z]{1,4}\b(?!\())")
+_MOST_NAMES = 4
+
+
+class Owner(NamedTuple):
+    file: File
+    name: str  # qualified
+    kind: str
+    line: int
+    members: tuple[str, ...]  # for a function, its parameters
+    text: str
+
+
+def named_before(offset: int, context: CheckContext) -> list[str]:
+    """The names in the statement before the offset, in its lead-ins and heading and the line above; nearest first."""
+    statements, text = context.statements, context.page.text
+    sentence, block, *above = subjects.above(statements, offset)
+    spans = [(block[0], offset), *above[:2], *subjects.before(statements, statements.at(offset).block)[:1]]
+    if statements.at(offset).block.kind == "code":
+        spans[0] = sentence[0], offset
+    found = (each for start, end in spans for each in reversed([*_A_NAME.finditer(text, max(start, end - 300), end)]))
+    marked = (
+        each[0]
+        for each in found
+        if tokens.is_compound(each[0])
+        or statements.outline.in_code(each.start())
+        or (
+            each[0].istitle()
+            and re.match(r":?\*\*|:? *(?:$|\n)| (?:[Mm]odel|enum|type|table|class)", text[each.end() : each.end() + 8])
+        )
+    )
+    return [*islice(dict.fromkeys(marked), _MOST_NAMES)]
+
+
+def in_file(file: File, context: CheckContext, name: str = "") -> list[Owner]:
+    """Those of one name, or all."""
+    text = context.contents.text(file) or ""
+    if (ending := filenames.extension(file.path)) in _SCHEMAS:
+        found = (each for each in shapes.read(text, 0, len(text), ending) if name in ("", each.name))
+        return [
+            Owner(
+                file,
+                each.name,
+                each.text.split()[0],
+                text.count("\n", 0, each.at) + 1,
+                tuple(name for _, name in each.members),
+                each.text,
+            )
+            for each in found
+        ]
+    definitions, lines, owners = context.contents.definitions(file) or (), text.split("\n"), []
+    for each in (each for each in definitions if name in ("", each.name)):
+        # A table or a schema is a call that is given its fields.
+        inside = (own.name for own in definitions if own.qualified == f"{each.qualified}.{own.name}")
+        members = (
+            each.parameters
+            if each.kind in CALLABLES
+            else each.members or (tuple(dict.fromkeys(inside)) if name else ())
+        )
+        if members:
+            kind = (
+                "list"
+                if each.members
+                and each.kind not in ("class", "enum")
+                and "{" not in "".join(lines[each.first_line - 1 : each.last_line])
+                else each.kind
+            )
+            own = "\n".join(lines[each.first_line - 1 : each.last_line])
+            owners.append(Owner(file, each.qualified, kind, each.first_line, members, own))
+    return owners
+
+
+def files_of(name: str, offset: int, context: CheckContext) -> Iterator[File]:
+    """Those that declare the name; and a cited one that has it, since a key has no declaration."""
+    yield from islice(subjects.declaring(name, context), 3)
+    for file in map(context.file, subjects.files_around(offset, context)):
+        if context.revision.code.has(name, file.path) and not declarations.find(context.contents.text(file), name):
+            if re.search(rf"""\b{re.escape(name)}["']? ?[:=] ?[\w.]*[({{\[\n]""", context.contents.text(file) or ""):
+                yield file
+
+
+def folder_before(offset: int, context: CheckContext, *, inherited: bool = True) -> str:
+    """The folder that the statement is about, or else that it stands under."""
+    statements, paths = context.statements, context.revision.paths
+    sentence, _, *above = subjects.above(statements, offset)
+    for number, listing in enumerate(listings.read(statements)):
+        for entry in listing.entries:
+            if (
+                sentence[0] <= entry.start
+                and entry.end <= offset
+                and (path := context.once(subjects.placing, number).get(entry.path))
+            ):
+                return path if paths.is_folder(path) else ""
+    for span in (sentence, *above[: 2 * inherited]):
+        cited = [each for each in subjects.between(places.read(statements), *span) if each.start != offset]
+        found = {subjects.path_of(each, context) for each in cited if each.start < offset or not inherited}
+        if found - {""}:
+            return path if len(found) == 1 and paths.is_folder(path := found.pop()) else ""
+    return ""
+
+
+def entries(files: list[str], folder: str) -> list[str]:
+    """What lies directly in the folder. A folder has a final slash."""
+    names = ("".join(path[len(folder) + 1 :].partition("/")[:2]) for path in files)
+    return [*dict.fromkeys(name for name in names if not name.startswith("."))]
+
+
+def is_incidental(name: str) -> bool:
+    """Whether a list or a count of a folder's content may leave it out."""
+    stem = name.rstrip("/").partition(".")[0].lower()
+    usual = ("index", "mod", "__init__", "readme", "claude", "agents", "tests", "test", "__tests__", "doc")
+    return stem in usual or filenames.is_test(name)

@@ -1,0 +1,79 @@
+"""`path-gone` for a glob that matches nothing now, and for a module that is named without its file's extension."""
+
+import re
+from collections.abc import Iterator
+
+from memory_hygiene.core.model import Fact
+from memory_hygiene.facts import paths
+from memory_hygiene.facts.context import REWRITE, SUBJECT, CheckContext, Result
+from memory_hygiene.statements import tokens
+from memory_hygiene.statements.page import Statements
+from memory_hygiene.text import filenames
+
+_GLOB = re.compile(r"(?:\./)?((?=.*\w\w\w)(?=.*/|.*[\w*][_-].*\.\w|.*\w\*\.\w)[\w./\[\]()-]*\*[\w./*-]*)")
+_BRACES = re.compile(r"([\w./-]*)\{([\w./-]+(?:, ?[\w./-]+)+)\}([\w./-]*)")
+_DOTTED = r"[a-z_]\w*(?:\.[a-z_]\w*)*\.\w{2,}"
+_MODULE = re.compile(
+    rf"""(?:\bfrom |\bimport |python3? -m |(?<=[:=] )["']|--tests "?)({_DOTTED})(?![\w(])"""
+    r"""|(?:\bfrom |\bimport\(|\brequire\(|\.mock\()['"][@~]/([\w/-]+)['"]"""
+)
+_MOST_STARS = 4
+_NUMBERED = re.compile(r"\d{3,}[_-][a-z][\w-]+")
+
+
+def read(statements: Statements) -> Iterator[Fact]:
+    """`stated` is "glob" or "module"."""
+    for start, code in statements.code:
+        span = start, start + len(code)
+        if 0 < code.count("*") <= _MOST_STARS and (glob := _GLOB.fullmatch(code)):
+            yield statements.fact("path", *span, glob[1], "glob", form="inner")
+        elif "{" in code and (braces := _BRACES.fullmatch(code)):
+            for part in re.finditer(r"[^, ]+", braces[2]):
+                first = start + braces.start(2) + part.start()
+                if name := tokens.path(braces[1] + part[0] + braces[3]):
+                    yield statements.fact("path", first, first + len(part[0]), name.target, form="inner")
+        elif _NUMBERED.fullmatch(code):
+            yield statements.fact("path", *span, code, "module", form="inner")
+        elif (
+            "." in code
+            and "/" not in code
+            and re.fullmatch(_DOTTED, code)
+            and filenames.extension(code) not in filenames.KNOWN
+        ):
+            yield statements.fact("path", *span, code.replace(".", "/"), "module", form="inner")
+        elif "/" in code and re.fullmatch(r"(?:[@~]/)?[\w-]+(?:/[\w-]+)+", code):
+            yield statements.fact("path", *span, code.lstrip("@~/"), "module", form="inner")
+    fences = [(each.start, each.end) for each in statements.outline.blocks if each.kind == "code"]
+    for first, end in (*fences, *((start, start + len(code)) for start, code in statements.code if " " in code)):
+        for found in _MODULE.finditer(statements.page.text, first, end):
+            number = found.lastindex or 0
+            target = re.sub(r"(/[A-Z]\w*)/.*", r"\1", found[number].replace(".", "/"))
+            yield statements.fact("path", *found.span(number), target, "module", form="fence")
+
+
+def check(facts: list[Fact], context: CheckContext) -> Result | None:
+    now, ever, target = context.revision.paths, context.revision.history.paths, facts[0].target
+    if not facts[0].stated:
+        result = paths.check(facts, context)
+        return result if result is None or result.status == "holds" else result._replace(repair=None)
+    if facts[0].stated == "glob":
+        once = [] if now.matching(target, 1) else ever.matching(target, 50)
+    else:
+        once = ever.with_stem(target)
+        once = [each for each in once if ever.is_folder(each) == ("/" not in target) or filenames.is_source(each)]
+        # `a.b` may also be what the module `a` defines.
+        owner, _, name = target.rpartition("/")
+        if once and (now.with_stem(target) or (_is_defined_by(owner, name, context))):
+            return None
+    once = [each for each in once if not filenames.is_foreign(each) and not context.repo.is_memory(each)]
+    result = paths.missing(facts, once, context) if once else None
+    if result is None or result.status != "false":
+        return None
+    if facts[0].stated == "glob":
+        return result._replace(observed=f"`{SUBJECT}` no longer matches any file", fix=REWRITE, repair=None)
+    return result._replace(repair=None)
+
+
+def _is_defined_by(owner: str, name: str, context: CheckContext) -> bool:
+    holders = context.revision.code.files_with(name)
+    return any(f"/{owner}." in f"/{path}" or f"/{owner}/__init__" in f"/{path}" for path in holders if owner)

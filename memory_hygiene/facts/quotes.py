@@ -1,0 +1,88 @@
+"""`quote-gone`: quoted code was in the source, and is not now."""
+
+import re
+from collections.abc import Iterator
+
+from memory_hygiene.core.model import Fact
+from memory_hygiene.facts import past, subjects
+from memory_hygiene.facts.context import SUBJECT, CheckContext, Result
+from memory_hygiene.repo.contents import File
+from memory_hygiene.statements import tokens
+from memory_hygiene.statements.page import Statements
+from memory_hygiene.text import comments, filenames, secrets, squeezed
+
+_IS_CODE = re.compile(r"""[=<>!?|&]|: ?\S|\([^)]|["']""")
+_A_COMMAND = re.compile(r"(?:\$ )?(?:[A-Z_]+=\S* )*(?:\./)?[a-z][\w./-]* [a-z-][\w./:-]*(?: |$)(?![=:({])")
+_SAID = re.compile(r"""(?<![\w=])["“]([^"“”`\n]{8,100})["”]""")
+_SHORTEST = 8  # characters, squeezed
+_MOST_SOURCES, _MOST_READ = 4, 25  # files
+
+
+def read(statements: Statements) -> Iterator[Fact]:
+    """`stated` is where a line's fence begins."""
+    for start, code in statements.code:
+        if _IS_CODE.search(code) and not tokens.path(code) and not _A_COMMAND.match(code) and "://" not in code:
+            yield from _quote(statements, start, start + len(code), "", "inner")
+    for found in _SAID.finditer(statements.outline.plain):
+        if " " in found[1] and statements.is_told(found.start()):
+            yield from _quote(statements, *found.span(1), "", "plain")
+    for block in statements.outline.blocks:
+        if block.kind == "code" and block.language not in tokens.SHELLS:
+            for start, end in statements.outline.sentences(block):
+                line = statements.page.text[start:end]
+                code = comments.removed(f".{tokens.ending_of(block.language)}", line).strip()
+                if (at := line.find(code)) >= 0:
+                    yield from _quote(statements, start + at, start + at + len(code), str(block.start), "fence")
+
+
+def key(fact: Fact) -> str:
+    return fact.stated or fact.target
+
+
+def _quote(statements: Statements, start: int, end: int, fence: str, form: str) -> Iterator[Fact]:
+    code = statements.page.text[start:end]
+    if len(squeezed.of(code)) >= _SHORTEST and len(squeezed.words(code)) >= 2:
+        yield statements.fact("quote", start, end, code, fence, form=form)
+
+
+def check(facts: list[Fact], context: CheckContext) -> Result | None:
+    fact, contents = facts[0], context.contents
+    lines = facts if fact.stated else facts[:1]
+    paths = _sources(lines, context)
+    if not paths or not context.statements.current(facts):
+        return None
+    if any(all(squeezed.has(contents.squeezed(context.file(path)), each.target) for each in lines) for path in paths):
+        return None
+    for then in (version for path in paths for version in past.seen(fact, path, context)):
+        quoted = [each for each in lines if squeezed.has(contents.squeezed(then), each.target)]
+        # A fence that shares a few lines with a file is an example.
+        if len(quoted) * 2 <= len(lines) or not contents.text(now := context.file(then.path)):
+            continue
+        for each in quoted:
+
+            def holds(file: File, code: str = each.target) -> bool:
+                return squeezed.resembles(contents.code(file), code)
+
+            if holds(then) and not holds(now) and not any(map(holds, _elsewhere(each, context))):
+                like = squeezed.closest(contents.code(now) or "", contents.code(then) or "", each.target)
+                observed = f"{then.path.removeprefix(context.prefix)} no longer has `{SUBJECT}`"
+                observed += f"; it has `{secrets.mask(like)}`" if like else ""
+                return past.broken("quote-gone", observed, then, holds, context)._replace(
+                    facts=[each] if each.stated else ()
+                )
+    return None
+
+
+def _sources(lines: list[Fact], context: CheckContext) -> list[str]:
+    """The files that the page cites around the quotation, and the few that have its rarest name."""
+    words = {word for each in lines for word in squeezed.words(each.target) if tokens.is_compound(word)}
+    rare = min(filter(None, (subjects.holders(word, context) for word in sorted(words))), key=len, default=[])
+    around = subjects.files_around(lines[0].start, context)
+    return [*dict.fromkeys([*around, *(rare if len(rare) <= _MOST_SOURCES else ())])]
+
+
+def _elsewhere(fact: Fact, context: CheckContext) -> list[File]:
+    """Where the code may have moved. If too many files have its words, those nearest to a cited one."""
+    holders = (set(context.revision.code.files_with(word)) for word in squeezed.words(fact.target) if word.isascii())
+    paths = set.intersection(*holders) if fact.target.isascii() else set()
+    return [*map(context.file, sorted(paths, key=lambda path: (filenames.is_test(path), path))[: _MOST_READ * 4])]

@@ -1,0 +1,113 @@
+"""`signature-changed`: a function cannot be called as the page shows it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from memory_hygiene.core.model import Fact
+from memory_hygiene.facts import past, subjects
+from memory_hygiene.facts.context import SUBJECT, CheckContext, Result, contradicted
+from memory_hygiene.repo.contents import File
+from memory_hygiene.repo.definitions import CONSTRUCTORS
+from memory_hygiene.statements import tokens
+from memory_hygiene.statements.page import Statements
+from memory_hygiene.text import declarations, secrets
+
+_CALL = re.compile(r"\b([A-Za-z_]\w{3,80})(?:<[\w, ]+>)?\(")
+_RECEIVER = re.compile(r"(?:&(?:'\w+ )?)?(?:mut )?(?:self|cls|this)\b.*|[*/]|void")
+_ANY_NUMBER = re.compile(r"^\*|\.\.\.|\bvararg |\bparams ")
+_OPTIONAL = re.compile(r"=(?!>)|\w\?(?::|$)|^[{\[](?!.*(?:\brequired\b|[}\]]:))")
+_KEYWORD = re.compile(r"([A-Za-z_]\w*) ?=(?![=>])")
+_A_NAME = re.compile(r"[&*$]*([A-Za-z_]\w*)\??(?: ?[:=].*| [\w*\[\].]+)?|[\w.<>\[\]?]+ \$?(\w+)")
+
+
+def read(statements: Statements) -> Iterator[Fact]:
+    """`stated` is what stands in the brackets. Inline, empty ones only mark a function."""
+    text, blocks = statements.page.text, statements.outline.blocks
+    fences = [
+        (each.start, each.end, "fence") for each in blocks if each.kind == "code" and each.language not in tokens.SHELLS
+    ]
+    for start, end, form in (*((at, at + len(code), "") for at, code in statements.code if "(" in code), *fences):
+        for call in _CALL.finditer(text, start, end):
+            given = declarations.arguments(text, call.end())
+            if given and given.end <= end and (given.parts or form) and tokens.is_compound(call[1]):
+                inside = text[call.end() : given.end - 1]
+                if not re.search(r"\.\.|…", inside):
+                    found = statements.fact("signature", *call.span(1), call[1], inside, form=form)
+                    yield replace(found, stated_at=(call.end(), given.end - 1))
+
+
+def check(facts: list[Fact], context: CheckContext) -> Result | None:
+    fact, name = facts[0], facts[0].target
+    if not subjects.holders(name, context) or not context.statements.current(facts):
+        return None
+    given = [each for each in _split(fact.stated) if not _RECEIVER.fullmatch(each)]
+    files = []
+    for file in islice(subjects.declaring(name, context), 3):
+        own = _signatures(file, name, context)
+        if not own or not all(_fault(given, each) for each in own):
+            return None
+        files.append(file)
+    if len(files) != 1 or not (defined := subjects.defined(files[0], name, context)):
+        return None
+    file, parameters = files[0], _signatures(files[0], name, context)[0]
+    shown = secrets.mask(", ".join(parameters))
+    observed = f"`{SUBJECT}` takes ({shown if len(shown) < 160 else ', '.join(defined[0].parameters or [shown[:160]])})"
+    observed += f": {_fault(given, parameters)}"
+
+    def holds(version: File) -> bool:
+        return any(not _fault(given, each) for each in _signatures(version, name, context))
+
+    if then := past.held(fact, file.path, holds, context, earlier=True):
+        return past.broken("signature-changed", observed, then, holds, context)
+    # A page may shorten a call, but it does not make up arguments.
+    if len(given) > len(parameters) and sum(_place(each, parameters) is not None for each in given) >= 2:
+        return contradicted("signature-changed", observed, context.place(file.path, defined[0].first_line))
+    return None
+
+
+def _signatures(file: File, name: str, context: CheckContext) -> list[list[str]]:
+    """Of the function and its overloads, or of a class's constructor. None at all if one cannot be read."""
+    code, found = context.contents.code(file) or "", []
+    for at in declarations.find(code, name):
+        if not re.search(r"\b(?:class|struct|interface|type) +$", code[max(0, at - 12) : at]):
+            found.append(declarations.parameters(code, at, name))
+            continue
+        body = declarations.body(code, at)
+        found += (
+            declarations.parameters(body, at, each) for each in CONSTRUCTORS for at in declarations.find(body, each)[:1]
+        )
+        found += [declarations.parameters(code, at, name)] * file.path.endswith((".kt", ".scala", ".cs"))
+    own = [[part for part in each if not _RECEIVER.fullmatch(part)] for each in found if each is not None]
+    return own if len(own) == len(found) else []
+
+
+def _fault(given: list[str], parameters: list[str]) -> str:
+    """Why the call does not fit, or an empty string."""
+    if any(_ANY_NUMBER.search(each) or each[0] in "{[" for each in parameters if "}:" not in each):
+        return ""
+    for keyword in filter(None, map(_KEYWORD.match, given)):
+        if _place(keyword[1], parameters) is None:
+            return f"it has no `{keyword[1]}`"
+    if len(given) > len(parameters):
+        return f"the page gives {len(given)}"
+    required = [each for each in parameters if not _OPTIONAL.search(each)]
+    # A lambda may follow the brackets.
+    if len(given) < len(required) - bool(required and "->" in required[-1]):
+        return f"the page gives {len(given)}"
+    places = [(number, _place(each, parameters)) for number, each in enumerate(given) if not re.search("[=:]", each)]
+    moved = [given[number] for number, place in places if place not in (None, number)]
+    return f"`{moved[0]}` stands elsewhere" if moved else ""
+
+
+def _place(argument: str, parameters: list[str]) -> int | None:
+    """Of the parameter that the argument is named for."""
+    named = _A_NAME.fullmatch(argument)
+    heads = (re.split(r"[:=]", each)[0] for each in parameters)
+    return named and next((at for at, head in enumerate(heads) if declarations.has(head, named[1] or named[2])), None)
+
+
+def _split(inside: str) -> list[str]:
+    found = declarations.arguments(f"{inside})", 0)
+    return found.parts if found else []

@@ -1,0 +1,91 @@
+"""Finds the values that source text or a settings file gives to one name."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from memory_hygiene.text import declarations, literals
+from memory_hygiene.text.literals import Literal
+
+_TYPE = r"(?:\??: *[\w.&'\[\]<>|?, ]{1,60}?| +\w+)?"
+# What follows the name, up to its value.
+_GIVES = re.compile(
+    rf"""["'\]]?{_TYPE} *(?:\{{ *get;[^}}]*\}} *)?(?:[:?]?=(?![=>~])|=>)\s*|["']?:(?![:/])-? *"""
+    r"""|["']?[\])]* *(?:\|\||\?\?|\?:|or )\s*|</key>\s*<\w+>|>(?=[^<\s])"""
+)
+_AS_ARGUMENT = re.compile(r"""["'],\s*""")
+_ASKS_FOR = re.compile(r"""(?i)(?:env\w*|get\w*|define|fetch|default\w*|(?:int|string|bool|duration)\w*)\(\s*["']$""")
+_DEFAULT = re.compile(r"\bdefault(?:_value(?:_t)?)? *[=:(] *")
+_PIECE = re.compile(r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[(\[{]|[)\]}]|[,;\n]|</""")
+_LITERAL = re.compile(rf"""(?<![\w.])({literals.NUMBER}(?![\w])|"[^"\n]*"|'[^'\n]*'|\b[Tt]rue\b|\b[Ff]alse\b)""")
+_PLAIN = re.compile(
+    rf"""{literals.NUMBER}\w{{0,5}}%?|[\d_.\s*+/()<LfU-]+|"[^"$]*"|'[^']*'|`[^`$]*`|{literals.COLOUR}"""
+    r"|(?i:true|false|null|nil|none)"
+)
+_A_SETTING = re.compile(r"""((?:--)?[A-Za-z_][\w-]*)["']?(?:: *[\w.<>\[\]]+)? *[:=]""")
+_CALLED = {"seconds": "s", "secs": "s", "second": "s", "millis": "ms", "milliseconds": "ms", "millisecond": "ms"}
+_CALLED |= {"minutes": "min", "minute": "min", "hours": "h", "hour": "h", "days": "d"}
+_LONGEST = 200  # characters
+
+
+class Setting(NamedTuple):
+    name: str
+    at: int
+    text: str  # of the value
+    literal: Literal | None  # None where it is computed
+    is_plain: bool  # the value is all that is written, not a fallback or a call's argument
+
+
+def of(code: str | None, name: str, *, bare: bool = False) -> list[Setting]:
+    """`bare` is for settings files, where a string needs no quotes."""
+    found = (_setting(code or "", name, at, bare) for at in declarations.mentions(code or "", name))
+    return [*filter(None, found)]
+
+
+def names_near(code: str, text: str) -> Iterator[str]:
+    """Of the settings on the lines that have the text, in any letter case."""
+    for found in re.finditer(rf"(?<![\w.]){re.escape(text)}(?![\d.])", code, re.I):
+        start = max(code.rfind("\n", 0, found.start()) + 1, found.start() - _LONGEST)
+        yield from _A_SETTING.findall(code, start, found.start())[-2:]
+
+
+def _setting(code: str, name: str, at: int, bare: bool, depth: int = 0) -> Setting | None:
+    end, before = at + len(name), code[max(0, at - 40) : at]
+    if "-" in (before[-1:], code[end : end + 1]) or before.endswith("case "):
+        return None
+    gives = _GIVES.match(code, end) or (_ASKS_FOR.search(before) and _AS_ARGUMENT.match(code, end))
+    if name.startswith("--") and before[-1:] in "\"'" and (call := declarations.arguments(code, at - 1)):
+        gives = _DEFAULT.search(code, end, call.end)
+    if not gives and not re.search(r"(?:#define|\bENV) +$", before):
+        return None
+    if gives and gives[0] == ">" and not before.endswith("<"):
+        return None
+    text = _expression(code, gives.end() if gives else end).removesuffix(" as const").removesuffix(" !important")
+    if (alias := re.fullmatch(r"var\((--[\w-]+)\)", text)) and depth < 4:
+        targets = (_setting(code, alias[1], each, bare, depth + 1) for each in declarations.mentions(code, alias[1]))
+        return next((each._replace(name=name, at=at) for each in targets if each), None)
+    if _PLAIN.fullmatch(text) or (bare and text and not re.search(r"[$({\[]", text)):
+        is_plain = not gives or not re.search(r"\|\||\?|or |,|:-|default", gives[0])
+        return Setting(name, at, text, literals.parse(text), is_plain)
+    inner = [
+        each
+        for each in _LITERAL.findall(re.sub(r":-(?=\d)", " ", text))
+        if not re.fullmatch(r"\W[A-Z_\d]{3,}[A-Z]\W", each)
+    ]
+    if default := _DEFAULT.search(text):
+        inner = _LITERAL.findall(text, default.end())[:1]
+    inner = inner[:1] if re.match(r"(?:Number\.)?parseInt\(.*, *10\)$", text) else inner
+    if len(inner) != 1:
+        return Setting(name, at, text, None, False) if text else None
+    unit = next(filter(None, map(_CALLED.get, re.findall("[a-z]+", re.sub("(?=[A-Z])", " ", text).lower()))), "")
+    literal = literals.parse(inner[0])
+    return Setting(name, at, inner[0], literal._replace(unit=literal.unit or unit), False)
+
+
+def _expression(code: str, start: int) -> str:
+    depth = 0
+    for piece in _PIECE.finditer(code, start, start + _LONGEST):
+        depth += (piece[0] in "([{") - (piece[0] in ")]}")
+        if depth < 0 or (not depth and piece[0] in (",", ";", "\n", "</")):
+            return " ".join(code[start : piece.start()].split())
+    return " ".join(code[start : start + _LONGEST].split())
