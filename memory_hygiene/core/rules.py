@@ -81,9 +81,28 @@ _TABLE = (
     ),
     Rule(
         "script-gone", "error", "refutes",
-        "`npm run X`, `make X`, `just X` or a similar command names a target that was removed.",
+        "`npm run X`, `make X`, `just X` or a similar command names a target, package or service that was removed, "
+        "or a script that the build files never had.",
         "\"Release with `make deploy`\", after the `deploy` target left the Makefile.",
         "Read the commit, then rewrite the line.",
+    ),
+    Rule(
+        "command-gone", "error", "refutes",
+        "A command runs one of the project's own programs, and the program, subcommand or flag was removed.",
+        "\"Upload with `shop sync --all`\", after a commit removed the `sync` subcommand.",
+        "Read the commit, then rewrite the line.",
+    ),
+    Rule(
+        "route-changed", "error", "refutes",
+        "An HTTP route offered as current was served and is not now, or its path is served with other methods only.",
+        "\"Change an order with `PUT /orders/{id}`\", while the handler takes PATCH.",
+        "An update to the method, where one other plainly took its place.",
+    ),
+    Rule(
+        "schema-changed", "error", "refutes",
+        "A table or column offered as current was dropped or renamed by a migration.",
+        "\"Totals are in `orders.amount`\", after a migration renamed the column to `total`.",
+        "An update to the new name, after a rename.",
     ),
     Rule(
         "version-changed", "error", "refutes",

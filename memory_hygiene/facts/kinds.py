@@ -7,10 +7,12 @@ from typing import NamedTuple
 from memory_hygiene.core.model import Fact
 from memory_hygiene.facts import (
     absences,
+    commands,
     conditions,
     counts,
     dates,
     drawings,
+    endpoints,
     locations,
     members,
     paths,
@@ -21,6 +23,7 @@ from memory_hygiene.facts import (
     sections,
     signatures,
     symbols,
+    tables,
     values,
     versions,
 )
@@ -57,6 +60,9 @@ KINDS = (
     Kind(members.read, members.check, attrgetter("start", "target"), is_second=True),
     Kind(counts.read, counts.check, _START, is_second=True),
     Kind(quotes.read, quotes.check, quotes.key, is_second=True),
+    Kind(commands.read, commands.check, attrgetter("target", "stated")),
+    Kind(endpoints.read, endpoints.check, attrgetter("target", "stated")),
+    Kind(tables.read, tables.check, attrgetter("target", "stated")),
     Kind(conditions.read, conditions.check, needs_project=False),
     Kind(dates.read, dates.check, dates.key, needs_project=False),
 )

@@ -16,6 +16,7 @@ from memory_hygiene.repo.git import GitError, git, refusal_of
 from memory_hygiene.repo.history import History
 from memory_hygiene.repo.log import SUBMODULE, Commit
 from memory_hygiene.repo.manifests import Manifests
+from memory_hygiene.repo.offers import Offers
 from memory_hygiene.repo.paths import Paths
 from memory_hygiene.repo.tree import Tree
 from memory_hygiene.text import filenames
@@ -75,6 +76,10 @@ class Revision(Source):
     @cached_property
     def manifests(self) -> Manifests:
         return Manifests(self._tree, self._files, self.history, self._cache)
+
+    @cached_property
+    def offers(self) -> Offers:
+        return Offers(self._tree, self.paths, lambda: self.code, lambda: self.history, self._cache)
 
     @cached_property
     def submodules(self) -> list[str]:

@@ -18,10 +18,14 @@ def of_files(paths: Iterable[str]) -> dict[str, list[str]]:
     """Route -> the files that serve it. A group in brackets and a locale are no part of a route."""
     routes: dict[str, list[str]] = {}
     for path in sorted(paths):
-        if ("pages/" in path or _NAMED.search(path, path.rfind("/"))) and (found := _FILE.search(path)):
-            route = re.sub(r"/\([^/]*\)|/\[(?:locale|lang)\]", "", found[found.lastindex or 0])
+        if (route := of_file(path)) is not None:
             routes.setdefault(route, []).append(path)
     return routes
+
+
+def of_file(path: str) -> str | None:
+    found = _FILE.search(path) if "pages/" in path or _NAMED.search(path, path.rfind("/")) else None
+    return re.sub(r"/\([^/]*\)|/\[(?:locale|lang)\]", "", found[found.lastindex or 0]) if found else None
 
 
 def is_served(route: str, routes: Iterable[str]) -> bool:
