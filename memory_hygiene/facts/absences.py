@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from memory_hygiene.core.model import Fact
 from memory_hygiene.facts import past, subjects
-from memory_hygiene.facts.context import SUBJECT, CheckContext, Result
+from memory_hygiene.facts.context import SUBJECT, CheckContext, Result, contradicted
 from memory_hygiene.repo.contents import File
 from memory_hygiene.statements import names, places, tokens
 from memory_hygiene.statements.page import Statements
@@ -14,17 +14,19 @@ from memory_hygiene.text import declarations, filenames, squeezed
 
 _RULE = "now-done"
 _A_CUE = re.compile(
-    r"(?i)\byet\b|\bmissing\b|\blacks?\b|\[ \]|\btodo\b|\bpend|not (?:exist|implemented)|n't exist|\bremaining\b|\bnext steps?\b|\brequired fix"
+    r"(?i)\byet\b|\bmissing\b|\blacks?\b|\[ \]|\btodo\b|\bpend|not (?:exist|implemented)|n't exist|\bremaining\b"
+    r"|\bnext steps?\b|\brequired fix"
 )
 _MADE = r"(?:implemented|written|created|built|added|defined|there|present|exists?)"
 _AFTER = re.compile(
-    rf"(?i)[`*]*(?: \w+)? ?[(:—–|-]? ?\**(?:(?:is|are|has|have|does|do)(?: still)?(?: not|n't)(?: yet)?(?: been)? {_MADE}"
-    rf"(?= yet|\W*$|[.,;:)]| [—–(-])|(?:is |are )?(?:still )?missing(?= ?[.,;)|]|\W*$)|not (?:yet {_MADE}|{_MADE} yet|implemented)|to be {_MADE})"
+    r"(?i)[`*]*(?: \w+)? ?[(:—–|-]? ?\**(?:(?:is|are|has|have|does|do)(?: still)?(?: not|n't)(?: yet)?(?: been)? "
+    rf"{_MADE}(?= yet|\W*$|[.,;:)]| [—–(-])|(?:is |are )?(?:still )?missing(?= ?[.,;)|]|\W*$)"
+    rf"|not (?:yet {_MADE}|{_MADE} yet|implemented)|to be {_MADE})"
 )
 _BEFORE = re.compile(r"(?i)\b(?:missing(?: an?| the)?:?|(?:still )?lacks?(?: an?| the)?|(?P<no>no)) [`*]*$")
 _TO_MAKE = re.compile(
-    r"(?i)(?:\[ \] |\W*todo\W+)?\**(?:\w+: )?(?:create|add|implement|write|build|introduce|define|install|crear|instalar)"
-    r"(?: an?| the| new)*(?: \w+)?:? [`*]*"
+    r"(?i)(?:\[ \] |\W*todo\W+)?\**(?:\w+: )?"
+    r"(?:create|add|implement|write|build|introduce|define|install|crear|instalar)(?: an?| the| new)*(?: \w+)?:? [`*]*"
 )
 _TO_DO = re.compile(r"(?i)\b(?:to-?do|pending|pendientes?|remaining|next steps?|not yet|required fix|backlog)\b")
 _ATTRIBUTE = re.compile(r"""\b[\w-]+=["'][^"'\n]+["']""")
@@ -66,7 +68,8 @@ def read(statements: Statements) -> Iterator[Fact]:
 
 
 def check(facts: list[Fact], context: CheckContext) -> Result | None:
-    result = _path(facts[0], context) if facts[0].stated == "path" else _code(facts[0], context)
+    fact = facts[0]
+    result = (_path(fact, context) or _package(fact, context)) if fact.stated == "path" else _code(fact, context)
     return result and result._replace(of_absence=True)
 
 
@@ -80,6 +83,18 @@ def _path(fact: Fact, context: CheckContext) -> Result | None:
     return past.added(_RULE, f"`{SUBJECT}` exists now", [path], context)
 
 
+def _package(fact: Fact, context: CheckContext) -> Result | None:
+    def lacks(file: File) -> bool:
+        return f'"{fact.target}"' not in (context.contents.text(file) or "")
+
+    manifests = [each for each in context.revision.manifests.paths if fact.target.startswith("@")]
+    own = [each for each in manifests if not lacks(context.file(each))]
+    if not own or not all(lacks(past.version(fact, each, context)) for each in own):
+        return None
+    then = past.held(fact, own[0], lacks, context)
+    return then and past.broken(_RULE, f"`{SUBJECT}` is in {own[0]} now", then, lacks, context)
+
+
 def _code(fact: Fact, context: CheckContext) -> Result | None:
     """It is in the file that the statement is about; or else the code declares it, and had no such word."""
     name, history, base = fact.target, context.revision.history, context.written_in(fact)
@@ -91,7 +106,7 @@ def _code(fact: Fact, context: CheckContext) -> Result | None:
         )
 
     def lacked(path: str) -> bool:
-        return history.first_added(path, base) is not None or lacks(File(path, "".join(history.near(path, base)[:1])))
+        return not (then := past.version(fact, path, context)).blob or lacks(then)
 
     own = subjects.file_before(fact.start, context) if fact.form == "missing" or fact.stated == "quote" else ""
     paths = [own] if own else context.revision.code.files_with(name, _MOST_HOLDERS) if tokens.is_compound(name) else []
@@ -100,8 +115,12 @@ def _code(fact: Fact, context: CheckContext) -> Result | None:
         for path in paths
         if not filenames.is_test(path) and context.contents.code(context.file(path)) and not lacks(context.file(path))
     ]
-    if not base or not homes or not all(map(lacked, paths)):
+    if not base or not homes:
         return None
+    if not all(map(lacked, paths)):
+        # A list of faults is often committed together with their repair.
+        is_mended = own and fact.form == "missing" and past.held(fact, own, lacks, context, earlier=True)
+        return contradicted(_RULE, f"`{SUBJECT}` is in {own} now", context.place(own)) if is_mended else None
     removal = None if own else context.name_removal(name, fact)
     if removal and not history.has(removal[0].sha, base) and not lacked(removal[1]):
         return None  # it has only moved

@@ -11,7 +11,7 @@ from functools import partial
 
 from memory_hygiene.core.model import Fact
 from memory_hygiene.facts import owners, past, subjects
-from memory_hygiene.facts.context import CheckContext, Result
+from memory_hygiene.facts.context import CheckContext, Result, contradicted
 from memory_hygiene.repo.contents import File
 from memory_hygiene.statements.page import Statements
 from memory_hygiene.text import filenames, words
@@ -26,21 +26,19 @@ _NO_COUNT = re.compile(
     r"(?i)\b(?:seconds|minutes|hours|days|weeks|months|years|times|bytes|chars|characters|tokens|points|this|has|was"
     r"|new|more|other|remaining|failing|extra|additional|of|in|the|and|to|for|is|are|per)\b"
 )
-_A_BOUND = re.compile(
-    r"(?i)\b(?:over|under|than|least|most|max\w*|min\w*|up to|first|last|top|only|added|with|these|those|of|phase|step)\W*$"
+_A_BOUND = re.compile(r"(?i)\b(?:over|under|than|least|most|max\w*|min\w*|first|last|top|only|added|phase|step)\W*$")
+# What stands before a number that takes stock. Any other counts hits, failures or the next few words.
+_TAKES_STOCK = re.compile(
+    r"(?i)(?:^|[:(—–|,#=;+.-]|\b(?:has|have|holds?|contains?|is|are|with|defines?|exposes?|provides?|supports?|lists?"
+    r"|ships?|includes?|currently|now|total|across|and|the))[\s*`~≈]*(?:(?:about|around|roughly|exactly) \**)?$"
 )
 _ROUGH = re.compile(r"(?i)(?:[~≈]|\b(?:about|around|roughly|approx\w*\.?|some) )\**$")
-_A_TEST = r"(?m)^\s*(?:(?:it|test)(?:\.\w+)?\(|(?:async )?def test_|func Test|#\[(?:\w+::)?test|@Test\b|\[(?:Fact|Test)\]|it ['\"])"
-_LANGUAGES = {
-    "go": "go",
-    "python": "py",
-    "typescript": "ts",
-    "rust": "rs",
-    "java": "java",
-    "kotlin": "kt",
-    "ruby": "rb",
-}
-_FEWEST_UNNAMED = 4  # a smaller number fits something by chance
+_A_TEST = (
+    r"(?m)^\s*(?:(?:it|test)(?:\.\w+)?\(|(?:async )?def test_|func Test|#\[(?:\w+::)?test|@Test\b|\[(?:Fact|Test)\]"
+    r"|it ['\"])"
+)
+_LANGUAGES = {"python": "py", "typescript": "ts", "rust": "rs", "kotlin": "kt", "ruby": "rb"}
+_FEWEST_UNNAMED = 5  # a smaller number fits something by chance
 _LINES_OFF = 0.25
 
 
@@ -48,12 +46,12 @@ def read(statements: Statements) -> Iterator[Fact]:
     """The target is the noun, with the words before it."""
     text = statements.page.text
     for found in _COUNT.finditer(text):
-        before, told = text[max(0, found.start() - 16) : found.start()], found["before"] + " " + found["noun"]
-        block = statements.outline.block_at(found.start())
-        is_told = statements.is_told(found.start()) or (
-            block and block.kind == "code" and block.language in ("", "text")
-        )
-        if is_told and found["number"] != "1" and not _NO_COUNT.search(told) and not _A_BOUND.search(before):
+        told, block = found["before"] + " " + found["noun"], statements.outline.block_at(found.start())
+        if not block or found["number"] == "1" or _NO_COUNT.search(told):
+            continue
+        before = text[max(statements.outline.sentence_at(found.start())[0], found.start() - 24) : found.start()]
+        is_told = statements.is_told(found.start()) or (block.kind == "code" and block.language in ("", "text"))
+        if is_told and _TAKES_STOCK.search(before) and not _A_BOUND.search(before):
             form = "rough" if _ROUGH.search(before) else "exact"
             fact = statements.fact("count", *found.span(), told.strip().lower(), found["number"], form=form)
             yield replace(fact, stated_at=found.span("number"))
@@ -82,10 +80,18 @@ def _lines(fact: Fact, said: int, context: CheckContext) -> Result | None:
     path = subjects.file_before(fact.start, context)
     if not path or said < 30 or holds(now := context.file(path)) or not measure(now):
         return None
-    then = past.held(fact, path, lambda file: abs(measure(file) - said) <= said * 0.05, context)
-    return then and _told(
-        past.broken(_RULE, _observed(fact, path, measure(now), context), then, holds, context), measure(now), context
-    )
+    observed = _observed(fact, path, measure(now), context)
+    if then := past.held(fact, path, lambda file: abs(measure(file) - said) <= said * 0.1, context, earlier=True):
+        return _told(past.broken(_RULE, observed, then, holds, context), measure(now), context)
+    if _is_said_of(path, fact, r"(?: is| has)? \(?", context):
+        return _told(contradicted(_RULE, observed, context.place(path)), measure(now), context)
+    return None
+
+
+def _is_said_of(path: str, fact: Fact, between: str, context: CheckContext) -> bool:
+    """Whether the statement opens with the file or folder, and says next how large it is."""
+    before = context.page.text[context.statements.at(fact.start).start : fact.start]
+    return bool(re.fullmatch(rf"\W*[\w./-]*{re.escape(path.rpartition('/')[2])}/?[`*]*{between}~?", before))
 
 
 def _of_folders(fact: Fact, said: int, context: CheckContext) -> Iterator[Result | None]:
@@ -94,7 +100,7 @@ def _of_folders(fact: Fact, said: int, context: CheckContext) -> Iterator[Result
     ending = _LANGUAGES.get("".join(before[-1:]), "".join(before[-1:]).strip(".`"))
     folders = [*filter(None, [owners.folder_before(fact.start, context, inherited=False)])]
     if not folders and said >= _FEWEST_UNNAMED:
-        named = [each for name in (noun, noun.title(), noun[:-1]) for each in revision.paths.ending(name)]
+        named = [each for name in (noun, noun.title()) for each in revision.paths.ending(name)]
         folders = [each for each in named if revision.paths.is_folder(each) and not filenames.is_foreign(f"{each}/")][
             :3
         ]
@@ -112,6 +118,23 @@ def _of_folders(fact: Fact, said: int, context: CheckContext) -> Iterator[Result
             observed = _observed(fact, folder or "the project", len(now[way]), context)
             yield _told(past.added(_RULE, observed, changed, context), len(now[way]), context)
             break
+        else:
+            yield from _never_so(fact, said, folder, now["all"], context)
+
+
+def _never_so(fact: Fact, said: int, folder: str, files: list[str], context: CheckContext) -> Iterator[Result]:
+    """Only files can be counted with no past to say how. The whole project's are told roughly."""
+    if folder:
+        is_meant = fact.target == "files" and _is_said_of(
+            folder, fact, r"(?: (?:has|holds|contains) |.{0,80}\()", context
+        )
+    else:
+        is_whole = re.search(r"(?i)\b(?:repo\w*|codebase|project)\b", context.statements.at(fact.start).text)
+        is_meant = bool(is_whole) and not 0.5 < len(files) / said < 2.5
+    if is_meant and files and not context.revision.history_problem:
+        observed = _observed(fact, folder or "the project", len(files), context)
+        evidence = f"check: git ls-files -- {context.pathspec(folder or '.')}"
+        yield _told(contradicted(_RULE, observed, evidence), len(files), context)
 
 
 def _sizes(files: list[str], folder: str, ending: str) -> dict[str, list[str]]:
@@ -145,7 +168,7 @@ def _of_files(fact: Fact, said: int, context: CheckContext) -> Iterator[Result |
         def holds(version: File, measure: Callable[[File], int] = measure) -> bool:
             return measure(version) == said
 
-        if now and (then := past.held(fact, file.path, holds, context)):
+        if now and (then := past.held(fact, file.path, holds, context, earlier=True)):
             yield _told(past.broken(_RULE, _observed(fact, what, now, context), then, holds, context), now, context)
 
 
@@ -169,7 +192,7 @@ def _measures(fact: Fact, said: int, context: CheckContext) -> Iterator[tuple[Fi
     own = subjects.file_before(fact.start, context)
     if stem == "test" and own:
         yield context.file(own), own, partial(matches, _A_TEST)
-    elif said >= _FEWEST_UNNAMED + 1:
+    elif said >= _FEWEST_UNNAMED:
         for file in map(context.file, subjects.files_around(fact.start, context)):
             # As in `defineTable(`, `@app.route(`, `CREATE TABLE` and `model `.
             starts = re.findall(rf"(?im)(\w*{stem}\w?\()|^ *((?:create )?{stem} )", context.contents.text(file) or "")

@@ -31,7 +31,7 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
     entry = next(each for each in listing.entries if each.start == facts[0].start)
     placed = context.once(subjects.placing, int(facts[0].stated))
     path = placed.get(entry.path, "")
-    if not path or _is_there(path, context) or context.repo.is_memory(f"{path}/"):
+    if not path or _is_there(path, context) or _is_left_to_links(path, entry, context):
         return Result("holds", f"`{SUBJECT}` exists") if path and listing.block.kind == "code" else None
     folder = path.rpartition("/")[0]
     # A folder that is gone stands for all that is drawn in it.
@@ -55,6 +55,12 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
 def _is_there(path: str, context: CheckContext) -> bool:
     """A module may be listed without its extension."""
     return bool(context.revision.paths.has(path) or context.revision.paths.with_stem(path))
+
+
+def _is_left_to_links(path: str, entry: Entry, context: CheckContext) -> bool:
+    """Memory is looked at only where a page lists the pages beside it."""
+    is_beside = path.rpartition("/")[0] == context.name.rpartition("/")[0] and "/" not in entry.path
+    return context.repo.is_memory(f"{path}/") and not is_beside
 
 
 def _is_trusted(listing: Listing, entry: Entry, placed: dict[str, str], context: CheckContext) -> bool:

@@ -9,7 +9,7 @@ from memory_hygiene.facts import past, paths, subjects
 from memory_hygiene.facts.context import SUBJECT, CheckContext, Result, contradicted
 from memory_hygiene.repo.contents import File
 from memory_hygiene.repo.definitions import Definition
-from memory_hygiene.statements import names, places
+from memory_hygiene.statements import names, places, tokens
 from memory_hygiene.statements.page import Statements
 from memory_hygiene.text import declarations, filenames
 
@@ -20,6 +20,7 @@ _NAME_FIRST = re.compile(rf"{_KIND}[ ,]*(?:[—–(|:-] ?)?(?:(?P<defined>{_DEFI
 _FILE_FIRST = re.compile(r" ?(?:[—–(|:#→-]|::|'s|(?P<defined>defines|declares|exports))? ?")
 _MORE_NAMES = re.compile(r"(?:`[^`]+`)?(?:(?:,| ?/| ?\+|,? and) ?`[^`]+`)*")
 _OPENING = re.compile(r"[\s\d|*`~:-]*(?:\w+ )?")
+_OWNER = re.compile(r"(?<![\w.])(\w+)(?:\.|::)$")
 _SAYS_NO = re.compile(r"(?i)\b(?:no|not|never|without|lacks?|missing|instead|unlike|must|needs?)\b|n't")
 
 
@@ -30,6 +31,10 @@ def read(statements: Statements) -> Iterator[Fact]:
         owner, _, own = name.target.rpartition(".")
         if owner and name.form == "":
             yield replace(name, kind="member", target=own, stated=owner.rpartition(".")[2])
+        elif name.form == "fence" and (
+            found := _OWNER.search(statements.page.text, max(0, name.start - 40), name.start)
+        ):
+            yield replace(name, kind="member", stated=found[1])
         if cited and name.form != "fence" and not own.startswith("-") and (tie := _tie(name, cited, statements)):
             file, form = tie
             span = file.start, file.end
@@ -55,7 +60,9 @@ def _tie(name: Fact, cited: list[Fact], statements: Statements) -> tuple[Fact, s
 
 
 def check(facts: list[Fact], context: CheckContext) -> Result | None:
-    return _in_class(facts, context) if facts[0].kind == "member" else _in_file(facts, context)
+    if facts[0].kind != "member":
+        return _in_file(facts, context)
+    return (_in_class if context.revision.code.has(facts[0].target) else _never_in)(facts, context)
 
 
 def _in_file(facts: list[Fact], context: CheckContext) -> Result | None:
@@ -69,6 +76,7 @@ def _in_file(facts: list[Fact], context: CheckContext) -> Result | None:
     if is_used and subjects.declares(file, name, context):
         spans = ((each.start, each.end, *each.stated_at) for each in facts if each.stated_at)
         is_whole = fact.form == "defined" and fact.stated == context.page.text[slice(*fact.stated_at or (0, 0))]
+        is_whole = is_whole and context.record.due and bool(subjects.defined(file, name, context))
         proofs = tuple(Proof("definition", *pair) for own in spans for pair in (own[:2], own[2:]) if is_whole)
         return Result("holds", f"`{SUBJECT}` is defined in {path}", proofs=proofs)
     if not context.statements.possibly_current(facts) or not (homes := _homes(name, context)):
@@ -115,7 +123,7 @@ def _in_file(facts: list[Fact], context: CheckContext) -> Result | None:
 
 def _in_class(facts: list[Fact], context: CheckContext) -> Result | None:
     fact, name, owner, code = facts[0], facts[0].target, facts[0].stated, context.revision.code
-    removal = _was_removed(name, "", fact, context) if code.has(name) and owner[:1].isupper() else None
+    removal = _was_removed(name, "", fact, context) if owner[:1].isupper() else None
     if not removal or not code.has(owner, removal) or not context.statements.possibly_current(facts):
         return None
 
@@ -140,6 +148,33 @@ def _in_class(facts: list[Fact], context: CheckContext) -> Result | None:
         return None
     observed = f"`{name}` is no longer a member of `{owner}`; there is `{homes[0][1].qualified}` in {homes[0][0].path}"
     return past.broken("name-moved", observed, then, belongs, context)
+
+
+def _never_in(facts: list[Fact], context: CheckContext) -> Result | None:
+    """The class or Go package is the project's own, takes nothing from elsewhere, and no code has the name."""
+    fact, name, owner, revision = facts[0], facts[0].target, facts[0].stated, context.revision
+    if not tokens.is_compound(name) or _SAYS_NO.search(context.statements.at(fact.start).text):
+        return None
+    if owner[0].isupper():
+        homes = _homes(owner, context) if tokens.is_compound(owner) else []
+        if len(homes) != 1 or homes[0][1].kind != "class" or not _stands_alone(*homes[0], context):
+            return None
+        evidence = context.place(homes[0][0].path, homes[0][1].first_line)
+    else:
+        folders = [each for each in revision.paths.ending(owner) if revision.paths.is_file(f"{each}/{owner}.go")]
+        if len(folders) != 1 or not name[0].isupper():
+            return None
+        evidence = context.place(folders[0])
+    if not revision.code.is_whole():
+        return None
+    return contradicted("symbol-gone", f"`{owner}` has no `{name}`, and neither has any other code", evidence)
+
+
+def _stands_alone(file: File, definition: Definition, context: CheckContext) -> bool:
+    """No base, decorator or macro could give it members."""
+    lines = (context.contents.text(file) or "").split("\n")[max(0, definition.first_line - 2) : definition.first_line]
+    is_plain = re.search(rf"\bclass {re.escape(definition.name)} ?(?:\{{|:)?\s*$", lines[-1])
+    return bool(is_plain) and not re.search(r"^\s*[@\[#]|partial", "\n".join(lines), re.M)
 
 
 def _was_removed(name: str, path: str, fact: Fact, context: CheckContext) -> str:

@@ -9,6 +9,7 @@ from memory_hygiene.facts import owners, past, subjects
 from memory_hygiene.facts.context import SUBJECT, CheckContext, Result, contradicted
 from memory_hygiene.facts.owners import Owner
 from memory_hygiene.repo.contents import File
+from memory_hygiene.repo.definitions import CALLABLES
 from memory_hygiene.statements import enumerations
 from memory_hygiene.statements.enumerations import Enumeration
 from memory_hygiene.statements.page import Statements
@@ -64,7 +65,7 @@ def _meant(context: CheckContext, number: int) -> Meant | None:
     files = (context.file(path) for path in sorted(common) if not filenames.is_test(path))
     near = (file for file in files if len(common) <= 6 and _has_together(file, words, context))
     found = [each for file in near for each in owners.in_file(file, context) if items <= _keys(each.members)]
-    return Meant(found[0], False) if len(found) == 1 else None
+    return Meant(found[0], False) if len({frozenset(_keys(each.members)) for each in found}) == 1 else None
 
 
 def _extra(fact: Fact, listed: Enumeration, meant: Meant, context: CheckContext) -> Result | None:
@@ -82,6 +83,10 @@ def _extra(fact: Fact, listed: Enumeration, meant: Meant, context: CheckContext)
         return None
     if then := past.held(fact, owner.file.path, holds, context, earlier=True):
         return past.broken(_RULE, observed, then, holds, context)
+    # A call's arguments are the writer's own words.
+    is_call = context.page.text[listed.at - 1] == "(" and context.statements.outline.in_code(listed.at)
+    if is_call or owner.kind in CALLABLES:
+        return None
     items = _keys(name for _, name in listed.items)
     if len(items & _keys(owner.members)) < len(items) * 0.55 or not _is_spelled_alike(fact, listed, owner, context):
         return None
@@ -120,7 +125,7 @@ def _lacking_files(fact: Fact, listed: Enumeration, context: CheckContext) -> Re
     revision, items = context.revision, _keys(name.partition(".")[0] for _, name in listed.items)
     if not any(revision.paths.has_stem(name.partition(".")[0]) for _, name in listed.items):
         return None
-    if not (folder := owners.folder_before(listed.at, context)):
+    if not (folder := owners.folder_listed(listed.at, context) or owners.folder_before(listed.at, context)):
         return None
     now = owners.entries(revision.paths.below(folder), folder)
     if len(items & _keys(each.partition(".")[0] for each in now)) * 2 <= len(items):
@@ -134,7 +139,8 @@ def _lacking_files(fact: Fact, listed: Enumeration, context: CheckContext) -> Re
         return [each for each in own if _key(each.partition(".")[0]) not in items]
 
     new = [each for each in lacking(now) if not declarations.has(context.page.text, each.rstrip("/").partition(".")[0])]
-    if not new or not then or lacking(then):
+    # A list that overlooked one in eight was still meant as whole.
+    if not (new := [each for each in new if each not in then]) or not then or len(lacking(then)) * 8 > len(items):
         return None
     observed = f"the list lacks {_shown(new)} of {folder.removeprefix(context.prefix)}"
     return past.added(_RULE, observed, [f"{folder}/{each}".rstrip("/") for each in new], context)

@@ -72,6 +72,8 @@ def in_file(file: File, context: CheckContext, name: str = "") -> list[Owner]:
             if each.kind in CALLABLES
             else each.members or (tuple(dict.fromkeys(inside)) if name else ())
         )
+        if ending == "go" and not members and (own_constants := _constants_of(each.name, text)):
+            owners.append(Owner(file, each.name, "enum", each.first_line, own_constants, ""))
         if members:
             kind = (
                 "list"
@@ -85,13 +87,28 @@ def in_file(file: File, context: CheckContext, name: str = "") -> list[Owner]:
     return owners
 
 
+def _constants_of(name: str, text: str) -> tuple[str, ...]:
+    """Go spells an enum as a group of constants whose first has the type."""
+    group = re.search(rf"const \(\n((?:\s*//.*\n)*\s*\w+ +{re.escape(name)} += [^)]*)\n\)", text)
+    return tuple(re.findall(r"(?m)^\t([A-Za-z]\w*)", group[1])) if group else ()
+
+
 def files_of(name: str, offset: int, context: CheckContext) -> Iterator[File]:
     """Those that declare the name; and a cited one that has it, since a key has no declaration."""
     yield from islice(subjects.declaring(name, context), 3)
     for file in map(context.file, subjects.files_around(offset, context)):
-        if context.revision.code.has(name, file.path) and not declarations.find(context.contents.text(file), name):
-            if re.search(rf"""\b{re.escape(name)}["']? ?[:=] ?[\w.]*[({{\[\n]""", context.contents.text(file) or ""):
-                yield file
+        text = context.revision.code.has(name, file.path) and context.contents.text(file)
+        is_key = text and re.search(rf"""\b{re.escape(name)}["']? ?[:=] ?[\w.]*[({{\[\n]""", text)
+        if is_key and not declarations.find(text or "", name):
+            yield file
+
+
+def folder_listed(offset: int, context: CheckContext) -> str:
+    """The folder in which a listing's entry lies."""
+    for number, listing in enumerate(listings.read(context.statements)):
+        for entry in (each for each in listing.entries if each.start <= offset < each.end):
+            return context.once(subjects.placing, number).get(entry.path, "").rpartition("/")[0]
+    return ""
 
 
 def folder_before(offset: int, context: CheckContext, *, inherited: bool = True) -> str:
@@ -99,12 +116,8 @@ def folder_before(offset: int, context: CheckContext, *, inherited: bool = True)
     statements, paths = context.statements, context.revision.paths
     sentence, _, *above = subjects.above(statements, offset)
     for number, listing in enumerate(listings.read(statements)):
-        for entry in listing.entries:
-            if (
-                sentence[0] <= entry.start
-                and entry.end <= offset
-                and (path := context.once(subjects.placing, number).get(entry.path))
-            ):
+        for entry in (each for each in listing.entries if sentence[0] <= each.start and each.end <= offset):
+            if path := context.once(subjects.placing, number).get(entry.path, ""):
                 return path if paths.is_folder(path) else ""
     for span in (sentence, *above[: 2 * inherited]):
         cited = [each for each in subjects.between(places.read(statements), *span) if each.start != offset]

@@ -20,6 +20,12 @@ def seen(fact: Fact, path: str, context: CheckContext, *, earlier: bool = False)
     return [File(path, blob) for blob in blobs if blob != context.file(path).blob]
 
 
+def version(fact: Fact, path: str, context: CheckContext) -> File:
+    """As it was when the line was written. It has no blob if it came later."""
+    history, base = context.revision.history, context.written_in(fact)
+    return File(path, "" if history.first_added(path, base) else "".join(history.near(path, base)[:1]))
+
+
 def held(fact: Fact, path: str, holds: Holds, context: CheckContext, *, earlier: bool = False) -> File | None:
     return next(filter(holds, seen(fact, path, context, earlier=earlier)), None)
 

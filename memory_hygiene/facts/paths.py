@@ -207,7 +207,7 @@ def _is_still_meant(target: str, path: str, context: CheckContext) -> bool:
             revision.paths.ending(f"{target}.{each}") for each in sorted(filenames.SOURCE)
         )
     # Where a namesake is left, that is the one which the code means.
-    is_data = ending not in filenames.SOURCE and ending not in filenames.PROSE
+    is_data = filenames.extension(path) not in (*filenames.SOURCE, *filenames.PROSE)
     return is_data and not revision.paths.ending(name) and revision.code.has(name)
 
 

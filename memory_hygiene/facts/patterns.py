@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from memory_hygiene.core.model import Fact
-from memory_hygiene.facts import paths
-from memory_hygiene.facts.context import REWRITE, SUBJECT, CheckContext, Result
+from memory_hygiene.facts import paths, subjects
+from memory_hygiene.facts.context import REWRITE, SUBJECT, CheckContext, Result, contradicted
 from memory_hygiene.statements import tokens
 from memory_hygiene.statements.page import Statements
 from memory_hygiene.text import filenames
@@ -66,6 +66,8 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
         if once and (now.with_stem(target) or (_is_defined_by(owner, name, context))):
             return None
     once = [each for each in once if not filenames.is_foreign(each) and not context.repo.is_memory(each)]
+    if not once and facts[0].form == "fence":
+        return _other_package(target, context)
     result = paths.missing(facts, once, context) if once else None
     if result is None or result.status != "false":
         return None
@@ -77,3 +79,17 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
 def _is_defined_by(owner: str, name: str, context: CheckContext) -> bool:
     holders = context.revision.code.files_with(name)
     return any(f"/{owner}." in f"/{path}" or f"/{owner}/__init__" in f"/{path}" for path in holders if owner)
+
+
+def _other_package(target: str, context: CheckContext) -> Result | None:
+    """On the JVM a class is named by its package. The project has one of that name, in another of its packages."""
+    *package, name = target.split("/")
+    own = [path for ending in ("java", "kt") for path in context.revision.paths.ending(f"{name}.{ending}")]
+    if len(package) < 3 or len(own) != 1 or not name[0].isupper():
+        return None
+    found = re.search(r"(?m)^package ([\w.]+)", context.contents.code(context.file(own[0])) or "")
+    if not found or found[1].split(".")[:2] != package[:2] or found[1] == ".".join(package):
+        return None
+    if any(file.path != own[0] for file in subjects.declaring(name, context)):
+        return None
+    return contradicted("name-moved", f"`{name}` is in the package `{found[1]}`", context.place(own[0]))

@@ -7,13 +7,18 @@ from memory_hygiene.core.model import Fact
 from memory_hygiene.facts import past, subjects
 from memory_hygiene.facts.context import SUBJECT, CheckContext, Result
 from memory_hygiene.repo.contents import File
-from memory_hygiene.statements import tokens
+from memory_hygiene.statements import mood, tokens
 from memory_hygiene.statements.page import Statements
 from memory_hygiene.text import comments, filenames, secrets, squeezed
 
 _IS_CODE = re.compile(r"""[=<>!?|&]|: ?\S|\([^)]|["']""")
 _A_COMMAND = re.compile(r"(?:\$ )?(?:[A-Z_]+=\S* )*(?:\./)?[a-z][\w./-]* [a-z-][\w./:-]*(?: |$)(?![=:({])")
+_A_NAME = re.compile(r"\w+(?:::\w+)+")
 _SAID = re.compile(r"""(?<![\w=])["“]([^"“”`\n]{8,100})["”]""")
+_SHOWS = re.compile(
+    r"(?i)\b(?:renders?|shows?|displays?|prints?|logs?|returns?|reads?|label\w*|message|text|title)\W*$"
+)
+_A_LITERAL = re.compile(r"""["']|\b(?:\d|true\b|false\b(?!;))""")
 _SHORTEST = 8  # characters, squeezed
 _MOST_SOURCES, _MOST_READ = 4, 25  # files
 
@@ -21,10 +26,13 @@ _MOST_SOURCES, _MOST_READ = 4, 25  # files
 def read(statements: Statements) -> Iterator[Fact]:
     """`stated` is where a line's fence begins."""
     for start, code in statements.code:
-        if _IS_CODE.search(code) and not tokens.path(code) and not _A_COMMAND.match(code) and "://" not in code:
+        if _IS_CODE.search(code) and not (
+            tokens.path(code) or _A_COMMAND.match(code) or _A_NAME.fullmatch(code) or "://" in code
+        ):
             yield from _quote(statements, start, start + len(code), "", "inner")
     for found in _SAID.finditer(statements.outline.plain):
-        if " " in found[1] and statements.is_told(found.start()):
+        is_shown = _SHOWS.search(statements.page.text, max(0, found.start() - 16), found.start())
+        if is_shown and " " in found[1] and statements.is_told(found.start()):
             yield from _quote(statements, *found.span(1), "", "plain")
     for block in statements.outline.blocks:
         if block.kind == "code" and block.language not in tokens.SHELLS:
@@ -63,14 +71,29 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
             def holds(file: File, code: str = each.target) -> bool:
                 return squeezed.resembles(contents.code(file), code)
 
-            if holds(then) and not holds(now) and not any(map(holds, _elsewhere(each, context))):
-                like = squeezed.closest(contents.code(now) or "", contents.code(then) or "", each.target)
-                observed = f"{then.path.removeprefix(context.prefix)} no longer has `{SUBJECT}`"
-                observed += f"; it has `{secrets.mask(like)}`" if like else ""
-                return past.broken("quote-gone", observed, then, holds, context)._replace(
-                    facts=[each] if each.stated else ()
-                )
+            if (
+                not holds(then)
+                or holds(now)
+                or any(_has_it_too(file, each, now, holds, context) for file in _elsewhere(each, context))
+            ):
+                continue
+            like = squeezed.closest(contents.code(now) or "", contents.code(then) or "", each.target)
+            # In a sentence, code with other names for its variables may still say the same.
+            if not each.stated and (
+                (like and not _A_LITERAL.search(each.target)) or mood.is_example(context.statements, each.start)
+            ):
+                return Result("unknown", f"`{SUBJECT}` has been rewritten")
+            observed = f"{then.path.removeprefix(context.prefix)} no longer has `{SUBJECT}`"
+            observed += f"; it has `{secrets.mask(like)}`" if like else ""
+            result = past.broken("quote-gone", observed, then, holds, context)
+            return result._replace(facts=[each] if each.stated else ())
     return None
+
+
+def _has_it_too(file: File, fact: Fact, source: File, holds: past.Holds, context: CheckContext) -> bool:
+    """Where the page says which file it quotes, another counts only if the code moved there."""
+    is_cited = source.path in subjects.files_around(fact.start, context)
+    return bool(holds(file)) and not (is_cited and holds(past.version(fact, file.path, context)))
 
 
 def _sources(lines: list[Fact], context: CheckContext) -> list[str]:
@@ -83,6 +106,10 @@ def _sources(lines: list[Fact], context: CheckContext) -> list[str]:
 
 def _elsewhere(fact: Fact, context: CheckContext) -> list[File]:
     """Where the code may have moved. If too many files have its words, those nearest to a cited one."""
-    holders = (set(context.revision.code.files_with(word)) for word in squeezed.words(fact.target) if word.isascii())
+    holders = (
+        set(context.revision.code.files_with(word))
+        for word in squeezed.words(fact.target)
+        if word.isascii() and word[0].isalnum()
+    )
     paths = set.intersection(*holders) if fact.target.isascii() else set()
     return [*map(context.file, sorted(paths, key=lambda path: (filenames.is_test(path), path))[: _MOST_READ * 4])]

@@ -136,7 +136,7 @@ def _offered(facts: Sequence[Fact], context: CheckContext) -> Fact | None:
     if not plain or any(statements.reader.read(each.start, each.end).removed for each in facts):
         return None
     odds, fact = _clearest(plain, context)
-    return fact if odds.current >= _NEEDED["after"] + _raised(fact, context) else None
+    return fact if odds.current >= _NEEDED["before"] + _raised(fact, context) else None
 
 
 def _awaited(facts: Sequence[Fact], commit: Commit | None, context: CheckContext) -> Fact | None:

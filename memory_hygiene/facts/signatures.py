@@ -94,7 +94,8 @@ def _fault(given: list[str], parameters: list[str]) -> str:
         return f"the page gives {len(given)}"
     required = [each for each in parameters if not _OPTIONAL.search(each)]
     # A lambda may follow the brackets.
-    if len(given) < len(required) - bool(required and "->" in required[-1]):
+    is_excerpt = given and all(map(_KEYWORD.match, given))
+    if len(given) < len(required) - bool(required and "->" in required[-1]) and not is_excerpt:
         return f"the page gives {len(given)}"
     places = [(number, _place(each, parameters)) for number, each in enumerate(given) if not re.search("[=:]", each)]
     moved = [given[number] for number, place in places if place not in (None, number)]

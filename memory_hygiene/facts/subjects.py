@@ -15,7 +15,6 @@ from memory_hygiene.statements.page import Statements
 from memory_hygiene.text import declarations, filenames
 from memory_hygiene.text.markdown import Block, Span
 
-_MOST_HOLDERS = 40  # a name in more files than these is anyone's
 _VOTERS = 40  # entries of a listing
 _NEARBY = 8  # blocks
 _MOST_AROUND = 4  # files
@@ -101,6 +100,7 @@ def placing(context: CheckContext, number: int) -> dict[str, str]:
     spans = above(context.statements, listing.block.start)[2:]
     cited = (each for span in spans for each in between(places.read(context.statements), *span))
     named = {f"{path}/" for each in cited if (path := path_of(each, context))}
+    named.add(context.name[: context.name.rfind("/") + 1] or "/")  # a page may list its own folder
 
     def rank(choice: tuple[str, str]) -> tuple[int, bool, bool, bool]:
         return votes[choice], choice[1] in named, choice[1] == context.prefix, not choice[0]
@@ -117,17 +117,13 @@ def placing(context: CheckContext, number: int) -> dict[str, str]:
     return {
         each.path: base + each.path.removeprefix(cut)
         for each in listing.entries
-        if len(places_meant) == 1 and f"{each.path}/" != cut and (is_anchored or each.parent)
+        if len(places_meant) == 1 and f"{each.path}/" != cut and (is_anchored or "/" in each.path)
     }
 
 
 def holders(name: str, context: CheckContext) -> list[str]:
     """The project's own files that have the name, without its tests. Those that are named for it come first."""
-    paths = context.revision.code.files_with(name, _MOST_HOLDERS)
-    own = [path for path in paths if not filenames.is_test(path) and not filenames.is_foreign(path)]
-    own = [path for path in own if path.startswith(context.prefix)] or own
-    stem = name.replace("_", "").lower()
-    return sorted(own, key=lambda path: stem not in path.replace("_", "").replace("-", "").lower())
+    return [*context.revision.code.own_files_with(name, context.prefix)]
 
 
 def declaring(name: str, context: CheckContext) -> Iterator[File]:

@@ -1,7 +1,6 @@
 """`value-changed`: a constant, default, port, setting or style token is not what the page says."""
 
 import re
-from collections.abc import Callable
 
 from memory_hygiene.core.model import Fact, Proof, Splice
 from memory_hygiene.facts import past, subjects
@@ -15,27 +14,8 @@ from memory_hygiene.text.literals import Literal
 _MOST_FILES = 12
 _STYLES = ("css", "scss", "less")
 # Settings files and scripts whose lines need no parser.
-_FLAT = {
-    *_STYLES,
-    *[
-        "env",
-        "example",
-        "sample",
-        "ini",
-        "cfg",
-        "conf",
-        "properties",
-        "xcconfig",
-        "xml",
-        "plist",
-        "props",
-        "csproj",
-        "gradle",
-        "tf",
-        "mk",
-    ],
-    "",
-}
+_FLAT = {*_STYLES, "", "env", "example", "sample", "ini", "cfg", "conf", "properties", "xcconfig", "mk"}
+_FLAT |= {"xml", "plist", "props", "csproj", "gradle", "tf"}
 _BARE = (_FLAT | {"yml", "yaml", "sh"}) - {"gradle", "tf"}
 _SHORT = 100  # characters; a longer statement says more than a value
 _SETS = re.compile(r"(?i)\b(?:set(?:ting)?|export|with|pass(?:ing)?|use|when|if|try|override|run|enable|disable)\b")
@@ -96,7 +76,7 @@ def _broken(facts: list[Fact], name: str, file: File, context: CheckContext) -> 
     def holds(version: File) -> bool:
         return any(_agrees(said, each) for each in _settings(version, name, context))
 
-    then = past.held(fact, file.path, holds, context, earlier=fact.form == "given")
+    then = past.held(fact, file.path, holds, context, earlier=fact.form == "given" or fact.stated[0] == "#")
     if not then or not _is_readable(file, context):
         return None
     before, after = _settings(then, name, context), _settings(file, name, context)
@@ -108,6 +88,9 @@ def _broken(facts: list[Fact], name: str, file: File, context: CheckContext) -> 
         or old.literal is None
         or (len(before) != len(after) and (len(after) > 1 or not _is_constant(name)))
     ):
+        return None
+    # A fallback says nothing of what a deployment sets.
+    if not new.is_plain and _is_deployed(fact, context):
         return None
     factor = literals.scale(said, old.literal) if old.literal.unit == new.literal.unit else 0
     if _is_told(new.literal, fact, context) or type(old.literal.value) is not type(new.literal.value):
@@ -131,14 +114,7 @@ def _contradicted(facts: list[Fact], file: File, setting: Setting, context: Chec
         # It may be said in another unit, which the page does not name.
         if any(literals.scale(said._replace(unit=unit), actual) for unit in ("s", "min", "h", "d", "kb", "mb", "%")):
             return None
-        if context.statements.page.text[fact.end : (fact.stated_at or (0, 0))[0]].strip("`* ") in (
-            "(",
-            "|",
-            "—",
-            "–",
-            "-",
-            "at",
-        ):
+        if context.page.text[fact.end : (fact.stated_at or (0, 0))[0]].strip("`* ") in (*"(|—–-", "at"):
             return None  # a line, a count or a rank
     elif fact.stated[0] not in "\"'" or re.search(r"\.\.\.|…|<", fact.stated):
         return None
@@ -152,19 +128,19 @@ def _unnamed(fact: Fact, context: CheckContext) -> Result | None:
     said, text, code = literals.parse(fact.stated), context.page.text, context.revision.code
     near = text[max(context.statements.at(fact.start).start, fact.start - 40) : fact.end + 30]
     is_port = bool(re.fullmatch(r"\d{4,5}", fact.stated) and re.search(r"(?i)\bport|localhost", near))
-    paths = subjects.files_around(fact.start, context)
+    paths, is_colour = subjects.files_around(fact.start, context), fact.stated[0] == "#"
     if is_port:
         if code.outside_tests(fact.stated):
             return None
         paths += [*subjects.holders("PORT", context), *subjects.holders("port", context)]
-    elif fact.stated[0] == "#" and not code.outside_tests(fact.stated[1:]):
+    elif is_colour and not code.outside_tests(fact.stated[1:]):
         paths += [each for ending in _STYLES for each in context.revision.paths.matching(f"*.{ending}", _MOST_FILES)]
     told = _stems(near) | ({"port"} if is_port else set())
     if not paths or not context.statements.current([fact]):
         return None
-    digits = re.sub(r"(?<=\d) ?-?[A-Za-z%]+$|,", "", fact.stated) if fact.stated[0] != "#" else fact.stated
+    digits = re.sub(r"(?<=\d) ?-?[A-Za-z%]+$|,", "", fact.stated) if not is_colour else fact.stated
     for path in dict.fromkeys(paths):
-        for then in past.seen(fact, path, context)[:2]:
+        for then in past.seen(fact, path, context, earlier=is_colour):
             if digits.lower() not in (context.contents.text(then) or "").lower():
                 continue
             old = context.contents.code(then) or ""
@@ -200,6 +176,11 @@ def _agrees(said: Literal, setting: Setting) -> bool:
     return bool(setting.literal and literals.scale(said, setting.literal))
 
 
+def _is_deployed(fact: Fact, context: CheckContext) -> bool:
+    text = context.statements.at(fact.start).text
+    return f"{fact.target}={fact.stated}" in text and not re.search("(?i)default|fall", text)
+
+
 def _is_constant(name: str) -> bool:
     return name.isupper() or name.startswith("--")
 
@@ -228,13 +209,11 @@ def _with_repair(result: Result, setting: Setting, factor: float, context: Check
         return result
     value = setting.literal.value
     new = f"{value / factor:.12g}" if isinstance(value, float) else setting.text.strip("\"'`")
-    spelling: Callable[[str], str] = lambda old: (
-        re.sub(rf"^{literals.NUMBER}(?: ?\* ?{literals.NUMBER})*", new, old)
-        if isinstance(value, float)
-        else old[0] + new + old[0]
-        if old[0] in "\"'"
-        else new
-    )
+
+    def spelling(old: str) -> str:
+        if isinstance(value, float):
+            return re.sub(rf"^{literals.NUMBER}(?: ?\* ?{literals.NUMBER})*", new, old)
+        return old[0] + new + old[0] if old[0] in "\"'" else new
 
     def repair(fact: Fact) -> Splice | None:
         return fact.stated_at and context.page.splice(*fact.stated_at, spelling(fact.stated))

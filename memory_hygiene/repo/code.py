@@ -14,6 +14,7 @@ from memory_hygiene.text import filenames
 
 LARGEST_SETTINGS = 100_000  # bytes; a larger file that is not source holds data
 _MOST_PARSED = 200  # files, for one name
+_MOST_HOLDERS = 40  # a name in more files than these is anyone's
 _STALE = 0.05  # of the files; up to here, those that the stored index lacks are simply read
 
 
@@ -37,6 +38,18 @@ class Code(Source):
         """None at all where there are over `most`."""
         found = sorted(self._holders(name))
         return [] if 0 < most < len(found) else found
+
+    def own_files_with(self, name: str, folder: str) -> tuple[str, ...]:
+        """Without tests and others' code, and below the folder if any is. Those that are named for it come first.
+
+        Of a name that is everywhere, only those.
+        """
+        paths, stem = self.files_with(name), name.replace("_", "").lower()
+        if len(paths) > _MOST_HOLDERS:
+            paths = [path for path in paths if _letters(path.rpartition("/")[2].partition(".")[0]) == stem]
+        own = [path for path in paths if not filenames.is_test(path) and not filenames.is_foreign(path)]
+        own = [path for path in own if path.startswith(folder)] or own
+        return tuple(sorted(own, key=lambda path: stem not in _letters(path)))
 
     def is_whole(self) -> bool:
         """False where this clone lacks a source file, which may hold any name."""
@@ -84,3 +97,7 @@ class Code(Source):
             (wanted[path], data if filenames.is_source(path) or len(data) <= LARGEST_SETTINGS else b"")
             for path, data in contents
         )
+
+
+def _letters(path: str) -> str:
+    return path.replace("_", "").replace("-", "").lower()

@@ -41,6 +41,11 @@ def is_supposed(statements: Statements, offset: int) -> bool:
     return any(re.search(_ABOVE, plain[each.start : min(each.end, each.start + _REACH)]) for each in above)
 
 
+def is_example(statements: Statements, offset: int) -> bool:
+    """Whether the words just before offer it as one."""
+    return bool(re.search(rf"(?i)\b(?:{_EXAMPLES})\b", statements.page.text[max(0, offset - 24) : offset]))
+
+
 def is_selection(text: str) -> bool:
     """Whether the words around a list say that it need not be whole."""
     return bool(re.search(_SELECTION, text))

@@ -59,8 +59,7 @@ def _in_code(statements: Statements, start: int, code: str) -> Iterator[Fact]:
         own, call, done = name.rpartition(".")[2], "call" * found["whole"].endswith(")"), found.end("name")
         if len(own) >= 3 and (call or not (own.isalnum() and own.islower())):
             yield statements.fact("symbol", start + found.start("whole"), start + found.end("whole"), name, call)
-        for owner in _compounds(statements, code[: done - len(own)], start, "inner"):
-            yield owner
+        yield from _compounds(statements, code[: done - len(own)], start, "inner")
     # What stands in a call's brackets is the writer's word for an argument.
     if not (found and found.groupdict().get("call")):
         yield from _compounds(statements, code[done:], start + done, "inner")
@@ -82,10 +81,10 @@ def _compounds(statements: Statements, text: str, offset: int, form: str) -> Ite
     for found in _COMPOUND.finditer(text):
         start, end = found.span()
         ending = _ENDING.match(text, end)
-        if not (ending and ending[1] in filenames.KNOWN and text[ending.end() : ending.end() + 1] != "("):
-            if not _is_folder(text, start, end):
-                call = "call" * text.startswith("(", end)
-                yield statements.fact("symbol", offset + start, offset + end, found[0], call, form=form)
+        is_file = ending and ending[1] in filenames.KNOWN and text[ending.end() : ending.end() + 1] != "("
+        if not is_file and not _is_folder(text, start, end):
+            call = "call" * text.startswith("(", end)
+            yield statements.fact("symbol", offset + start, offset + end, found[0], call, form=form)
 
 
 def _is_folder(text: str, start: int, end: int) -> bool:

@@ -17,8 +17,8 @@ _MARKUP = r"""[`*"']{0,3}"""
 _DEFAULT = r"(?:(?:the |by )?default(?:s)?(?: value)?(?: is| to| of|:| =)?|currently|now)"
 _SAYS = rf"(?:(?:is|are)(?: set to| fixed at| hard-?coded to| still)?(?: {_DEFAULT})?|{_DEFAULT}|maps to|equals|of|at)"
 _GIVEN = re.compile(
-    rf"{_NAME}{_MARKUP}(?:(?P<sign>(?:: [\w.&<>\[\]]+)? ?=(?!=) ?|:\*{{0,2}} )|(?: (?:constant|token|setting|env var))? "
-    rf"(?:\((?:{_DEFAULT} )?|[—–=-] |\| +|(?:\([^()]{{1,40}}\) )?{_SAYS} ))[`*]{{0,3}}{_VALUE}"
+    rf"{_NAME}{_MARKUP}(?:(?P<sign>(?:: [\w.&<>\[\]]+)? ?=(?!=) ?|:\*{{0,2}} )|"
+    rf"(?: (?:constant|token|setting|env var))? (?:\((?:{_DEFAULT} )?|[—–=-] |\| +|(?:\([^()]{{1,40}}\) )?{_SAYS} ))[`*]{{0,3}}{_VALUE}"
 )
 _ANY_VALUE = re.compile(rf"(?<![\w.#/:§-])(?P<value>{_NUMERIC}|{COLOUR})|(?<=[a-z]:)(?P<port>\d{{4,5}})\b")
 _A_SETTING = re.compile(r"\b[A-Z][A-Z\d]*_[A-Z\d_]+\b|(?<=`)(?:--)?[A-Za-z][\w.-]{2,}(?=`)")
@@ -64,9 +64,9 @@ def _in_statement(statements: Statements, statement: Statement) -> Iterator[Fact
             continue
         reach = end if block.kind == "row" else _REACH
         near = [*_A_SETTING.finditer(text, max(start, at - reach), min(end, found.end() + _REACH))]
-        if name := min(near, key=lambda each: abs(each.start() - at) * (block.kind != "row"), default=None):
-            if not tokens.path(name[0]):
-                yield fact(*name.span(), name[0].rpartition(".")[2], found.span(), "near")
-                continue
+        name = min(near, key=lambda each: abs(each.start() - at) * (block.kind != "row"), default=None)
+        if name and not tokens.path(name[0]):
+            yield fact(*name.span(), name[0].rpartition(".")[2], found.span(), "near")
+            continue
         if len(found[0]) > 1:
             yield fact(*found.span(), "", found.span(), "unnamed")

@@ -55,9 +55,12 @@ def _package_script(command: Command) -> Iterator[Target]:
     verb = words[found[0]] if found else ""
     if verb in ("run", "run-script") or (tool, verb) == ("deno", "task"):
         found = found[1:]
-    elif tool in ("deno", "pdm", "turbo") or _BUILT_IN.fullmatch(verb):
-        return
-    elif (tool == "npm" and verb not in ("test", "start")) or (tool == "bun" and verb in ("test", "build")):
+    elif (
+        tool in ("deno", "pdm", "turbo")
+        or _BUILT_IN.fullmatch(verb)
+        or (tool == "npm" and verb not in ("test", "start"))
+        or (tool == "bun" and verb in ("test", "build"))
+    ):
         return
     if found and _NAME.fullmatch(words[found[0]]):
         kind = {"deno": "deno", "composer": "composer", "pdm": "poe"}.get(tool, "npm")

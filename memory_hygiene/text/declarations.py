@@ -90,5 +90,6 @@ def _declares(code: str, start: int, end: int) -> bool:
         return False
     if opening := _GENERICS.match(code, end):
         found = arguments(code, opening.end())
-        return bool(found and (before.strip() or _OPENS_BODY.match(code, found.end)))
+        has_type = before.strip() and not before.endswith("::")  # `module::name(…)` is a call
+        return bool(found and (has_type or _OPENS_BODY.match(code, found.end)))
     return bool(_ASSIGNED.match(code, end) and (before.strip() or not before or code[start:end].isupper()))

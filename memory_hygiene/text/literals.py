@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 _SECONDS = {"ms": 0.001, "millisecond": 0.001, "s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60}
 _SECONDS |= {"h": 3600, "hr": 3600, "hour": 3600, "d": 86_400, "day": 86_400, "week": 604_800}
 _POWERS = {"k": 1, "kb": 1, "kib": 1, "m": 2, "mb": 2, "mib": 2, "gb": 3, "gib": 3}
-UNIT = r"(?: ?-?(?:[kKMG]i?B|ms|px|rem|em|%|(?:milliseconds?|sec(?:ond)?s?|min(?:ute)?s?|h(?:ou)?rs?|days?|weeks?))|[smhdkKM])"
+_TIMES = r"milliseconds?|sec(?:ond)?s?|min(?:ute)?s?|h(?:ou)?rs?|days?|weeks?"
+UNIT = rf"(?: ?-?(?:[kKMG]i?B|ms|px|rem|em|%|{_TIMES})|[smhdkKM])"
 NUMBER = r"-?(?:0x[\da-fA-F_]{1,16}|\d{1,3}(?:,\d{3})+(?!\d)|\d[\d_]{0,18}(?:\.\d{1,12})?(?:e-?\d\d?)?)"
 COLOUR = r"#(?:[\da-fA-F]{6}(?:[\da-fA-F]{2})?|[\da-fA-F]{3})\b"
 _QUANTITY = re.compile(rf"({NUMBER})(?:[fFLuUnD]|_?[iuf]\d+|usize)?({UNIT})?")

@@ -5,7 +5,7 @@ import re
 _LAYOUT = b" \t\r\n,;"
 _QUOTES = bytes.maketrans(b"'`", b'""')
 _GAP = re.compile(r"\.\.\.(?![\w(\[])|…")
-_WORD = re.compile(r"\w+")
+_WORD = re.compile(r"""\w+|(?<== ["'])[^\w\s"']{1,3}(?=["'])""")  # a default such as "-" counts
 _BETWEEN = 8  # words that may be added between two quoted ones
 _LONGEST_LINE = 140
 
@@ -21,9 +21,10 @@ def words(code: str) -> list[str]:
 def has(source: bytes | None, code: str) -> bool:
     """Word for word, in squeezed source. An ellipsis stands for anything."""
     at = 0
-    for piece in _GAP.split(code):
-        if not source or (at := source.find(of(piece), at)) < 0:
+    for piece in map(of, _GAP.split(code)):
+        if (at := (source or b"").find(piece, at)) < 0:
             return False
+        at += len(piece)
     return True
 
 
