@@ -46,7 +46,7 @@ class Result(NamedTuple):
     fix: str = REWRITE
     commit: Commit | None = None
     uncommitted: bool = False
-    contradicted: bool = False  # with no commit to blame, it counts only where the page plainly offers it as so
+    contradicted: bool = False  # with no later commit to blame, it counts only where the page plainly offers it as so
     of_absence: bool = False  # the page says that the subject is not there, which is no cue of the past here
     doubt: str = ""  # why it may not be false after all; it is added to the evidence
     minor: bool = False  # worth only a note

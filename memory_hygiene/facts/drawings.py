@@ -12,10 +12,14 @@ from memory_hygiene.statements.page import Statements
 from memory_hygiene.text import filenames
 
 _MOSTLY = 0.6  # of a listing's entries must be there, for one that never was to count against it
-_NOT_KEPT = re.compile(
-    r"(?i)\b(?:future|planned|todo|tbd|to be|will|new|optional|generated|created|(?:git-?)?ignored|runtime|output"
-    r"|local|if|e\.g|example|empty|not|temp\w*|cached?|logs?|uploads?|build|dist|data|secrets?|removed|deleted"
-    r"|phase)\b|\.env\b|\[[^\]]*name|\bx{2,}|your|^my|[A-Z]{3}-[A-Z]{2}|YYYY|NNN"
+_NOT_KEPT = r"optional|generated|output|local|temp\w*|cached?|example"
+_UNKEPT_NAME = re.compile(
+    rf"(?i)\b(?:{_NOT_KEPT}|new|logs?|uploads?|build|dist|data|secrets?)\b|\.env\b|\[[^\]]*name|\bx{{2,}}|your|^my"
+    r"|(?-i:[A-Z]{3}-[A-Z]{2})|YYYY|NNN"
+)
+_UNKEPT_NOTE = re.compile(
+    rf"(?i)\b(?:{_NOT_KEPT}|future|planned|todo|tbd|to be|will|new|created|(?:git-?)?ignored|runtime|if|e\.g|empty"
+    r"|not|removed|deleted|phase|build|secrets?)\b"
 )
 
 
@@ -67,7 +71,7 @@ def _is_trusted(listing: Listing, entry: Entry, placed: dict[str, str], context:
     """Whether the listing is of this very folder, and the entry is offered as one of its kept files."""
     written = context.page.text[entry.start : entry.end]
     is_marked = written.endswith("/") or filenames.extension(written) in filenames.KNOWN
-    if not is_marked or _NOT_KEPT.search(written) or _NOT_KEPT.search(entry.note):
+    if not is_marked or _UNKEPT_NAME.search(written) or _UNKEPT_NOTE.search(entry.note):
         return False
     siblings = [placed.get(each.path, "") for each in listing.entries if each.parent == entry.parent]
     groups = (siblings, [*placed.values()])

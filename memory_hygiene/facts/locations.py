@@ -16,7 +16,9 @@ from memory_hygiene.text import declarations, filenames
 _KIND = r"(?: (?:function|method|class|struct|enum|type|hook|helper|constant|component|interface|trait|model))?"
 _DEFINED = r"(?:is |are )?(?:defined|declared|implemented|lives?|located|exported) (?:in|at|from|by)"
 # What may stand between a name and its file, either way round, once the markup is gone.
-_NAME_FIRST = re.compile(rf"{_KIND}[ ,]*(?:[—–(|:-] ?)?(?:(?P<defined>{_DEFINED})|(?:is )?in|at|from|@)? ?\(?")
+_NAME_FIRST = re.compile(
+    rf"{_KIND}(?:,(?= \w))? *(?:[—–(|:-] ?)?(?:(?P<defined>{_DEFINED})|(?:is )?in|at|from|@)? ?\(?"
+)
 _FILE_FIRST = re.compile(r" ?(?:[—–(|:#→-]|::|'s|(?P<defined>defines|declares|exports))? ?")
 _MORE_NAMES = re.compile(r"(?:`[^`]+`)?(?:(?:,| ?/| ?\+|,? and) ?`[^`]+`)*")
 _OPENING = re.compile(r"[\s\d|*`~:-]*(?:\w+ )?")
@@ -108,7 +110,7 @@ def _in_file(facts: list[Fact], context: CheckContext) -> Result | None:
         # "Import it from there" stays true of a file that passes it on.
         if is_used and _is_passed_on(file, name, context) and fact.form != "defined":
             return None
-        result = past.broken("name-moved", observed, then, declares, context)
+        result = past.differs("name-moved", observed, then, declares, context)
     elif (
         len(homes) == 1
         and fact.form != "under"
@@ -147,7 +149,7 @@ def _in_class(facts: list[Fact], context: CheckContext) -> Result | None:
     if any(_owner(each) == owner or (_owner(each) and declarations.has(heading, _owner(each))) for _, each in homes):
         return None
     observed = f"`{name}` is no longer a member of `{owner}`; there is `{homes[0][1].qualified}` in {homes[0][0].path}"
-    return past.broken("name-moved", observed, then, belongs, context)
+    return past.differs("name-moved", observed, then, belongs, context)
 
 
 def _never_in(facts: list[Fact], context: CheckContext) -> Result | None:

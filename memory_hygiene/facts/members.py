@@ -35,7 +35,8 @@ def read(statements: Statements) -> Iterator[Fact]:
             yield statements.fact("member", start, start + len(name), name, str(number), form="listed")
         if found.is_whole:
             start, name = found.items[0]
-            yield statements.fact("member", start, start + len(name), "", str(number), form="listed")
+            span = found.title or (start, start + len(name))
+            yield statements.fact("member", *span, "", str(number), form="listed")
 
 
 def check(facts: list[Fact], context: CheckContext) -> Result | None:
@@ -82,9 +83,9 @@ def _extra(fact: Fact, listed: Enumeration, meant: Meant, context: CheckContext)
     if _may_inherit(owner, fact.target, context):
         return None
     if then := past.held(fact, owner.file.path, holds, context, earlier=True):
-        return past.broken(_RULE, observed, then, holds, context)
+        return past.differs(_RULE, observed, then, holds, context)
     # A call's arguments are the writer's own words.
-    is_call = context.page.text[listed.at - 1] == "(" and context.statements.outline.in_code(listed.at)
+    is_call = re.fullmatch(r"[\w`]\(", context.page.text[listed.at - 2 : listed.at])
     if is_call or owner.kind in CALLABLES:
         return None
     items = _keys(name for _, name in listed.items)
@@ -108,14 +109,11 @@ def _lacking(fact: Fact, listed: Enumeration, meant: Meant, context: CheckContex
         return _members(version, owner, context) == items
 
     if then := past.held(fact, owner.file.path, holds, context, earlier=True):
-        return past.broken(_RULE, observed, then, holds, context)
-    opening = " ".join(context.page.text[slice(*span)] for span in subjects.above(context.statements, listed.at)[:1])
-    if (
-        owner.kind == "enum"
-        and meant.is_named
-        and items <= _keys(owner.members)
-        and re.search(r"(?i)\benum|variants", opening)
-    ):
+        return past.differs(_RULE, observed, then, holds, context)
+    opening = context.page.text[context.statements.at(listed.at).start : listed.at]
+    label = re.fullmatch(r"\W*([A-Za-z]{3,})s\W+", opening)  # as "Roles:" for `UserRole`
+    is_said = meant.is_named and owner.kind == "enum" and re.search(r"(?i)\benum|variants", opening)
+    if items <= _keys(owner.members) and (is_said or (label and owner.name.lower().endswith(label[1].lower()))):
         return contradicted(_RULE, observed, context.place(owner.file.path, owner.line))
     return None
 

@@ -42,6 +42,11 @@ def broken(rule: str, observed: str, then: File, holds: Holds, context: CheckCon
     return Result("false", observed, rule, context.proof("changed", commit, then.path), commit=commit)
 
 
+def differs(rule: str, observed: str, then: File, holds: Holds, context: CheckContext) -> Result:
+    """As `broken`, where the subject is still there: that refutes a line which was written after the commit, too."""
+    return broken(rule, observed, then, holds, context)._replace(contradicted=True)
+
+
 def added(rule: str, observed: str, paths: Sequence[str], context: CheckContext) -> Result:
     """For a fact that ended when these files or folders came, or went."""
     history, now = context.revision.history, context.revision.paths

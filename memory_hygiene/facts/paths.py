@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from functools import partial
 from pathlib import Path
 
@@ -110,6 +111,8 @@ def missing(facts: list[Fact], once: list[str], context: CheckContext, *, follow
         return _UNPROVEN
     committed = [*filter(revision.is_committed, once)]
     removals = [(commit, path) for path in once if (commit := history.removal(path))]
+    if _is_import(target, context) or (facts[0].form == "plain" and _is_spelled_in_code(target, context)):
+        return _UNPROVEN
     if not committed and (not removals or _is_still_meant(target, max(removals)[1], context)):
         return _UNPROVEN
     # A name that several files had does not say which of them is meant.
@@ -209,6 +212,23 @@ def _is_still_meant(target: str, path: str, context: CheckContext) -> bool:
     # Where a namesake is left, that is the one which the code means.
     is_data = filenames.extension(path) not in (*filenames.SOURCE, *filenames.PROSE)
     return is_data and not revision.paths.ending(name) and revision.code.has(name)
+
+
+def _is_import(target: str, context: CheckContext) -> bool:
+    """`host.com/module` or `package/part`, whatever folders were once called so."""
+    top, _, rest = target.partition("/")
+    if not rest or filenames.extension(target) or target.endswith("/") or context.revision.paths.is_folder(top):
+        return False
+    packages = context.revision.manifests.packages()
+    return bool(re.fullmatch(r"[a-z\d-]+\.[a-z]{2,3}", top)) or any(
+        each.endswith(f"/{top}") and "-" in top for each in packages
+    )
+
+
+def _is_spelled_in_code(name: str, context: CheckContext) -> bool:
+    """A file that the program looks for in its users' folders is not the project's own."""
+    holders = context.revision.code.own_files_with(name.partition(".")[0], "")
+    return any(f'"{name}"' in (context.contents.code(context.file(path)) or "") for path in holders)
 
 
 def rewritten(new: str, context: CheckContext, fact: Fact) -> Splice | None:

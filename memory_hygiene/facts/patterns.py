@@ -46,6 +46,8 @@ def read(statements: Statements) -> Iterator[Fact]:
     fences = [(each.start, each.end) for each in statements.outline.blocks if each.kind == "code"]
     for first, end in (*fences, *((start, start + len(code)) for start, code in statements.code if " " in code)):
         for found in _MODULE.finditer(statements.page.text, first, end):
+            if re.search(r"(?m)^\s*(?:#|//).*\Z", statements.page.text[max(first, found.start() - 80) : found.start()]):
+                continue
             number = found.lastindex or 0
             target = re.sub(r"(/[A-Z]\w*)/.*", r"\1", found[number].replace(".", "/"))
             yield statements.fact("path", *found.span(number), target, "module", form="fence")
@@ -63,7 +65,7 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
         once = [each for each in once if ever.is_folder(each) == ("/" not in target) or filenames.is_source(each)]
         # `a.b` may also be what the module `a` defines.
         owner, _, name = target.rpartition("/")
-        if once and (now.with_stem(target) or (_is_defined_by(owner, name, context))):
+        if once and (now.with_stem(target) or _is_defined_by(owner, name, context)):
             return None
     once = [each for each in once if not filenames.is_foreign(each) and not context.repo.is_memory(each)]
     if not once and facts[0].form == "fence":

@@ -79,15 +79,18 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
                 continue
             like = squeezed.closest(contents.code(now) or "", contents.code(then) or "", each.target)
             # In a sentence, code with other names for its variables may still say the same.
-            if not each.stated and (
-                (like and not _A_LITERAL.search(each.target)) or mood.is_example(context.statements, each.start)
-            ):
+            if not each.stated and (_is_reworded(each.target, like) or mood.is_example(context.statements, each.start)):
                 return Result("unknown", f"`{SUBJECT}` has been rewritten")
             observed = f"{then.path.removeprefix(context.prefix)} no longer has `{SUBJECT}`"
             observed += f"; it has `{secrets.mask(like)}`" if like else ""
             result = past.broken("quote-gone", observed, then, holds, context)
             return result._replace(facts=[each] if each.stated else ())
     return None
+
+
+def _is_reworded(code: str, like: str) -> bool:
+    lost = set(squeezed.words(code)).difference(squeezed.words(like))
+    return bool(like) and not _A_LITERAL.search(code) and all(word[0].islower() for word in lost)
 
 
 def _has_it_too(file: File, fact: Fact, source: File, holds: past.Holds, context: CheckContext) -> bool:

@@ -44,6 +44,8 @@ def judge(facts: Sequence[Fact], result: Result, context: CheckContext, others: 
         fact = statements.current(facts)
     elif result.status == "false" and result.commit:
         fact, unclear = _blamed(facts, result.commit, context, others) or (None, "")
+        if fact and unclear and result.contradicted and written(fact, result.commit, context) == "after":
+            fact, unclear = _offered(facts, context), ""
         doubt = unclear or doubt
     elif result.contradicted:
         fact = _offered(facts, context)

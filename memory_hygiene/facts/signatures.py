@@ -31,7 +31,8 @@ def read(statements: Statements) -> Iterator[Fact]:
     for start, end, form in (*((at, at + len(code), "") for at, code in statements.code if "(" in code), *fences):
         for call in _CALL.finditer(text, start, end):
             given = declarations.arguments(text, call.end())
-            if given and given.end <= end and (given.parts or form) and tokens.is_compound(call[1]):
+            is_distinct = tokens.is_compound(call[1]) or (call[1].istitle() and text[call.start() - 1] == ".")
+            if given and given.end <= end and (given.parts or form) and is_distinct:
                 inside = text[call.end() : given.end - 1]
                 if not re.search(r"\.\.|…", inside):
                     found = statements.fact("signature", *call.span(1), call[1], inside, form=form)
@@ -60,7 +61,7 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
         return any(not _fault(given, each) for each in _signatures(version, name, context))
 
     if then := past.held(fact, file.path, holds, context, earlier=True):
-        return past.broken("signature-changed", observed, then, holds, context)
+        return past.differs("signature-changed", observed, then, holds, context)
     # A page may shorten a call, but it does not make up arguments.
     if len(given) > len(parameters) and sum(_place(each, parameters) is not None for each in given) >= 2:
         return contradicted("signature-changed", observed, context.place(file.path, defined[0].first_line))

@@ -82,12 +82,9 @@ def _broken(facts: list[Fact], name: str, file: File, context: CheckContext) -> 
     before, after = _settings(then, name, context), _settings(file, name, context)
     number, old = next((number, each) for number, each in enumerate(before) if _agrees(said, each))
     new = after[number] if len(before) == len(after) else after[0]
-    # Among several uses of a common name, one may merely have gone.
-    if (
-        new.literal is None
-        or old.literal is None
-        or (len(before) != len(after) and (len(after) > 1 or not _is_constant(name)))
-    ):
+    # Among several uses of a common name, one may merely have gone. A style token's first value is the default theme's.
+    is_same = len(before) == len(after) or (name.startswith("--") and number == 0)
+    if new.literal is None or old.literal is None or not (is_same or (len(after) == 1 and _is_constant(name))):
         return None
     # A fallback says nothing of what a deployment sets.
     if not new.is_plain and _is_deployed(fact, context):
@@ -95,7 +92,7 @@ def _broken(facts: list[Fact], name: str, file: File, context: CheckContext) -> 
     factor = literals.scale(said, old.literal) if old.literal.unit == new.literal.unit else 0
     if _is_told(new.literal, fact, context) or type(old.literal.value) is not type(new.literal.value):
         return None
-    result = past.broken("value-changed", _observed(fact, new, file, context), then, holds, context)
+    result = past.differs("value-changed", _observed(fact, new, file, context), then, holds, context)
     return _with_repair(result, new, factor, context)
 
 

@@ -8,14 +8,14 @@ from typing import NamedTuple
 from memory_hygiene.statements import mood, tokens
 from memory_hygiene.statements.page import Statements
 from memory_hygiene.text import shapes
-from memory_hygiene.text.markdown import Block
+from memory_hygiene.text.markdown import Block, Span
 
 _ITEM = (
     r"""[`*"']{0,3}\.?[A-Za-z_][\w-]*+(?:\.[a-z]{1,4}\b|/(?!\w))?(?:\(\)|\[\])?\??[`*"']{0,3}(?: ?\([^()\n]{1,60}\))?"""
 )
 _AND = r"(?:,? (?:and|or) |,\s+| ?(?:\\?\||/) ?)"
 _RUN = re.compile(
-    rf"(?:[:—–({{\[=|#]|(?<= )-|\b(?:are|has|have|of|be|is|with|fields|values|variants|members))[*`]*\s*"
+    rf"(?:[:—–({{\[=|#]|(?<= )-|\b(?:are|has|have|of|be|is|with|fields|values|variants|members)\b)[*`]*\s*"
     rf"(?P<run>{_ITEM}(?:{_AND}{_ITEM})++)(?=\s*(?:[)}}\]|;—–]|\.(?:\s|$)|, (?:etc|\.\.\.|…)|$))"
 )
 _CELLS_RUN = re.compile(_RUN.pattern.replace(r"\\?\|", r"\\\|"))
@@ -30,6 +30,7 @@ class Enumeration(NamedTuple):
     items: list[tuple[int, str]]  # each with its offset
     is_whole: bool  # nothing marks it as a selection
     owner: str = ""  # of a quoted type
+    title: Span | None = None  # what bullets stand under
 
 
 def read(statements: Statements) -> list[Enumeration]:
@@ -66,7 +67,8 @@ def _bullets(statements: Statements) -> Iterator[Enumeration]:
         if len(opening) >= 2 and len(opening) * 3 >= len(blocks) * 2:
             items = [(each.start(each.lastindex or 0), each[each.lastindex or 0]) for each in opening]
             around = " ".join(outline.text_of(each) for each in (lead, lead and lead.lead, heading) if each)
-            yield Enumeration(items[0][0], items, len(opening) == len(blocks) and not mood.is_selection(around))
+            is_whole, title = len(opening) == len(blocks) and not mood.is_selection(around), lead or heading
+            yield Enumeration(items[0][0], items, is_whole, title=outline.sentences(title)[-1] if title else None)
 
 
 def _quoted(statements: Statements) -> Iterator[Enumeration]:

@@ -23,7 +23,7 @@ _IN_A_SENTENCE = (
 )
 _ABOVE = (
     rf"(?i)\b(?:{_PLANS}|{_EXAMPLES}|will|would|adding|creating|to (?:add|create)|(?:add|create) an?|new"
-    rf"|bad|wrong|incorrect|avoid|don't|anti-?patterns?)\b|{_UNSPACED}"
+    rf"|bad|wrong|incorrect|(?<!to )avoid|don't|anti-?patterns?)\b|{_UNSPACED}"
 )
 _SELECTION = (
     r"(?i)\b(?:e\.g|etc|such as|for example|includ(?:es?|ing)|like|among|some|others?|more|key|main|major|notable"

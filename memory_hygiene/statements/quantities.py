@@ -18,7 +18,8 @@ _DEFAULT = r"(?:(?:the |by )?default(?:s)?(?: value)?(?: is| to| of|:| =)?|curre
 _SAYS = rf"(?:(?:is|are)(?: set to| fixed at| hard-?coded to| still)?(?: {_DEFAULT})?|{_DEFAULT}|maps to|equals|of|at)"
 _GIVEN = re.compile(
     rf"{_NAME}{_MARKUP}(?:(?P<sign>(?:: [\w.&<>\[\]]+)? ?=(?!=) ?|:\*{{0,2}} )|"
-    rf"(?: (?:constant|token|setting|env var))? (?:\((?:{_DEFAULT} )?|[—–=-] |\| +|(?:\([^()]{{1,40}}\) )?{_SAYS} ))[`*]{{0,3}}{_VALUE}"
+    rf"(?: (?:constant|token|setting|env var))? (?:\((?:{_DEFAULT} )?|[—–=-] |\| +|(?:\([^()]{{1,40}}\) )?{_SAYS} ))"
+    rf"[`*]{{0,3}}{_VALUE}"
 )
 _ANY_VALUE = re.compile(rf"(?<![\w.#/:§-])(?P<value>{_NUMERIC}|{COLOUR})|(?<=[a-z]:)(?P<port>\d{{4,5}})\b")
 _A_SETTING = re.compile(r"\b[A-Z][A-Z\d]*_[A-Z\d_]+\b|(?<=`)(?:--)?[A-Za-z][\w.-]{2,}(?=`)")
