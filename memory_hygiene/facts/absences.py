@@ -13,10 +13,7 @@ from memory_hygiene.statements.page import Statements
 from memory_hygiene.text import declarations, filenames, squeezed
 
 _RULE = "now-done"
-_A_CUE = re.compile(
-    r"(?i)\byet\b|\bmissing\b|\blacks?\b|\[ \]|\btodo\b|\bpend|not (?:exist|implemented)|n't exist|\bremaining\b"
-    r"|\bnext steps?\b|\brequired fix"
-)
+_A_CUE = re.compile(r" yet|missing|lack|\[ \]|todo|pend[ie]|t exist|not implemented|remaining|next step|required fix")
 _MADE = r"(?:implemented|written|created|built|added|defined|there|present|exists?)"
 _AFTER = re.compile(
     r"(?i)[`*]*(?: \w+)? ?[(:—–|-]? ?\**(?:(?:is|are|has|have|does|do)(?: still)?(?: not|n't)(?: yet)?(?: been)? "
@@ -36,7 +33,7 @@ _MOST_HOLDERS = 20
 def read(statements: Statements) -> Iterator[Fact]:
     """`stated` is what sort of thing is missing: "path", "symbol" or "quote"."""
     text, outline = statements.page.text, statements.outline
-    cued = {outline.block_at(found.start()) for found in _A_CUE.finditer(text)}
+    cued = {outline.block_at(found.start()) for found in _A_CUE.finditer(text.replace("İ", "I").lower())}
     for block in outline.blocks if cued else ():
         if block.kind == "code" or (
             block not in cued and cued.isdisjoint((block.lead, block.heading) if block.kind == "item" else ())

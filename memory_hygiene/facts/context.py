@@ -74,6 +74,7 @@ class CheckContext:
         self.branch = branch
         self.skipped: list[str] = []  # what a check could not look at, for the report
         self._written_in: dict[int, str] = {}
+        self._files: dict[str, File] = {}
         self._done: dict[Hashable, object] = {}
 
     @cached_property
@@ -91,7 +92,9 @@ class CheckContext:
 
     def file(self, path: str) -> File:
         """As the revision has it."""
-        return File(path, self.revision.blob(path) if self.revision.paths.is_file(path) else "")
+        if path not in self._files:
+            self._files[path] = File(path, self.revision.blob(path) if self.revision.paths.is_file(path) else "")
+        return self._files[path]
 
     def place(self, path: str, line: int = 0) -> str:
         """As in "see src/a.py:12"."""
@@ -133,7 +136,7 @@ class CheckContext:
         return not (path.startswith(package) or package.startswith(f"{home}/") or home in self.page.text)
 
     def spellings(self, target: str) -> tuple[str, ...]:
-        return spellings_of(target, self.page.path, self.repo)
+        return self.once(_spellings, target)
 
     def is_ignored_now(self, path: str) -> bool:
         """Whether git now ignores what left it, so it may live on. A rule that covers tracked code says nothing."""
@@ -230,6 +233,10 @@ class CheckContext:
 def serves(path: str, package: str) -> bool:
     """False in a sibling package. A file in a folder above the package serves it too."""
     return path.startswith(package) or package.startswith(path[: path.rfind("/") + 1])
+
+
+def _spellings(context: CheckContext, target: str) -> tuple[str, ...]:
+    return spellings_of(target, context.page.path, context.repo)
 
 
 def spellings_of(target: str, page: Path, repo: Repository) -> tuple[str, ...]:

@@ -168,7 +168,11 @@ def _of_files(fact: Fact, said: int, context: CheckContext) -> Iterator[Result |
         def holds(version: File, measure: Callable[[File], int] = measure) -> bool:
             return measure(version) == said
 
-        if now and (then := past.held(fact, file.path, holds, context, earlier=True)):
+        if (
+            now
+            and (then := past.held(fact, file.path, holds, context, earlier=True))
+            and owners.is_legible(file, context)
+        ):
             yield _told(past.broken(_RULE, _observed(fact, what, now, context), then, holds, context), now, context)
 
 
@@ -183,11 +187,9 @@ def _measures(fact: Fact, said: int, context: CheckContext) -> Iterator[tuple[Fi
         return len(re.findall(pattern, context.contents.code(file) or ""))
 
     for name in owners.named_before(min(statement.end - 1, fact.end + 40), context):
-        if name in statement.text:
+        if name in context.page.text[max(statement.start, fact.start - 80) : min(statement.end, fact.end + 40)]:
             for file in owners.files_of(name, fact.start, context):
-                if past.seen(fact, file.path, context) and all(
-                    each.kind not in ("function", "method") for each in owners.in_file(file, context, name)
-                ):
+                if past.seen(fact, file.path, context):
                     yield file, f"`{name}`", partial(members, name)
     own = subjects.file_before(fact.start, context)
     if stem == "test" and own:
@@ -195,7 +197,8 @@ def _measures(fact: Fact, said: int, context: CheckContext) -> Iterator[tuple[Fi
     elif said >= _FEWEST_UNNAMED:
         for file in map(context.file, subjects.files_around(fact.start, context)):
             # As in `defineTable(`, `@app.route(`, `CREATE TABLE` and `model `.
-            starts = re.findall(rf"(?im)(\w*{stem}\w?\()|^ *((?:create )?{stem} )", context.contents.text(file) or "")
+            lines = (each for each in (context.contents.text(file) or "").split("\n") if stem in each.lower())
+            starts = re.findall(rf"(?im)\b(\w*{stem}\w?\()|^ *((?:create )?{stem} )", "\n".join(lines))
             for start, _ in Counter(map("".join, starts)).most_common(2):
                 yield file, file.path, partial(matches, rf"\b{re.escape(start)}")
 

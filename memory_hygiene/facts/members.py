@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from memory_hygiene.core.model import Fact
@@ -9,7 +10,6 @@ from memory_hygiene.facts import owners, past, subjects
 from memory_hygiene.facts.context import SUBJECT, CheckContext, Result, contradicted
 from memory_hygiene.facts.owners import Owner
 from memory_hygiene.repo.contents import File
-from memory_hygiene.repo.definitions import CALLABLES
 from memory_hygiene.statements import enumerations
 from memory_hygiene.statements.enumerations import Enumeration
 from memory_hygiene.statements.page import Statements
@@ -42,9 +42,10 @@ def read(statements: Statements) -> Iterator[Fact]:
 def check(facts: list[Fact], context: CheckContext) -> Result | None:
     fact, listed = facts[0], enumerations.read(context.statements)[int(facts[0].stated)]
     meant = context.once(_meant, int(fact.stated))
-    if fact.target:
-        return meant and _extra(fact, listed, meant, context)
-    return _lacking(fact, listed, meant, context) if meant else _lacking_files(fact, listed, context)
+    if not meant:
+        return None if fact.target else _lacking_files(fact, listed, context)
+    result = (_extra if fact.target else _lacking)(fact, listed, meant, context)
+    return result if result and owners.is_legible(meant.owner.file, context) else None
 
 
 def _meant(context: CheckContext, number: int) -> Meant | None:
@@ -54,8 +55,8 @@ def _meant(context: CheckContext, number: int) -> Meant | None:
     for name in [listed.owner] if listed.owner else owners.named_before(listed.at, context):
         if not code.has(name) or _key(name) in items or not context.statements.current([_first(listed, context)]):
             continue
-        files = (file for file in owners.files_of(name, listed.at, context) if _has_most(file, items, context))
-        found = [owner for file in files for owner in owners.in_file(file, context, name)]
+        files = owners.files_of(name, listed.at, context)
+        found = [owner for file in files for owner in owners.in_file(file, context, name, partial(_has_most, items))]
         best = sorted(found, key=lambda each: -len(items & _keys(each.members)))
         if best and (shared := len(items & _keys(best[0].members))) >= 2 and shared * 2 >= len(items):
             return Meant(best[0], True)
@@ -65,7 +66,7 @@ def _meant(context: CheckContext, number: int) -> Meant | None:
     common = set.intersection(*(set(code.files_with(word)) for word in words))
     files = (context.file(path) for path in sorted(common) if not filenames.is_test(path))
     near = (file for file in files if len(common) <= 6 and _has_together(file, words, context))
-    found = [each for file in near for each in owners.in_file(file, context) if items <= _keys(each.members)]
+    found = [each for file in near for each in owners.around(file, words[0], context) if items <= _keys(each.members)]
     return Meant(found[0], False) if len({frozenset(_keys(each.members)) for each in found}) == 1 else None
 
 
@@ -86,7 +87,7 @@ def _extra(fact: Fact, listed: Enumeration, meant: Meant, context: CheckContext)
         return past.differs(_RULE, observed, then, holds, context)
     # A call's arguments are the writer's own words.
     is_call = re.fullmatch(r"[\w`]\(", context.page.text[listed.at - 2 : listed.at])
-    if is_call or owner.kind in CALLABLES:
+    if is_call:
         return None
     items = _keys(name for _, name in listed.items)
     if len(items & _keys(owner.members)) < len(items) * 0.55 or not _is_spelled_alike(fact, listed, owner, context):
@@ -97,11 +98,7 @@ def _extra(fact: Fact, listed: Enumeration, meant: Meant, context: CheckContext)
 def _lacking(fact: Fact, listed: Enumeration, meant: Meant, context: CheckContext) -> Result | None:
     owner, items = meant.owner, _keys(name for _, name in listed.items)
     lacking = [each for each in owner.members if _key(each) not in items and not _is_told(each, listed, context)]
-    if (
-        not lacking
-        or (owner.kind not in _CLOSED and meant.is_named and not listed.owner)
-        or owner.kind in ("function", "method", "class")
-    ):
+    if not lacking or (owner.kind not in _CLOSED and meant.is_named and not listed.owner) or owner.kind == "class":
         return None
     observed = f"the list lacks {_shown(lacking)} of `{owner.name}`"
 
@@ -145,13 +142,12 @@ def _lacking_files(fact: Fact, listed: Enumeration, context: CheckContext) -> Re
 
 
 def _members(file: File, owner: Owner, context: CheckContext) -> set[str]:
-    found = owners.in_file(file, context, owner.name.rpartition(".")[2])
-    return _keys(name for each in found if each.name == owner.name for name in each.members)
+    return _keys(name for each in owners.in_file(file, context, owner.name) for name in each.members)
 
 
 def _may_inherit(owner: Owner, name: str, context: CheckContext) -> bool:
     """Whether a type that the owner is built from has the name, or another file adds it to the owner."""
-    own, code = owner.name.rpartition(".")[2], context.revision.code
+    own, code = owner.name, context.revision.code
     head = re.split(r"[{\n]", owner.text[owner.text.find(own) + len(own) :], maxsplit=1)[0]
     spread = re.findall(r"(?:\.\.\.|& |\binclude |\buse |^\t\*?(?:\w+\.)?(?=\w+$))(\w+)", owner.text, re.M)
     bases = [*re.findall(r"\b[A-Z]\w+|\w+(?=\.(?:extend|merge))", head), *spread]
@@ -177,8 +173,8 @@ def _is_told(member: str, listed: Enumeration, context: CheckContext) -> bool:
     )
 
 
-def _has_most(file: File, items: set[str], context: CheckContext) -> bool:
-    text = re.sub("[_-]", "", (context.contents.text(file) or "").lower())
+def _has_most(items: set[str], code: str) -> bool:
+    text = code.lower().replace("_", "").replace("-", "")
     return sum(each in text for each in items) * 2 >= len(items)
 
 

@@ -1,7 +1,7 @@
 """What can have members, and which of these a list or a count may be about."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -14,15 +14,18 @@ from memory_hygiene.text import declarations, filenames, shapes
 
 _SCHEMAS = ("prisma", "proto", "graphql", "gql")
 _A_NAME = re.compile(r"(?<![\w/-])[A-Za-z_]\w{2,}(?![\w/-]|\.[a-z]{1,4}\b(?!\())")
+_HOLDS = re.compile(r"""["']? ?[:=] ?[\w.]*[({\[\n]""")
+_TOP_LEVEL = re.compile(r"(?m)^(?:[a-z]+ ){0,4}([A-Za-z_]\w*)(?= ?[:=<({])")
 _MOST_NAMES = 4
+_LONGEST = 6000  # characters; no page lists all that a longer one has
 
 
 class Owner(NamedTuple):
     file: File
-    name: str  # qualified
+    name: str
     kind: str
     line: int
-    members: tuple[str, ...]  # for a function, its parameters
+    members: tuple[str, ...]
     text: str
 
 
@@ -47,44 +50,53 @@ def named_before(offset: int, context: CheckContext) -> list[str]:
     return [*islice(dict.fromkeys(marked), _MOST_NAMES)]
 
 
-def in_file(file: File, context: CheckContext, name: str = "") -> list[Owner]:
-    """Those of one name, or all."""
-    text = context.contents.text(file) or ""
-    if (ending := filenames.extension(file.path)) in _SCHEMAS:
-        found = (each for each in shapes.read(text, 0, len(text), ending) if name in ("", each.name))
-        return [
-            Owner(
-                file,
-                each.name,
-                each.text.split()[0],
-                text.count("\n", 0, each.at) + 1,
-                tuple(name for _, name in each.members),
-                each.text,
-            )
-            for each in found
-        ]
-    definitions, lines, owners = context.contents.definitions(file) or (), text.split("\n"), []
-    for each in (each for each in definitions if name in ("", each.name)):
-        # A table or a schema is a call that is given its fields.
-        inside = (own.name for own in definitions if own.qualified == f"{each.qualified}.{own.name}")
-        members = (
-            each.parameters
-            if each.kind in CALLABLES
-            else each.members or (tuple(dict.fromkeys(inside)) if name else ())
-        )
-        if ending == "go" and not members and (own_constants := _constants_of(each.name, text)):
-            owners.append(Owner(file, each.name, "enum", each.first_line, own_constants, ""))
-        if members:
-            kind = (
-                "list"
-                if each.members
-                and each.kind not in ("class", "enum")
-                and "{" not in "".join(lines[each.first_line - 1 : each.last_line])
-                else each.kind
-            )
-            own = "\n".join(lines[each.first_line - 1 : each.last_line])
-            owners.append(Owner(file, each.qualified, kind, each.first_line, members, own))
+def in_file(file: File, context: CheckContext, name: str, is_wanted: Callable[[str], bool] = bool) -> list[Owner]:
+    """The types, lists and tables of that name. One is parsed only if its text `is_wanted`."""
+    text, code = context.contents.text(file) or "", context.contents.code(file) or ""
+    ending = filenames.extension(file.path)
+
+    def owner(kind: str, members: tuple[str, ...], own: str) -> Owner:
+        at = next(iter(declarations.find(text, name)), None) or next(declarations.mentions(text, name), 0)
+        return Owner(file, name, kind, text.count("\n", 0, at) + 1, members, own)
+
+    if ending in _SCHEMAS:
+        read = (each for each in shapes.read(text, 0, len(text), ending) if each.name == name)
+        return [owner(each.text.split()[0], tuple(own for _, own in each.members), each.text) for each in read]
+    if ending == "go" and (constants := _constants_of(name, text)):
+        return [owner("enum", constants, "")]
+    owners = []
+    for at in (declarations.find(code, name) or [*_keys(code, name)])[:_MOST_NAMES]:
+        body = declarations.body(code, at)
+        if declarations.is_function(code, at, name) or len(body) > _LONGEST or not is_wanted(body):
+            continue
+        # An entry is legible only in brackets.
+        is_entry = ending not in ("yml", "yaml", "toml") and re.match(r"""\s*["']?[\w-]+["']?: *\w*[({\[]""", body)
+        piece = f"{'x = ' * (ending != 'json')}{{{body.rstrip().rstrip(',')}}}" if is_entry else body
+        definitions = context.contents.excerpt(file.path, piece)
+        for each in (each for each in definitions if each.name == name and each.kind not in CALLABLES):
+            # A table or a schema is a call that is given its fields.
+            inside = (own.name for own in definitions if own.qualified == f"{each.qualified}.{own.name}")
+            is_list = each.members and each.kind not in ("class", "enum") and "{" not in body
+            if members := each.members or tuple(dict.fromkeys(inside)):
+                owners.append(owner("list" if is_list else each.kind, members, body))
     return owners
+
+
+def is_legible(file: File, context: CheckContext) -> bool:
+    return filenames.extension(file.path) in _SCHEMAS or context.contents.definitions(file) is not None
+
+
+def around(file: File, word: str, context: CheckContext) -> list[Owner]:
+    """Those at the file's top level that have the word."""
+    code, names = context.contents.code(file) or "", set[str]()
+    for at in islice(declarations.mentions(code, word), _MOST_NAMES):
+        names.update(_TOP_LEVEL.findall(code, max(0, at - 2000), at)[-1:])
+    return [owner for name in sorted(names) for owner in in_file(file, context, name)]
+
+
+def _keys(code: str, name: str) -> Iterator[int]:
+    """Where the name is a key that holds more."""
+    return (at for at in declarations.mentions(code, name) if _HOLDS.match(code, at + len(name)))
 
 
 def _constants_of(name: str, text: str) -> tuple[str, ...]:
@@ -98,8 +110,7 @@ def files_of(name: str, offset: int, context: CheckContext) -> Iterator[File]:
     yield from islice(subjects.declaring(name, context), 3)
     for file in map(context.file, subjects.files_around(offset, context)):
         text = context.revision.code.has(name, file.path) and context.contents.text(file)
-        is_key = text and re.search(rf"""\b{re.escape(name)}["']? ?[:=] ?[\w.]*[({{\[\n]""", text)
-        if is_key and not declarations.find(text or "", name):
+        if text and any(_keys(text, name)) and not declarations.find(text, name):
             yield file
 
 

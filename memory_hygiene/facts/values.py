@@ -34,7 +34,8 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
     is_distinct = tokens.is_compound(name) or name.isupper()
     paths = subjects.holders(name, context) if is_distinct else []
     around = [path for path in subjects.files_around(fact.start, context) if context.revision.code.has(name, path)]
-    files = [*map(context.file, dict.fromkeys([*around, *paths] if len(paths) <= _MOST_FILES else around))]
+    is_rare = len(paths) <= (_MOST_FILES if name.isupper() else _MOST_FILES // 3)
+    files = [*map(context.file, dict.fromkeys([*around, *paths] if is_rare else around))]
     if not files or not context.statements.current(facts):
         return None
     now: list[tuple[File, Setting]] = []
@@ -77,7 +78,7 @@ def _broken(facts: list[Fact], name: str, file: File, context: CheckContext) -> 
         return any(_agrees(said, each) for each in _settings(version, name, context))
 
     then = past.held(fact, file.path, holds, context, earlier=fact.form == "given" or fact.stated[0] == "#")
-    if not then or not _is_readable(file, context):
+    if not then:
         return None
     before, after = _settings(then, name, context), _settings(file, name, context)
     number, old = next((number, each) for number, each in enumerate(before) if _agrees(said, each))
@@ -87,7 +88,7 @@ def _broken(facts: list[Fact], name: str, file: File, context: CheckContext) -> 
     if new.literal is None or old.literal is None or not (is_same or (len(after) == 1 and _is_constant(name))):
         return None
     # A fallback says nothing of what a deployment sets.
-    if not new.is_plain and _is_deployed(fact, context):
+    if (not new.is_plain and _is_deployed(fact, context)) or not _is_readable(file, context):
         return None
     factor = literals.scale(said, old.literal) if old.literal.unit == new.literal.unit else 0
     if _is_told(new.literal, fact, context) or type(old.literal.value) is not type(new.literal.value):
@@ -99,8 +100,7 @@ def _broken(facts: list[Fact], name: str, file: File, context: CheckContext) -> 
 def _contradicted(facts: list[Fact], file: File, setting: Setting, context: CheckContext) -> Result | None:
     """A constant has one value. Anything that may be set from outside can have another."""
     fact, said, actual = facts[0], literals.parse(facts[0].stated), setting.literal
-    constants = [each for each in subjects.defined(file, fact.target, context) if each.kind == "constant"]
-    if not (actual and setting.is_plain and constants and _is_constant(fact.target)) or file.path.endswith("sh"):
+    if not (actual and setting.is_plain and _is_constant(fact.target)) or file.path.endswith("sh"):
         return None
     statement = context.statements.at(fact.start)
     if _SETS.search(statement.text) or (statement.block.language in tokens.SHELLS and statement.block.kind == "code"):
@@ -114,6 +114,8 @@ def _contradicted(facts: list[Fact], file: File, setting: Setting, context: Chec
         if context.page.text[fact.end : (fact.stated_at or (0, 0))[0]].strip("`* ") in (*"(|—–-", "at"):
             return None  # a line, a count or a rank
     elif fact.stated[0] not in "\"'" or re.search(r"\.\.\.|…|<", fact.stated):
+        return None
+    if not (constants := [each for each in subjects.defined(file, fact.target, context) if each.kind == "constant"]):
         return None
     evidence = context.place(file.path, constants[0].first_line)
     result = contradicted("value-changed", _observed(fact, setting, file, context), evidence)

@@ -1,10 +1,10 @@
 """What one version of a file holds. A blob's id names its bytes, so no answer here ever changes."""
 
+import textwrap
 from functools import lru_cache, partial
 from typing import NamedTuple, Self
 
 from memory_hygiene.core.cache import Cache
-from memory_hygiene.core.errors import Unreadable
 from memory_hygiene.core.memo import Source
 from memory_hygiene.repo import definitions
 from memory_hygiene.repo.blobs import blob_ids
@@ -13,9 +13,8 @@ from memory_hygiene.repo.definitions import Definition
 from memory_hygiene.repo.log import SUBMODULE
 from memory_hygiene.repo.objects import Objects
 from memory_hygiene.text import comments, secrets, squeezed
-from memory_hygiene.text.encoding import decode
 
-_KEPT = 400  # files
+_KEPT = 2000  # files
 
 
 class File(NamedTuple):
@@ -52,16 +51,20 @@ class Contents(Source):
         """Masked. Also None where there is no grammar for the file, or it does not parse."""
         return self._definitions(file)
 
+    def excerpt(self, path: str, text: str) -> tuple[Definition, ...]:
+        """What a piece of a file defines. Parsing a whole file takes fifty times as long."""
+        return _excerpt(path.rpartition("/")[2], text)
+
     def _read(self, file: File) -> str | None:
         if file.blob in ("", SUBMODULE):
             return None
-        data = self._objects.read(file.blob)
-        if data is None and (on_disk := self._clone.read(file.path)) is not None:
-            data = on_disk if file.blob in blob_ids(on_disk, file.blob) else None
-        try:
-            text = None if data is None else decode(data).text
-        except Unreadable:
-            return None
+        # Most files that are asked for are as the work tree has them, and the disk is ten times quicker than git.
+        data = self._clone.read(file.path)
+        if data is None or file.blob not in blob_ids(data, file.blob):
+            data = self._objects.read(file.blob)
+        text = (
+            None if data is None or b"\0" in data[:8000] else data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+        )
         return text if text is not None and definitions.is_written_by_hand(file.path, text) else None
 
     def _uncommented(self, file: File) -> str | None:
@@ -82,3 +85,8 @@ class Contents(Source):
         """None, which is not kept, where this clone lacks the file."""
         text = self._text(file)
         return None if text is None else [definitions.parse(file.path, secrets.mask(text))]
+
+
+@lru_cache(_KEPT)
+def _excerpt(name: str, text: str) -> tuple[Definition, ...]:
+    return definitions.parse(name, "<?php\n" * name.endswith(".php") + textwrap.dedent(secrets.mask(text))) or ()

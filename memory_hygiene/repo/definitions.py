@@ -74,7 +74,9 @@ def parse(path: str, text: str) -> tuple[Definition, ...] | None:
 def is_written_by_hand(path: str, text: str) -> bool:
     if len(text) > MAX_CHARACTERS or len(text) > MAX_MEAN_LINE * (text.count("\n") + 10):
         return False
-    return not (GENERATED_NAME.search(path) or GENERATED_NOTE.search(text[:1000]))
+    return not (
+        GENERATED_NAME.search(path) or ("generated" in text[:1000].lower() and GENERATED_NOTE.search(text[:1000]))
+    )
 
 
 def _too_deep(language: str, text: str) -> bool:

@@ -33,6 +33,7 @@ class Statements:
         self.page, self.reader = page, Reader(page, journal=journal)
         self.outline, self.condition = self.reader.outline, condition
         self._cues: dict[Span, str] = {}
+        self._at: dict[Span, Statement] = {}
         self._readings: dict[object, object] = {}
 
     def __iter__(self) -> Iterator[Statement]:
@@ -52,8 +53,9 @@ class Statements:
                 yield self._statement(block, block.start + len(key) + 1, block.end)
 
     def at(self, offset: int) -> Statement:
-        block = self.outline.block_at(offset) or Block("text", offset, offset)
-        return self._statement(block, *self.outline.sentence_at(offset))
+        if (span := self.outline.sentence_at(offset)) not in self._at:
+            self._at[span] = self._statement(self.outline.block_at(offset) or Block("text", offset, offset), *span)
+        return self._at[span]
 
     def context(self, statement: Statement) -> list[str]:
         """What it stands under, innermost first: its parent bullets, lead-in or table header, then its headings."""

@@ -27,6 +27,9 @@ _A_VALUE = re.compile(r"""[\d"'#]|[Tt]rue|[Ff]alse|` ?(?:[(=|:]|is|default|maps)
 _NO_QUANTITY = re.compile(
     r"(?i)(?:\b(?:lines?|l|step|phase|pr|issue|task|item|v|version|wave|round|from|was|to)|→|->) ?[`*~]*$"
 )
+_A_MEASURE = re.compile(
+    r"(?i)port|default|limit|max|min|timeout|size|ttl|interval|threshold|retr|cap|count|rate|length|per |attempts"
+)
 _REACH = 70  # characters between a name and its value
 
 
@@ -66,8 +69,10 @@ def _in_statement(statements: Statements, statement: Statement) -> Iterator[Fact
         reach = end if block.kind == "row" else _REACH
         near = [*_A_SETTING.finditer(text, max(start, at - reach), min(end, found.end() + _REACH))]
         name = min(near, key=lambda each: abs(each.start() - at) * (block.kind != "row"), default=None)
-        if name and not tokens.path(name[0]):
+        is_close = name and (name[0].isupper() or block.kind == "row" or abs(name.end() - at) < _REACH // 2)
+        if name and is_close and not tokens.path(name[0]):
             yield fact(*name.span(), name[0].rpartition(".")[2], found.span(), "near")
             continue
-        if len(found[0]) > 1:
+        is_measure = not found[0][-1].isdigit() or found[0][0] == "#" or found["port"]
+        if len(found[0]) > 1 and (is_measure or _A_MEASURE.search(text, max(start, at - 40), found.end() + 25)):
             yield fact(*found.span(), "", found.span(), "unnamed")

@@ -25,6 +25,8 @@ _PLAIN = re.compile(
 _A_SETTING = re.compile(r"""((?:--)?[A-Za-z_][\w-]*)["']?(?:: *[\w.<>\[\]]+)? *[:=]""")
 _CALLED = {"seconds": "s", "secs": "s", "second": "s", "millis": "ms", "milliseconds": "ms", "millisecond": "ms"}
 _CALLED |= {"minutes": "min", "minute": "min", "hours": "h", "hour": "h", "days": "d"}
+_INSIDE_A_NUMBER = re.compile(r"[\w.].|.[\d.]", re.S)  # the characters before and after
+_MOST_LINES = 60
 _LONGEST = 200  # characters
 
 
@@ -44,9 +46,12 @@ def of(code: str | None, name: str, *, bare: bool = False) -> list[Setting]:
 
 def names_near(code: str, text: str) -> Iterator[str]:
     """Of the settings on the lines that have the text, in any letter case."""
-    for found in re.finditer(rf"(?<![\w.]){re.escape(text)}(?![\d.])", code, re.I):
-        start = max(code.rfind("\n", 0, found.start()) + 1, found.start() - _LONGEST)
-        yield from _A_SETTING.findall(code, start, found.start())[-2:]
+    lower, at = code.lower() if text[0] == "#" else code, -1
+    for _ in range(_MOST_LINES):
+        if (at := lower.find(text.lower(), at + 1)) < 0:
+            return
+        if not _INSIDE_A_NUMBER.fullmatch(f"{code[at - 1 : at]:1}{code[at + len(text) : at + len(text) + 1]:1}"):
+            yield from _A_SETTING.findall(code, max(code.rfind("\n", 0, at) + 1, at - _LONGEST), at)[-2:]
 
 
 def _setting(code: str, name: str, at: int, bare: bool, depth: int = 0) -> Setting | None:

@@ -59,6 +59,11 @@ def parameters(code: str, at: int, name: str) -> list[str] | None:
     return found.parts
 
 
+def is_function(code: str, at: int, name: str) -> bool:
+    is_type = re.search(r"\b(?:class|struct|interface|type|record|enum) +$", code[max(0, at - 12) : at])
+    return not is_type and parameters(code, at, name) is not None
+
+
 def arguments(text: str, start: int) -> Arguments | None:
     """What stands between the commas of the bracket that opens just before `start`."""
     parts, depth, angles = [], 0, 0
@@ -78,7 +83,7 @@ def body(code: str, at: int) -> str:
     """The declaration's line, and those that it indents or closes."""
     start = code.rfind("\n", 0, at) + 1
     margin = len(code[start:at]) - len(code[start:at].lstrip())
-    end = re.compile(rf"\n[ \t]{{0,{margin}}}[^\s)\]}}{{]").search(code, at)
+    end = re.compile(rf"\n[ \t]{{0,{margin}}}(?!end\b)[^\s)\]}}{{]").search(code, at)
     return code[start : end.start() if end else None]
 
 
