@@ -156,8 +156,9 @@ _TABLE = (
         "Repair or move the file. The other pages are still checked.",
     ),
     Rule(
-        "anchor-changed", "warning", "doubts",
-        "A cited file or line range changed after a stale page's date.",
+        "anchor-changed", "note", "doubts",
+        "Says why a statement on a stale page is open: a definition that it names changed after the page's date. "
+        "Where it cites only a file or a line range, that changed.",
         "\"The retry loop is `src/net.py:40-55`\", after a commit rewrote those lines.",
         "Reread the page against the commit, then confirm or rewrite it.",
     ),

@@ -1,11 +1,15 @@
-"""`anchor-changed`: a cited file still exists, but is not what the page's writer saw."""
+"""`anchor-changed`: a cited file still exists, but what a statement rests on in it is not what its writer saw."""
 
 import re
 
 from memory_hygiene.core.model import Fact, Proof
+from memory_hygiene.facts import subjects
 from memory_hygiene.facts.context import SUBJECT, CheckContext, Result
+from memory_hygiene.repo.contents import File
 from memory_hygiene.repo.history import Later
 from memory_hygiene.repo.log import SUBMODULE
+from memory_hygiene.statements import names
+from memory_hygiene.text import comments, declarations, squeezed
 
 _CUT_OFF = Result("unknown", f"the clone's history of `{SUBJECT}` does not reach the page's date")
 
@@ -49,18 +53,36 @@ def _changed(facts: list[Fact], path: str, later: Later, context: CheckContext, 
     statements, (commits, last, seen) = context.statements, later
     if seen is None:
         return _CUT_OFF
-    observed, fact = f"`{SUBJECT}` changed after the page's date, {context.record.dated}", None
-    if is_certain and context.record.freshness == "STALE":
-        ranged = [each for each in facts if each.stated and not statements.past(each)]
-        differing = (each for each in ranged if _lines_differ(each, path, seen.blob, context))
-        fact = next(differing, None) if ranged else statements.current(facts)
+    when = f"after the page's date, {context.record.dated}"
+    current = [
+        each for each in facts if is_certain and context.record.freshness == "STALE" and not statements.past(each)
+    ]
+    changes = ((each, _what_changed(each, File(path, seen.blob), context)) for each in current)
+    fact, what = next((pair for pair in changes if pair[1]), (None, ""))
     if fact is None:
-        return Result("unknown", f"{observed}, in {last}")
+        return Result("unknown", f"`{SUBJECT}` changed {when}, in {last}")
     count = "1 commit" if commits == 1 else f"{commits} commits"
     tip = context.branch.split("/", 2)[-1] or "HEAD"
     evidence = f"{count} since, last {last}; check: git diff {seen.commit.sha[:10]} {tip} -- {context.pathspec(path)}"
-    fix = "Reread the page against the change, then confirm or rewrite it."
+    observed, fix = f"the statement is open: {what} changed {when}", "Reread it, then confirm or rewrite it."
     return Result("unknown", observed, "anchor-changed", evidence, fix, last, facts=[fact])
+
+
+def _what_changed(fact: Fact, then: File, context: CheckContext) -> str:
+    """Of what the statement rests on: the definitions that it names, else its lines, else the whole file."""
+    statement, now = context.statements.at(fact.start), context.file(then.path)
+    cited = subjects.between(names.read(context.statements), statement.start, statement.end)
+    if not cited:
+        return f"`{SUBJECT}`" * (not fact.stated or _lines_differ(fact, then.path, then.blob, context))
+
+    def definitions(file: File, name: str) -> list[bytes]:
+        text = context.contents.text(file) or ""
+        bodies = (declarations.body(text, at) for at in declarations.find(text, name))
+        return [squeezed.of(comments.removed(file.path, body)) for body in bodies]
+
+    held = (name for name in dict.fromkeys(map(names.last, cited)) if context.revision.code.has(name, now.path))
+    changed = (name for name in held if (old := definitions(then, name)) and old != definitions(now, name))
+    return next((f"`{name}` in `{SUBJECT}`" for name in changed), "")
 
 
 def _lines_differ(fact: Fact, path: str, blob: str, context: CheckContext) -> bool:

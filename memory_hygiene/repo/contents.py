@@ -2,6 +2,7 @@
 
 import textwrap
 from functools import lru_cache, partial
+from itertools import islice
 from typing import NamedTuple, Self
 
 from memory_hygiene.core.cache import Cache
@@ -30,6 +31,7 @@ class Contents(Source):
     def __init__(self, clone: Clone, cache: Cache) -> None:
         self._clone, self._cache, self._objects = clone, cache, Objects.of(clone.top, cache)
         self._text, self._code = lru_cache(_KEPT)(self._read), lru_cache(_KEPT)(self._uncommented)
+        self._on_disk = lru_cache(_KEPT)(self._read_disk)
         self._definitions, self._squeezed = lru_cache(_KEPT)(self._defined), lru_cache(_KEPT)(self._squeeze)
 
     @classmethod
@@ -59,13 +61,16 @@ class Contents(Source):
         if file.blob in ("", SUBMODULE):
             return None
         # Most files that are asked for are as the work tree has them, and the disk is ten times quicker than git.
-        data = self._clone.read(file.path)
-        if data is None or file.blob not in blob_ids(data, file.blob):
-            data = self._objects.read(file.blob)
+        data = self._on_disk(file.path, len(file.blob)).get(file.blob) or self._objects.read(file.blob)
         text = (
             None if data is None or b"\0" in data[:8000] else data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
         )
         return text if text is not None and definitions.is_written_by_hand(file.path, text) else None
+
+    def _read_disk(self, path: str, id_length: int) -> dict[str, bytes]:
+        """The file's bytes, by each id that git may give them."""
+        data = self._clone.read(path)
+        return {} if data is None else dict.fromkeys(islice(blob_ids(data, "0" * id_length), 1 + (b"\r" in data)), data)
 
     def _uncommented(self, file: File) -> str | None:
         text = self._text(file)
