@@ -106,9 +106,27 @@ _TABLE = (
     ),
     Rule(
         "version-changed", "error", "refutes",
-        "The page states a dependency's or the project's version, and the manifest now differs.",
+        "The page states the version of a dependency, a toolchain, an image or the project, and the manifests differ.",
         "\"We use React 18.2.0\", while package.json has 19.1.0.",
         "An update to the manifest's version.",
+    ),
+    Rule(
+        "dependency-gone", "error", "refutes",
+        "The page offers as in use a library that was dropped from the manifests, and that no code uses.",
+        "\"We use zustand for client state\", after zustand left package.json.",
+        "Read the commit, then rewrite the line.",
+    ),
+    Rule(
+        "extra-gone", "error", "refutes",
+        "A command asks for a Python extra or dependency group, or a Cargo feature, that the manifest does not have.",
+        "\"Run `uv sync --extra dev`\", after `dev` became a dependency group.",
+        "Read the commit, then rewrite the line.",
+    ),
+    Rule(
+        "package-manager-changed", "error", "refutes",
+        "The page names a package manager or runs its commands, and the project uses another.",
+        "\"Set up with `yarn install`\", after pnpm-lock.yaml replaced yarn.lock.",
+        "An update to the other manager's command, where there is a sure one.",
     ),
     Rule(
         "link-dead", "error", "refutes",

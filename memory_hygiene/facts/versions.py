@@ -1,114 +1,160 @@
-"""`version-changed`: the page states a version that the manifest once had and has no longer."""
+"""`version-changed`: the page states a version of a dependency, a tool or the project, and the manifests differ."""
 
 import re
-from collections.abc import Iterator
+from dataclasses import replace
 
-from memory_hygiene.core.model import Fact, Proof
-from memory_hygiene.facts.context import SUBJECT, CheckContext, Result, serves, uncommitted
-from memory_hygiene.repo.manifest_formats import OWN
-from memory_hygiene.repo.manifests import Manifests, key_of
+from memory_hygiene.core.model import Edit, Fact, Proof
+from memory_hygiene.facts import severity, stack, stated_versions
+from memory_hygiene.facts.context import SUBJECT, CheckContext, Result, contradicted, serves, uncommitted
+from memory_hygiene.repo.formats.manifest import OWN, Version, digits
+from memory_hygiene.repo.manifests import Listed, is_aside
 from memory_hygiene.statements.page import Statements
 
-_NUMBER = re.compile(r"\d(?<=[ @=`*(v^~]\d)\d{0,3}(?:\.\d{1,4}){0,2}(?![\w%+/:-]|[.,]\w| ?\+)")
-_NAME_BEFORE = re.compile(
-    r"(?<![\w@/.-])((?:[A-Z][a-z]{1,12} (?=[A-Z]))?@?[A-Za-z][\w./-]*+)"
-    r"(?:@|==|[`*]{0,3}(?::[`*]{0,2}|(?: is)?(?: pinned)?(?: at| to| on)?(?: version)?| +\|) +[`*(]{0,3})[v^~]?$"
-)
-_OWN_WORDS = {"version", "currentversion", "projectversion", "appversion", "packageversion"}
-# A version after or before these is a bound, a step of an upgrade, or where some behaviour was seen.
-_BOUND = (
-    r"(?i)(?:\b(?:since|from|before|after|until|least|minimum|min|upgrad\w+|bump\w*|migrat\w+"
-    r"|(?:added|fixed|introduced|bug|removed|new|broken) in)|[<>≥≤]=?)(?: \w+)?[\s`*:(]*$"
-)
-_STEP = r"(?i)[`*]* ?(?:→|->|=>|to v?\d|or (?:later|newer|higher|above)|and (?:later|up|above))"
-_IN_USE = (
-    r"(?i)\b(?:use|uses|using|(?:we're|are|is) (?:on|at)|pinned|pins|built (?:on|with)|depends on|runs? on|stack"
-    r"|requires?|needs?|dependenc\w+|deps|current(?:ly)?|versions?|frameworks?|librar\w+|technolog\w+)\b"
-    r"|技術|技术|기술|依存|依赖|стек"
-)
+read = stated_versions.read
 
-
-def read(statements: Statements) -> Iterator[Fact]:
-    """Any name before a number, which is `stated`. The manifests decide which names are dependencies."""
-    text = statements.page.text
-    for number in _NUMBER.finditer(text):
-        if "." not in number[0] and len(number[0]) > 2:
-            continue
-        name = _NAME_BEFORE.search(text, max(0, number.start() - 80), number.start())
-        if name and ("." in number[0] or name[1][0].isupper() or "@" in name[0]) and statements.is_told(name.start()):
-            yield statements.fact("version", name.start(), number.end(), name[1], number[0])
+_RULE = "version-changed"
+_MOST_SEARCHED = 8  # files whose history is read, for one version
+_NEAR = 40  # characters
+# A standard, a model or a server has versions of its own, which its client library does not share.
+_NAMESAKES = re.compile(
+    r"oauth2?|openid|uuid|https?|json.*|ya?ml|toml|xml|html|css|tls|ssl|openapi|swagger|graphql|unicode|markdown|sqlite3?"
+    r"|openai|anthropic|claude|gemini|llama|whisper|redis|postgres|pg|mysql|mariadb|mongodb|elasticsearch|kafka|neo4j"
+    r"|docker|kubernetes|git|protobuf|webgl|opengl|cuda|windows|chrome|chromium|ffmpeg|stripe|lua|semver|base|zip"
+)
+_PLATFORMS = ("ios", "macos", "tvos", "watchos", "ubuntu", "windows", "debian", "alpine")
 
 
 def check(facts: list[Fact], context: CheckContext) -> Result | None:
-    manifests, statements, stated = context.revision.manifests, context.statements, facts[0].stated
-    if (name := _dependency(facts[0].target, manifests)) is None:
+    manifests, statements, text = context.revision.manifests, context.statements, context.page.text
+    subjects = stated_versions.subjects(facts[0])
+    if not subjects or (key := manifests.first_known(tuple(subjects))) is None:
         return None
-    facts = [each for each in facts if not statements.past(each) and not _is_bound(context.page.text, each)]
-    package, every = context.package(facts), manifests.versions(name)
-    listed = [row for row in every if row[0].startswith(package)] or [row for row in every if serves(row[0], package)]
+    # Leaves out the words before the name, as in "Avoid React 18".
+    named = (replace(each, start=each.start + subjects[key], subject=each.subject[subjects[key] :]) for each in facts)
+    facts = [each for each in named if not stated_versions.is_bound(each, text) and not statements.past(each)]
+    listed = _in_scope(manifests.versions(key), context.package(facts)) if facts else []
+    if any(version.role != "package" for _, version in listed) and not any(_is_library(row) for row in listed):
+        # Most that is said of "iOS 18" or "Node 20" is about those, and not about what the project asks for.
+        facts = [each for each in facts if _is_in_use(each, statements, is_tool=True)]
+    is_label = key in ("msrv", "minsdk")
+    exact = [each for each in facts if is_label or not stated_versions.is_minimum(each, text)]
+    if not exact:
+        listed = _minimums(listed)
     if not facts or not listed:
         return None
+    facts, stated = exact or facts, _spelled(key, facts[0].stated)
     if where := next((path for path, version in listed if version.agrees(stated)), None):
-        # A range proves only the digits that it fixes, and every manifest must fix them alike.
-        is_exact = all(f"{version.fixed}.".startswith(f"{stated}.") for _, version in listed)
-        # Uncommitted work is on no branch yet, so it proves nothing to memory that serves them all.
-        is_exact &= not context.record.shared or {*listed} <= {*manifests.versions(name, True)}
-        proofs = tuple(_proof(each, name, manifests) for each in facts if is_exact)
+        proofs = tuple(Proof("version", each.start, each.end) for each in exact if _is_sure(key, listed, each, context))
         return Result("holds", f"`{SUBJECT}` agrees with {where}", proofs=proofs)
-    now = {path: version.number for path, version in listed}
-    if had := [path for path, version in manifests.versions(name, True) if path in now and version.agrees(stated)]:
-        observed = f"the page says {stated}, but {had[0]} now has {now[had[0]]}"
-        return uncommitted("version-changed", observed)._replace(facts=facts)
-    changes = [(commit, path) for path in now if (commit := manifests.version_change(path, name, stated))]
-    if not changes:
-        return Result("unknown", f"`{SUBJECT}` is not the version in {listed[0][0]}") if name else None
-    commit, path = max(changes)
-    in_use = [each for each in facts if _says_in_use(each, statements)]
-    # A loose range such as ">=1.2" says nothing of the digits after it.
-    new = ".".join(now[path].split(".")[: stated.count(".") + 1])
-    return Result(
-        "false",
-        f"the page says {stated}, but {path} now has {name or 'version'} {now[path]}",
-        "version-changed",
-        context.proof("changed", commit, path),
-        f"Write {new}." if in_use else f"Check that this still holds for {new}.",
-        commit,
-        doubt="" if in_use else "the line may be about that version, and not about the one in use",
-        facts=facts,
-        repair=lambda fact: context.page.splice(fact.end - len(stated), fact.end, new) if fact in in_use else None,
-    )
+    if exact or all(version.exceeds(stated) for _, version in listed):
+        if result := _differing(key, facts, listed, context):
+            return result
+    return Result("unknown", f"`{SUBJECT}` is not the version in {listed[0][0]}") if key != OWN else None
 
 
-def _proof(fact: Fact, name: str, manifests: Manifests) -> Proof:
-    """Leaves out a word before the dependency's name, as in "Avoid React 18"."""
-    first, _, last = fact.target.rpartition(" ")
-    extra = len(first) + 1 if first and name != OWN and _dependency(last, manifests) == name else 0
-    return Proof("version", fact.start + extra, fact.end)
+def _differing(key: str, facts: list[Fact], listed: Listed, context: CheckContext) -> Result | None:
+    manifests, statements, stated = context.revision.manifests, context.statements, _spelled(key, facts[0].stated)
+    rows = [row for row in listed if not row[1].admits(stated)]
+    had = {(path, each.name) for path, each in manifests.versions(key, True) if each.agrees(stated)}
+    if row := next((row for row in rows if (row[0], row[1].name) in had), None):
+        return uncommitted(_RULE, _observed(stated, *row))._replace(facts=facts)
+    in_use = [each for each in facts if _is_in_use(each, statements)]
+    entries = [each for each in in_use if len(rows) == len(listed) and _is_entry(key, each, rows, statements)]
+    searched = ((manifests.version_change(path, now, stated), path, now) for path, now in rows[:_MOST_SEARCHED])
+    change = next((each for each in searched if each[0]), None)
+    if change is None and not entries:
+        return None
+    commit, path, now = change or (None, *rows[0])
+    # Of several that the file has, such as a matrix, none is the one to write.
+    rivals = {_cut(each, stated) for at, each in rows if (at, each.role) == (path, now.role) or not commit}
+    new, observed = _cut(now, stated), _observed(stated, path, now)
+    evidence = context.proof("changed", commit, path) if commit else context.place(path)
+
+    def repair(fact: Fact) -> Edit | None:
+        is_plain = len(rivals) == 1 and not re.match(stated_versions.PRERELEASE, context.page.text[fact.end :])
+        start = fact.end - len(fact.stated)
+        return context.page.splice(start, fact.end, new) if is_plain and fact in in_use else None
+
+    fix = f"Write {new}." if in_use else f"Check that this still holds for {new}."
+    if commit is None or (entries and severity.written(entries[0], commit, context) == "after"):
+        return contradicted(_RULE, observed, evidence)._replace(fix=fix, facts=entries, repair=repair)
+    doubt = "" if in_use else "the line may be about that version, and not about the one in use"
+    return Result("false", observed, _RULE, evidence, fix, commit, doubt=doubt, facts=in_use or facts, repair=repair)
 
 
-def _is_bound(text: str, fact: Fact) -> bool:
-    last_word = fact.start + fact.target.rfind(" ") + 1
-    before, after = text[max(0, last_word - 40) : last_word], text[fact.end : fact.end + 20]
-    return bool(re.search(_BOUND, before) or re.match(_STEP, after))
+def _in_scope(every: Listed, package: str) -> Listed:
+    """The most telling first: a manifest before a workflow, and the top before a sub-project."""
+    rows = [row for row in every if row[0].startswith(package)] or [row for row in every if serves(row[0], package)]
+    rows = [row for row in rows if not is_aside(row[0].removeprefix(package))]
+    return sorted(rows, key=lambda row: (row[1].role in ("image", "action", "ci"), row[0].count("/")))
 
 
-def _says_in_use(fact: Fact, statements: Statements) -> bool:
-    """A list of the stack and "we use X 1.2" go wrong with an upgrade; "X 1.2 has a bug" stays true."""
-    statement = statements.at(fact.start)
-    if statements.reader.looks_back(fact.start):
+def _minimums(listed: Listed) -> Listed:
+    """That of the top file stands for the project. Without one, any sub-project's may be meant."""
+    rows = [row for row in listed if row[1].role == "minimum"]
+    return [row for row in rows if "/" not in row[0]] or rows
+
+
+def _is_library(row: tuple[str, Version]) -> bool:
+    return row[1].role == "package" and row[1].name not in ("node", "python")
+
+
+def _is_sure(key: str, listed: Listed, fact: Fact, context: CheckContext) -> bool:
+    """A range proves only the digits that it fixes, and every manifest must fix them alike."""
+    if not all(f"{version.fixed}.".startswith(f"{fact.stated}.") for _, version in listed):
         return False
-    if len(statement.text) < len(fact.subject) + 12:
-        return True
-    above = [text[:100] for text in statements.context(statement) if statement.block.kind != "text"]
-    opening = statements.page.text[max(statement.start, fact.start - 100) : fact.end]
-    return any(re.search(_IN_USE, text) for text in (opening, *above))
+    # Uncommitted work is on no branch yet, so it proves nothing to memory that serves them all.
+    return not context.record.shared or {*listed} <= {*context.revision.manifests.versions(key, True)}
 
 
-def _dependency(written: str, manifests: Manifests) -> str | None:
-    """The manifests' name for "Next.js", "Tailwind CSS" or "Uses React"."""
-    for key in map(key_of, (written, written.rpartition(" ")[2])):
-        if key in _OWN_WORDS:
-            return OWN if key_of(written) in _OWN_WORDS else None
-        if name := manifests.dependency(key):
-            return name
-    return None
+def _is_in_use(fact: Fact, statements: Statements, *, is_tool: bool = False) -> bool:
+    """A list of the stack and "we use X 1.2" go wrong with an upgrade; "X 1.2 has a bug" stays true."""
+    is_said = (
+        len(statements.at(fact.start).text) < len(fact.subject) + 12
+        or re.search(r"\w[:@]v?\d", fact.subject)
+        or stack.is_listed(fact, statements)
+        or stack.is_described(fact, statements)
+        or (stack.is_used(fact, statements, _NEAR) if is_tool else stack.is_used(fact, statements))
+    )
+    return bool(is_said) and not statements.reader.looks_back(fact.start) and not stack.is_denied(fact, statements)
+
+
+def _is_entry(key: str, fact: Fact, rows: Listed, statements: Statements) -> bool:
+    """Whether the page surely means what these are the versions of, although they may never have agreed."""
+    roles, stated = {version.role for _, version in rows}, digits(_spelled(key, fact.stated))
+    if key == OWN:
+        numbers = {version.number for _, version in rows}
+        is_kept_up = len(numbers) == 1 and not re.fullmatch(r"[01](?:\.[01])*", numbers.pop())
+        return is_kept_up and len(stated) == 3 and bool(re.match(r"(?i)(?:current|app|project|package) ", fact.subject))
+    # "Testing Library React 14" is not about React.
+    if re.search(r"[A-Z][\w.]* $", fact.target[: len(fact.target) - _named(fact)]) and "minimum" not in roles:
+        return False
+    if roles <= {"ci", "image"} and not ("image" in roles and _NAMESAKES.fullmatch(key)):
+        return False  # a developer may well run another
+    if ("package" in roles and _NAMESAKES.fullmatch(key)) or (key in _PLATFORMS and roles != {"minimum"}):
+        return False
+    # Far from every version that the project has, it counts something else.
+    firsts = [digits(version.number)[0] for _, version in rows]
+    if not any(abs(first - stated[0]) <= max(2, first // 2) and (first or len(stated) > 1) for first in firsts):
+        return False
+    return stack.is_listed(fact, statements) or (stack.is_described(fact, statements) and key not in _PLATFORMS)
+
+
+def _named(fact: Fact) -> int:
+    """How many characters at the end of its words are still in its subject."""
+    return next((size for size in range(len(fact.target), 0, -1) if fact.subject.startswith(fact.target[-size:])), 0)
+
+
+def _spelled(key: str, stated: str) -> str:
+    """Java 1.8 is Java 8."""
+    return stated.removeprefix("1.") if key == "java" else stated
+
+
+def _cut(version: Version, stated: str) -> str:
+    """To as many digits as the page gives."""
+    return ".".join(version.number.split(".")[: stated.count(".") + 1])
+
+
+def _observed(stated: str, path: str, now: Version) -> str:
+    verb = "requires" if now.role == "minimum" else "has"
+    return f"the page says {stated}, but {path} now {verb} {now.name or 'version'} {now.number}"
