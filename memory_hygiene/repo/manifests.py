@@ -12,9 +12,9 @@ from memory_hygiene.repo import dropped
 from memory_hygiene.repo.dropped import Dropped
 from memory_hygiene.repo.formats.manifest import OWN, Manifest, Version
 from memory_hygiene.repo.formats.names import canonical, short_names
+from memory_hygiene.repo.formats.table import PACKAGES, SETTINGS, Format, among, parse
 from memory_hygiene.repo.history import History
 from memory_hygiene.repo.log import Commit
-from memory_hygiene.repo.manifest_formats import PACKAGES, SETTINGS, Format, among, parse
 from memory_hygiene.repo.objects import read_all
 from memory_hygiene.repo.tree import Tree
 

@@ -1,1 +1,1 @@
-"""Readers of build files, one module for each family. `manifest_formats` lists them."""
+"""Readers of build files, one module for each family. `table` lists them."""

@@ -1,4 +1,4 @@
-"""Which files are build files, and who reads each. To add a format, write a reader in `formats/` and list it."""
+"""Which files are build files, and who reads each. To add a format, write a reader beside this and list it here."""
 
 import re
 from collections.abc import Callable, Iterable
