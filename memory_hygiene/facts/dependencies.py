@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from weakref import WeakKeyDictionary
 
 from memory_hygiene.core.model import Fact
 from memory_hygiene.facts import stack
@@ -18,55 +17,55 @@ _MOST_MENTIONS = 50
 _IN_A_WORD = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in range(256)).lower()
 _IMPORTS = r"\b(?:import|from|require\w*|use|using|extern|include|alias)\b|::|^\s*(?:\w+ )?\"[^\"]*\"$"
 _MEANS = re.compile(r"(?i)(?:\b(?:with|via|through|by|in|on|mit|con|com|avec)|\+)[ `*]+$")
+_USING = re.compile(r"(?i)\b(?:uses?|using|(?:built|depends) on|via|powered by)[ *]+$")
+_A_WORD = re.compile(r"\w[ *]+$")
+_ALONE = re.compile(r"(?m)\**(?: *(?:$|[^\w\s])| (?:and|to|as|with|in|v?\d[\d.]*|crate|gem|library|package)\b)")
 _PURPOSE = re.compile(r"[`*]* (?:for|handles|provides|manages|powers|is used)\b")
-
-Mentions = list[tuple[Fact, list[Dropped]]]
-_found: WeakKeyDictionary[CheckContext, Mentions] = WeakKeyDictionary()
 
 
 def read(statements: Statements) -> Iterator[Fact]:
     """Any word may be a library's name, and only the manifests can tell. So each block of prose is one fact."""
     for block in statements.outline.blocks:
         if block.kind not in ("code", "comment"):
-            yield Fact("dependency", "", block.start, block.end, 0)
+            yield Fact("dependency", "", block.start, block.end, 0, form="block")
 
 
 def check(facts: list[Fact], context: CheckContext) -> Result | None:
     if context.around.repo is None:
         return None
-    if context not in _found:
-        _found[context] = [*_mentions(context)]
-    block, statements = facts[0], context.statements
-    here = [(fact, rows) for fact, rows in _found[context] if block.start <= fact.start < block.end]
+    block, statements, mentions = facts[0], context.statements, context.once(_mentions)
+    here = [(fact, rows) for fact, rows in mentions if block.start <= fact.start < block.end]
     gone: dict[str, Result] = {}
     for fact, rows in here:
         if fact.target in gone or not _is_offered(fact, statements) or _is_in_code(fact, rows, context):
             continue
-        namesakes = (each for each, _ in _found[context] if each.target == fact.target)
+        namesakes = (each for each, _ in mentions if each.target == fact.target)
         if any(statements.reader.read(each.start, each.end).removed for each in namesakes):
             continue  # the page tells of the removal itself
         if result := _removal(fact, rows, context):
             gone[fact.target] = result
     if not gone:
         return None
-    first, *others = gone.values()
+    first, *others = {each.facts[0].end: each for each in gone.values()}.values()
     more = ", ".join(f"`{each.facts[0].subject}`" for each in others)
     return first._replace(observed=f"{first.observed}; also gone: {more}") if more else first
 
 
-def _mentions(context: CheckContext) -> Iterator[tuple[Fact, list[Dropped]]]:
+def _mentions(context: CheckContext) -> list[tuple[Fact, list[Dropped]]]:
     dropped, text = context.revision.manifests.dropped(), context.page.text
     on_page = set(text.encode("ascii", "replace").translate(_IN_A_WORD).decode().split()) if dropped else set()
     by_spelling: dict[str, list[Dropped]] = {}
     for row in dict.fromkeys(row for word in sorted(on_page & dropped.keys()) for row in dropped[word]):
         if serves(row.path, context.prefix) and (on_page >= {*words(row.spelling)} or _joined(row.spelling) in on_page):
             by_spelling.setdefault(row.spelling, []).append(row)
+    mentions = []
     for spelling, rows in by_spelling.items():
         name = "[-_./: ]?".join(words(spelling))
         pattern = rf"(?ai)(?<![\w@/.-])@?{name}(?:\.js)?(?![\w(-]|\.\w)"
         for found in [*re.finditer(pattern, text)][:_MOST_MENTIONS]:
             if context.statements.is_told(found.start()):
-                yield context.statements.fact("dependency", *found.span(), spelling), rows
+                mentions.append((context.statements.fact("dependency", *found.span(), spelling), rows))
+    return mentions
 
 
 def _is_offered(fact: Fact, statements: Statements) -> bool:
@@ -76,19 +75,23 @@ def _is_offered(fact: Fact, statements: Statements) -> bool:
         return False  # part of a command, a path or an expression
     if " " in fact.subject and fact.subject.islower():
         return False  # "file type" is no name
-    is_said = (
-        stack.is_listed(fact, statements)
-        or stack.is_used(fact, statements, 40)
-        or _PURPOSE.match(text, fact.end)
-        or (
-            (code or not fact.subject.isalpha() or not fact.subject.islower())
-            and (
-                stack.is_described(fact, statements)
-                or _MEANS.search(text, max(0, fact.start - 20), fact.start)
-                or (statement.block.kind == "heading" and len(statement.text.split()) <= 4)
-            )
+    before, purpose = text[max(statement.start, fact.start - 20) : fact.start], _PURPOSE.match(text, fact.end)
+    if code or not (fact.subject.isalpha() and fact.subject.islower()):
+        is_said = (
+            purpose
+            or stack.is_listed(fact, statements)
+            or stack.is_used(fact, statements, 40)
+            or stack.is_described(fact, statements)
+            or stack.is_in_a_row(fact, statements)
+            or _MEANS.search(before)
+            or (statement.block.kind == "heading" and len(statement.text.split()) <= 4)
         )
-    )
+    else:
+        # It may be an ordinary word, unless it stands where only a name can.
+        is_placed = purpose or _ALONE.match(text, fact.end)
+        is_said = is_placed and (
+            stack.is_listed(fact, statements, 0) or _USING.search(before) or (purpose and not _A_WORD.search(before))
+        )
     return bool(is_said) and not stack.is_denied(fact, statements) and not statements.past(fact)
 
 

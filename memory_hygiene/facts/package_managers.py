@@ -50,6 +50,10 @@ _SAID = re.compile(
 _SAID_AFTER = re.compile(
     r"(?i)[`*]* (?:workspaces?|monorepo|\(?(?:for|as|is) (?:the |our )?(?:package|dependency) manage)"
 )
+# "Use npm link" and "uses Bun as its runtime" are not about installing.
+_GOES_ON = re.compile(
+    r"(?i) (?!for (?:dep|pack|all|every)|as (?:the |our |its )?pack|to (?:install|manage)|work|mono|and |with |v?\d)\w"
+)
 _ELSEWHERE = re.compile(r" (?:-g|--global|--prefix)\b")
 
 
@@ -65,16 +69,10 @@ def read(statements: Statements) -> Iterator[Fact]:
     names = "|".join(name for name in _MANAGERS if name in lower)
     for found in re.finditer(rf"(?i)(?<![\w./-])(?:{names})(?![\w/:-]|\.\w)", text) if names else ():
         start, end = found.span()
-        is_said = _SAID.search(text, max(0, start - 40), start) or _SAID_AFTER.match(text, end)
-        code = statements.outline.code_around(start) if is_said else None
-        # "Use npm link", "uses the npm registry" and "uses Bun as its runtime" are not about installing.
-        goes_on = re.match(
-            r"(?i) (?!for (?:dep|pack|all|every)|as (?:the |our |its )?pack|to (?:install|manage)|work|mono|and |with |v?\d)\w",
-            text[end : end + 30],
-        )
-        if is_said and code in (None, (start, end)) and not (goes_on and not _SAID_AFTER.match(text, end)):
-            if statements.is_told(start):
-                yield statements.fact("package manager", start, end, found[0].lower())
+        is_before = _SAID.search(text, max(0, start - 40), start) and not _GOES_ON.match(text, end)
+        is_said = (is_before or _SAID_AFTER.match(text, end)) and statements.is_told(start)
+        if is_said and statements.outline.code_around(start) in (None, (start, end)):
+            yield statements.fact("package manager", start, end, found[0].lower())
 
 
 def check(facts: list[Fact], context: CheckContext) -> Result | None:
@@ -107,9 +105,12 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
     if last := max(((commit, each) for commit, each in ends if commit), default=None):
         evidence = context.proof("changed", *last)
         return Result("false", observed, _RULE, evidence, fix, last[0], facts=facts, repair=repair)
-    # With no history, only a manager that the manifest insists on contradicts the page, and only where it installs.
+    # With no history, a manager that the manifest insists on contradicts the page, though only where it installs.
+    # A lock file contradicts only a line that names the package manager as such.
     plain = [each for each in facts if re.fullmatch(r"(?:\w+ (?:install|ci|i))?", each.stated)]
-    if plain and path.endswith("package.json"):
+    if not path.endswith("package.json"):
+        plain = [each for each in plain if "package manager" in context.statements.at(each.start).text.lower()]
+    if plain:
         return contradicted(_RULE, observed, context.place(path))._replace(fix=fix, facts=plain, repair=repair)
     return Result("unknown", f"the page says {old}, and the project has {path}", facts=facts)
 

@@ -22,7 +22,25 @@ _IN_USE = re.compile(
 )
 _DENIED = re.compile(
     r"(?i)(?:\b(?:no|not|never|without|avoid\w*|instead of|rather than|unlike|versus|vs|over|than|nor|like|style"
-    r"|replac\w+|drop\w*|ban\w*|forbid\w*|nicht|kein\w*|sin|sem|não|pas)\b|n['’]t\b|❌|🚫)[^.;:—]{0,50}$"
+    r"|replac\w+|drop\w*|ban(?:s|ned)?|forbid\w*|nicht|kein\w*|sin|sem|não|pas"
+    r"|could|would|might|consider\w*|such as|for example)\b|\be\.g\.|n['’]t\b|❌|🚫)[^.;:—]{0,50}$"
+)
+_DENIED_ABOVE = re.compile(
+    r"(?i)\b(?:avoid|(?:not|never|n['’]t) (?:to )?us\w+|banned|forbidden|rejected|unused|alternatives|considered)\b"
+)
+# It was tried on that version, or some other thing needs it.
+_INCIDENTAL = re.compile(
+    r"(?i)\b(?:prob|measur|observ|reproduc|verifi|confirm|check|benchmark)ed\b|\bseen (?:on|in|with)\b"
+    r"|(?:`|\bwhich|\bthat) (?:requires|needs) $"
+)
+_OPENS = re.compile(r"(?:^|[,:：|(（+、·•/]| [-–—]| and| with|\b[Aa]n?)[ `*\[]*$")
+_FOLLOWS = re.compile(r"\b[A-Z][\w.#-]*(?: v?[\d.x]+\+?)?[`*)]*(?:[,、]| [+·•/]) ?(?:and )?[`*]*$")
+_END = r"(?:\.x)?\+?[`*]*(?: \([^()]{0,40}\))?"
+_ENDS = re.compile(rf"{_END}(?:[,、)）|]|\.?\s*$| [+·•/] )")
+_GOES_ON = re.compile(rf"{_END}(?:[,、]| [+·•/]| with) ?[`*]*[A-Z]")
+_PRODUCT = re.compile(
+    rf"{_END}(?: [A-Z+][\w.-]*| \w+-\w+| web){{0,3}}"
+    r" (?:app|application|project|front-?end|back-?end|monorepo|monolith|service|site|website|SPA|PWA)\b"
 )
 _DENIED_AFTER = re.compile(
     r"(?i)[`*)]*(?:-(?:like|style|free|compatible|inspired)\b|[^.;,]{0,20}(?:\b(?:is|are) (?:not|no|never|banned"
@@ -30,11 +48,11 @@ _DENIED_AFTER = re.compile(
 )
 
 
-def is_listed(fact: Fact, statements: Statements) -> bool:
+def is_listed(fact: Fact, statements: Statements, most: int = _TERSE) -> bool:
     """Whether it is an entry in a list of the stack: under such a heading or label, with few words before it."""
     statement = statements.at(fact.start)
     label, entry = _label_and_entry(fact, statements)
-    if len(entry.split()) > _TERSE:
+    if len(entry.split()) > most:
         return False
     if STACK.search(label) or (not label and STACK.search(fact.subject)):
         return True
@@ -53,6 +71,15 @@ def is_described(fact: Fact, statements: Statements) -> bool:
     return len(entry.split()) <= _TERSE and any(_ABOUT.search(text[:_REACH]) for text in (label, *above))
 
 
+def is_in_a_row(fact: Fact, statements: Statements) -> bool:
+    """As in "X 1 + Y 2", "a shop (X 1, Y, Z)" and "an X 1 application"."""
+    statement, text = statements.at(fact.start), statements.page.text
+    before, after = text[max(statement.start, fact.start - _REACH) : fact.start], text[fact.end : statement.end]
+    if _FOLLOWS.search(before) and _ENDS.match(after):
+        return True
+    return bool(_OPENS.search(before) and (_GOES_ON.match(after) or _PRODUCT.match(after)))
+
+
 def is_used(fact: Fact, statements: Statements, reach: int = _REACH) -> bool:
     """Whether its sentence has words such as "we use" before it."""
     opening = statements.page.text[max(statements.at(fact.start).start, fact.start - reach) : fact.end]
@@ -60,10 +87,17 @@ def is_used(fact: Fact, statements: Statements, reach: int = _REACH) -> bool:
 
 
 def is_denied(fact: Fact, statements: Statements) -> bool:
-    """As in "never use X", "Y instead of X" and "X is not used"."""
+    """As in "never use X", "Y instead of X", "we could use X" and "X is not used"."""
     statement, plain = statements.at(fact.start), statements.outline.plain
     before, after = plain[max(statement.start, fact.start - _REACH) : fact.start], plain[fact.end : statement.end]
-    return bool(_DENIED.search(before) or _DENIED_AFTER.match(after))
+    above = "".join(statements.context(statement)[:1])[-_REACH:]
+    return bool(_DENIED.search(before) or _DENIED_AFTER.match(after) or _DENIED_ABOVE.search(above))
+
+
+def is_incidental(fact: Fact, statements: Statements) -> bool:
+    """As in "measured on X 1" and "`match` needs X 1", which stay true after an upgrade."""
+    start = max(statements.at(fact.start).start, fact.start - _REACH)
+    return bool(_INCIDENTAL.search(statements.page.text, start, fact.start))
 
 
 def _label_and_entry(fact: Fact, statements: Statements) -> tuple[str, str]:

@@ -4,24 +4,31 @@ import re
 from collections.abc import Iterator
 
 from memory_hygiene.core.model import Fact
+from memory_hygiene.facts import stack
 from memory_hygiene.repo.formats.manifest import OWN
 from memory_hygiene.repo.formats.names import canonical
 from memory_hygiene.statements.page import Statements
+from memory_hygiene.statements.tokens import SHELLS
 
 _TAG = r"-(?:alpine|slim|bookworm|bullseye|trixie|jammy|noble|jdk|jre|fpm|cli|management|apache)"
 PRERELEASE = r"-(?:alpha|beta|rc|dev|pre|preview|canary|next|SNAPSHOT)"
 _NUMBER = re.compile(
-    rf"\d(?<=[ @=`*(v^~:>≥（：#+st-]\d)\d{{0,3}}+(?:\.\d{{1,4}}+){{0,2}}+"
+    rf"\d(?<=[ @=`*(v^~:>≥（：#+\"'aenrtKP-]\d)\d{{0,3}}+(?:\.\d{{1,4}}+){{0,2}}+"
     rf"(?=\.[x*](?!\w)|{_TAG}|{PRERELEASE}|\+(?!\w)|(?![A-Za-z\d_%+/:–-]|[.,]\w))"
 )
 _WORD = r"[@.]?[A-Za-z][\w./:#+-]*(?<![:.-])"
 _WORDS = re.compile(rf"(?<![A-Za-z\d_@/.-])(?:{_WORD} ){{0,3}}{_WORD}$", re.A)
 # Matched against the text before a number, read backwards.
 _LINK = re.compile(
-    r"[v^~]?(?:@|==|:|(?: ?(?:=>|≥))?[`*(（]{0,3}(?: ?(?:=>|≥|>~|=))?(?: IPA)?"
-    r"(?: +[`*]{0,2}[:|=]| ?[`*]{0,2}：| - | +(?:ta |ot |no )?(?:dennip )?(?:si )?|(?<=[>≥（]))) *[`*]{0,3}"
+    r"[v^~]?(?:@|==|:|(?: ?(?:=>|≥))?[`*(（\"']{0,3}(?: ?(?:=>|≥|>~|=))?(?: IPA)?"
+    r"(?: +[`*]{0,2}[:|=]| ?[`*]{0,2}：| [-–—] | +(?:ta |ot |no )?(?:dennip )?(?:si )?|(?<=[>≥（])))"
+    r" *[`*\"']{0,3}(?:\)[^ ()]*\(\][`*]{0,3})?"
 )
-_JOINED = re.compile(r"(?<![\w.-])(?:(?:ubuntu|macos|windows)-|net|C#|C\+\+)$")
+_JOINED = re.compile(
+    r"(?a)(?<![\w./-])(?:(?:ubuntu|macos|windows)-|net|C#|C\+\+|Vue|React|Angular|Java|JDK|PHP|Python)$"
+)
+# "TypeScript (3 apps)" and "Jest: 25 tests" count something.
+_COUNTED = re.compile(r"[`*+]* (?!edition|LTS|or |and |with |for |via |only)[^\W\d]")
 _MAY_BE_WHOLE = re.compile(
     r"[A-Z]|^(?:version|edition|sdk|node|java|jdk|postgres(?:ql)?|mysql|pnpm|yarn|npm|react|vue|angular|next)$"
 )
@@ -47,20 +54,22 @@ def read(statements: Statements) -> Iterator[Fact]:
         at, is_whole = number.start(), "." not in number[0]
         if is_whole and len(number[0]) > 2 and not re.fullmatch(r"20(?:15|18|2\d)", number[0]):
             continue
-        before = text[max(0, at - 80) : at].rpartition("\n")[2]
-        if before.endswith(("-", "t", "#", "+")):
-            if (joined := _JOINED.search(before)) and statements.is_told(at):
+        before = text[max(0, at - 160) : at].rpartition("\n")[2]
+        if before[-1] in "-#+aenrtKP":
+            if (joined := _JOINED.search(before, len(before) - 10)) and statements.is_told(at):
                 name = {"net": ".NET"}.get(joined[0], joined[0].rstrip("-"))
                 yield statements.fact("version", at - len(joined[0]), number.end(), name, number[0])
             continue
         if not (link := _LINK.match(before[::-1])):
             continue
         end = len(before) - link.end()
-        last = before[before.rfind(" ", 0, end) + 1 : end].lstrip("`*(")
-        if is_whole and not (_MAY_BE_WHOLE.search(last) or link[0].startswith(("v", "@", ":", "^"))):
-            continue
-        if (name := _WORDS.search(before, 0, end)) and statements.is_told(at):
-            start, words = at - len(before) + name.start(), name[0]
+        last = before[before.rfind(" ", 0, end) + 1 : end].lstrip("`*([")
+        if is_whole and not link[0].startswith(("v", "@", ":", "^")):
+            is_count = re.search("[(:|–—-]", link[0][:4]) and _COUNTED.match(text, number.end())
+            if is_count or not _MAY_BE_WHOLE.search(last):
+                continue
+        if (named := _WORDS.search(before, max(0, end - 80), end)) and _is_told(statements, at):
+            start, words = at - len(before) + named.start(), named[0]
             if "|" in link[0] and (first := _row_name(statements, at)):
                 start, words = first.start(1), first[1]
             yield statements.fact("version", start, number.end(), words, number[0])
@@ -94,6 +103,16 @@ def is_minimum(fact: Fact, text: str) -> bool:
 def is_bound(fact: Fact, text: str) -> bool:
     before, after = text[max(0, fact.start - 40) : fact.start], text[fact.end : fact.end + 20]
     return bool(re.search(_BOUND, before.rpartition("\n")[2].lstrip("> ")) or re.match(_STEP, after))
+
+
+def _is_told(statements: Statements, offset: int) -> bool:
+    """A fence counts where it lists the stack, as an excerpt of a manifest does."""
+    if statements.is_told(offset):
+        return True
+    block = statements.outline.block_at(offset)
+    if block is None or block.kind != "code" or not block.heading or (block.language and block.language in SHELLS):
+        return False
+    return bool(stack.STACK.search(statements.outline.text_of(block.heading)))
 
 
 def _row_name(statements: Statements, offset: int) -> re.Match[str] | None:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from posixpath import basename
 
 from memory_hygiene.core.model import Edit, Fact, Proof
 from memory_hygiene.facts import severity, stack, stated_versions
@@ -15,12 +16,14 @@ read = stated_versions.read
 _RULE = "version-changed"
 _MOST_SEARCHED = 8  # files whose history is read, for one version
 _NEAR = 40  # characters
+_FEW = 4  # words before a name; after more, the entry describes something else
 # A standard, a model or a server has versions of its own, which its client library does not share.
 _NAMESAKES = re.compile(
     r"oauth2?|openid|uuid|https?|json.*|ya?ml|toml|xml|html|css|tls|ssl|openapi|swagger|graphql|unicode|markdown|sqlite3?"
     r"|openai|anthropic|claude|gemini|llama|whisper|redis|postgres|pg|mysql|mariadb|mongodb|elasticsearch|kafka|neo4j"
     r"|docker|kubernetes|git|protobuf|webgl|opengl|cuda|windows|chrome|chromium|ffmpeg|stripe|lua|semver|base|zip"
 )
+_OTHER_NAME = re.compile(r"\b(?!(?:Min|Minimum|Requires?d?|Needs?|Uses?|Using|Targets?|An?|The|Install) )[A-Z][\w.]* $")
 _PLATFORMS = ("ios", "macos", "tvos", "watchos", "ubuntu", "windows", "debian", "alpine")
 
 
@@ -33,7 +36,7 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
     named = (replace(each, start=each.start + subjects[key], subject=each.subject[subjects[key] :]) for each in facts)
     facts = [each for each in named if not stated_versions.is_bound(each, text) and not statements.past(each)]
     listed = _in_scope(manifests.versions(key), context.package(facts)) if facts else []
-    if any(version.role != "package" for _, version in listed) and not any(_is_library(row) for row in listed):
+    if not any(map(_is_library, listed)):
         # Most that is said of "iOS 18" or "Node 20" is about those, and not about what the project asks for.
         facts = [each for each in facts if _is_in_use(each, statements, is_tool=True)]
     is_label = key in ("msrv", "minsdk")
@@ -43,12 +46,16 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
     if not facts or not listed:
         return None
     facts, stated = exact or facts, _spelled(key, facts[0].stated)
-    if where := next((path for path, version in listed if version.agrees(stated)), None):
+    if agreeing := [row for row in listed if row[1].agrees(stated)]:
+        # The tag `15` does not show that the server is 15.4.
+        if not (where := next((path for path, each in agreeing if _spells_out(each, stated)), "")):
+            return Result("unknown", f"`{SUBJECT}` is more exact than {agreeing[0][0]}")
         proofs = tuple(Proof("version", each.start, each.end) for each in exact if _is_sure(key, listed, each, context))
         return Result("holds", f"`{SUBJECT}` agrees with {where}", proofs=proofs)
-    if exact or all(version.exceeds(stated) for _, version in listed):
-        if result := _differing(key, facts, listed, context):
-            return result
+    is_shown = {*map(basename, manifests.unreadable())}.isdisjoint(basename(path) for path, _ in listed)
+    may_differ = is_shown and (exact or all(version.exceeds(stated) for _, version in listed))
+    if may_differ and (result := _differing(key, facts, listed, context)):
+        return result
     return Result("unknown", f"`{SUBJECT}` is not the version in {listed[0][0]}") if key != OWN else None
 
 
@@ -86,7 +93,7 @@ def _in_scope(every: Listed, package: str) -> Listed:
     """The most telling first: a manifest before a workflow, and the top before a sub-project."""
     rows = [row for row in every if row[0].startswith(package)] or [row for row in every if serves(row[0], package)]
     rows = [row for row in rows if not is_aside(row[0].removeprefix(package))]
-    return sorted(rows, key=lambda row: (row[1].role in ("image", "action", "ci"), row[0].count("/")))
+    return sorted(rows, key=lambda row: (row[1].role in ("image", "action", "ci", "mode"), row[0].count("/")))
 
 
 def _minimums(listed: Listed) -> Listed:
@@ -97,6 +104,10 @@ def _minimums(listed: Listed) -> Listed:
 
 def _is_library(row: tuple[str, Version]) -> bool:
     return row[1].role == "package" and row[1].name not in ("node", "python")
+
+
+def _spells_out(version: Version, stated: str) -> bool:
+    return not any(digits(stated)[len(digits(version.number)) :])
 
 
 def _is_sure(key: str, listed: Listed, fact: Fact, context: CheckContext) -> bool:
@@ -114,9 +125,12 @@ def _is_in_use(fact: Fact, statements: Statements, *, is_tool: bool = False) -> 
         or re.search(r"\w[:@]v?\d", fact.subject)
         or stack.is_listed(fact, statements)
         or stack.is_described(fact, statements)
+        or stack.is_in_a_row(fact, statements)
         or (stack.is_used(fact, statements, _NEAR) if is_tool else stack.is_used(fact, statements))
     )
-    return bool(is_said) and not statements.reader.looks_back(fact.start) and not stack.is_denied(fact, statements)
+    if not is_said or statements.reader.looks_back(fact.start):
+        return False
+    return not (stack.is_denied(fact, statements) or stack.is_incidental(fact, statements))
 
 
 def _is_entry(key: str, fact: Fact, rows: Listed, statements: Statements) -> bool:
@@ -127,9 +141,9 @@ def _is_entry(key: str, fact: Fact, rows: Listed, statements: Statements) -> boo
         is_kept_up = len(numbers) == 1 and not re.fullmatch(r"[01](?:\.[01])*", numbers.pop())
         return is_kept_up and len(stated) == 3 and bool(re.match(r"(?i)(?:current|app|project|package) ", fact.subject))
     # "Testing Library React 14" is not about React.
-    if re.search(r"[A-Z][\w.]* $", fact.target[: len(fact.target) - _named(fact)]) and "minimum" not in roles:
+    if _OTHER_NAME.search(fact.target[: len(fact.target) - _named(fact)]):
         return False
-    if roles <= {"ci", "image"} and not ("image" in roles and _NAMESAKES.fullmatch(key)):
+    if roles <= {"ci", "image", "mode"} and not ("image" in roles and _NAMESAKES.fullmatch(key)):
         return False  # a developer may well run another
     if ("package" in roles and _NAMESAKES.fullmatch(key)) or (key in _PLATFORMS and roles != {"minimum"}):
         return False
@@ -137,7 +151,9 @@ def _is_entry(key: str, fact: Fact, rows: Listed, statements: Statements) -> boo
     firsts = [digits(version.number)[0] for _, version in rows]
     if not any(abs(first - stated[0]) <= max(2, first // 2) and (first or len(stated) > 1) for first in firsts):
         return False
-    return stack.is_listed(fact, statements) or (stack.is_described(fact, statements) and key not in _PLATFORMS)
+    if stack.is_listed(fact, statements, _FEW):
+        return True
+    return key not in _PLATFORMS and (stack.is_described(fact, statements) or stack.is_in_a_row(fact, statements))
 
 
 def _named(fact: Fact) -> int:

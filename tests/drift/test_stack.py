@@ -83,7 +83,7 @@ def test_ways_to_write_a_version(project):
         "- Database: PostgreSQL 15": "17",
         "**Version**: 2.3.0": "2.4.0",
         "## Stack\n- Express 5": "4",  # never so
-        "## Stack\n- React 18+": "19",
+        "## Stack\n- React 18+": "",
         "## Stack\n- TypeScript 5.0+": "",
         "## Stack\n- Zod 3.25": "",  # the range admits it
         "## Stack\n- Redis 7": "",  # the server, and not its client
@@ -96,7 +96,10 @@ def test_ways_to_write_a_version(project):
         "- Next 3 steps are listed below": "",
         "The library supports React 18 and 19.": "",
         "## Prerequisites\n- Node 20 or 22": "",
-        "Use the React 18 docs for class components.": "",
+        "| Frontend | Vite + TypeScript (3 apps) |": "",
+        "## Environment\nMeasured under Electron 31 (Node 20).": "",
+        "## Avoid\n- React 18": "",
+        "Shop - a mobile PWA (Next.js 13, Tailwind CSS, Zod).": "15",
         "## Page history\n- Version: 1.0.0": "",
     }
     check(project, files, lines)

@@ -8,7 +8,8 @@ OWN = ""  # the name of the project's own version
 
 # package: a dependency, or the project. minimum: the oldest toolchain that builds it. pin: the toolchain to install.
 # image, action, ci: what a container or a workflow runs, which need not be what a developer does.
-Role = Literal["package", "minimum", "pin", "image", "action", "ci"]
+# mode: the dialect that a compiler is asked for, which may be older than the compiler.
+Role = Literal["package", "minimum", "pin", "image", "action", "ci", "mode"]
 Pairs = Iterable[tuple[str, Any]]
 
 _SPECIFIER = re.compile(r"[\s^~=>v\[]*(\d{1,9}(?:\.\d{1,9}){0,2})")

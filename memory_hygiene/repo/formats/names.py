@@ -60,7 +60,7 @@ def short_names(name: str) -> tuple[str, ...]:
         return ()
     *owners, last = re.split(r"[/:]", re.sub(r"[/.]v\d+$", "", name).removeprefix("@"))
     owner = re.sub(r".*\.", "", owners[-1]) if owners else ""
-    names = [re.sub(r"^com\.unity\.|-(?:core|bom|orm|js|rs|go|android|binary)$", "", last)]
+    names = [re.sub(r"^com\.unity\.|-(?:core|bom|orm|js|rs|go|android|binary|ios-sdk)$", "", last)]
     if owner and re.fullmatch(rf"{_MAIN}|{re.escape(owner)}-(?:{_MAIN})", last):
         names = [owner, f"{owner} {last}"]
     elif name.startswith("@"):

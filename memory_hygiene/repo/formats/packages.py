@@ -15,12 +15,14 @@ def package_json(text: str) -> Manifest:
     needed = [pair for name in _TABLES for pair in (data.get(name) or {}).items()]
     needed += [(name, None) for name in data.get("peerDependencies") or ()]
     manager, _, release = str(data.get("packageManager", "")).partition("@")
-    engines, volta = (data[name] if isinstance(data.get(name), dict) else {} for name in ("engines", "volta"))
+    engines, volta = (
+        [*data[name].items()] if isinstance(data.get(name), dict) else [] for name in ("engines", "volta")
+    )
     return declaring(
         (pair for pair in needed if pair[0] != "php"),
         own(data),
-        versions([(manager, release), *volta.items()], "pin"),
-        versions([*engines.items(), *(pair for pair in needed if pair[0] == "php")], "minimum"),
+        versions([(manager, release), *volta], "pin"),
+        versions([*engines, *(pair for pair in needed if pair[0] == "php")], "minimum"),
         scripts=tuple({**(data.get("scripts") or {}), **(data.get("tasks") or {})}),
         manager=manager if manager in ("npm", "yarn", "pnpm", "bun") else "",
         name=str(data.get("name", "")),

@@ -89,8 +89,10 @@ def among(paths: Iterable[str]) -> dict[str, Format]:
 
 
 def parse(form: Format, data: bytes) -> Manifest | None:
-    """None for a file that is not valid, and so proves nothing."""
+    """None for a file that is not valid, or is half merged, and so proves nothing."""
     try:
-        return form.read(decode(data).text) if len(data) <= _LARGEST else None
-    except (Unreadable, ValueError, TypeError, AttributeError, RecursionError):
+        if len(data) > _LARGEST or "\n>>>>>>> " in (text := decode(data).text):
+            return None
+        return form.read(text)
+    except (Unreadable, ValueError, TypeError, AttributeError, LookupError, RecursionError):
         return None
