@@ -52,7 +52,8 @@ _SAID_AFTER = re.compile(
 )
 # "Use npm link" and "uses Bun as its runtime" are not about installing.
 _GOES_ON = re.compile(
-    r"(?i) (?!for (?:dep|pack|all|every)|as (?:the |our |its )?pack|to (?:install|manage)|work|mono|and |with |v?\d)\w"
+    r"(?i) (?!for (?:dep|pack|all|every)|as (?:the |our |its )?pack"
+    r"|to (?:install|manage) (?:dep|pack)|work|mono|and |with |v?\d)\w"
 )
 _ELSEWHERE = re.compile(r" (?:-g|--global|--prefix)\b")
 

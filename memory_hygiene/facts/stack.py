@@ -23,7 +23,7 @@ _IN_USE = re.compile(
 _DENIED = re.compile(
     r"(?i)(?:\b(?:no|not|never|without|avoid\w*|instead of|rather than|unlike|versus|vs|over|than|nor|like|style"
     r"|replac\w+|drop\w*|ban(?:s|ned)?|forbid\w*|nicht|kein\w*|sin|sem|não|pas"
-    r"|could|would|might|consider\w*|such as|for example)\b|\be\.g\.|n['’]t\b|❌|🚫)[^.;:—]{0,50}$"
+    r"|alternatively|could|would|might|consider\w*|such as|for example)\b|\be\.g\.|n['’]t\b|❌|🚫)[^.;:—]{0,50}$"
 )
 _DENIED_ABOVE = re.compile(
     r"(?i)\b(?:avoid|(?:not|never|n['’]t) (?:to )?us\w+|banned|forbidden|rejected|unused|alternatives|considered)\b"
@@ -33,7 +33,8 @@ _INCIDENTAL = re.compile(
     r"(?i)\b(?:prob|measur|observ|reproduc|verifi|confirm|check|benchmark)ed\b|\bseen (?:on|in|with)\b"
     r"|(?:`|\bwhich|\bthat) (?:requires|needs) $"
 )
-_OPENS = re.compile(r"(?:^|[,:：|(（+、·•/]| [-–—]| and| with|\b[Aa]n?)[ `*\[]*$")
+_UNDERLINE = re.compile(r"[\s|]+:?--")
+_OPENS = re.compile(r"(?:^|[,:：|(（+、·•/]| [-–—]| and| with| on|\b[Aa]n?)[ `*\[]*$")
 _FOLLOWS = re.compile(r"\b[A-Z][\w.#-]*(?: v?[\d.x]+\+?)?[`*)]*(?:[,、]| [+·•/]) ?(?:and )?[`*]*$")
 _END = r"(?:\.x)?\+?[`*]*(?: \([^()]{0,40}\))?"
 _ENDS = re.compile(rf"{_END}(?:[,、)）|]|\.?\s*$| [+·•/] )")
@@ -60,7 +61,7 @@ def is_listed(fact: Fact, statements: Statements, most: int = _TERSE) -> bool:
     return any(STACK.search(text) for text in above if len(text) < _REACH)
 
 
-def is_described(fact: Fact, statements: Statements) -> bool:
+def is_described(fact: Fact, statements: Statements, most: int = _TERSE) -> bool:
     """Whether it opens an entry of any list, or stands in a few words on what the project is."""
     statement = statements.at(fact.start)
     label, entry = _label_and_entry(fact, statements)
@@ -68,7 +69,7 @@ def is_described(fact: Fact, statements: Statements) -> bool:
         # "- X 1.2 has a bug" goes on as a sentence.
         return not re.match(r"[`*+]* (?!for |with |via |and )[a-z]", statements.page.text[fact.end : statement.end])
     above = statements.context(statement)[:1] if statement.block.kind != "heading" else []
-    return len(entry.split()) <= _TERSE and any(_ABOUT.search(text[:_REACH]) for text in (label, *above))
+    return len(entry.split()) <= most and any(_ABOUT.search(text[:_REACH]) for text in (label, *above))
 
 
 def is_in_a_row(fact: Fact, statements: Statements) -> bool:
@@ -95,9 +96,10 @@ def is_denied(fact: Fact, statements: Statements) -> bool:
 
 
 def is_incidental(fact: Fact, statements: Statements) -> bool:
-    """As in "measured on X 1" and "`match` needs X 1", which stay true after an upgrade."""
-    start = max(statements.at(fact.start).start, fact.start - _REACH)
-    return bool(_INCIDENTAL.search(statements.page.text, start, fact.start))
+    """As in "measured on X 1", "`match` needs X 1" and a column's title, which stay true after an upgrade."""
+    statement, text = statements.at(fact.start), statements.page.text
+    is_title = statement.block.kind == "row" and _UNDERLINE.match(text, statement.end)
+    return bool(is_title or _INCIDENTAL.search(text, max(statement.start, fact.start - _REACH), fact.start))
 
 
 def _label_and_entry(fact: Fact, statements: Statements) -> tuple[str, str]:

@@ -39,6 +39,8 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
     if not any(map(_is_library, listed)):
         # Most that is said of "iOS 18" or "Node 20" is about those, and not about what the project asks for.
         facts = [each for each in facts if _is_in_use(each, statements, is_tool=True)]
+    if all(re.search(r"\w:\d", each.subject) for each in facts):
+        listed = [row for row in listed if row[1].role == "image"] or listed
     is_label = key in ("msrv", "minsdk")
     exact = [each for each in facts if is_label or not stated_versions.is_minimum(each, text)]
     if not exact:
@@ -46,17 +48,14 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
     if not facts or not listed:
         return None
     facts, stated = exact or facts, _spelled(key, facts[0].stated)
-    if agreeing := [row for row in listed if row[1].agrees(stated)]:
-        # The tag `15` does not show that the server is 15.4.
-        if not (where := next((path for path, each in agreeing if _spells_out(each, stated)), "")):
-            return Result("unknown", f"`{SUBJECT}` is more exact than {agreeing[0][0]}")
+    if where := next((path for path, version in listed if _shows(version, stated)), None):
         proofs = tuple(Proof("version", each.start, each.end) for each in exact if _is_sure(key, listed, each, context))
         return Result("holds", f"`{SUBJECT}` agrees with {where}", proofs=proofs)
     is_shown = {*map(basename, manifests.unreadable())}.isdisjoint(basename(path) for path, _ in listed)
     may_differ = is_shown and (exact or all(version.exceeds(stated) for _, version in listed))
     if may_differ and (result := _differing(key, facts, listed, context)):
         return result
-    return Result("unknown", f"`{SUBJECT}` is not the version in {listed[0][0]}") if key != OWN else None
+    return Result("unknown", f"`{SUBJECT}` is not the version that {listed[0][0]} gives") if key != OWN else None
 
 
 def _differing(key: str, facts: list[Fact], listed: Listed, context: CheckContext) -> Result | None:
@@ -106,8 +105,9 @@ def _is_library(row: tuple[str, Version]) -> bool:
     return row[1].role == "package" and row[1].name not in ("node", "python")
 
 
-def _spells_out(version: Version, stated: str) -> bool:
-    return not any(digits(stated)[len(digits(version.number)) :])
+def _shows(version: Version, stated: str) -> bool:
+    """The tag `15` does not show that the server is 15.4."""
+    return version.agrees(stated) and not any(digits(stated)[len(digits(version.number)) :])
 
 
 def _is_sure(key: str, listed: Listed, fact: Fact, context: CheckContext) -> bool:
@@ -153,7 +153,7 @@ def _is_entry(key: str, fact: Fact, rows: Listed, statements: Statements) -> boo
         return False
     if stack.is_listed(fact, statements, _FEW):
         return True
-    return key not in _PLATFORMS and (stack.is_described(fact, statements) or stack.is_in_a_row(fact, statements))
+    return key not in _PLATFORMS and (stack.is_described(fact, statements, _FEW) or stack.is_in_a_row(fact, statements))
 
 
 def _named(fact: Fact) -> int:

@@ -29,6 +29,7 @@ _ALIASES = {
         "torch": "pytorch",
         "efcore": "entityframeworkcore microsoftentityframeworkcore",
         "mui": "materialui muimaterial",
+        "ai": "aisdk vercelaisdk",
         "antd": "antdesign",
         "reactrouter": "reactrouterdom",
         "reactquery": "tanstackquery",
