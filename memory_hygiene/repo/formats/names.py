@@ -24,6 +24,7 @@ _ALIASES = {
         "minsdk": "minimumsdk minapi minimumapi minandroidsdk minimumandroidsdk",
         "targetsdk": "targetapi",
         "compilesdk": "compileapi",
+        "junit": "junitjupiter junitjupiterapi",
         "rails": "rubyonrails",
         "tailwindcss": "tailwind",
         "torch": "pytorch",
@@ -61,15 +62,15 @@ def short_names(name: str) -> tuple[str, ...]:
         return ()
     *owners, last = re.split(r"[/:]", re.sub(r"[/.]v\d+$", "", name).removeprefix("@"))
     owner = re.sub(r".*\.", "", owners[-1]) if owners else ""
-    names = [re.sub(r"^com\.unity\.|-(?:core|bom|orm|js|rs|go|android|binary|ios-sdk)$", "", last)]
+    names = [re.sub(r"^com\.unity\.|-(?:core|bom|orm|js|rs|go|android|binary|runtime|ios-sdk)$", "", last)]
     if owner and re.fullmatch(rf"{_MAIN}|{re.escape(owner)}-(?:{_MAIN})", last):
-        names = [owner, f"{owner} {last}"]
+        names = [owner, owner.rstrip("0123456789"), f"{owner} {last}"]
     elif name.startswith("@"):
         # `@sentry/react` is not React.
         names = [last] * (owner == "tanstack") + [owner] * (last in ("react", "node", "nextjs", "vue", "browser"))
     elif owner:
         names += [last, f"{owner} {last}"]
-    return tuple(each for each in dict.fromkeys(names) if each != name and not _GENERIC.fullmatch(each))
+    return tuple(each for each in dict.fromkeys(names) if each not in ("", name) and not _GENERIC.fullmatch(each))
 
 
 def brand(name: str) -> str:
