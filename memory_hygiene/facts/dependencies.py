@@ -89,9 +89,8 @@ def _is_offered(fact: Fact, statements: Statements) -> bool:
     else:
         # It may be an ordinary word, unless it stands where only a name can.
         is_placed = purpose or _ALONE.match(text, fact.end)
-        is_said = is_placed and (
-            stack.is_listed(fact, statements, 0) or _USING.search(before) or (purpose and not _A_WORD.search(before))
-        )
+        is_led = _USING.search(before) or (purpose and not _A_WORD.search(before))
+        is_said = bool(is_placed and (is_led or stack.is_listed(fact, statements, 0)))
     return bool(is_said) and not stack.is_denied(fact, statements) and not statements.past(fact)
 
 

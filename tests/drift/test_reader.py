@@ -20,7 +20,7 @@ def read(text, token="a.py", name="memory/note.md"):
 
 def claims(text):
     groups = examine.read(Statements(reader_of(text).page))
-    facts = sorted((each for _, own in groups for each in own), key=lambda each: each.start)
+    facts = sorted((each for _, own in groups for each in own if each.subject), key=lambda each: each.start)
     return [(each.kind, each.target, each.stated) for each in facts]
 
 
