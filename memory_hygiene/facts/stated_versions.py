@@ -9,6 +9,7 @@ from memory_hygiene.repo.formats.manifest import OWN
 from memory_hygiene.repo.formats.names import canonical
 from memory_hygiene.statements.page import Statements
 from memory_hygiene.statements.tokens import SHELLS
+from memory_hygiene.text import filenames
 
 _TAG = r"-(?:alpine|slim|bookworm|bullseye|trixie|jammy|noble|jdk|jre|fpm|cli|management|apache)"
 PRERELEASE = r"-(?:alpha|beta|rc|dev|pre|preview|canary|next|SNAPSHOT)"
@@ -64,6 +65,8 @@ def read(statements: Statements) -> Iterator[Fact]:
             continue
         end = len(before) - link.end()
         last = before[before.rfind(" ", 0, end) + 1 : end].lstrip("`*([")
+        if (is_tag := link[0] == ":") and filenames.extension(last) in filenames.KNOWN:
+            continue
         if is_whole and not link[0].startswith(("v", "@", ":", "^")):
             is_count = re.search("[(:|–—-]", link[0][:4]) and _COUNTED.match(text, number.end())
             if is_count or not _MAY_BE_WHOLE.search(last):
@@ -72,7 +75,8 @@ def read(statements: Statements) -> Iterator[Fact]:
             start, words = at - len(before) + named.start(), named[0]
             if "|" in link[0] and (first := _row_name(statements, at)):
                 start, words = first.start(1), first[1]
-            yield statements.fact("version", start, number.end(), words, number[0])
+            # `bin/run:15` may be a line of a file as well as an image, so other kinds may read it too.
+            yield statements.fact("version", start, number.end(), words, number[0], form="tag" * is_tag)
 
 
 def subjects(fact: Fact) -> dict[str, int]:

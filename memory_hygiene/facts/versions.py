@@ -39,7 +39,7 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
     if not any(map(_is_library, listed)):
         # Most that is said of "iOS 18" or "Node 20" is about those, and not about what the project asks for.
         facts = [each for each in facts if _is_in_use(each, statements, is_tool=True)]
-    if all(re.search(r"\w:\d", each.subject) for each in facts):
+    if all(each.form == "tag" for each in facts):
         listed = [row for row in listed if row[1].role == "image"] or listed
     is_label = key in ("msrv", "minsdk")
     exact = [each for each in facts if is_label or not stated_versions.is_minimum(each, text)]

@@ -99,6 +99,7 @@ def test_ways_to_write_a_version(project):
         "| Frontend | Vite + TypeScript (3 apps) |": "",
         "## Environment\nMeasured under Electron 31 (Node 20).": "",
         "| Feature | React 18 | Preact |\n|---|---|---|\n| Hooks | yes | yes |": "",
+        "- The plugin is set up in `vite.js:5`.": "",
         "## Avoid\n- React 18": "",
         "Shop - a mobile PWA (Next.js 13, Tailwind CSS, Zod).": "15",
         "## Page history\n- Version: 1.0.0": "",
