@@ -22,7 +22,7 @@ _OTHERS = frozenset(
     "echo export import from const let await return if for async def fn type new use pub".split()
 )
 _PROGRAM = re.compile(r"[\w./-]*\w")
-_SUBCOMMAND, _FLAG = re.compile(r"[a-z][\w:-]*\w"), re.compile(r"\[?(--[a-z][\w-]*\w)(?:[=\]].*)?")
+_SUBCOMMAND, _FLAG = re.compile(r"[a-z][a-z\d_:-]*[a-z\d]"), re.compile(r"\[?(--[a-z][\w-]*\w)(?:[=\]].*)?")
 _SHARED = r"main|root|cli|app|index|args|options|flags|common|base|util|shared|config|init"
 _MOST_READ = 80  # files
 
@@ -53,7 +53,11 @@ def _program(words: tuple[str, ...]) -> tuple[str, int]:
     if words[:2] == ("go", "run"):
         return "run.go", 3
     if not _INTERPRETER.fullmatch(words[0]):
-        return words[0], 1
+        # `file.ts name` says where a name is.
+        is_cited = (
+            filenames.is_source(words[0]) and not words[0].startswith("./") and not words[0].endswith(("sh", "py"))
+        )
+        return ("", 0) if is_cited else (words[0], 1)
     if words[1] == "-m" and len(words) > 2:
         return f"{words[2].replace('.', '/')}.py", 3
     return (words[1], 2) if "." in words[1] or stem(words[1]) in _FRAMEWORKS else ("", 0)

@@ -187,7 +187,10 @@ def _measures(fact: Fact, said: int, context: CheckContext) -> Iterator[tuple[Fi
         return len(re.findall(pattern, context.contents.code(file) or ""))
 
     for name in owners.named_before(min(statement.end - 1, fact.end + 40), context):
-        if name in context.page.text[max(statement.start, fact.start - 80) : min(statement.end, fact.end + 40)]:
+        if re.search(
+            rf"(?<!\w){re.escape(name)}\b",
+            context.page.text[max(statement.start, fact.start - 80) : min(statement.end, fact.end + 40)],
+        ):
             for file in owners.files_of(name, fact.start, context):
                 if past.seen(fact, file.path, context):
                     yield file, f"`{name}`", partial(members, name)

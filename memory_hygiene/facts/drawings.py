@@ -49,8 +49,10 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
     if disk.is_ignored(path) or disk.is_ignored(f"{path}/x") or revision.history_problem:
         return None
     namesakes = revision.paths.ending(path.rpartition("/")[2])
-    # Writers leave out a level of a deep tree.
-    if any(each.startswith(f"{folder}/") for each in namesakes):
+    # Writers leave out a level of a deep tree, and begin a bullet's path anywhere.
+    if any(each.startswith(f"{folder}/") for each in namesakes) or (
+        "/" in entry.path and not entry.parent and revision.paths.ending(entry.path)
+    ):
         return None
     observed = f"`{SUBJECT}` is not in {shown}" + (f"; there is `{namesakes[0]}`" if len(namesakes) == 1 else "")
     return contradicted("path-gone", observed, f"check: git ls-files -- {context.pathspec(folder or '.')}")

@@ -81,10 +81,17 @@ def _in_file(facts: list[Fact], context: CheckContext) -> Result | None:
         is_whole = is_whole and context.record.due and bool(subjects.defined(file, name, context))
         proofs = tuple(Proof("definition", *pair) for own in spans for pair in (own[:2], own[2:]) if is_whole)
         return Result("holds", f"`{SUBJECT}` is defined in {path}", proofs=proofs)
-    if not context.statements.possibly_current(facts) or not (homes := _homes(name, context)):
+    if not context.statements.possibly_current(facts) or not any(subjects.declaring(name, context)):
         return None
-    statement = context.statements.at(fact.start).text
-    if context.contents.definitions(file) is None or subjects.defined(file, name, context):
+
+    def declares(version: File) -> bool:
+        return subjects.declares(version, name, context)
+
+    statement, then = context.statements.at(fact.start).text, past.held(fact, path, declares, context, earlier=True)
+    if not then and (fact.form == "under" or _SAYS_NO.search(statement) or _may_reach(file, fact, context)):
+        return None
+    homes = _homes(name, context)
+    if not homes or context.contents.definitions(file) is None or subjects.defined(file, name, context):
         return None
     if any(
         each.path.rpartition("/")[2] in statement and each.path.rpartition("/")[2] != path.rpartition("/")[2]
@@ -93,9 +100,6 @@ def _in_file(facts: list[Fact], context: CheckContext) -> Result | None:
         return None
     (home, definition), shown = homes[0], homes[0][0].path.removeprefix(context.prefix)
     observed = f"`{SUBJECT}` is defined in `{shown}`, not in {path.removeprefix(context.prefix)}"
-
-    def declares(version: File) -> bool:
-        return subjects.declares(version, name, context)
 
     def repair(each: Fact) -> Splice | None:
         cited = subjects.between(places.read(context.statements), *each.stated_at or (0, 0))
@@ -106,17 +110,12 @@ def _in_file(facts: list[Fact], context: CheckContext) -> Result | None:
             else None
         )
 
-    if (then := past.held(fact, path, declares, context, earlier=True)) and subjects.defined(then, name, context):
+    if then and subjects.defined(then, name, context):
         # "Import it from there" stays true of a file that passes it on.
         if is_used and _is_passed_on(file, name, context) and fact.form != "defined":
             return None
         result = past.differs("name-moved", observed, then, declares, context)
-    elif (
-        len(homes) == 1
-        and fact.form != "under"
-        and not _SAYS_NO.search(statement)
-        and not _may_reach(file, fact, home, context)
-    ):
+    elif len(homes) == 1 and not then:
         result = contradicted("name-moved", observed, context.place(home.path, definition.first_line))
     else:
         return None
@@ -199,7 +198,7 @@ def _is_passed_on(file: File, name: str, context: CheckContext) -> bool:
     return bool(re.search(passing, context.contents.code(file) or ""))
 
 
-def _may_reach(file: File, fact: Fact, home: File, context: CheckContext) -> bool:
+def _may_reach(file: File, fact: Fact, context: CheckContext) -> bool:
     """Whether the page may mean a use of the name, a module's export, or the file's own name."""
     code = context.contents.code(file) or ""
     is_stem = fact.target.lower().replace("_", "") in re.sub(r"[-_]", "", file.path.lower())

@@ -17,7 +17,7 @@ from memory_hygiene.text import declarations, filenames
 
 _RULE = "members-changed"
 _CLOSED = ("enum", "list")  # any other type's fields are seldom all given
-_GIVEN = {"id", "pk", "creationtime"}  # by a database
+_NO_MEMBERS = {"id", "pk", "creationtime", "true", "false", "null", "none"}  # a database's own, and values
 _SHOWN = 6
 
 
@@ -52,27 +52,27 @@ def _meant(context: CheckContext, number: int) -> Meant | None:
     """The nearest name that has most of the items; else the one list in the code that has them all."""
     listed, code = enumerations.read(context.statements)[number], context.revision.code
     items = _keys(name for _, name in listed.items)
+    words = tuple(re.findall(r"\w+", name)[-1] for _, name in listed.items)
     for name in [listed.owner] if listed.owner else owners.named_before(listed.at, context):
-        if not code.has(name) or _key(name) in items or not context.statements.current([_first(listed, context)]):
+        likely = _key(name) not in items and code.with_most(name, words)
+        if not likely or not context.statements.current([_first(listed, context)]):
             continue
-        files = owners.files_of(name, listed.at, context)
+        files = owners.files_of(name, listed.at, context, likely)
         found = [owner for file in files for owner in owners.in_file(file, context, name, partial(_has_most, items))]
         best = sorted(found, key=lambda each: -len(items & _keys(each.members)))
         if best and (shared := len(items & _keys(best[0].members))) >= 2 and shared * 2 >= len(items):
             return Meant(best[0], True)
-    words = [re.findall(r"\w+", name)[-1] for _, name in listed.items]
     if len(items) < 3 or not listed.is_whole or not context.statements.outline.in_code(listed.items[0][0]):
         return None
-    common = set.intersection(*(set(code.files_with(word)) for word in words))
-    files = (context.file(path) for path in sorted(common) if not filenames.is_test(path))
-    near = (file for file in files if len(common) <= 6 and _has_together(file, words, context))
+    files = (context.file(path) for path in code.with_all(words, 6) if not filenames.is_test(path))
+    near = (file for file in files if _has_together(file, words, context))
     found = [each for file in near for each in owners.around(file, words[0], context) if items <= _keys(each.members)]
     return Meant(found[0], False) if len({frozenset(_keys(each.members)) for each in found}) == 1 else None
 
 
 def _extra(fact: Fact, listed: Enumeration, meant: Meant, context: CheckContext) -> Result | None:
     owner, key = meant.owner, _key(fact.target)
-    if key in _GIVEN or key in _keys(owner.members) or key in _keys(re.findall(r"[\w-]+", owner.text)):
+    if key in _NO_MEMBERS or key in _keys(owner.members) or key in _keys(re.findall(r"[\w-]+", owner.text)):
         return None
     observed = f"`{owner.name}` has no `{SUBJECT}`; it has {_shown(owner.members, 12)}"
 
@@ -87,7 +87,10 @@ def _extra(fact: Fact, listed: Enumeration, meant: Meant, context: CheckContext)
         return past.differs(_RULE, observed, then, holds, context)
     # A call's arguments are the writer's own words.
     is_call = re.fullmatch(r"[\w`]\(", context.page.text[listed.at - 2 : listed.at])
-    if is_call:
+    # What is built for one call has only the fields that this needs.
+    if is_call or (
+        owner.kind in ("variable", "key") and not owner.name.isupper() and "(" not in owner.text.split("\n")[0]
+    ):
         return None
     items = _keys(name for _, name in listed.items)
     if len(items & _keys(owner.members)) < len(items) * 0.55 or not _is_spelled_alike(fact, listed, owner, context):
@@ -178,7 +181,7 @@ def _has_most(items: set[str], code: str) -> bool:
     return sum(each in text for each in items) * 2 >= len(items)
 
 
-def _has_together(file: File, words: list[str], context: CheckContext) -> bool:
+def _has_together(file: File, words: tuple[str, ...], context: CheckContext) -> bool:
     text = context.contents.text(file) or ""
     return any(
         all(each in text[max(0, at - 1500) : at + 1500] for each in words)

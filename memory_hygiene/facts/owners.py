@@ -1,7 +1,7 @@
 """What can have members, and which of these a list or a count may be about."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -37,6 +37,7 @@ def named_before(offset: int, context: CheckContext) -> list[str]:
     if statements.at(offset).block.kind == "code":
         spans[0] = sentence[0], offset
     found = (each for start, end in spans for each in reversed([*_A_NAME.finditer(text, max(start, end - 300), end)]))
+    found = (each for each in found if not text[each.end() : each.end() + 1].isalnum())  # cut by the span's end
     marked = (
         each[0]
         for each in found
@@ -105,10 +106,11 @@ def _constants_of(name: str, text: str) -> tuple[str, ...]:
     return tuple(re.findall(r"(?m)^\t([A-Za-z]\w*)", group[1])) if group else ()
 
 
-def files_of(name: str, offset: int, context: CheckContext) -> Iterator[File]:
+def files_of(name: str, offset: int, context: CheckContext, among: Container[str] | None = None) -> Iterator[File]:
     """Those that declare the name; and a cited one that has it, since a key has no declaration."""
-    yield from islice(subjects.declaring(name, context), 3)
-    for file in map(context.file, subjects.files_around(offset, context)):
+    yield from islice(subjects.declaring(name, context, among), 3)
+    cited = (path for path in subjects.files_around(offset, context) if among is None or path in among)
+    for file in map(context.file, cited):
         text = context.revision.code.has(name, file.path) and context.contents.text(file)
         if text and any(_keys(text, name)) and not declarations.find(text, name):
             yield file

@@ -56,8 +56,13 @@ def _quote(statements: Statements, start: int, end: int, fence: str, form: str) 
 def check(facts: list[Fact], context: CheckContext) -> Result | None:
     fact, contents = facts[0], context.contents
     lines = facts if fact.stated else facts[:1]
+    words = tuple(dict.fromkeys(word for each in lines for word in _indexed(each)))
     paths = _sources(lines, context)
-    if not paths or not context.statements.current(facts):
+    # While a file has all the words, only a number or a sign can differ. That is worth a look in a fence.
+    is_whole = not (fact.stated or re.search(r"\b\d", fact.target))
+    if not paths or (is_whole and not all(context.revision.code.lacked_by(path, words) for path in paths)):
+        return None
+    if not context.statements.current(facts):
         return None
     if any(all(squeezed.has(contents.squeezed(context.file(path)), each.target) for each in lines) for path in paths):
         return None
@@ -109,10 +114,9 @@ def _sources(lines: list[Fact], context: CheckContext) -> list[str]:
 
 def _elsewhere(fact: Fact, context: CheckContext) -> list[File]:
     """Where the code may have moved. If too many files have its words, those nearest to a cited one."""
-    holders = (
-        set(context.revision.code.files_with(word))
-        for word in squeezed.words(fact.target)
-        if word.isascii() and word[0].isalnum()
-    )
-    paths = set.intersection(*holders) if fact.target.isascii() else set()
+    paths = context.revision.code.with_all(_indexed(fact)) if fact.target.isascii() else []
     return [*map(context.file, sorted(paths, key=lambda path: (filenames.is_test(path), path))[: _MOST_READ * 4])]
+
+
+def _indexed(fact: Fact) -> tuple[str, ...]:
+    return tuple(re.findall(r"\w+", fact.target, re.A))

@@ -12,7 +12,7 @@ from memory_hygiene.repo.contents import File
 from memory_hygiene.repo.definitions import CONSTRUCTORS
 from memory_hygiene.statements import tokens
 from memory_hygiene.statements.page import Statements
-from memory_hygiene.text import declarations, secrets
+from memory_hygiene.text import comments, declarations, secrets
 
 _CALL = re.compile(r"\b([A-Za-z_]\w{3,80})(?:<[\w, ]+>)?\(")
 _RECEIVER = re.compile(r"(?:&(?:'\w+ )?)?(?:mut )?(?:self|cls|this)\b.*|[*/]|void")
@@ -20,6 +20,7 @@ _ANY_NUMBER = re.compile(r"^\*|\.\.\.|\bvararg |\bparams ")
 _OPTIONAL = re.compile(r"=(?!>)|\w\?(?::|$)|^[{\[](?!.*(?:\brequired\b|[}\]]:))")
 _KEYWORD = re.compile(r"([A-Za-z_]\w*) ?=(?![=>])")
 _A_NAME = re.compile(r"[&*$]*([A-Za-z_]\w*)\??(?: ?[:=].*| [\w*\[\].]+)?|[\w.<>\[\]?]+ \$?(\w+)")
+_LONGEST = 6000  # characters from a name to the end of its parameters
 
 
 def read(statements: Statements) -> Iterator[Fact]:
@@ -50,28 +51,32 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
         if not own or not all(_fault(given, each) for each in own):
             return None
         files.append(file)
-    if len(files) != 1 or not (defined := subjects.defined(files[0], name, context)):
+    if len(files) != 1:
         return None
     file, parameters = files[0], _signatures(files[0], name, context)[0]
-    shown = secrets.mask(", ".join(parameters))
-    observed = f"`{SUBJECT}` takes ({shown if len(shown) < 160 else ', '.join(defined[0].parameters or [shown[:160]])})"
-    observed += f": {_fault(given, parameters)}"
 
     def holds(version: File) -> bool:
         return any(not _fault(given, each) for each in _signatures(version, name, context))
 
-    if then := past.held(fact, file.path, holds, context, earlier=True):
-        return past.differs("signature-changed", observed, then, holds, context)
+    then = past.held(fact, file.path, holds, context, earlier=True)
     # A page may shorten a call, but it does not make up arguments.
-    if len(given) > len(parameters) and sum(_place(each, parameters) is not None for each in given) >= 2:
-        return contradicted("signature-changed", observed, context.place(file.path, defined[0].first_line))
-    return None
+    is_made_up = len(given) > len(parameters) and sum(_place(each, parameters) is not None for each in given) >= 2
+    if not (then or is_made_up) or not (defined := subjects.defined(file, name, context)):
+        return None
+    shown = secrets.mask(", ".join(parameters))
+    observed = f"`{SUBJECT}` takes ({shown if len(shown) < 160 else ', '.join(defined[0].parameters or [shown[:160]])})"
+    observed += f": {_fault(given, parameters)}"
+    if then:
+        return past.differs("signature-changed", observed, then, holds, context)
+    return contradicted("signature-changed", observed, context.place(file.path, defined[0].first_line))
 
 
 def _signatures(file: File, name: str, context: CheckContext) -> list[list[str]]:
     """Of the function and its overloads, or of a class's constructor. None at all if one cannot be read."""
-    code, found = context.contents.code(file) or "", []
-    for at in declarations.find(code, name):
+    text, found = context.contents.text(file) or "", []
+    for start in (each for each in declarations.find(text, name) if not comments.hides(file.path, text, each)):
+        line = text.rfind("\n", 0, start) + 1
+        code, at = text[line:start] + comments.removed(file.path, text[start : start + _LONGEST]), start - line
         if not re.search(r"\b(?:class|struct|interface|type) +$", code[max(0, at - 12) : at]):
             found.append(declarations.parameters(code, at, name))
             continue

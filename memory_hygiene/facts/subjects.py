@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import islice
 from operator import attrgetter
 
@@ -12,7 +12,7 @@ from memory_hygiene.repo.contents import File
 from memory_hygiene.repo.definitions import Definition
 from memory_hygiene.statements import listings, places
 from memory_hygiene.statements.page import Statements
-from memory_hygiene.text import declarations, filenames
+from memory_hygiene.text import comments, declarations, filenames
 from memory_hygiene.text.markdown import Block, Span
 
 _VOTERS = 40  # entries of a listing
@@ -126,15 +126,17 @@ def holders(name: str, context: CheckContext) -> list[str]:
     return [*context.revision.code.own_files_with(name, context.prefix)]
 
 
-def declaring(name: str, context: CheckContext) -> Iterator[File]:
+def declaring(name: str, context: CheckContext, among: Container[str] | None = None) -> Iterator[File]:
     """Reads a file at a time, and parses none."""
-    for file in map(context.file, filter(filenames.is_source, holders(name, context))):
-        if declarations.find(context.contents.text(file), name) and declares(file, name, context):
+    paths = (path for path in holders(name, context) if among is None or path in among)
+    for file in map(context.file, filter(filenames.is_source, paths)):
+        if declares(file, name, context):
             yield file
 
 
 def declares(file: File, name: str, context: CheckContext) -> bool:
-    return bool(declarations.find(context.contents.code(file), name))
+    text = context.contents.text(file) or ""
+    return any(not comments.hides(file.path, text, at) for at in declarations.find(text, name))
 
 
 def defined(file: File, name: str, context: CheckContext) -> list[Definition]:

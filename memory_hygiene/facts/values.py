@@ -29,13 +29,18 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
     if not facts[0].target:
         return _unnamed(facts[0], context)
     fact, name, said = facts[0], facts[0].target, literals.parse(facts[0].stated)
-    if not context.revision.code.has(name):
+    is_flag = said.value in ("true", "false") and not name.isupper()
+    if (is_flag and "efault" not in context.statements.at(fact.start).text) or not context.revision.code.has(name):
         return None
     is_distinct = tokens.is_compound(name) or name.isupper()
     paths = subjects.holders(name, context) if is_distinct else []
     around = [path for path in subjects.files_around(fact.start, context) if context.revision.code.has(name, path)]
     is_rare = len(paths) <= (_MOST_FILES if name.isupper() else _MOST_FILES // 3)
     files = [*map(context.file, dict.fromkeys([*around, *paths] if is_rare else around))]
+    # A field or an option that is given a word which its file still has is seldom worth reading it for.
+    told = tuple(re.findall(r"\w\w+", fact.stated, re.A)) if isinstance(said.value, str) and not is_flag else ()
+    if told and not _is_constant(name) and not all(context.revision.code.lacked_by(each.path, told) for each in files):
+        return None
     if not files or not context.statements.current(facts):
         return None
     now: list[tuple[File, Setting]] = []
@@ -140,9 +145,7 @@ def _unnamed(fact: Fact, context: CheckContext) -> Result | None:
     digits = re.sub(r"(?<=\d) ?-?[A-Za-z%]+$|,", "", fact.stated) if not is_colour else fact.stated
     for path in dict.fromkeys(paths):
         for then in past.seen(fact, path, context, earlier=is_colour):
-            if digits.lower() not in (context.contents.text(then) or "").lower():
-                continue
-            old = context.contents.code(then) or ""
+            old = context.contents.text(then) or ""
             spellings = [digits, f"{digits}000", f"{digits}_000"] if said.unit else [digits]
             named = {name for each in spellings for name in assignments.names_near(old, each)}
             named |= {alias for name in named for alias in re.findall(rf"(--[\w-]+): *var\({re.escape(name)}\)", old)}
@@ -167,8 +170,8 @@ def _stems(text: str) -> set[str]:
 
 def _settings(file: File, name: str, context: CheckContext) -> list[Setting]:
     bare = filenames.extension(file.path) in _BARE
-    has_any = assignments.of(context.contents.text(file), name, bare=bare)  # most files only use the name
-    return assignments.of(context.contents.code(file), name, bare=bare) if has_any else []
+    text = context.contents.text(file) or ""
+    return assignments.of(file.path, text, name, bare=bare)
 
 
 def _agrees(said: Literal, setting: Setting) -> bool:

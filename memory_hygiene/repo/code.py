@@ -1,7 +1,7 @@
 """The names in a revision's code. An index of words points to the few files that are worth parsing."""
 
-from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import chain
 
 from memory_hygiene.core.cache import Cache
 from memory_hygiene.core.memo import Source
@@ -9,7 +9,7 @@ from memory_hygiene.repo import word_index
 from memory_hygiene.repo.contents import Contents, File
 from memory_hygiene.repo.definitions import Definition
 from memory_hygiene.repo.tree import Tree
-from memory_hygiene.repo.word_index import WordIndex
+from memory_hygiene.repo.word_index import Lookup, WordIndex
 from memory_hygiene.text import filenames
 
 LARGEST_SETTINGS = 100_000  # bytes; a larger file that is not source holds data
@@ -23,10 +23,12 @@ class Code(Source):
 
     def __init__(self, tree: Tree, blobs: dict[str, str], cache: Cache, slot: str | None = None) -> None:
         self._tree, self._blobs, self._cache, self._slot = tree, blobs, cache, slot
+        self._found: dict[tuple[str, bool], frozenset[str]] = {}
 
     def has(self, name: str, folder: str = "") -> bool:
-        """Whether a file below the folder has the name, outside its comments."""
-        return any(path.startswith(folder) for path in self._holders(name))
+        """Whether the file, or one below the folder, has the name outside its comments."""
+        holders = self._holders(name)
+        return folder in holders if folder in self._blobs else any(path.startswith(folder) for path in holders)
 
     def in_comments(self, name: str) -> list[str]:
         return sorted(self._holders(name, True))
@@ -36,20 +38,33 @@ class Code(Source):
 
     def files_with(self, name: str, most: int = 0) -> list[str]:
         """None at all where there are over `most`."""
-        found = sorted(self._holders(name))
-        return [] if 0 < most < len(found) else found
+        return self.with_all((name,), most)
+
+    def with_all(self, words: tuple[str, ...], most: int = 0) -> list[str]:
+        """The files that have every word; none at all where there are over `most`."""
+        found = frozenset.intersection(*map(self._holders, words)) if words else frozenset()
+        return [] if 0 < most < len(found) else sorted(found)
 
     def own_files_with(self, name: str, folder: str) -> tuple[str, ...]:
         """Without tests and others' code, and below the folder if any is. Those that are named for it come first.
 
         Of a name that is everywhere, only those.
         """
-        paths, stem = self.files_with(name), name.replace("_", "").lower()
-        if len(paths) > _MOST_HOLDERS:
-            paths = [path for path in paths if _letters(path.rpartition("/")[2].partition(".")[0]) == stem]
+        holders, stem = self._holders(name), _letters(name)
+        paths = holders.intersection(self._named.get(stem, ())) if len(holders) > _MOST_HOLDERS else holders
         own = [path for path in paths if not filenames.is_test(path) and not filenames.is_foreign(path)]
         own = [path for path in own if path.startswith(folder)] or own
-        return tuple(sorted(own, key=lambda path: stem not in _letters(path)))
+        return tuple(sorted(own, key=lambda path: (stem not in _letters(path), path)))
+
+    def with_most(self, name: str, words: tuple[str, ...]) -> tuple[str, ...]:
+        """The project's own files that have the name, and half of the words, as they are or in capitals or small."""
+        own = self.own_files_with(name, "")
+        sets = [[*map(self._holders, {word, word.lower(), word.upper()})] for word in words] if own else []
+        return tuple(path for path in own if 2 * sum(any(path in one for one in each) for each in sets) >= len(words))
+
+    def lacked_by(self, path: str, words: tuple[str, ...]) -> bool:
+        """Whether the file lacks any of the words, outside its comments."""
+        return not all(path in self._holders(word) for word in words)
 
     def is_whole(self) -> bool:
         """False where this clone lacks a source file, which may hold any name."""
@@ -67,9 +82,24 @@ class Code(Source):
         files = [path for path in self.files_with(name) if not filenames.is_foreign(path)][:_MOST_PARSED]
         return [(path, each) for path in files for each in self.definitions(path) or () if each.name == name]
 
-    def _holders(self, name: str, in_comments: bool = False) -> Iterator[str]:
-        keys = (key for index in self._indexes for key in index.holders(name, in_comments))
-        return (path for key in keys for path in self._paths.get(key, ()))
+    def _holders(self, name: str, in_comments: bool = False) -> frozenset[str]:
+        if (found := self._found.get((name, in_comments))) is None:
+            lists = (map(paths.__getitem__, each.numbers(name, in_comments)) for each, paths in self._opened)
+            found = self._found[name, in_comments] = frozenset(chain.from_iterable(chain(*lists)))
+        return found
+
+    @cached_property
+    def _opened(self) -> list[tuple[Lookup, list[list[str]]]]:
+        """Each index, with the paths of each of its files."""
+        return [(Lookup(index), [self._paths.get(key, []) for key in index.keys]) for index in self._indexes]
+
+    @cached_property
+    def _named(self) -> dict[str, list[str]]:
+        """By the letters of their stem."""
+        named: dict[str, list[str]] = {}
+        for path in self._blobs:
+            named.setdefault(_letters(path.rpartition("/")[2].partition(".")[0]), []).append(path)
+        return named
 
     @cached_property
     def _paths(self) -> dict[str, list[str]]:
@@ -99,5 +129,6 @@ class Code(Source):
         )
 
 
+@lru_cache(maxsize=20_000)
 def _letters(path: str) -> str:
     return path.replace("_", "").replace("-", "").lower()

@@ -93,15 +93,15 @@ class Manifests(Source):
     def version_change(self, path: str, now: Version, stated: str) -> Commit | None:
         """The commit after which the file no longer gave that version to what `now` is the version of."""
         hint = re.escape(stated.removesuffix(".0")).replace(r"\.", "[._]")
-        if "." not in stated:
-            hint = rf"(?<!\d)(?<!\d\.){hint}(?!\d)"
-            hint = rf"{re.escape(now.name)}\"[^\n]{{0,80}}{hint}" if path.endswith("package.json") else hint
+        hint += r"(?!\d)" * ("." not in stated)
+        if path.endswith("package.json") and now.role == "package":
+            hint = rf"{re.escape(now.name or 'version')}\"[^\n]{{0,80}}(?<!\d)(?<!\d\.){hint}"
 
         def has_it(manifest: Manifest) -> bool:
             same = (each for each in manifest.versions if (each.name, each.role) == (now.name, now.role))
             return any(each.agrees(stated) for each in same)
 
-        return self._ended(path, f"{now.role} {now.name} {stated}", hint if now.role == "package" else "", has_it)
+        return self._ended(path, f"{now.role} {now.name} {stated}", hint, has_it)
 
     def _ended(self, path: str, question: str, hint: str, holds: Callable[[Manifest], bool]) -> Commit | None:
         """The last commit after which `holds` was no longer so. Only versions in which `hint` is found are parsed."""

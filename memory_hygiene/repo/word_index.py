@@ -19,31 +19,8 @@ _SLASHES = (rb"/\*(?<=[\s{]/\*)([\s*](?:[^*]++|\*(?!/))*+)", rb"// (?<=[;,{}) ] 
 _HASH = rb" # ([^\n]*+)"
 _DOCSTRING = rb'\n[ \t]*+r?"""((?:[^"]++|"(?!""))*+)"""'
 _OTHER_COMMENTS: dict[str, tuple[bytes, ...]] = {
-    **dict.fromkeys(
-        [
-            "js",
-            "jsx",
-            "mjs",
-            "cjs",
-            "ts",
-            "tsx",
-            "vue",
-            "svelte",
-            "go",
-            "rs",
-            "java",
-            "kt",
-            "swift",
-            "c",
-            "h",
-            "cc",
-            "cpp",
-            "cs",
-            "php",
-            "dart",
-        ],
-        _SLASHES,
-    ),
+    **dict.fromkeys(("js", "jsx", "mjs", "cjs", "ts", "tsx", "vue", "svelte", "go", "rs", "java", "kt"), _SLASHES),
+    **dict.fromkeys(("swift", "c", "h", "cc", "cpp", "cs", "php", "dart"), _SLASHES),
     **dict.fromkeys(("rb", "sh", "yml", "yaml", "toml"), (_HASH,)),
     "py": (_DOCSTRING, _HASH),
 }
@@ -59,11 +36,18 @@ class WordIndex(NamedTuple):
     starts: bytes  # where each checksum's files begin in `files`
     files: bytes  # positions in `keys`
 
-    def holders(self, word: str, in_comments: bool = False) -> list[str]:
-        checksums, starts, files = (memoryview(each).cast("I") for each in self[1:])
-        at = bisect_left(checksums, wanted := crc32(word.encode(errors="replace"), in_comments))
-        found: Sequence[int] = files[starts[at] : starts[at + 1]] if wanted in checksums[at : at + 1] else ()
-        return [self.keys[number] for number in found]
+
+class Lookup:
+    """An index, opened for many questions."""
+
+    def __init__(self, index: WordIndex) -> None:
+        self._checksums, self._starts, self._files = (memoryview(each).cast("I") for each in index[1:])
+
+    def numbers(self, word: str, in_comments: bool = False) -> Sequence[int]:
+        """Of the files that have the word."""
+        at = bisect_left(self._checksums, wanted := crc32(word.encode(errors="replace"), in_comments))
+        is_there = at < len(self._checksums) and self._checksums[at] == wanted
+        return self._files[self._starts[at] : self._starts[at + 1]] if is_there else ()
 
 
 def build(files: Iterable[tuple[str, bytes]]) -> WordIndex:

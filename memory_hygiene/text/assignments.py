@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memory_hygiene.text import declarations, literals
+from memory_hygiene.text import comments, declarations, literals
 from memory_hygiene.text.literals import Literal
 
 _TYPE = r"(?:\??: *[\w.&'\[\]<>|?, ]{1,60}?| +\w+)?"
@@ -38,10 +38,10 @@ class Setting(NamedTuple):
     is_plain: bool  # the value is all that is written, not a fallback or a call's argument
 
 
-def of(code: str | None, name: str, *, bare: bool = False) -> list[Setting]:
+def of(path: str, text: str, name: str, *, bare: bool = False) -> list[Setting]:
     """`bare` is for settings files, where a string needs no quotes."""
-    found = (_setting(code or "", name, at, bare) for at in declarations.mentions(code or "", name))
-    return [*filter(None, found)]
+    found = (_setting(path, text, name, at, bare) for at in declarations.mentions(text, name))
+    return [each for each in found if each and not comments.hides(path, text, each.at)]
 
 
 def names_near(code: str, text: str) -> Iterator[str]:
@@ -54,7 +54,7 @@ def names_near(code: str, text: str) -> Iterator[str]:
             yield from _A_SETTING.findall(code, max(code.rfind("\n", 0, at) + 1, at - _LONGEST), at)[-2:]
 
 
-def _setting(code: str, name: str, at: int, bare: bool, depth: int = 0) -> Setting | None:
+def _setting(path: str, code: str, name: str, at: int, bare: bool, depth: int = 0) -> Setting | None:
     end, before = at + len(name), code[max(0, at - 40) : at]
     if "-" in (before[-1:], code[end : end + 1]) or before.endswith("case "):
         return None
@@ -65,9 +65,16 @@ def _setting(code: str, name: str, at: int, bare: bool, depth: int = 0) -> Setti
         return None
     if gives and gives[0] == ">" and not before.endswith("<"):
         return None
-    text = _expression(code, gives.end() if gives else end).removesuffix(" as const").removesuffix(" !important")
+    start = gives.end() if gives else end
+    text = (
+        _expression(comments.removed(path, "=" + code[start : start + _LONGEST])[1:])
+        .removesuffix(" as const")
+        .removesuffix(" !important")
+    )
     if (alias := re.fullmatch(r"var\((--[\w-]+)\)", text)) and depth < 4:
-        targets = (_setting(code, alias[1], each, bare, depth + 1) for each in declarations.mentions(code, alias[1]))
+        targets = (
+            _setting(path, code, alias[1], each, bare, depth + 1) for each in declarations.mentions(code, alias[1])
+        )
         return next((each._replace(name=name, at=at) for each in targets if each), None)
     if _PLAIN.fullmatch(text) or (bare and text and not re.search(r"[$({\[]", text)):
         is_plain = not gives or not re.search(r"\|\||\?|or |,|:-|default", gives[0])
@@ -87,10 +94,11 @@ def _setting(code: str, name: str, at: int, bare: bool, depth: int = 0) -> Setti
     return Setting(name, at, inner[0], literal._replace(unit=literal.unit or unit), False)
 
 
-def _expression(code: str, start: int) -> str:
+def _expression(code: str) -> str:
+    """The one that the code begins with."""
     depth = 0
-    for piece in _PIECE.finditer(code, start, start + _LONGEST):
+    for piece in _PIECE.finditer(code):
         depth += (piece[0] in "([{") - (piece[0] in ")]}")
         if depth < 0 or (not depth and piece[0] in (",", ";", "\n", "</")):
-            return " ".join(code[start : piece.start()].split())
-    return " ".join(code[start : start + _LONGEST].split())
+            return " ".join(code[: piece.start()].split())
+    return " ".join(code.split())

@@ -32,3 +32,15 @@ def removed(path: str, text: str) -> str:
     """Unchanged where the file's marks are not known."""
     pattern = _PATTERNS.get(filenames.extension(path) or "sh")
     return "".join(filter(None, re.split(pattern, text, flags=re.S))) if pattern else text
+
+
+def hides(path: str, text: str, at: int) -> bool:
+    """Whether the offset lies in a comment or a docstring."""
+    openings = [at]
+    if text.count('"""', 0, at) % 2:
+        openings.append(text.rfind('"""', 0, at))
+    if (block := text.rfind("/*", 0, at)) > text.rfind("*/", 0, at):
+        openings.append(block)
+    # A mark opens nothing inside a string, which its own line shows.
+    closing = '*/"""' if len(openings) > 1 else ""
+    return "\0" not in removed(path, text[text.rfind("\n", 0, min(openings)) + 1 : at] + "\0" + closing)

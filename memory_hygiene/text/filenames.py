@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from pathlib import PurePath
 
 
@@ -45,6 +46,7 @@ def is_source(path: str) -> bool:
     return extension(path) in SOURCE
 
 
+@lru_cache(maxsize=20_000)
 def is_test(path: str) -> bool:
     return bool(_TEST.search(path))
 
@@ -61,6 +63,7 @@ def folders_in_memory(page: PurePath) -> tuple[str, ...] | None:
     return next((names[:at] for at, name in enumerate(names) if _MEMORY_NAME.fullmatch(name)), None)
 
 
+@lru_cache(maxsize=20_000)
 def is_foreign(path: str) -> bool:
     """Whether a file is vendored or built, and so defines nothing of the project's own."""
     return path.endswith(".min.js") or not _FOREIGN.isdisjoint(path.split("/")[:-1])
