@@ -39,7 +39,7 @@ _A_TEST = (
 )
 _LANGUAGES = {"python": "py", "typescript": "ts", "rust": "rs", "kotlin": "kt", "ruby": "rb"}
 _FEWEST_UNNAMED = 5  # a smaller number fits something by chance
-_LINES_OFF = 0.25
+_OFF = {"exact": 0.08, "rough": 0.25}  # of a number of lines, or a rounded one, that is still about right
 
 
 def read(statements: Statements) -> Iterator[Fact]:
@@ -64,9 +64,7 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
         return None
     if noun in ("lines", "loc"):
         return _lines(fact, said, context)
-    if fact.form == "rough":
-        return None
-    results = (*_of_folders(fact, said, context), *_of_files(fact, said, context))
+    results = (*_of_folders(fact, said, context), *(_of_files(fact, said, context) if fact.form == "exact" else ()))
     return None if not results or None in results else results[0]
 
 
@@ -75,15 +73,17 @@ def _lines(fact: Fact, said: int, context: CheckContext) -> Result | None:
         return (context.contents.text(file) or "").count("\n")
 
     def holds(file: File) -> bool:
-        return abs(measure(file) - said) <= said * _LINES_OFF
+        return abs(measure(file) - said) <= said * _OFF["rough" if said % 10 == 0 else fact.form]
 
     path = subjects.file_before(fact.start, context)
     if not path or said < 30 or holds(now := context.file(path)) or not measure(now):
         return None
     observed = _observed(fact, path, measure(now), context)
-    if then := past.held(fact, path, lambda file: abs(measure(file) - said) <= said * 0.1, context, earlier=True):
+    if then := past.held(
+        fact, path, lambda file: holds(file) and abs(measure(file) - said) <= said * 0.1, context, earlier=True
+    ):
         return _told(past.broken(_RULE, observed, then, holds, context), measure(now), context)
-    if _is_said_of(path, fact, r"(?: is| has)? \(?", context):
+    if _is_said_of(path, fact, r"(?: is| has| [-—–:] [^()]{1,60})? \(?", context):
         return _told(contradicted(_RULE, observed, context.place(path)), measure(now), context)
     return None
 
@@ -109,11 +109,12 @@ def _of_folders(fact: Fact, said: int, context: CheckContext) -> Iterator[Result
     for folder in folders:
         files = revision.paths.below(folder) if folder else revision.paths.all()
         now = _sizes(files, folder, ending)
-        if said in map(len, now.values()):
+        off = said * _OFF["rough"] * (fact.form == "rough")
+        if any(abs(len(own) - said) <= off for own in now.values()):
             yield None
             continue
         then = _sizes(revision.history.files_in(folder, context.written_in(fact)), folder, ending)
-        for way in (way for way, own in then.items() if len(own) == said and now.get(way)):
+        for way in (way for way, own in then.items() if abs(len(own) - said) <= off / 3 and now.get(way)):
             changed = [f"{folder}/{each}".strip("/") for each in sorted({*then[way]} ^ {*now[way]})]
             observed = _observed(fact, folder or "the project", len(now[way]), context)
             yield _told(past.added(_RULE, observed, changed, context), len(now[way]), context)
@@ -149,11 +150,13 @@ def _sizes(files: list[str], folder: str, ending: str) -> dict[str, list[str]]:
         }
     entries = owners.entries(files, folder)
     usual = Counter(map(filenames.extension, deep)).most_common(1)
+    suffixes = Counter(each.partition(".")[2] for each in entries if each.count(".") > 1).most_common(1)
     ways = {
         "entries": entries,
         "files": [each for each in entries if not each.endswith("/")],
         "folders": [each for each in entries if each.endswith("/")],
         "all": deep,
+        "suffixed": [each for each in entries if suffixes and each.endswith(f".{suffixes[0][0]}")],
         "alike": [each for each in deep if filenames.extension(each) == usual[0][0]],
     }
     return ways | {f"own {way}": [each for each in own if not owners.is_incidental(each)] for way, own in ways.items()}

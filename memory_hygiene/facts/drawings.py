@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from memory_hygiene.core.model import Fact
 from memory_hygiene.facts import paths, subjects
@@ -11,7 +12,7 @@ from memory_hygiene.statements.listings import Entry, Listing
 from memory_hygiene.statements.page import Statements
 from memory_hygiene.text import filenames
 
-_MOSTLY = 0.6  # of a listing's entries must be there, for one that never was to count against it
+_MOSTLY = 0.5  # of a listing's entries must be there, for one that never was to count against it
 _NOT_KEPT = r"optional|generated|output|local|temp\w*|cached?|example"
 _UNKEPT_NAME = re.compile(
     rf"(?i)\b(?:{_NOT_KEPT}|new|logs?|uploads?|build|dist|data|secrets?)\b|\.env\b|\[[^\]]*name|\bx{{2,}}|your|^my"
@@ -42,7 +43,7 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
     if placed.get(entry.parent) and not revision.paths.has(placed[entry.parent]):
         return None
     if revision.history.paths.has(path):
-        return paths.missing(facts, [path], context)
+        return paths.missing([replace(facts[0], target=path)], [path], context)
     if not _is_trusted(listing, entry, placed, context) or paths.is_unlisted(path, context):
         return None
     disk, shown = context.repo.disk, folder.removeprefix(context.prefix) or "the project's top"

@@ -10,10 +10,10 @@ from memory_hygiene.facts import owners, past, subjects
 from memory_hygiene.facts.context import SUBJECT, CheckContext, Result, contradicted
 from memory_hygiene.facts.owners import Owner
 from memory_hygiene.repo.contents import File
-from memory_hygiene.statements import enumerations
+from memory_hygiene.statements import enumerations, tokens
 from memory_hygiene.statements.enumerations import Enumeration
 from memory_hygiene.statements.page import Statements
-from memory_hygiene.text import declarations, filenames
+from memory_hygiene.text import comments, declarations, filenames, shapes
 
 _RULE = "members-changed"
 _CLOSED = ("enum", "list")  # any other type's fields are seldom all given
@@ -72,6 +72,8 @@ def _meant(context: CheckContext, number: int) -> Meant | None:
 
 def _extra(fact: Fact, listed: Enumeration, meant: Meant, context: CheckContext) -> Result | None:
     owner, key = meant.owner, _key(fact.target)
+    if listed.owner and fact.target in owner.members:
+        return _retyped(fact, owner, context)
     if key in _NO_MEMBERS or key in _keys(owner.members) or key in _keys(re.findall(r"[\w-]+", owner.text)):
         return None
     observed = f"`{owner.name}` has no `{SUBJECT}`; it has {_shown(owner.members, 12)}"
@@ -96,6 +98,29 @@ def _extra(fact: Fact, listed: Enumeration, meant: Meant, context: CheckContext)
     if len(items & _keys(owner.members)) < len(items) * 0.55 or not _is_spelled_alike(fact, listed, owner, context):
         return None
     return contradicted(_RULE, observed, context.place(owner.file.path, owner.line))
+
+
+def _retyped(fact: Fact, owner: Owner, context: CheckContext) -> Result | None:
+    """A quoted field has another type. A page may leave out a wrapper, and quote one language for another."""
+    statement, ending = context.statements.at(fact.start), filenames.extension(owner.file.path)
+    said = shapes.type_of(fact.target, comments.removed(owner.file.path, statement.text))
+
+    def fits(text: str) -> bool:
+        return set(re.findall(r"\w+", said)) <= set(re.findall(r"\w+", shapes.type_of(fact.target, text)))
+
+    def holds(version: File) -> bool:
+        return any(fits(each.text) for each in owners.in_file(version, context, owner.name))
+
+    now = shapes.type_of(fact.target, owner.text)
+    if not now or fits(owner.text) or tokens.ending_of(statement.block.language).rstrip("x") != ending.rstrip("x"):
+        return None
+    observed = f"`{owner.name}.{SUBJECT}` has the type `{now}`, not `{said}`"
+    if then := past.held(fact, owner.file.path, holds, context, earlier=True):
+        # A type that was given a name may be the same type.
+        is_alias = re.fullmatch(r"[A-Z]\w+", now) and re.search(r"""["'|{]""", said)
+        return None if is_alias else past.differs(_RULE, observed, then, holds, context)
+    are_names = re.fullmatch(r"[A-Z]\w+ [A-Z]\w+|[a-z\d]+ [a-z\d]+", f"{said} {now}")
+    return contradicted(_RULE, observed, context.place(owner.file.path, owner.line)) if are_names else None
 
 
 def _lacking(fact: Fact, listed: Enumeration, meant: Meant, context: CheckContext) -> Result | None:
@@ -167,7 +192,8 @@ def _is_spelled_alike(fact: Fact, listed: Enumeration, owner: Owner, context: Ch
     outline, exact = context.statements.outline, [start for start, name in listed.items if name in owner.members]
     if owner.kind == "enum" and not outline.in_code(fact.start):
         return len(exact) >= 2 or "enum" in context.statements.at(fact.start).text
-    return len(exact) >= 2 and outline.in_code(exact[0]) == outline.in_code(fact.start)
+    is_short = fact.target.isupper() and not any(each.isupper() for each in owner.members)
+    return len(exact) >= 2 and outline.in_code(exact[0]) == outline.in_code(fact.start) and not is_short
 
 
 def _is_told(member: str, listed: Enumeration, context: CheckContext) -> bool:

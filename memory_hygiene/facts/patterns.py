@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from memory_hygiene.core.model import Fact
 from memory_hygiene.facts import paths, subjects
 from memory_hygiene.facts.context import REWRITE, SUBJECT, CheckContext, Result, contradicted
-from memory_hygiene.statements import tokens
+from memory_hygiene.statements import listings, tokens
 from memory_hygiene.statements.page import Statements
 from memory_hygiene.text import filenames
 
 _GLOB = re.compile(r"(?:\./)?((?=.*\w\w\w)(?=.*/|.*[\w*][_-].*\.\w|.*\w\*\.\w)[\w./\[\]()-]*\*[\w./*-]*)")
+_PLACEHOLDER = re.compile(r"\[[\w-]+\](?!/)|<[\w-]+>|\{[\w-]+\}")
 _BRACES = re.compile(r"([\w./-]*)\{([\w./-]+(?:, ?[\w./-]+)+)\}([\w./-]*)")
 _DOTTED = r"[a-z_]\w*(?:\.[a-z_]\w*)*\.\w{2,}"
 _MODULE = re.compile(
@@ -25,8 +26,8 @@ def read(statements: Statements) -> Iterator[Fact]:
     """`stated` is "glob" or "module"."""
     for start, code in statements.code:
         span = start, start + len(code)
-        if 0 < code.count("*") <= _MOST_STARS and (glob := _GLOB.fullmatch(code)):
-            yield statements.fact("path", *span, glob[1], "glob", form="inner")
+        if glob := _glob(code):
+            yield statements.fact("path", *span, glob, "glob", form="inner")
         elif "{" in code and (braces := _BRACES.fullmatch(code)):
             for part in re.finditer(r"[^, ]+", braces[2]):
                 first = start + braces.start(2) + part.start()
@@ -43,6 +44,11 @@ def read(statements: Statements) -> Iterator[Fact]:
             yield statements.fact("path", *span, code.replace(".", "/"), "module", form="inner")
         elif "/" in code and re.fullmatch(r"(?:[@~]/)?[\w-]+(?:/[\w-]+)+", code):
             yield statements.fact("path", *span, code.lstrip("@~/"), "module", form="inner")
+    for entry in (
+        each for listing in listings.read(statements) if listing.block.kind == "code" for each in listing.entries
+    ):
+        if glob := _glob(entry.path.rpartition("/")[2]):
+            yield statements.fact("path", entry.start, entry.end, glob, "glob", form="listed")
     fences = [(each.start, each.end) for each in statements.outline.blocks if each.kind == "code"]
     for first, end in (*fences, *((start, start + len(code)) for start, code in statements.code if " " in code)):
         for found in _MODULE.finditer(statements.page.text, first, end):
@@ -53,11 +59,18 @@ def read(statements: Statements) -> Iterator[Fact]:
             yield statements.fact("path", *found.span(number), target, "module", form="fence")
 
 
+def _glob(code: str) -> str:
+    """A placeholder in a file's name stands for anything, as a star does."""
+    code = _PLACEHOLDER.sub("*", code) if filenames.extension(code) in filenames.KNOWN else code
+    found = 0 < code.count("*") <= _MOST_STARS and _GLOB.fullmatch(code)
+    return found[1] if found else ""
+
+
 def check(facts: list[Fact], context: CheckContext) -> Result | None:
     now, ever, target = context.revision.paths, context.revision.history.paths, facts[0].target
     if not facts[0].stated:
         result = paths.check(facts, context)
-        return result if result is None or result.status == "holds" else result._replace(repair=None)
+        return result and result._replace(observed=result.observed.replace(SUBJECT, target), repair=None)
     if facts[0].stated == "glob":
         once = [] if now.matching(target, 1) else ever.matching(target, 50)
     else:

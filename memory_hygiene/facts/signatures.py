@@ -103,6 +103,11 @@ def _fault(given: list[str], parameters: list[str]) -> str:
     is_excerpt = given and all(map(_KEYWORD.match, given))
     if len(given) < len(required) - bool(required and "->" in required[-1]) and not is_excerpt:
         return f"the page gives {len(given)}"
+    # Whoever marks what is optional, or gives types, writes out the whole signature.
+    if len(given) < len(parameters) and any(
+        re.match(r"\w+(?:\?$|\??: [A-Z&]|\??: (?:str|int|bool|number))", each) for each in given
+    ):
+        return f"the page gives {len(given)}"
     places = [(number, _place(each, parameters)) for number, each in enumerate(given) if not re.search("[=:]", each)]
     moved = [given[number] for number, place in places if place not in (None, number)]
     return f"`{moved[0]}` stands elsewhere" if moved else ""

@@ -3,14 +3,14 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from operator import attrgetter
 
 from memory_hygiene.core.model import Fact
 from memory_hygiene.facts.context import CheckContext
 from memory_hygiene.repo.contents import File
 from memory_hygiene.repo.definitions import Definition
-from memory_hygiene.statements import listings, places
+from memory_hygiene.statements import listings, names, places, tokens
 from memory_hygiene.statements.page import Statements
 from memory_hygiene.text import comments, declarations, filenames
 from memory_hygiene.text.markdown import Block, Span
@@ -59,11 +59,20 @@ def _files_around(context: CheckContext, offset: int) -> list[str]:
     statements, cited = context.statements, places.read(context.statements)
     spans = [*above(statements, offset), *before(statements, statements.at(offset).block)] if cited else []
     near = [each for span in spans for each in between(cited, *span)]
+    named = _named_files(spans[0] if spans else statements.outline.sentence_at(offset), context)
     if not near and len({each.target for each in cited}) <= _MOST_AROUND:
         near = cited
     targets = {each.target: each for each in near if filenames.extension(each.target) not in filenames.PROSE}
-    paths = (path_of(each, context) for each in targets.values())
+    paths = chain((path_of(each, context) for each in targets.values()), named)
     return [*dict.fromkeys(islice((each for each in paths if each and context.file(each).blob), _MOST_AROUND))]
+
+
+def _named_files(span: Span, context: CheckContext) -> Iterator[str]:
+    """A class or a component stands for the one file that is named after it."""
+    for name in between(names.read(context.statements), *span):
+        stem = name.target.partition(".")[0]
+        own = context.revision.paths.with_stem(stem) if stem[0].isupper() and tokens.is_compound(stem) else []
+        yield from own if len(own) == 1 and filenames.is_source(own[0]) else ()
 
 
 def file_before(offset: int, context: CheckContext) -> str:

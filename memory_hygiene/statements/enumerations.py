@@ -30,7 +30,7 @@ class Enumeration(NamedTuple):
     items: list[tuple[int, str]]  # each with its offset
     is_whole: bool  # nothing marks it as a selection
     owner: str = ""  # of a quoted type
-    title: Span | None = None  # what bullets stand under
+    title: Span | None = None  # what bullets stand under, or the type's name
 
 
 def read(statements: Statements) -> list[Enumeration]:
@@ -74,5 +74,6 @@ def _bullets(statements: Statements) -> Iterator[Enumeration]:
 def _quoted(statements: Statements) -> Iterator[Enumeration]:
     for block in (each for each in statements.outline.blocks if each.kind == "code"):
         for shape in shapes.read(statements.page.text, block.start, block.end, tokens.ending_of(block.language)):
+            title = shape.at, shape.at + len(shape.name)
             is_whole = not re.search(r"\.\.\.|…|\betc\b|\bother\b|\bmore\b|\bexisting\b", shape.text)
-            yield from [Enumeration(shape.at, shape.members, is_whole, shape.name)] * bool(shape.members)
+            yield from [Enumeration(shape.at, shape.members, is_whole, shape.name, title)] * bool(shape.members)

@@ -17,7 +17,8 @@ _A_CANDIDATE = re.compile(r"[./](?<=\w.)[\w*]\S*+")
 _INTERPRETER = re.compile(r"(?:\$ )?(?:\./|(?:python3?|node|bash|sh|pytest|ruby|php|deno|bun|tsx|npx|uv|go|source) )")
 _ARGUMENT = re.compile(r"(?<![^\s=])(?:\./)?[\w-][\w.-]{0,200}(?:/[\w.-]{1,200}){0,20}/?(?=\s|$|::|/\.\.\.)")
 _A_COMMAND = re.compile(r"(?:\$ )?(?:[A-Z_]+=\S* )*(?:\./|[a-z][\w-]* )(?![=:(+{])")
-_WRITES = re.compile(r"\b(?:mkdir|touch|rm|git|ssh|scp|curl|wget|docker|kubectl|tee|mv)\b|[>#]| -o | --out")
+_WRITES = re.compile(r"\b(?:mkdir|touch|rm|git|ssh|scp|curl|wget|docker|kubectl|tee|mv)\b|[>#]")
+_AN_OUTPUT = re.compile(r" (?:-o|--out\S*)[ =]$")
 _FILE_COMMENT = re.compile(
     r"(?://|#|--|/\*|<!--) *(?:(?:File|In|From):? )?([\w./@\[\]()-]+\.\w+)(?::[\d-]+)?(?= |$)", re.M
 )
@@ -48,6 +49,8 @@ def _in_commands(statements: Statements) -> Iterator[Fact]:
             if is_run and filenames.is_source(name):
                 is_run = None
                 yield statements.fact("path", *span, name)
+            elif _AN_OUTPUT.search(line, 0, argument.start()):
+                continue
             elif (not writes or argument.end() <= writes.start()) and tokens.path(argument[0]):
                 yield statements.fact("path", *span, name, form="inner")
 

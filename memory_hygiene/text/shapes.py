@@ -33,3 +33,10 @@ def read(text: str, start: int, end: int, ending: str) -> Iterator[Shape]:
                 first = re.compile(r"[ \t]*(\w+) \w").match(text, line.start(1)) if ending in ("go", "prisma") else None
                 members.append(((first or found).start(1), (first or found)[1]))
         yield Shape(opening[2], opening.start(2), members, text[opening.start() : last])
+
+
+def type_of(field: str, text: str) -> str:
+    """As in `name: Type`; empty where it is not written so, or goes on over several lines."""
+    pattern = rf"(?m)^[ \t]*(?:[a-z()]+ )*{re.escape(field)}[?!]?: ([^=;\n]+?)(?: =.*|[,;]?) *$"
+    found = re.search(pattern, text)
+    return found[1] if found and found[1][-1] not in "{([<|" else ""

@@ -41,8 +41,8 @@ def resembles(source: str | None, code: str) -> bool:
 
 
 def closest(source: str, earlier: str, code: str) -> str:
-    """The new line that shares most words with the code, if that is at least half."""
+    """The new line that shares most words with the code, if that is over half."""
     wanted, old = set(words(code)), {line.strip() for line in earlier.split("\n")}
     new = (line for line in map(str.strip, source.split("\n")) if line not in old and len(line) <= _LONGEST_LINE)
     best = max(new, key=lambda line: (len(wanted.intersection(words(line))), -len(line)), default="")
-    return best if len(wanted.intersection(words(best))) * 2 >= len(wanted) else ""
+    return best if len(wanted.intersection(words(best))) * 2 > len(wanted) else ""

@@ -48,7 +48,9 @@ class Anchors:
                 held += 1
             except _Broken as broken:
                 # A record that SAGE already holds stale misleads nobody.
-                severity = "note" if record.status == "stale" else RULES[broken.rule].severity
+                # An anchor's hash is what the record itself says that it rests on, so a change is more than a note.
+                usual = "warning" if broken.rule == "anchor-changed" else RULES[broken.rule].severity
+                severity = "note" if record.status == "stale" else usual
                 subject, message, evidence = map(secrets.mask, broken.words)
                 yield Finding(
                     broken.rule, severity, record.path, None, subject, message, evidence, commit=broken.commit
