@@ -10,11 +10,13 @@ from memory_hygiene.repo.git import git
 _CODE = {
     "src/auth.py": "def log_in(user, password):\n    return user.check(password)\n",
     "src/prices.py": "def total_in_cents(items):\n    return sum(item.cents for item in items)\n",
+    "src/uploads.py": "UPLOAD_TIMEOUT = 45\n",
     "src/cart.py": "def merge_guest_cart(guest, user):\n    user.cart += guest.cart\n",
 }
 _PAGES = (
     ("login", "project", "Where login lives", "Login is handled in `src/auth.py`. Start there for any session bug."),
     ("money", "project", "Where prices live", "Prices are defined in `src/prices.py`."),
+    ("uploads", "project", "Slow uploads", "`UPLOAD_TIMEOUT` is 45 seconds, so split any large file."),
     ("guest-carts", "project", "Carts at login", "At login, `merge_guest_cart()` in `src/cart.py` merges the carts."),
     ("release-freeze", "project", "Merge freeze for the launch", "Nothing is merged to main before the launch."),
     ("small-commits", "feedback", "Keep commits small", "Make one commit for each working step."),
@@ -41,6 +43,8 @@ def build(project: Path) -> Path:
 
     os.renames(project / "src/auth.py", project / "src/accounts/login.py")
     _commit(project, "Move login into the accounts package", 12)
+    disk.write(project / "src/uploads.py", "UPLOAD_TIMEOUT = 300\n", None)
+    _commit(project, "Give slow uploads more time", 9)
     disk.write(project / "src/cart.py", "def cart_of(session):\n    return session.cart\n", None)
     _commit(project, "Keep one cart per session", 5)
     return memory

@@ -3,6 +3,7 @@
 The past picks the meaning. Of the ways to count what the statement points at, those count that gave the page's number.
 """
 
+import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -38,6 +39,7 @@ _A_TEST = (
     r"|it ['\"])"
 )
 _LANGUAGES = {"python": "py", "typescript": "ts", "rust": "rs", "kotlin": "kt", "ruby": "rb"}
+_KEPT_IN = {"migrations": ("db/migrate", "db/changelog", "db/migration", "alembic/versions", "migrations/versions")}
 _FEWEST_UNNAMED = 5  # a smaller number fits something by chance
 _OFF = {"exact": 0.08, "rough": 0.25}  # of a number of lines, or a rounded one, that is still about right
 
@@ -100,7 +102,7 @@ def _of_folders(fact: Fact, said: int, context: CheckContext) -> Iterator[Result
     ending = _LANGUAGES.get("".join(before[-1:]), "".join(before[-1:]).strip(".`"))
     folders = [*filter(None, [owners.folder_before(fact.start, context, inherited=False)])]
     if not folders and said >= _FEWEST_UNNAMED:
-        named = [each for name in (noun, noun.title()) for each in revision.paths.ending(name)]
+        named = [each for name in (noun, noun.title(), *_KEPT_IN.get(noun, ())) for each in revision.paths.ending(name)]
         folders = [each for each in named if revision.paths.is_folder(each) and not filenames.is_foreign(f"{each}/")][
             :3
         ]
@@ -197,6 +199,10 @@ def _measures(fact: Fact, said: int, context: CheckContext) -> Iterator[tuple[Fi
             for file in owners.files_of(name, fact.start, context):
                 if past.seen(fact, file.path, context):
                     yield file, f"`{name}`", partial(members, name)
+    noun = fact.target.rpartition(" ")[2]
+    for path in subjects.holders(noun, context) if said >= _FEWEST_UNNAMED else ():
+        if path.endswith(".json"):
+            yield context.file(path), f"`{noun}` in {path}", partial(_listed_under, noun, context)
     own = subjects.file_before(fact.start, context)
     if stem == "test" and own:
         yield context.file(own), own, partial(matches, _A_TEST)
@@ -207,6 +213,16 @@ def _measures(fact: Fact, said: int, context: CheckContext) -> Iterator[tuple[Fi
             starts = re.findall(rf"(?im)\b(\w*{stem}\w?\()|^ *((?:create )?{stem} )", "\n".join(lines))
             for start, _ in Counter(map("".join, starts)).most_common(2):
                 yield file, file.path, partial(matches, rf"\b{re.escape(start)}")
+
+
+def _listed_under(key: str, context: CheckContext, file: File) -> int:
+    """The length of a list at the top of a JSON file."""
+    text = context.contents.text(file) or ""
+    try:
+        found = json.loads(text).get(key) if f'"{key}"' in text else None
+    except (ValueError, AttributeError, RecursionError):
+        return 0
+    return len(found) if isinstance(found, list) else 0
 
 
 def _observed(fact: Fact, what: str, now: int, context: CheckContext) -> str:

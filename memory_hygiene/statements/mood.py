@@ -43,7 +43,7 @@ def is_supposed(statements: Statements, offset: int) -> bool:
 
 def is_example(statements: Statements, offset: int) -> bool:
     """Whether the words just before offer it as one."""
-    return bool(re.search(rf"(?i)\b(?:{_EXAMPLES})\b", statements.page.text[max(0, offset - 24) : offset]))
+    return bool(re.search(rf"(?i)\b(?:{_EXAMPLES})\b", statements.outline.plain[max(0, offset - 24) : offset]))
 
 
 def is_selection(text: str) -> bool:

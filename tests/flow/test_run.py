@@ -150,4 +150,5 @@ def test_the_demo_shows_the_whole_story(cli, tmp_path, monkeypatch):
     assert status == 0
     for part in ("DRIFTED", "Move login into the accounts package", "now has verified_at", "demoted_to_archive: 1"):
         assert part in output
+    assert "the page says 45 seconds, but `UPLOAD_TIMEOUT` is 300" in output
     assert output.index("SNAPSHOT OK") < output.index("In the archive:")
