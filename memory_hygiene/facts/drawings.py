@@ -43,7 +43,8 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
     if placed.get(entry.parent) and not revision.paths.has(placed[entry.parent]):
         return None
     if revision.history.paths.has(path):
-        return paths.missing([replace(facts[0], target=path)], [path], context)
+        result = paths.missing([replace(facts[0], target=path)], [path], context)
+        return result and result._replace(observed=result.observed.replace(SUBJECT, path.removeprefix(context.prefix)))
     if not _is_trusted(listing, entry, placed, context) or paths.is_unlisted(path, context):
         return None
     disk, shown = context.repo.disk, folder.removeprefix(context.prefix) or "the project's top"

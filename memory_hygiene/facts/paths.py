@@ -179,6 +179,9 @@ def _misplaced(target: str, context: CheckContext) -> Result | None:
         or top in (".", "..", "~")
     ):
         return None
+    # Any folder may have a `layout.ts`.
+    if not re.search(r"[_-]|[a-z][A-Z]", name) and f"/{target.split('/')[-2]}/" not in f"/{namesakes[0]}":
+        return None
     path, spellings = namesakes[0], context.spellings(target)
     if any(is_unlisted(each, context) or context.repo.disk.is_ignored(each) for each in spellings):
         return None
