@@ -40,6 +40,7 @@ def verdict(project, body):
         "| Part | File |\n|---|---|\n| Cart | `src/cart.py` |",
         "**Stack:** React 18.2",
         "We use Vite 5.",
+        "`MAX_RETRIES` is 9.",
     ],
 )
 def test_proven_words_with_a_label_are_verified(shop, body):
@@ -49,10 +50,10 @@ def test_proven_words_with_a_label_are_verified(shop, body):
 @pytest.mark.parametrize(
     "body",
     [
-        "`MAX_RETRIES` is 3.",
+        "`MAX_RETRIES` is 9 for uploads only.",
         "`MAX_RETRIES` is ignored for uploads.",
-        "`MAX_RETRIES` is defined in `src/cart.py`.",
-        "MAX_RETRIES is defined in `src/cart.py`.",
+        "`MAX_RETRIES` is read in `src/net.py`.",
+        "MAX_RETRIES is defined in `src/net.py` and never changed.",
         "addItem lives in `src/net.py`.",
         "`upload(file, retries)`",
         "`src/net.py` retries three times.",
@@ -75,12 +76,24 @@ def test_proven_words_with_a_label_are_verified(shop, body):
         f"{TRUE}\n\n上传失败时重试三次",
         f"# Uploads are resumable\n\n{TRUE}",
         f"{TRUE}\n\n- Resumable",
-        f"{TRUE}\n\n```python\nMAX_RETRIES = 3\n```",
+        f"{TRUE}\n\n```python\nMAX_RETRIES = 9\nupload(file)\n```",
         "| File | Retries |\n|---|---|\n| `src/net.py` | 3 |",
     ],
 )
 def test_a_name_that_exists_proves_nothing_that_is_said_of_it(shop, body):
     assert verdict(shop, body) == "UNVERIFIABLE"
+
+
+def test_what_was_never_so_is_drift(shop):
+    bodies = (
+        "`MAX_RETRIES` is 3.",
+        "`MAX_RETRIES` is defined in `src/cart.py`.",
+        "MAX_RETRIES is defined in `src/cart.py`.",
+        f"{TRUE}\n\n```python\nMAX_RETRIES = 3\n```",
+    )
+    pages = [shop.page(f"p{number}.md", body, age=40) for number, body in enumerate(bodies)]
+    report = shop.scan()
+    assert [entry(report, each.name).verdict for each in pages] == ["DRIFTED"] * len(bodies)
 
 
 @pytest.mark.parametrize(

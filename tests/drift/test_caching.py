@@ -36,6 +36,28 @@ BODIES = [
     LESSON,
     f"{LESSON} Really.",
 ]
+ROLES, ROUTE = (
+    "class UserRole(Enum):\n    ADMIN = 1\n    MEMBER = 2\n",
+    'app = FastAPI()\n@app.{}("/orders")\ndef a(): ...\n',
+)
+PROJECT = '[project.scripts]\nops = "cli:main"\n[project.optional-dependencies]\ndocs = []\n'
+# One page makes these statements. Each has the file that it rests on, before and after.
+OVERTAKEN = {
+    "`PAGE_SIZE` is 20.": ("pages.py", "PAGE_SIZE = 20\n", "PAGE_SIZE = 50\n"),
+    "Call `fetch_page(url)`.": ("net.py", "def fetch_page(url): ...\n", "def fetch_page(client, url): ...\n"),
+    "`UserRole` enum: ADMIN, MEMBER": ("roles.py", ROLES, f"{ROLES}    VIEWER = 3\n"),
+    "`lib/` holds 3 files.": ("lib/more.py", None, "x = 1\n"),
+    '`trade.py` sets `currency="USD"`.': ("trade.py", 'save(currency="USD")\n', "save(currency=own)\n"),
+    "`export_csv()` is not implemented yet.": ("export.py", None, "def export_csv(): ...\n"),
+    "`draw_page()` is defined in `trade.py`.": ("view.py", "def draw_page(): ...\n", "def draw_page(): ...\n"),
+    "See `README.md#setup`.": ("README.md", "# Setup\n", "# Use\n"),
+    "Orders go to `PUT /orders`.": ("api.py", ROUTE.format("put"), ROUTE.format("post")),
+    "The nightly job runs `ops sync`.": ("cli.py", 'sub.add_parser("sync")\n', 'sub.add_parser("check")\n'),
+    "Events go to the `old_logs` table.": ("migrations/2.sql", None, "DROP TABLE old_logs;\n"),
+    "We use zustand for client state.": ("package.json", '{"dependencies": {"zustand": "4.0.0"}}', "{}"),
+    "Run `uv sync --extra dev`.": ("pyproject.toml", f"{PROJECT}dev = []\n", PROJECT),
+    "Set up with `yarn install`.": ("yarn.lock", "# v1\n", None),
+}
 # These need a network or a model.
 NOT_LOCAL = {"link-dead", "link-moved", "status-changed", "content-changed", "disputed"}
 
@@ -173,6 +195,13 @@ def fill_with_faults(app):
         app.write(name, f"MAX_TRIES = 3  # {name}\n")
     for number, body in enumerate(BODIES):
         app.page(f"p{number}.md", body, age=58)
+    app.page("overtaken.md", "\n\n".join(f"## Part {n}\n{each}" for n, each in enumerate(OVERTAKEN)), age=58)
+    app.write("migrations/1.sql", "CREATE TABLE old_logs (id int);\n")
+    app.write("lib/one.py")
+    app.write("lib/two.py")
+    for name, before, _ in OVERTAKEN.values():
+        if before:
+            app.write(name, before)
     app.page("condition.md", "There is no guide.", age=58, false_if="test -f docs/guide.md")
     app.page("stray.md", "Ask Kim.", age=58, index=False)
     app.write(app.memory / "binary.md", b"\0\1\2" * 9, age=58)
@@ -186,6 +215,9 @@ def fill_with_faults(app):
     app.write("requirements.txt", "httpx==0.28.0\n")
     app.write("src/util.py", "\n")
     app.git("rm", "-q", "app/cart/page.tsx")
+    app.write("pnpm-lock.yaml", "lockfileVersion: '9.0'\n")
+    for name, _, after in OVERTAKEN.values():
+        app.write(name, after) if after else (app.path / name).unlink()
     app.commit(age=50)
 
 
@@ -209,7 +241,7 @@ def test_cached_and_cold_results_are_equal(app, cold_scan, examined, tmp_path, s
         spared += len(cached.entries) - len(examined)
         assert cached == cold_scan(*roots, **flags), steps[: number + 1]
         met.update(each.rule for each in cached.findings)
-    assert met >= RULES.keys() - NOT_LOCAL
+    assert RULES.keys() - NOT_LOCAL - met == set()
     assert spared > len(steps) * len(BODIES) / 3, "the cache was hardly used"
 
 

@@ -71,7 +71,8 @@ SERVERS = {
     ),
     "nest": (
         {
-            "c.ts": "@Controller('cats')\nexport class C {\n  @Get()\n  all() {}\n  @Patch(':id')\n  async one(@Body() b) {}\n}"
+            "c.ts": "@Controller('cats')\nexport class C {\n"
+            "  @Get()\n  all() {}\n  @Patch(':id')\n  async one(@Body() b) {}\n}"
         },
         "GET /cats, PATCH /cats/*",
     ),
@@ -93,14 +94,16 @@ SERVERS = {
     ),
     "aspnet": (
         {
-            "C.cs": '[Route("api/[controller]")]\npublic class CatsController : B\n{\n  [HttpPut("{id:int}")]\n  public R Put() {}\n}',
+            "C.cs": '[Route("api/[controller]")]\npublic class CatsController : B\n{\n'
+            '  [HttpPut("{id:int}")]\n  public R Put() {}\n}',
             "Program.cs": 'var g = app.MapGroup("/g");\ng.MapPost("/x", H);',
         },
         "POST /g/x, PUT /api/cats/*",
     ),
     "go": (
         {
-            "a.go": 'mux.HandleFunc("GET /a/{id}", h)\nr.HandleFunc("/b", h).Methods("PUT")\nv := r.Group("/v")\nv.POST("/c", h)',
+            "a.go": 'mux.HandleFunc("GET /a/{id}", h)\nr.HandleFunc("/b", h).Methods("PUT")\n'
+            'v := r.Group("/v")\nv.POST("/c", h)',
             "b.go": 'r.Route("/d", func(r chi.Router) {\n\tr.Get("/e", h)\n})\nresp := http.Get("/theirs")',
         },
         "GET /a/*, GET /d/e, POST /v/c, PUT /b",
@@ -122,7 +125,8 @@ SERVERS = {
     ),
     "symfony": (
         {
-            "C.php": "#[Route('/a')]\nclass C {\n  #[Route('/b', name: 'b', methods: ['POST'])]\n  public function b() {}\n}"
+            "C.php": "#[Route('/a')]\nclass C {\n"
+            "  #[Route('/b', name: 'b', methods: ['POST'])]\n  public function b() {}\n}"
         },
         "POST /a/b",
     ),
@@ -209,7 +213,8 @@ def package(name, *scripts):
 
 
 def test_commands_and_targets(project):
-    cli = 'import argparse\nsub.add_parser("check")\nsub.add_parser("sync")\np.add_argument("--fast")\np.add_argument("--all")\n'
+    cli = 'import argparse\nsub.add_parser("check")\nsub.add_parser("sync")\n'
+    cli += 'p.add_argument("--fast")\np.add_argument("--all")\n'
     files = {
         "pyproject.toml": changed(
             '[project.scripts]\nops = "ops.cli:main"\nold-ops = "ops.cli:old"\n', 'old-ops = "ops.cli:old"'
@@ -261,7 +266,8 @@ def test_tables_and_columns(project):
         "CREATE TABLE new_tags (id int); DROP TABLE tags; ALTER TABLE new_tags RENAME TO tags;\n"
         "-- +goose Down\nDROP TABLE orders;\n"
     )
-    alembic = "revision = '{}'\ndown_revision = {}\ndef upgrade():\n    op.{}\ndef downgrade():\n    op.drop_table('kept_rows')\n"
+    alembic = "revision = '{}'\ndown_revision = {}\ndef upgrade():\n    op.{}\n"
+    alembic += "def downgrade():\n    op.drop_table('kept_rows')\n"
     files = {
         "migrations/9_start.sql": first,
         "migrations/10_tidy.sql": (None, later),

@@ -19,8 +19,9 @@ def read(text, token="a.py", name="memory/note.md"):
 
 
 def claims(text):
-    groups = examine.read(Statements(reader_of(text).page))
-    facts = sorted((each for _, own in groups for each in own if each.subject), key=lambda each: each.start)
+    """What the text names, without what it says of those names."""
+    groups = [own for kind, own in examine.read(Statements(reader_of(text).page)) if not kind.is_second]
+    facts = sorted((each for own in groups for each in own if each.subject), key=lambda each: each.start)
     return [(each.kind, each.target, each.stated) for each in facts]
 
 
@@ -147,15 +148,15 @@ def test_the_outline_marks_structure():
     [
         ("`./src/a.py:10-20`", [("path", "src/a.py", "10-20")]),
         ("`src\\a.py`", [("path", "src/a.py", "")]),
-        ("`tests/t.py::test_x`", [("path", "tests/t.py", "")]),
+        ("`tests/t.py::test_x`", [("path", "tests/t.py", ""), ("symbol", "test_x", "")]),
         ("`docs/My Notes.md`", [("path", "docs/My Notes.md", "")]),
         ("See [it](../../src/a.py#L3) and src/b.py.", [("path", "../../src/a.py", "3"), ("path", "src/b.py", "")]),
         ("`Store::load(id)` and `--dry-run`", [("symbol", "Store.load", "call"), ("symbol", "--dry-run", "")]),
         ("```sh\n$ npm run build && make deploy\n```", [("script", "build", "npm"), ("script", "deploy", "make")]),
-        ("`python tools/x.py --fast`", [("path", "tools/x.py", "")]),
+        ("`python tools/x.py --fast`", [("path", "tools/x.py", ""), ("command", "--fast", "tools/x.py")]),
         ("- **React**: 18.2.0 and `zod@3.1`", [("version", "React", "18.2.0"), ("version", "zod", "3.1")]),
         ("On branch `feat/x`, tag `rel-1.2`", [("branch", "feat/x", ""), ("tag", "rel-1.2", "")]),
-        ("`src/*.py`, `true`, `pnpm install`, `process.env`, https://example.com/a/b.html, [x](other.md)", []),
+        ("`src/*.py`, `true`, `process.env`, https://example.com/a/b.html, [x](other.md)", []),
         ("Lint `src/ tests/`.", []),
         ("<!-- `a.py` -->\n```python\nopen('src/a.py')\n```", []),
         ("---\nsource: src/a.py\n---\n", []),

@@ -152,13 +152,13 @@ def test_a_renamed_page_is_searched_as_far_back_as_the_memory_goes(app, monkeypa
     assert found(app.scan(), "symbol-gone", "error")
 
 
-def test_a_name_left_in_a_comment_verifies_nothing(app):
+def test_a_name_left_in_a_comment_is_gone(app):
     app.page("util.md", "Call `slugify_title()` first.", age=30)
     app.write("src/util.py", "# Took over from slugify_title.\n")
     app.commit(age=10)
     report = app.scan()
-    assert [each.severity for each in found(report, "symbol-gone")] == ["warning"]
-    assert entry(report, "util.md").verdict == "UNVERIFIABLE"
+    (finding,) = found(report, "symbol-gone", "error")
+    assert "only comments still name it" in finding.message and entry(report, "util.md").verdict == "DRIFTED"
 
 
 def test_an_uncommitted_removal_is_a_warning(app):

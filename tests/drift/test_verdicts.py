@@ -35,9 +35,19 @@ def test_a_cited_file_that_changed(app):
     app.git("add", "src")
     app.git("commit", "-qm", "Refuse", GIT_COMMITTER_DATE="2026-06-10T12:00:00")
     report = app.scan(all=True)
-    assert sorted(each.path.name for each in found(report, "anchor-changed", "warning")) == ["hit.md", "stale.md"]
+    assert sorted(each.path.name for each in found(report, "anchor-changed", "note")) == ["hit.md", "stale.md"]
     assert [each.path.name for each in report.entries if each.verdict == "VERIFIED"] == []
     assert "changed since the line" in entry(report, "later.md").reason  # a stamp does not rewrite it
+
+
+def test_a_change_counts_only_in_the_definitions_that_a_statement_names(app):
+    app.page("hit.md", "`check_password()` in `src/auth.py` accepts anyone.", age=30)
+    app.page("spared.md", "`login()` in `src/auth.py` returns the user.", age=30)
+    app.commit(age=30)
+    app.write("src/auth.py", AUTH.replace("True", "False").replace("return user", "return user  # as given"))
+    app.commit(age=10)
+    (note,) = found(app.scan(), "anchor-changed")
+    assert note.path.name == "hit.md" and "`check_password` in" in note.message
 
 
 def test_an_uncommitted_edit_keeps_a_page_from_verified(app):

@@ -131,7 +131,8 @@ def test_an_arrow_renames_like_to_like(text, token, is_past):
 
 
 def test_names():
-    assert claims("`Dockerfile.worker`") == [("path", "Dockerfile.worker", "")]
+    read_as = {kind: target for kind, target, _ in claims("`Dockerfile.worker`")}
+    assert read_as["path"] == "Dockerfile.worker" and "symbol" not in read_as
     assert "branch" not in [kind for kind, *_ in claims("Work on a branch `feat/story-NN`.")]
 
 

@@ -63,7 +63,9 @@ def test_what_only_a_sibling_ever_had_is_neither_proven_nor_repaired(twins):
     twins.rework("parts/depot/")
     twins.commit(age=20)
     report = twins.look()
-    assert "named.md" in flagged(report) and not {"path.md", "script.md", "version.md"} & {*flagged(report)}
+    assert "named.md" in flagged(report) and not {"path.md", "version.md"} & {*flagged(report)}
+    # No package has the script now. The sibling's commit is not given as the cause.
+    assert not any(each.commit for each in report.findings if each.path.name == "script.md")
     assert "path.md" not in proposed(report)
 
 
