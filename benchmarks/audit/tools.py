@@ -68,12 +68,13 @@ def docs_drift(clone: Path, pages: list[str], tools: Path, scratch: Path) -> Ite
     exceptions = "".join(f"\n!/{path}" for page in pages for path in (page, *Path(page).parents[:-1]))
     (copy / ".gitignore").unlink(missing_ok=True)  # a link could lead out of the copy
     (copy / ".gitignore").write_bytes(rules + exceptions.encode())
+    # The default confidence of 0.6 hides most of its right findings on these pages.
     config = scratch / "docs-drift.toml"
-    config.write_text(f"docs = {json.dumps(pages, ensure_ascii=False)}\n", encoding="utf-8")
+    config.write_text(f"docs = {json.dumps(pages, ensure_ascii=False)}\nmin_confidence = 0.0\n", encoding="utf-8")
     report = report_of([program, "--repo", copy, "--config", config, "--format", "json", "scan"], copy, scratch)
     for page in sorted(set(pages) - {doc["path"] for doc in report["docs"]}):
         print(f"docs-drift did not read {page}", file=sys.stderr)
-    threshold = report["config_used"]["min_confidence"]  # the JSON also has what the terminal report hides
+    threshold = report["config_used"]["min_confidence"]  # the JSON also has the findings below it
     for finding in report["findings"]:
         if finding["verdict"] not in ("ok", "unverifiable") and finding["confidence"] >= threshold:
             claim = finding["claim"]

@@ -295,4 +295,4 @@ RULES = {rule.name: rule for rule in _TABLE}
 
 def severity(rule: str, in_doubt: bool) -> Severity:
     """An error is proven. Any doubt makes it a warning."""
-    return "warning" if in_doubt else RULES[rule].severity
+    return "warning" if in_doubt and RULES[rule].severity == "error" else RULES[rule].severity

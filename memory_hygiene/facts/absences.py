@@ -8,23 +8,32 @@ from memory_hygiene.core.model import Fact
 from memory_hygiene.facts import past, subjects
 from memory_hygiene.facts.context import SUBJECT, CheckContext, Result, contradicted
 from memory_hygiene.repo.contents import File
-from memory_hygiene.statements import names, places, tokens
+from memory_hygiene.statements import mood, names, places, tokens
 from memory_hygiene.statements.page import Statements
 from memory_hygiene.text import declarations, filenames, squeezed
 
 _RULE = "now-done"
-_A_CUE = re.compile(r" yet|missing|lack|\[ \]|todo|pend[ie]|t exist|not implemented|remaining|next step|required fix")
+_A_CUE = re.compile(
+    r" yet|missing|lack|\[ \]|todo|pend[ie]|t exist|not implemented|not started|remaining|next step|required fix"
+)
 _MADE = r"(?:implemented|written|created|built|added|defined|there|present|exists?)"
 _AFTER = re.compile(
     r"(?i)[`*]*(?: \w+)? ?[(:—–|-]? ?\**(?:(?:is|are|has|have|does|do)(?: still)?(?: not|n't)(?: yet)?(?: been)? "
     rf"{_MADE}(?= yet|\W*$|[.,;:)]| [—–(-])|(?:is |are )?(?:still )?missing(?= ?[.,;)|]|\W*$)"
-    rf"|not (?:yet {_MADE}|{_MADE} yet|implemented)|to be {_MADE})"
+    rf"|not (?:yet {_MADE}|{_MADE} yet|implemented|started)|to be {_MADE})"
 )
-_BEFORE = re.compile(r"(?i)\b(?:missing(?: an?| the)?:?|(?:still )?lacks?(?: an?| the)?|(?P<no>no)) [`*]*$")
+_BEFORE = re.compile(
+    r"(?i)\b(?:(?<!\ba )(?<!the )missing(?: an?| the)?:?|(?:don't|do not) have(?= )|(?:still )?lacks?(?: an?| the)?|no) [`*]*$"
+)
 _TO_MAKE = re.compile(
     r"(?i)(?:\[ \] |\W*todo\W+)?\**(?:\w+: )?"
     r"(?:create|add|implement|write|build|introduce|define|install|crear|instalar)(?: an?| the| new)*(?: \w+)?:? [`*]*"
 )
+_PURPOSE = re.compile(
+    r"[`*]* (?:for|para|that|which|so|column|field"
+    r"|function|method|class|component|helper|hook|module|file)\b"
+)
+_A_STUB = re.compile(r"(?i)not.?(?:yet.)?implemented|unimplemented|\btodo\b|:\s+(?:pass|\.\.\.)\s*$")
 _TO_DO = re.compile(r"(?i)\b(?:to-?do|pending|pendientes?|remaining|next steps?|not yet|required fix|backlog)\b")
 _ATTRIBUTE = re.compile(r"""\b[\w-]+=["'][^"'\n]+["']""")
 _MOST_HOLDERS = 20
@@ -51,10 +60,13 @@ def read(statements: Statements) -> Iterator[Fact]:
         for fact in (*quotes, *(each for own in cited for each in own)):
             start, end = outline.sentence_at(fact.start)
             before = _BEFORE.search(text, max(start, fact.start - 30), fact.start)
-            is_missing = before and (not before["no"] or re.match(r"[`*]*(?: \w+){0,3} yet\b", text[fact.end : end]))
+            is_missing = before and (
+                not re.match("(?i)no|do", before[0]) or re.match(r"[`*]*(?: \w+){0,3} yet\b", text[fact.end : end])
+            )
             is_to_do = (
                 is_open
                 and _TO_MAKE.fullmatch(text, block.start, fact.start)
+                and (mood.ends_clause(text[fact.end : end]) or _PURPOSE.match(text, fact.end, end))
                 and not re.search("✅|~~|(?i:done)", text[start:end])
             )
             if is_missing or is_to_do or _AFTER.match(text, fact.end, end):
@@ -122,6 +134,10 @@ def _code(fact: Fact, context: CheckContext) -> Result | None:
     if removal and not history.has(removal[0].sha, base) and not lacked(removal[1]):
         return None  # it has only moved
     path = max(homes, key=lambda each: subjects.declares(context.file(each), name, context))
+    text = context.contents.text(context.file(path)) or ""
+    is_stub = any(_A_STUB.search(declarations.body(text, at)[:400]) for at in declarations.find(text, name))
+    if is_stub or not context.contents.is_legible(context.file(path)):
+        return None
     observed = f"`{SUBJECT}` is in {path.removeprefix(context.prefix)} now"
     if history.first_added(path, base) or not (then := past.held(fact, path, lacks, context)):
         return past.added(_RULE, observed, [path], context)

@@ -33,6 +33,14 @@ _TAKES_STOCK = re.compile(
     r"(?i)(?:^|[:(—–|,#=;+.-]|\b(?:has|have|holds?|contains?|is|are|with|defines?|exposes?|provides?|supports?|lists?"
     r"|ships?|includes?|currently|now|total|across|and|the))[\s*`~≈]*(?:(?:about|around|roughly|exactly) \**)?$"
 )
+_NARROWS = re.compile(
+    r"\**(?: (?:that|which|who|of|are|were|run|fail|need|use|have|do|still|remain)\b| [a-z]+ed\b(?<!located)(?<!defined))"
+)
+# What any folder or type may be said to have. Another noun must be in its name.
+_OF_A_FOLDER = r"files|modules|folders|(?:sub)?directories|dirs|packages|crates|components|entries|classes|migrations"
+_OF_A_TYPE = (
+    r"variants|values|members|fields|keys|entries|items|options|cases|states|kinds|types|columns|properties|props"
+)
 _ROUGH = re.compile(r"(?i)(?:[~≈]|\b(?:about|around|roughly|approx\w*\.?|some) )\**$")
 _A_TEST = (
     r"(?m)^\s*(?:(?:it|test)(?:\.\w+)?\(|(?:async )?def test_|func Test|#\[(?:\w+::)?test|@Test\b|\[(?:Fact|Test)\]"
@@ -53,7 +61,8 @@ def read(statements: Statements) -> Iterator[Fact]:
             continue
         before = text[max(statements.outline.sentence_at(found.start())[0], found.start() - 24) : found.start()]
         is_told = statements.is_told(found.start()) or (block.kind == "code" and block.language in ("", "text"))
-        if is_told and _TAKES_STOCK.search(before) and not _A_BOUND.search(before):
+        after = text[found.end() : min(block.end, found.end() + 40)]
+        if is_told and _TAKES_STOCK.search(before) and not _A_BOUND.search(before) and not _NARROWS.match(after):
             form = "rough" if _ROUGH.search(before) else "exact"
             fact = statements.fact("count", *found.span(), told.strip().lower(), found["number"], form=form)
             yield replace(fact, stated_at=found.span("number"))
@@ -110,6 +119,8 @@ def _of_folders(fact: Fact, said: int, context: CheckContext) -> Iterator[Result
         folders += [""] * (noun == "files" and ending in filenames.SOURCE)
     for folder in folders:
         files = revision.paths.below(folder) if folder else revision.paths.all()
+        if not re.fullmatch(_OF_A_FOLDER, noun) and words.stem(noun) not in f"{folder} {files[-1:]}".lower():
+            continue
         now = _sizes(files, folder, ending)
         off = said * _OFF["rough"] * (fact.form == "rough")
         if any(abs(len(own) - said) <= off for own in now.values()):
@@ -176,7 +187,7 @@ def _of_files(fact: Fact, said: int, context: CheckContext) -> Iterator[Result |
         if (
             now
             and (then := past.held(fact, file.path, holds, context, earlier=True))
-            and owners.is_legible(file, context)
+            and context.contents.is_legible(file)
         ):
             yield _told(past.broken(_RULE, _observed(fact, what, now, context), then, holds, context), now, context)
 
@@ -192,10 +203,12 @@ def _measures(fact: Fact, said: int, context: CheckContext) -> Iterator[tuple[Fi
         return len(re.findall(pattern, context.contents.code(file) or ""))
 
     for name in owners.named_before(min(statement.end - 1, fact.end + 40), context):
-        if re.search(
-            rf"(?<!\w){re.escape(name)}\b",
-            context.page.text[max(statement.start, fact.start - 80) : min(statement.end, fact.end + 40)],
-        ):
+        before = context.page.text[max(statement.start, fact.start - 80) : fact.start]
+        is_its = (
+            re.search(rf"\b{re.escape(name)}\b(?:\W+\w+){{0,2}}\W*$", before)
+            or name in context.page.text[fact.start : fact.end + 40]
+        )
+        if is_its and (re.fullmatch(_OF_A_TYPE, fact.target.rpartition(" ")[2]) or stem in name.lower()):
             for file in owners.files_of(name, fact.start, context):
                 if past.seen(fact, file.path, context):
                     yield file, f"`{name}`", partial(members, name)

@@ -15,7 +15,7 @@ from memory_hygiene.text import filenames
 _MOSTLY = 0.5  # of a listing's entries must be there, for one that never was to count against it
 _NOT_KEPT = r"optional|generated|output|local|temp\w*|cached?|example"
 _UNKEPT_NAME = re.compile(
-    rf"(?i)\b(?:{_NOT_KEPT}|new|logs?|uploads?|build|dist|data|secrets?)\b|\.env\b|\[[^\]]*name|\bx{{2,}}|your|^my"
+    rf"(?i)\b(?:{_NOT_KEPT}|new|foo|bar|baz|logs?|uploads?|build|dist|data|secrets?)\b|\.env\b|\[[^\]]*name|\bx{{2,}}|your|^my"
     r"|(?-i:[A-Z]{3}-[A-Z]{2})|YYYY|NNN"
 )
 _UNKEPT_NOTE = re.compile(

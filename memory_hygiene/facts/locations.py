@@ -9,17 +9,17 @@ from memory_hygiene.facts import past, paths, subjects
 from memory_hygiene.facts.context import SUBJECT, CheckContext, Result, contradicted
 from memory_hygiene.repo.contents import File
 from memory_hygiene.repo.definitions import Definition
-from memory_hygiene.statements import names, places, tokens
+from memory_hygiene.statements import mood, names, places, tokens
 from memory_hygiene.statements.page import Statements
 from memory_hygiene.text import declarations, filenames
 
 _KIND = r"(?: (?:function|method|class|struct|enum|type|hook|helper|constant|component|interface|trait|model))?"
-_DEFINED = r"(?:is |are )?(?:defined|declared|implemented|lives?|located|exported) (?:in|at|from|by)"
+_DEFINED = r"(?:is |are )?(?:defined|declared|implemented|lives?|located|can be found) (?:in|at|from|by)"
 # What may stand between a name and its file, either way round, once the markup is gone.
 _NAME_FIRST = re.compile(
-    rf"{_KIND}(?:,(?= \w))? *(?:[—–(|:-] ?)?(?:(?P<defined>{_DEFINED})|(?:is )?in|at|from|@)? ?\(?"
+    rf"{_KIND}(?:,(?= \w))? *(?:[—–(|:-] ?)?(?:(?P<defined>{_DEFINED})|(?:is )?in|at|(?:is exported )?from|@)? ?\(?"
 )
-_FILE_FIRST = re.compile(r" ?(?:[—–(|:#→-]|::|'s|(?P<defined>defines|declares|exports))? ?")
+_FILE_FIRST = re.compile(r" ?(?:[—–(|:#-]|::|'s|exports|contains|provides|(?P<defined>defines|declares))? ?")
 _MORE_NAMES = re.compile(r"(?:`[^`]+`)?(?:(?:,| ?/| ?\+|,? and) ?`[^`]+`)*")
 _OPENING = re.compile(r"[\s\d|*`~:-]*(?:\w+ )?")
 _OWNER = re.compile(r"(?<![\w.])(\w+)(?:\.|::)$")
@@ -76,7 +76,11 @@ def _in_file(facts: list[Fact], context: CheckContext) -> Result | None:
     if is_used and fact.form != "defined" and not _was_removed(name, path, fact, context):
         return None
     if is_used and subjects.declares(file, name, context):
-        spans = ((each.start, each.end, *each.stated_at) for each in facts if each.stated_at)
+        spans = (
+            (each.start, each.end, *each.stated_at)
+            for each in facts
+            if each.stated_at and each.subject.removesuffix("()") == name
+        )
         is_whole = fact.form == "defined" and fact.stated == context.page.text[slice(*fact.stated_at or (0, 0))]
         is_whole = is_whole and context.record.due and bool(subjects.defined(file, name, context))
         proofs = tuple(Proof("definition", *pair) for own in spans for pair in (own[:2], own[2:]) if is_whole)
@@ -90,8 +94,10 @@ def _in_file(facts: list[Fact], context: CheckContext) -> Result | None:
     statement, then = context.statements.at(fact.start).text, past.held(fact, path, declares, context, earlier=True)
     if not then and (fact.form == "under" or _SAYS_NO.search(statement) or _may_reach(file, fact, context)):
         return None
+    if not then and not _is_the_subject(fact, context):
+        return None
     homes = _homes(name, context)
-    if not homes or context.contents.definitions(file) is None or subjects.defined(file, name, context):
+    if not homes or not context.contents.is_legible(file) or subjects.defined(file, name, context):
         return None
     if any(
         each.path.rpartition("/")[2] in statement and each.path.rpartition("/")[2] != path.rpartition("/")[2]
@@ -196,6 +202,12 @@ def _owner(definition: Definition) -> str:
 def _is_passed_on(file: File, name: str, context: CheckContext) -> bool:
     passing = rf"(?:export (?:type )?|pub(?:\(\w+\))? use [\w:]*|__all__ = )[{{\[]?[^;}}\]]*\b{re.escape(name)}\b"
     return bool(re.search(passing, context.contents.code(file) or ""))
+
+
+def _is_the_subject(fact: Fact, context: CheckContext) -> bool:
+    """As it is not in "the schedule for `charge` is in `cron.py`"."""
+    start = min(fact.start, (fact.stated_at or (fact.start,))[0])
+    return mood.opens_clause(context.page.text[context.statements.at(start).start : start])
 
 
 def _may_reach(file: File, fact: Fact, context: CheckContext) -> bool:

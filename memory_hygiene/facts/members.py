@@ -10,7 +10,7 @@ from memory_hygiene.facts import owners, past, subjects
 from memory_hygiene.facts.context import SUBJECT, CheckContext, Result, contradicted
 from memory_hygiene.facts.owners import Owner
 from memory_hygiene.repo.contents import File
-from memory_hygiene.statements import enumerations, tokens
+from memory_hygiene.statements import enumerations, mood, tokens
 from memory_hygiene.statements.enumerations import Enumeration
 from memory_hygiene.statements.page import Statements
 from memory_hygiene.text import comments, declarations, filenames, shapes
@@ -45,7 +45,7 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
     if not meant:
         return None if fact.target else _lacking_files(fact, listed, context)
     result = (_extra if fact.target else _lacking)(fact, listed, meant, context)
-    return result if result and owners.is_legible(meant.owner.file, context) else None
+    return result if result and context.contents.is_legible(meant.owner.file) else None
 
 
 def _meant(context: CheckContext, number: int) -> Meant | None:
@@ -137,7 +137,8 @@ def _lacking(fact: Fact, listed: Enumeration, meant: Meant, context: CheckContex
         return past.differs(_RULE, observed, then, holds, context)
     opening = context.page.text[context.statements.at(listed.at).start : listed.at]
     label = re.fullmatch(r"\W*([A-Za-z]{3,})s\W+", opening)  # as "Roles:" for `UserRole`
-    is_said = meant.is_named and owner.kind == "enum" and re.search(r"(?i)\benum|variants", opening)
+    is_said = owner.kind == "enum" and meant.is_named and bool(re.search(r"(?i)\benum|variants", opening))
+    is_said = is_said and mood.opens_clause(opening.rpartition(owner.name)[0])
     if items <= _keys(owner.members) and (is_said or (label and owner.name.lower().endswith(label[1].lower()))):
         return contradicted(_RULE, observed, context.place(owner.file.path, owner.line))
     return None

@@ -83,10 +83,6 @@ def in_file(file: File, context: CheckContext, name: str, is_wanted: Callable[[s
     return owners
 
 
-def is_legible(file: File, context: CheckContext) -> bool:
-    return filenames.extension(file.path) in _SCHEMAS or context.contents.definitions(file) is not None
-
-
 def around(file: File, word: str, context: CheckContext) -> list[Owner]:
     """Those at the file's top level that have the word."""
     code, names = context.contents.code(file) or "", set[str]()

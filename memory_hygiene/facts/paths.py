@@ -146,7 +146,11 @@ def missing(facts: list[Fact], once: list[str], context: CheckContext, *, follow
 
 def is_unlisted(path: str, context: CheckContext) -> bool:
     """Whether it may be there though the revision does not list it. A file of the checkout's is not on a branch."""
-    on_disk = context.repo.disk.has(path) and not (context.branch and context.repo.at().paths.has(path))
+    disk = context.repo.disk
+    is_kept = disk.holds_files(path) or (
+        disk.has(path) and not any(map(filenames.is_source, context.revision.history.paths.below(path)))
+    )
+    on_disk = is_kept and not (context.branch and context.repo.at().paths.has(path))
     return on_disk or context.revision.in_submodule(path)
 
 

@@ -13,10 +13,10 @@ from memory_hygiene.text import comments, filenames, secrets, squeezed
 
 _IS_CODE = re.compile(r"""[=<>!?|&]|: ?\S|\([^)]|["']""")
 _A_COMMAND = re.compile(r"(?:\$ )?(?:[A-Z_]+=\S* )*(?:\./)?[a-z][\w./-]* [a-z-][\w./:-]*(?: |$)(?![=:({])")
-_A_NAME = re.compile(r"\w+(?:::\w+)+")
+_A_NAME = re.compile(r"\w+(?:::\w+)+|\w+\([\w, ]*\)")  # or a plain call, which `signatures` checks
 _SAID = re.compile(r"""(?<![\w=])["“]([^"“”`\n]{8,100})["”]""")
 _SHOWS = re.compile(
-    r"(?i)\b(?:renders?|shows?|displays?|prints?|logs?|returns?|reads?|label\w*|message|text|title)\W*$"
+    r"(?i)\b(?:renders?|shows?|displays?|prints?|logs?|returns?|raises?|throws?|reads?|label\w*|message|text|title)\W*$"
 )
 _A_LITERAL = re.compile(r"""["']|\b(?:\d|true\b|false\b(?!;))""")
 _SHORTEST = 8  # characters, squeezed
@@ -83,6 +83,8 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
             ):
                 continue
             like = squeezed.closest(contents.code(now) or "", contents.code(then) or "", each.target)
+            if not contents.is_legible(now) or set(squeezed.words(each.target)) <= set(squeezed.words(like)):
+                return None
             # In a sentence, code with other names for its variables may still say the same.
             if not each.stated and (_is_reworded(each.target, like) or mood.is_example(context.statements, each.start)):
                 return Result("unknown", f"`{SUBJECT}` has been rewritten")

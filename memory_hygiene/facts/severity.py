@@ -35,6 +35,8 @@ def judge(facts: Sequence[Fact], result: Result, context: CheckContext, others: 
     statements, facts = context.statements, result.facts or facts
     if not result.rule:
         return Judged(result, None)
+    if result.status == "false" and not (facts := [each for each in facts if not _is_disowned(each, context)]):
+        return Judged(Result("unknown", result.observed), None)
     fact: Fact | None = facts[0]
     doubt = result.doubt
     if result.of_absence:
@@ -99,6 +101,12 @@ def across_branches(here: Judged, default: Judged, context: CheckContext) -> Jud
         return Judged(Result("unknown", f"on {branch}, {default.result.observed}"), None)
     proofs = tuple(each for each in here.result.proofs if each in default.result.proofs)
     return Judged(here.result._replace(proofs=proofs), None)
+
+
+def _is_disowned(fact: Fact, context: CheckContext) -> bool:
+    """A ban on editing a file still says that the file is there. A ban on some code does not."""
+    is_shown = fact.kind in ("value", "quote", "signature") or fact.form in ("listed", "fence")
+    return is_shown and mood.is_disowned(context.statements, fact.start, fact.end)
 
 
 def _pending(finding: Finding, remark: str, *, keep_repair: bool = False) -> Finding:

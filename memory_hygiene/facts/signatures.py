@@ -86,6 +86,8 @@ def _signatures(file: File, name: str, context: CheckContext) -> list[list[str]]
         )
         found += [declarations.parameters(code, at, name)] * file.path.endswith((".kt", ".scala", ".cs"))
     own = [[part for part in each if not _RECEIVER.fullmatch(part)] for each in found if each is not None]
+    if file.path.endswith(".rb"):
+        own = [[re.sub(r"^(\w+): ", r"\1=", part) for part in each] for each in own]
     return own if len(own) == len(found) else []
 
 
@@ -103,10 +105,8 @@ def _fault(given: list[str], parameters: list[str]) -> str:
     is_excerpt = given and all(map(_KEYWORD.match, given))
     if len(given) < len(required) - bool(required and "->" in required[-1]) and not is_excerpt:
         return f"the page gives {len(given)}"
-    # Whoever marks what is optional, or gives types, writes out the whole signature.
-    if len(given) < len(parameters) and any(
-        re.match(r"\w+(?:\?$|\??: [A-Z&]|\??: (?:str|int|bool|number))", each) for each in given
-    ):
+    # Whoever marks what is optional writes out the whole signature.
+    if len(given) < len(parameters) and any(re.match(r"\w+\?", each) for each in given):
         return f"the page gives {len(given)}"
     places = [(number, _place(each, parameters)) for number, each in enumerate(given) if not re.search("[=:]", each)]
     moved = [given[number] for number, place in places if place not in (None, number)]

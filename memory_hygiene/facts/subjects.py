@@ -149,4 +149,5 @@ def declares(file: File, name: str, context: CheckContext) -> bool:
 
 
 def defined(file: File, name: str, context: CheckContext) -> list[Definition]:
-    return [each for each in context.contents.definitions(file) or () if each.name == name]
+    found = [each for each in context.contents.definitions(file) or () if each.name == name]
+    return found if found and context.contents.is_legible(file) else []

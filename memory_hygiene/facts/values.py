@@ -6,19 +6,20 @@ from memory_hygiene.core.model import Fact, Proof, Splice
 from memory_hygiene.facts import past, subjects
 from memory_hygiene.facts.context import SUBJECT, CheckContext, Result, contradicted
 from memory_hygiene.repo.contents import File
-from memory_hygiene.statements import tokens
+from memory_hygiene.statements import mood, tokens
 from memory_hygiene.text import assignments, filenames, literals, secrets, words
 from memory_hygiene.text.assignments import Setting
 from memory_hygiene.text.literals import Literal
 
 _MOST_FILES = 12
 _STYLES = ("css", "scss", "less")
-# Settings files and scripts whose lines need no parser.
-_FLAT = {*_STYLES, "", "env", "example", "sample", "ini", "cfg", "conf", "properties", "xcconfig", "mk"}
-_FLAT |= {"xml", "plist", "props", "csproj", "gradle", "tf"}
-_BARE = (_FLAT | {"yml", "yaml", "sh"}) - {"gradle", "tf"}
+# Where a string needs no quotes.
+_BARE = {*_STYLES, "", "env", "example", "sample", "ini", "cfg", "conf", "properties", "xcconfig", "mk"}
+_BARE |= {"xml", "plist", "props", "csproj", "yml", "yaml", "sh"}
 _SHORT = 100  # characters; a longer statement says more than a value
-_SETS = re.compile(r"(?i)\b(?:set(?:ting)?|export|with|pass(?:ing)?|use|when|if|try|override|run|enable|disable)\b")
+_SETS = re.compile(
+    r"(?i)\b(?:set(?:ting)?|export|pass(?:ing)?|use|when|try|override|run|recommended|minimum|maximum|tests?|staging|prod\w*)\b"
+)
 
 
 def key(fact: Fact) -> tuple[object, ...]:
@@ -69,6 +70,10 @@ def _holds(facts: list[Fact], file: File, files: list[File], context: CheckConte
         len(every) != 1
         or not every[0].is_plain
         or every[0].literal != said
+        or (isinstance(said.value, str) and facts[0].stated.strip("\"'") != every[0].text.strip("\"'`"))
+        or any(
+            re.search(rf"{re.escape(name)} ?(?:[-+*/|&]=|\+\+|--)", context.contents.text(own) or "") for own in files
+        )
         or not subjects.defined(file, name, context)
     ):
         return None
@@ -93,7 +98,7 @@ def _broken(facts: list[Fact], name: str, file: File, context: CheckContext) -> 
     if new.literal is None or old.literal is None or not (is_same or (len(after) == 1 and _is_constant(name))):
         return None
     # A fallback says nothing of what a deployment sets.
-    if (not new.is_plain and _is_deployed(fact, context)) or not _is_readable(file, context):
+    if (not new.is_plain and _is_deployed(fact, context)) or not context.contents.is_legible(file):
         return None
     factor = literals.scale(said, old.literal) if old.literal.unit == new.literal.unit else 0
     if _is_told(new.literal, fact, context) or type(old.literal.value) is not type(new.literal.value):
@@ -108,7 +113,19 @@ def _contradicted(facts: list[Fact], file: File, setting: Setting, context: Chec
     if not (actual and setting.is_plain and _is_constant(fact.target)) or file.path.endswith("sh"):
         return None
     statement = context.statements.at(fact.start)
-    if _SETS.search(statement.text) or (statement.block.language in tokens.SHELLS and statement.block.kind == "code"):
+    before, after = (
+        context.page.text[statement.start : fact.start],
+        context.page.text[(fact.stated_at or (0, 0))[1] : statement.end],
+    )
+    is_quoted = "=" in context.page.text[fact.end : fact.end + 2]
+    if statement.block.kind == "code":
+        if (
+            not re.search(r"\b(?:const|val|final|static|let|define)\b", before)
+            or before.startswith(("-", "+"))
+            or statement.block.language in tokens.SHELLS[1:]
+        ):
+            return None
+    elif not ((mood.opens_clause(before) or is_quoted) and mood.ends_clause(after)) or _SETS.search(statement.text):
         return None
     if type(said.value) is not type(actual.value) or _is_told(actual, fact, context):
         return None
@@ -185,10 +202,6 @@ def _is_deployed(fact: Fact, context: CheckContext) -> bool:
 
 def _is_constant(name: str) -> bool:
     return name.isupper() or name.startswith("--")
-
-
-def _is_readable(file: File, context: CheckContext) -> bool:
-    return filenames.extension(file.path) in _FLAT or context.contents.definitions(file) is not None
 
 
 def _is_told(value: Literal, fact: Fact, context: CheckContext) -> bool:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from memory_hygiene.core.model import Fact
 from memory_hygiene.facts import past
 from memory_hygiene.facts.context import CheckContext, Result
-from memory_hygiene.repo import definitions
 from memory_hygiene.repo.contents import File
 from memory_hygiene.repo.declared import Declared, Family
 
@@ -41,9 +40,7 @@ def is_legible(path: str, context: CheckContext) -> bool:
     file = context.file(path)
     if not file.blob:
         return not (context.is_ignored_now(path) or context.revision.in_submodule(path))
-    if definitions.language_of(path):
-        return context.contents.definitions(file) is not None
-    return context.contents.text(file) is not None
+    return bool(context.contents.is_legible(file))
 
 
 def shared(fact: Fact) -> Fact:

@@ -13,9 +13,12 @@ from memory_hygiene.repo.clone import Clone
 from memory_hygiene.repo.definitions import Definition
 from memory_hygiene.repo.log import SUBMODULE
 from memory_hygiene.repo.objects import Objects
-from memory_hygiene.text import comments, secrets, squeezed
+from memory_hygiene.text import comments, filenames, secrets, squeezed
 
 _KEPT = 2000  # files
+_FLAT = ("css", "scss", "less", "sql", "sh", "html", "gradle", "tf", "prisma", "proto", "graphql", "gql")
+
+_Parsed = tuple[tuple[Definition, ...] | None, bool]
 
 
 class File(NamedTuple):
@@ -51,7 +54,18 @@ class Contents(Source):
 
     def definitions(self, file: File) -> tuple[Definition, ...] | None:
         """Masked. Also None where there is no grammar for the file, or it does not parse."""
-        return self._definitions(file)
+        return self._definitions(file)[0]
+
+    def is_legible(self, file: File) -> bool | None:
+        """Whether an alarm may rest on it: it parses without an error, or is of a kind that needs no parser."""
+        if (text := self._text(file)) is None:
+            return None
+        if "\n>>>>>>> " in text:
+            return False
+        ending = filenames.extension(file.path)
+        return ending in _FLAT or (
+            self._definitions(file)[1] if definitions.language_of(file.path) else ending not in filenames.SOURCE
+        )
 
     def excerpt(self, path: str, text: str) -> tuple[Definition, ...]:
         """What a piece of a file defines. Parsing a whole file takes fifty times as long."""
@@ -80,16 +94,18 @@ class Contents(Source):
         text = self._text(file)
         return None if text is None else squeezed.of(text)
 
-    def _defined(self, file: File) -> tuple[Definition, ...] | None:
+    def _defined(self, file: File) -> _Parsed:
         if not (language := definitions.language_of(file.path)):
-            return None
-        parsed = self._cache.memo("definitions", f"{file.blob} {language}", "", partial(self._parse, file))
-        return parsed[0] if parsed else None
+            return None, False
+        return self._cache.memo("definitions", f"{file.blob} {language}", "", partial(self._parse, file)) or (
+            None,
+            False,
+        )
 
-    def _parse(self, file: File) -> list[tuple[Definition, ...] | None] | None:
+    def _parse(self, file: File) -> _Parsed | None:
         """None, which is not kept, where this clone lacks the file."""
         text = self._text(file)
-        return None if text is None else [definitions.parse(file.path, secrets.mask(text))]
+        return None if text is None else definitions.read(file.path, secrets.mask(text))
 
 
 @lru_cache(_KEPT)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import tree_sitter
     from ast_grep_py import SgNode
 
-__all__ = ["Definition", "is_written_by_hand", "language_of", "parse"]
+__all__ = ["Definition", "is_written_by_hand", "language_of", "parse", "read"]
 
 MAX_CHARACTERS = 1_000_000
 MAX_MEAN_LINE = 500
@@ -53,9 +53,14 @@ def parse(path: str, text: str) -> tuple[Definition, ...] | None:
 
     One that has a syntax error on its lines has no parameters, value or members.
     """
+    return read(path, text)[0]
+
+
+def read(path: str, text: str) -> tuple[tuple[Definition, ...] | None, bool]:
+    """Also whether the whole file is free of syntax errors."""
     language = language_of(path)
     if not language or not is_written_by_hand(path, text) or _too_deep(language, text):
-        return None
+        return None, False
     source = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\0", "?").encode(errors="replace") + b"\n"
     try:
         reader = _Reader(language, source)
@@ -67,8 +72,8 @@ def parse(path: str, text: str) -> tuple[Definition, ...] | None:
             second.error_lines.add(line)
             reader = max(reader, second, key=lambda each: (len(each.found), -len(each.error_lines)))
     except RecursionError:
-        return None
-    return reader.definitions(source.rstrip().count(b"\n") + 1)
+        return None, False
+    return reader.definitions(source.rstrip().count(b"\n") + 1), not reader.error_lines
 
 
 def is_written_by_hand(path: str, text: str) -> bool:

@@ -29,6 +29,13 @@ class Disk(Source):
         """For a path from the repository's top, or an absolute one."""
         return os.path.lexists(os.path.join(self._clone.top, path))
 
+    def holds_files(self, path: str) -> bool:
+        """Like `has`, but false of the empty folder that a move leaves behind."""
+        whole = os.path.join(self._clone.top, path)
+        if not os.path.isdir(whole) or os.path.islink(whole):
+            return os.path.lexists(whole)
+        return any(files for _, _, files in os.walk(whole))
+
     def is_ignored(self, path: str) -> bool:
         answer = self._rules.ask(os.fsencode(f"./{path}\0"), b"\0", 4).split(b"\0") if self._clone.is_git else []
         return len(answer) > 2 and answer[2][:1] not in (b"", b"!")

@@ -93,6 +93,7 @@ def _is_settled(statement: Statement, proofs: Sequence[Proof], statements: State
     if not (words := _plain("".join(marked))):
         return True
     kinds = {proof.kind for proof in proofs}
+    kinds -= {"place"} if "definition" in kinds else set()
     if block.kind == "code" or not _is_accounted_for(words, kinds, may_name_a_topic):
         return False
     # "Pending" is no topic, and what is told as past is not proven by being there.

@@ -19,6 +19,7 @@ _RUN = re.compile(
     rf"(?P<run>{_ITEM}(?:{_AND}{_ITEM})++)(?=\s*(?:[)}}\]|;—–]|\.(?:\s|$)|, (?:etc|\.\.\.|…)|$))"
 )
 _CELLS_RUN = re.compile(_RUN.pattern.replace(r"\\?\|", r"\\\|"))
+_NARROWS = re.compile(r"(?i)(?:s|`) (?:that|which|who|for|when|where|used|needing|allowed) [^:.;]*:\W*$")
 _WORD = re.compile(r"\([^()]+\)|\b(?:and|or)\b(?= )|([A-Za-z_][\w.-]*\w|\w)")
 _OPENS = re.compile(
     r"\s*(?:\*\*`?|`)\.?([A-Za-z_][\w.-]*)[/?]?(?:\(.*?\))?(?:`|:|\*\*)|\s*([A-Za-z_]\w*)\?? *(?:[:(|—–]|- |$)"
@@ -52,8 +53,13 @@ def _runs(statements: Statements) -> Iterator[Enumeration]:
                 around = text[max(start, found.start() - 80) : found.start("run")] + text[found.end() : found.end() + 8]
                 header = statements.outline.text_of(block.lead) if block.kind == "row" and block.lead else ""
                 items = [(each.start(), each[1]) for each in words]
-                is_whole = not mood.is_selection(f"{around} {header}") and items[-1][1] not in ("etc", "more", "others")
-                yield Enumeration(found.start("run"), items, is_whole)
+                is_cut = items[-1][1] in ("etc", "more", "others")
+                is_whole = not (
+                    is_cut
+                    or mood.is_selection(f"{around} {header}")
+                    or _NARROWS.search(text, start, found.start("run"))
+                )
+                yield Enumeration(found.start("run"), items[: len(items) - is_cut], is_whole)
 
 
 def _bullets(statements: Statements) -> Iterator[Enumeration]:

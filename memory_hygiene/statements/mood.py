@@ -30,6 +30,17 @@ _SELECTION = (
     r"|important|common(?:ly)?|relevant|core|most|mostly|typical\w*|partial|selected|new|added|examples?|and so on"
     r"|plus|also|useful|primary|essential)\b|\.\.\.|…|等|など|등"
 )
+_OPENS = (
+    r"(?i)(?:^|[.;:(|—–→]|\s-|\]|, and)"
+    r"[\s*`_]*(?:(?:the|our|default|const|fn|def|class|function|constant|enum) [*`]*){0,2}$"
+)
+_ENDS = (
+    r"(?i)[`*\"']*(?:\s*(?:$|[^\w\s`])| (?:by default|seconds?|ms|bytes|char\w*|total|and|with|covering|across|constant)\b"
+    r"| (?:in|under|at) (?:`|[\w-]+[./]\w)|\s*[^\x00-\x7f])"
+)
+_DISOWNS = r"(?i)\b(?:used to|never|avoid|don't|do not|tried)\b[^.;:,—]*$"
+_FAILS = r".{0,3}(?:used to|raises|throws|fails|breaks)\b"
+_WAS = r"(?i)\W*(?:the )?(?:old|previous|former|original|before)\b[\w ]{0,24}\W*"
 
 
 def is_supposed(statements: Statements, offset: int) -> bool:
@@ -49,3 +60,24 @@ def is_example(statements: Statements, offset: int) -> bool:
 def is_selection(text: str) -> bool:
     """Whether the words around a list say that it need not be whole."""
     return bool(re.search(_SELECTION, text))
+
+
+def opens_clause(before: str) -> bool:
+    """Whether what follows these words is what the clause is about."""
+    return bool(re.search(_OPENS, before[-60:] if len(before) < 60 else f"x{before[-60:]}"))
+
+
+def ends_clause(after: str) -> bool:
+    """Whether nothing follows that would narrow what was said, other than where it stands."""
+    return bool(re.match(_ENDS, after))
+
+
+def is_disowned(statements: Statements, start: int, end: int) -> bool:
+    """Whether code or a value is shown as what was, or what must not be."""
+    statement, plain = statements.at(start), statements.outline.plain
+    if statement.block.kind == "code":
+        lead = statement.block.lead
+        return bool(lead and re.fullmatch(_WAS, plain[lead.start : lead.end]))
+    before = plain[max(statement.start, start - 50) : start]
+    after = plain[(statements.outline.code_around(start) or (start, end))[1] : statement.end]
+    return bool(re.search(_DISOWNS, before) or re.match(_FAILS, after))

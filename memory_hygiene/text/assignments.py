@@ -24,7 +24,7 @@ _PLAIN = re.compile(
 )
 _A_SETTING = re.compile(r"""((?:--)?[A-Za-z_][\w-]*)["']?(?:: *[\w.<>\[\]]+)? *[:=]""")
 _CALLED = {"seconds": "s", "secs": "s", "second": "s", "millis": "ms", "milliseconds": "ms", "millisecond": "ms"}
-_CALLED |= {"minutes": "min", "minute": "min", "hours": "h", "hour": "h", "days": "d"}
+_CALLED |= {"minutes": "min", "minute": "min", "hours": "h", "hour": "h", "days": "d", "day": "d", "weeks": "week"}
 _INSIDE_A_NUMBER = re.compile(r"[\w.].|.[\d.]", re.S)  # the characters before and after
 _MOST_LINES = 60
 _LONGEST = 200  # characters
@@ -87,9 +87,11 @@ def _setting(path: str, code: str, name: str, at: int, bare: bool, depth: int = 
     if default := _DEFAULT.search(text):
         inner = _LITERAL.findall(text, default.end())[:1]
     inner = inner[:1] if re.match(r"(?:Number\.)?parseInt\(.*, *10\)$", text) else inner
-    if len(inner) != 1:
+    if len(inner) != 1 or re.search(r"[*/+%]| - |<<", _PIECE.sub("", text)):
         return Setting(name, at, text, None, False) if text else None
-    unit = next(filter(None, map(_CALLED.get, re.findall("[a-z]+", re.sub("(?=[A-Z])", " ", text).lower()))), "")
+    unit = next(
+        filter(None, map(_CALLED.get, re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", text).lower()))), ""
+    )
     literal = literals.parse(inner[0])
     return Setting(name, at, inner[0], literal._replace(unit=literal.unit or unit), False)
 

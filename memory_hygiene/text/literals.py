@@ -52,6 +52,8 @@ def scale(said: Literal, actual: Literal) -> float:
     if said.unit in _SECONDS:
         units = [actual.unit] if actual.unit in _SECONDS else ["ms", "s", "min", "h", "d"]
         factors = [_SECONDS[said.unit] / _SECONDS[each] for each in units]
+    elif actual.unit in _SECONDS and not said.unit:
+        factors += [_SECONDS[each] / _SECONDS[actual.unit] for each in ("ms", "s")]
     if said.unit in _POWERS:
         power = _POWERS[said.unit] - _POWERS.get(actual.unit, 0)
         factors += [1024.0**power, 1000.0**power, 1024.0 ** (power - 1)]
