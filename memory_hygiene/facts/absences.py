@@ -23,7 +23,8 @@ _AFTER = re.compile(
     rf"|not (?:yet {_MADE}|{_MADE} yet|implemented|started)|to be {_MADE})"
 )
 _BEFORE = re.compile(
-    r"(?i)\b(?:(?<!\ba )(?<!the )missing(?: an?| the)?:?|(?:don't|do not) have(?= )|(?:still )?lacks?(?: an?| the)?|no) [`*]*$"
+    r"(?i)\b(?:(?<!\ba )(?<!the )missing(?: an?| the)?:?"
+    r"|(?:don't|do not) have(?= )|(?:still )?lacks?(?: an?| the)?|no) [`*]*$"
 )
 _TO_MAKE = re.compile(
     r"(?i)(?:\[ \] |\W*todo\W+)?\**(?:\w+: )?"

@@ -34,10 +34,11 @@ _TAKES_STOCK = re.compile(
     r"|ships?|includes?|currently|now|total|across|and|the))[\s*`~≈]*(?:(?:about|around|roughly|exactly) \**)?$"
 )
 _NARROWS = re.compile(
-    r"\**(?: (?:that|which|who|of|are|were|run|fail|need|use|have|do|still|remain)\b| [a-z]+ed\b(?<!located)(?<!defined))"
+    r"\**(?: (?:that|which|who|of|are|were|run|fail|need|use|have|do|still|remain)\b"
+    r"| [a-z]+ed\b(?<!located)(?<!defined))"
 )
 # What any folder or type may be said to have. Another noun must be in its name.
-_OF_A_FOLDER = r"files|modules|folders|(?:sub)?directories|dirs|packages|crates|components|entries|classes|migrations"
+_OF_A_FOLDER = r"files|modules|folders|(?:sub)?dir\w*s|packages|crates|components|entries|classes|migrations"
 _OF_A_TYPE = (
     r"variants|values|members|fields|keys|entries|items|options|cases|states|kinds|types|columns|properties|props"
 )

@@ -55,7 +55,9 @@ def read(statements: Statements) -> Iterator[Fact]:
             fact = statements.fact("route", first, end, path, " ".join(methods))
             fact = replace(fact, stated_at=at if len(methods) == 1 else None)
             yield withdrawn.shared(fact) if first == start else fact
-        elif "." not in path and (block.kind != "code" or text[start - 1].isalnum() or not text[near:start].strip()):
+        elif "." not in path and (
+            block.kind != "code" or text[start - 1].isalnum() or not text[near:start].strip(" \t│├└─|+-")
+        ):
             yield withdrawn.shared(statements.fact("route", start, end, path))
 
 
@@ -69,6 +71,8 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
     method = lacking[0] if lacking else ""
     once = [route for fit, route in offers.routes(path, True) if fit >= LIKELY and _takes(route, method)]
     # A path that the project never served may well be another service's.
+    if not (once or now or methods) and (result := _unmounted(facts, context)):
+        return result
     if not (once or sure) or not (offered := context.statements.possibly_current(facts)):
         return None
     unknown = Result("unknown", f"no route was found for `{SUBJECT}`") if methods else None
@@ -91,6 +95,18 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
     listed = {each for fact in read(context.statements) if fact.target == path for each in fact.stated.split()}
     is_plain = len(new) == 1 and new[0] not in listed
     return result._replace(repair=partial(_with_method, new[0], context)) if is_plain else result
+
+
+def _unmounted(facts: list[Fact], context: CheckContext) -> Result | None:
+    """A path of several parts under which a router was mounted, and under which nothing is served now."""
+    offers, path = context.revision.offers, facts[0].target
+    if path.count("/") < 2 or offers.has_routes_below(path) or not (once := offers.mounting(path)):
+        return None
+
+    def holds(file: File) -> bool:
+        return bool(re.search(rf"""["'`]{re.escape(path)}["'`]""", context.contents.code(file) or ""))
+
+    return withdrawn.proof(_RULE, f"`{SUBJECT}` is no longer served", facts[0], once, holds, context)
 
 
 def _takes(route: Route, method: str) -> bool:

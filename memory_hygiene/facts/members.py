@@ -87,12 +87,11 @@ def _extra(fact: Fact, listed: Enumeration, meant: Meant, context: CheckContext)
         return None
     if then := past.held(fact, owner.file.path, holds, context, earlier=True):
         return past.differs(_RULE, observed, then, holds, context)
-    # A call's arguments are the writer's own words.
-    is_call = re.fullmatch(r"[\w`]\(", context.page.text[listed.at - 2 : listed.at])
-    # What is built for one call has only the fields that this needs.
-    if is_call or (
-        owner.kind in ("variable", "key") and not owner.name.isupper() and "(" not in owner.text.split("\n")[0]
-    ):
+    # Arguments and a sketch's methods are the writer's own words, and a local object has only the fields that it needs.
+    text = context.page.text
+    is_call = re.fullmatch(r"[\w`]\(", text[listed.at - 2 : listed.at]) or text.startswith(("(", "<"), fact.end)
+    is_local = owner.kind in ("variable", "key") and not owner.name.isupper() and "(" not in owner.text.split("\n")[0]
+    if is_call or is_local:
         return None
     items = _keys(name for _, name in listed.items)
     if len(items & _keys(owner.members)) < len(items) * 0.55 or not _is_spelled_alike(fact, listed, owner, context):

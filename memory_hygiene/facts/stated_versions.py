@@ -57,7 +57,9 @@ def read(statements: Statements) -> Iterator[Fact]:
             continue
         before = text[max(0, at - 160) : at].rpartition("\n")[2]
         if before[-1] in "-#+aenrtKP":
-            if (joined := _JOINED.search(before, len(before) - 10)) and statements.is_told(at):
+            # "C++11 lambdas" are in every later version too.
+            is_feature = before.endswith(("C++", "C#")) and _COUNTED.match(text, number.end())
+            if (joined := _JOINED.search(before, len(before) - 10)) and statements.is_told(at) and not is_feature:
                 name = {"net": ".NET"}.get(joined[0], joined[0].rstrip("-"))
                 yield statements.fact("version", at - len(joined[0]), number.end(), name, number[0])
             continue

@@ -67,6 +67,13 @@ def _files_around(context: CheckContext, offset: int) -> list[str]:
     return [*dict.fromkeys(islice((each for each in paths if each and context.file(each).blob), _MOST_AROUND))]
 
 
+def files_in(offset: int, context: CheckContext) -> list[str]:
+    """Those that the statement itself cites or names."""
+    span = context.statements.outline.sentence_at(offset)
+    cited = (path_of(each, context) for each in between(places.read(context.statements), *span))
+    return [path for path in dict.fromkeys(chain(cited, _named_files(span, context))) if context.file(path).blob][:2]
+
+
 def _named_files(span: Span, context: CheckContext) -> Iterator[str]:
     """A class or a component stands for the one file that is named after it."""
     for name in between(names.read(context.statements), *span):

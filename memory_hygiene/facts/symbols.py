@@ -3,8 +3,9 @@
 import re
 
 from memory_hygiene.core.model import Fact
-from memory_hygiene.facts import severity
+from memory_hygiene.facts import past, severity, subjects
 from memory_hygiene.facts.context import BEFORE_FIRST_COMMIT, SUBJECT, CheckContext, Result, uncommitted
+from memory_hygiene.repo.contents import File
 from memory_hygiene.repo.log import Commit
 from memory_hygiene.repo.revision import Revision
 from memory_hygiene.statements.tokens import is_compound, is_plain_word
@@ -55,7 +56,7 @@ def _check(facts: list[Fact], context: CheckContext) -> Result | None:
         return uncommitted("symbol-gone", f"`{SUBJECT}` is gone from the work tree")
     removal = _removal(name, facts[0], context) or _module_removal(facts[0], context)
     if removal is None:
-        return None if is_word else unknown
+        return None if is_word else (not remarks and _no_longer_used(name, facts[0], context)) or unknown
     commit, path = removal
     # A file that is too large to read, that git now ignores or that became a submodule may still hold it.
     if (
@@ -69,6 +70,24 @@ def _check(facts: list[Fact], context: CheckContext) -> Result | None:
     left = "; only tests still name it" if in_tests else "; only comments still name it" if remarks else ""
     evidence = context.proof(f"removed from {path}", commit, path)
     return Result("false", f"`{SUBJECT}` is no longer in the code{left}", "symbol-gone", evidence, commit=commit)
+
+
+def _no_longer_used(name: str, fact: Fact, context: CheckContext) -> Result | None:
+    """It may be a library's, and true of that. But the statement says it of a file that had it, and has it no more."""
+
+    def has_it(file: File) -> bool:
+        return declarations.has(context.contents.text(file), name) and declarations.has(
+            context.contents.code(file), name
+        )
+
+    if fact.form == "fence" or not is_compound(name) or not context.statements.current([fact]):
+        return None
+    for path in filter(filenames.is_source, subjects.files_in(fact.start, context)):
+        then = not filenames.is_test(path) and past.held(fact, path, has_it, context)
+        if then and context.contents.is_legible(context.file(path)) and context.revision.code.is_whole():
+            observed = f"`{SUBJECT}` is no longer used in {path.removeprefix(context.prefix)}, or in any other code"
+            return past.broken("symbol-gone", observed, then, has_it, context)
+    return None
 
 
 def _is_left_in_tests(name: str, fact: Fact, context: CheckContext) -> bool:

@@ -59,6 +59,11 @@ class Offers(Source):
     def has_routes_below(self, path: str) -> bool:
         return self._routes.is_stem(path)
 
+    def mounting(self, path: str) -> list[str]:
+        """The files that ever mounted a router there."""
+        files = self._declared(ROUTES.name, True).items()
+        return [file for file, own in files if any(each.to and each.name.rstrip("/") == path for each in own)]
+
     def dropped(self) -> dict[str, schema.Dropped]:
         """The tables and columns that the migrations took away."""
         return schema.dropped(self._declared(schema.MIGRATIONS.name))

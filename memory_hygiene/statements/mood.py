@@ -32,10 +32,11 @@ _SELECTION = (
 )
 _OPENS = (
     r"(?i)(?:^|[.;:(|—–→]|\s-|\]|, and)"
-    r"[\s*`_]*(?:(?:the|our|default|const|fn|def|class|function|constant|enum) [*`]*){0,2}$"
+    r"[\s*`_]*(?:(?:the|our|default|const|fn|def|class|function|enum) [*`]*){0,2}$"
 )
 _ENDS = (
-    r"(?i)[`*\"']*(?:\s*(?:$|[^\w\s`])| (?:by default|seconds?|ms|bytes|char\w*|total|and|with|covering|across|constant)\b"
+    r"(?i)[`*\"']*(?:\s*(?:$|[^\w\s`])"
+    r"| (?:by default|seconds?|ms|bytes|char\w*|total|and|with|covering|across|constant)\b"
     r"| (?:in|under|at) (?:`|[\w-]+[./]\w)|\s*[^\x00-\x7f])"
 )
 _DISOWNS = r"(?i)\b(?:used to|never|avoid|don't|do not|tried)\b[^.;:,—]*$"
