@@ -83,7 +83,7 @@ def _extra(fact: Fact, listed: Enumeration, meant: Meant, context: CheckContext)
             version, owner, context
         )
 
-    if _may_inherit(owner, fact.target, context):
+    if context.revision.paths.ending(f"{owner.name}/{fact.target}") or _may_inherit(owner, fact.target, context):
         return None
     if then := past.held(fact, owner.file.path, holds, context, earlier=True):
         return past.differs(_RULE, observed, then, holds, context)

@@ -20,6 +20,7 @@ _STRICT = (
 _STAND_INS = (
     r"(?i)x+|[a-z]|foo|bar|(?:my|your|some)\W?\w*|script|target|task|command|name|recipe|sure|it|the|an?|.*[:-]"
 )
+_OF_RAILS = r"(?:test|db|assets|log|tmp|routes|server|console|runner|generate|stats|notes|about|credentials)(?::.*)?"
 _DENIED = r"(?i)\b(?:no|not|never|without|missing|instead|upstream|repo(?:sitory)?)\b|n't\b"
 _OPEN_ENDED = r"(?m)^(?:[-s]?include|import\??|mod\??|set fallback|\.DEFAULT:|\$\((?:eval|foreach|call))(?:\s|$)"
 
@@ -102,6 +103,8 @@ def _declared(facts: list[Fact], kind: str, name: str, context: CheckContext) ->
     offers = context.revision.offers
     if now := offers.declaring(TARGETS.name, kind, name):
         return Result("holds", f"`{SUBJECT}` is in {now[0]}") if kind != "package" else None
+    if kind == "rake" and re.fullmatch(_OF_RAILS, name) and context.revision.manifests.versions("rails"):
+        return None
     paths = offers.declaring(TARGETS.name, kind, name, True)
     if not paths or not (offered := context.statements.possibly_current(facts)):
         return None

@@ -73,7 +73,7 @@ def _bullets(statements: Statements) -> Iterator[Enumeration]:
         if len(opening) >= 2 and len(opening) * 3 >= len(blocks) * 2:
             items = [(each.start(each.lastindex or 0), each[each.lastindex or 0]) for each in opening]
             around = " ".join(outline.text_of(each) for each in (lead, lead and lead.lead, heading) if each)
-            is_whole, title = len(opening) == len(blocks) and not mood.is_selection(around), lead or heading
+            is_whole, title = len(opening) == len(blocks) and not mood.is_selection(around), _title(lead, heading)
             yield Enumeration(items[0][0], items, is_whole, title=outline.sentences(title)[-1] if title else None)
 
 
@@ -83,3 +83,8 @@ def _quoted(statements: Statements) -> Iterator[Enumeration]:
             title = shape.at, shape.at + len(shape.name)
             is_whole = not re.search(r"\.\.\.|…|\betc\b|\bother\b|\bmore\b|\bexisting\b", shape.text)
             yield from [Enumeration(shape.at, shape.members, is_whole, shape.name, title)] * bool(shape.members)
+
+
+def _title(lead: Block | None, heading: Block | None) -> Block | None:
+    """A table's header only names its columns."""
+    return (lead.lead if lead and lead.kind == "row" else lead) or heading

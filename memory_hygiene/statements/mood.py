@@ -41,7 +41,8 @@ _ENDS = (
 )
 _DISOWNS = r"(?i)\b(?:used to|never|avoid|don't|do not|tried)\b[^.;:,—]*$"
 _FAILS = r".{0,3}(?:used to|raises|throws|fails|breaks)\b"
-_WAS = r"(?i)\W*(?:the )?(?:old|previous|former|original|before)\b[\w ]{0,24}\W*"
+_WANTED = r".*\b(?:replace|change|swap|rewrite)\b.* (?:with|to|as):\W*"
+_WAS = r"\W*(?:the )?(?:old|previous|former|original|before)\b[\w ]{0,24}\W*"
 
 
 def is_supposed(statements: Statements, offset: int) -> bool:
@@ -74,11 +75,11 @@ def ends_clause(after: str) -> bool:
 
 
 def is_disowned(statements: Statements, start: int, end: int) -> bool:
-    """Whether code or a value is shown as what was, or what must not be."""
+    """Whether code or a value is shown as what was, what must not be, or what is to take another's place."""
     statement, plain = statements.at(start), statements.outline.plain
     if statement.block.kind == "code":
         lead = statement.block.lead
-        return bool(lead and re.fullmatch(_WAS, plain[lead.start : lead.end]))
+        return bool(lead and re.fullmatch(f"(?is){_WAS}|{_WANTED}", plain[lead.start : lead.end]))
     before = plain[max(statement.start, start - 50) : start]
     after = plain[(statements.outline.code_around(start) or (start, end))[1] : statement.end]
     return bool(re.search(_DISOWNS, before) or re.match(_FAILS, after))

@@ -25,6 +25,7 @@ _PLAIN = re.compile(
 _A_SETTING = re.compile(r"""((?:--)?[A-Za-z_][\w-]*)["']?(?:: *[\w.<>\[\]]+)? *[:=]""")
 _CALLED = {"seconds": "s", "secs": "s", "second": "s", "millis": "ms", "milliseconds": "ms", "millisecond": "ms"}
 _CALLED |= {"minutes": "min", "minute": "min", "hours": "h", "hour": "h", "days": "d", "day": "d", "weeks": "week"}
+_NO_SUM = re.compile(rf"{_PIECE.pattern}| ?\* ?time\.[A-Z]\w+|time\.[A-Z]\w+ ?\*")  # strings, and Go's units
 _INSIDE_A_NUMBER = re.compile(r"[\w.].|.[\d.]", re.S)  # the characters before and after
 _MOST_LINES = 60
 _LONGEST = 200  # characters
@@ -87,7 +88,7 @@ def _setting(path: str, code: str, name: str, at: int, bare: bool, depth: int = 
     if default := _DEFAULT.search(text):
         inner = _LITERAL.findall(text, default.end())[:1]
     inner = inner[:1] if re.match(r"(?:Number\.)?parseInt\(.*, *10\)$", text) else inner
-    if len(inner) != 1 or re.search(r"[*/+%]| - |<<", _PIECE.sub("", text)):
+    if len(inner) != 1 or re.search(r"[*/+%]| - |<<", _NO_SUM.sub("", text)):
         return Setting(name, at, text, None, False) if text else None
     unit = next(
         filter(None, map(_CALLED.get, re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", text).lower()))), ""

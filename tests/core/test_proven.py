@@ -89,7 +89,7 @@ def test_what_was_never_so_is_drift(shop):
         "`MAX_RETRIES` is 3.",
         "`MAX_RETRIES` is defined in `src/cart.py`.",
         "MAX_RETRIES is defined in `src/cart.py`.",
-        f"{TRUE}\n\n```python\nMAX_RETRIES = 3\n```",
+        "Uploads stop at `MAX_RETRIES = 3`.",
     )
     pages = [shop.page(f"p{number}.md", body, age=40) for number, body in enumerate(bodies)]
     report = shop.scan()

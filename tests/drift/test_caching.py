@@ -48,7 +48,7 @@ OVERTAKEN = {
     "`UserRole` enum: ADMIN, MEMBER": ("roles.py", ROLES, f"{ROLES}    VIEWER = 3\n"),
     "`lib/` holds 3 files.": ("lib/more.py", None, "x = 1\n"),
     '`trade.py` sets `currency="USD"`.': ("trade.py", 'save(currency="USD")\n', "save(currency=own)\n"),
-    "`export_csv()` is not implemented yet.": ("export.py", None, "def export_csv(): ...\n"),
+    "`export_csv()` is not implemented yet.": ("export.py", None, "def export_csv(): return 1\n"),
     "`draw_page()` is defined in `trade.py`.": ("view.py", "def draw_page(): ...\n", "def draw_page(): ...\n"),
     "See `README.md#setup`.": ("README.md", "# Setup\n", "# Use\n"),
     "Orders go to `PUT /orders`.": ("api.py", ROUTE.format("put"), ROUTE.format("post")),

@@ -461,3 +461,43 @@ def test_a_secret_in_the_source_stays_masked(project):
     assert errors >= {"value-changed", "signature-changed", "quote-gone"}
     kept = [repr(report).encode(), *(file.read_bytes() for file in places.cache_dir().rglob("*") if file.is_file())]
     assert len(kept) > 1 and not any(secret.encode() in each for secret in (token, password) for each in kept)
+
+
+def test_what_only_resembles_a_claim_raises_no_alarm(project):
+    files = {
+        "net.py": "POLL_SECONDS = 30\nMAX_ROWS = 100\n",
+        "wait.py": changed("BASE = 10\nLONG_WAIT = 20\n", "= 20", "= BASE * 2"),
+        "age.py": changed("SESSION_AGE = 86400\n", "86400", "timedelta(days=1)"),
+        "slow.py": changed("UPLOAD_TIMEOUT = 45\n", "45", "300"),
+        "trade.py": changed('save_trade(row, currency="USD")\n', '"USD"', "own"),
+        "roles.py": (ROLES, ROLES + "    VIEWER = 3\n"),
+        "broken.py": changed("PAGE_SIZE = 20\n", "20\n", "50\n\n\ndef late(:\n"),
+        "pay.py": "def charge_card(amount): ...\n",
+        "cron.py": KEPT,
+        "export.py": (
+            None,
+            "def export_csv(rows):\n    return rows\n\n\ndef sync_users():\n    raise NotImplementedError\n",
+        ),
+        **{f"src/jobs/{name}.py": KEPT for name in "abc"},
+        "src/jobs/d.py": (None, KEPT),
+    }
+    quiet = (
+        "`POLL_SECONDS = 0` disables polling.",
+        "In staging, `POLL_SECONDS` is 5.",
+        "Tried `MAX_ROWS = 500`; too slow.",
+        "To poll faster, edit `net.py`:\n\n```python\nPOLL_SECONDS = 5\n```",
+        "`LONG_WAIT` is 20.",
+        "`SESSION_AGE` is 86400.",
+        "`UPLOAD_TIMEOUT` used to be 45.",
+        'Never write `currency="USD"` in `trade.py`.',
+        'In `trade.py`, replace the call with:\n\n```python\nsave_trade(row, currency="USD")\n```',
+        "`UserRole`: ADMIN, MEMBER, etc.",
+        "`UserRole` values that may write: `ADMIN`, `MEMBER`",
+        "`UserRole` has two consumers.",
+        "`PAGE_SIZE` is 20.",
+        "The schedule for `charge_card` is in `cron.py`.",
+        "`sync_users()` is not implemented yet.",
+        "- [ ] Add `export_csv()` to the admin menu",
+        "Jobs in `src/jobs/` have 3 retries.",
+    )
+    check(project, "value-changed", files, {"`UPLOAD_TIMEOUT` is 45.": "300"}, quiet)

@@ -20,8 +20,8 @@ def opened(shop):
 
 @pytest.fixture
 def parsed(monkeypatch):
-    paths, real = [], definitions.parse
-    monkeypatch.setattr(definitions, "parse", lambda path, text: paths.append(path) or real(path, text))
+    paths, real = [], definitions.read
+    monkeypatch.setattr(definitions, "read", lambda path, text: paths.append(path) or real(path, text))
     return paths
 
 
