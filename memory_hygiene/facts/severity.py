@@ -35,6 +35,8 @@ def judge(facts: Sequence[Fact], result: Result, context: CheckContext, others: 
     statements, facts = context.statements, result.facts or facts
     if not result.rule:
         return Judged(result, None)
+    # It may quote source, and becomes the verdict's reason where there is no finding.
+    result = result._replace(observed=secrets.mask(result.observed))
     if result.status == "false" and not (facts := [each for each in facts if not _is_disowned(each, context)]):
         return Judged(Result("unknown", result.observed), None)
     fact: Fact | None = facts[0]
@@ -64,7 +66,7 @@ def judge(facts: Sequence[Fact], result: Result, context: CheckContext, others: 
         context.page.path,
         fact.line,
         fact.subject,
-        secrets.mask(result.observed).replace(SUBJECT, fact.subject),
+        result.observed.replace(SUBJECT, fact.subject),
         result.evidence + (f"; {doubt}" if doubt else ""),
         result.fix,
         result.commit.sha if result.commit else "",
