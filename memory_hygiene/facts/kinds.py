@@ -49,10 +49,10 @@ _START, _SAID = attrgetter("start"), attrgetter("target", "stated")
 # Where two kinds read the very same words, the first has them.
 KINDS = (
     Kind(refs.read, refs.check, attrgetter("kind", "target")),
-    Kind(versions.read, versions.check, attrgetter("target", "stated")),
+    Kind(versions.read, versions.check, _SAID),
     Kind(places.read, paths.check),
     Kind(names.read, symbols.check),
-    Kind(scripts.read, scripts.check, attrgetter("target", "stated")),
+    Kind(scripts.read, scripts.check, _SAID),
     Kind(drawings.read, drawings.check, _START, is_second=True),
     Kind(patterns.read, patterns.check, _SAID, is_second=True),
     Kind(sections.read, sections.check, _SAID, is_second=True),
@@ -63,13 +63,13 @@ KINDS = (
     Kind(members.read, members.check, attrgetter("start", "target"), is_second=True),
     Kind(counts.read, counts.check, _START, is_second=True),
     Kind(quotes.read, quotes.check, quotes.key, is_second=True),
-    Kind(commands.read, commands.check, attrgetter("target", "stated")),
-    Kind(endpoints.read, endpoints.check, attrgetter("target", "stated")),
-    Kind(tables.read, tables.check, attrgetter("target", "stated")),
-    Kind(extras.read, extras.check, attrgetter("target", "stated")),
+    Kind(commands.read, commands.check, _SAID),
+    Kind(endpoints.read, endpoints.check, _SAID),
+    Kind(tables.read, tables.check, _SAID),
+    Kind(extras.read, extras.check, _SAID),
     # Neither cites code, so a page is no worse off for an unknown project.
     Kind(package_managers.read, package_managers.check, needs_project=False),
-    Kind(dependencies.read, dependencies.check, attrgetter("start"), needs_project=False),
+    Kind(dependencies.read, dependencies.check, _START, needs_project=False),
     Kind(conditions.read, conditions.check, needs_project=False),
     Kind(dates.read, dates.check, dates.key, needs_project=False),
 )

@@ -14,6 +14,7 @@ from memory_hygiene.statements import enumerations, mood, tokens
 from memory_hygiene.statements.enumerations import Enumeration
 from memory_hygiene.statements.page import Statements
 from memory_hygiene.text import comments, declarations, filenames, shapes
+from memory_hygiene.text.words import letters
 
 _RULE = "members-changed"
 _CLOSED = ("enum", "list")  # any other type's fields are seldom all given
@@ -54,7 +55,7 @@ def _meant(context: CheckContext, number: int) -> Meant | None:
     items = _keys(name for _, name in listed.items)
     words = tuple(re.findall(r"\w+", name)[-1] for _, name in listed.items)
     for name in [listed.owner] if listed.owner else owners.named_before(listed.at, context):
-        likely = _key(name) not in items and code.with_most(name, words)
+        likely = letters(name) not in items and code.with_most(name, words)
         if not likely or not context.statements.current([_first(listed, context)]):
             continue
         files = owners.files_of(name, listed.at, context, likely)
@@ -71,7 +72,7 @@ def _meant(context: CheckContext, number: int) -> Meant | None:
 
 
 def _extra(fact: Fact, listed: Enumeration, meant: Meant, context: CheckContext) -> Result | None:
-    owner, key = meant.owner, _key(fact.target)
+    owner, key = meant.owner, letters(fact.target)
     if listed.owner and fact.target in owner.members:
         return _retyped(fact, owner, context)
     if key in _NO_MEMBERS or key in _keys(owner.members) or key in _keys(re.findall(r"[\w-]+", owner.text)):
@@ -124,7 +125,7 @@ def _retyped(fact: Fact, owner: Owner, context: CheckContext) -> Result | None:
 
 def _lacking(fact: Fact, listed: Enumeration, meant: Meant, context: CheckContext) -> Result | None:
     owner, items = meant.owner, _keys(name for _, name in listed.items)
-    lacking = [each for each in owner.members if _key(each) not in items and not _is_told(each, listed, context)]
+    lacking = [each for each in owner.members if letters(each) not in items and not _is_told(each, listed, context)]
     if not lacking or (owner.kind not in _CLOSED and meant.is_named and not listed.owner) or owner.kind == "class":
         return None
     observed = f"the list lacks {_shown(lacking)} of `{owner.name}`"
@@ -155,11 +156,11 @@ def _lacking_files(fact: Fact, listed: Enumeration, context: CheckContext) -> Re
         return None
     then = owners.entries(revision.history.files_in(folder, context.written_in(fact)), folder)
     # A list of folders says nothing of the files beside them.
-    sorts = {each.endswith("/") for each in then if _key(each.partition(".")[0]) in items}
+    sorts = {each.endswith("/") for each in then if letters(each.partition(".")[0]) in items}
 
     def lacking(names: list[str]) -> list[str]:
         own = (each for each in names if each.endswith("/") in sorts and not owners.is_incidental(each))
-        return [each for each in own if _key(each.partition(".")[0]) not in items]
+        return [each for each in own if letters(each.partition(".")[0]) not in items]
 
     new = [each for each in lacking(now) if not declarations.has(context.page.text, each.rstrip("/").partition(".")[0])]
     # A list that overlooked one in eight was still meant as whole.
@@ -220,12 +221,8 @@ def _first(listed: Enumeration, context: CheckContext) -> Fact:
     return context.statements.fact("member", start, start + len(name), name)
 
 
-def _key(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.lower())
-
-
 def _keys(names: Iterable[str]) -> set[str]:
-    return set(map(_key, names))
+    return set(map(letters, names))
 
 
 def _shown(names: Iterable[str], most: int = _SHOWN) -> str:

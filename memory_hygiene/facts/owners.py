@@ -124,10 +124,8 @@ def folder_before(offset: int, context: CheckContext, *, inherited: bool = True)
     """The folder that the statement is about, or else that it stands under."""
     statements, paths = context.statements, context.revision.paths
     sentence, _, *above = subjects.above(statements, offset)
-    for number, listing in enumerate(listings.read(statements)):
-        for entry in (each for each in listing.entries if sentence[0] <= each.start and each.end <= offset):
-            if path := context.once(subjects.placing, number).get(entry.path, ""):
-                return path if paths.is_folder(path) else ""
+    if path := subjects.listed_before(offset, context):
+        return path if paths.is_folder(path) else ""
     for span in (sentence, *above[: 2 * inherited]):
         cited = [each for each in subjects.between(places.read(statements), *span) if each.start != offset]
         found = {subjects.path_of(each, context) for each in cited if each.start < offset or not inherited}

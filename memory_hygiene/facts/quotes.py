@@ -20,7 +20,7 @@ _SHOWS = re.compile(
 )
 _A_LITERAL = re.compile(r"""["']|\b(?:\d|true\b|false\b(?!;))""")
 _SHORTEST = 8  # characters, squeezed
-_MOST_SOURCES, _MOST_READ = 4, 25  # files
+_MOST_SOURCES, _MOST_READ = 4, 100  # files
 
 
 def read(statements: Statements) -> Iterator[Fact]:
@@ -59,8 +59,8 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
     words = tuple(dict.fromkeys(word for each in lines for word in _indexed(each)))
     paths = _sources(lines, context)
     # While a file has all the words, only a number or a sign can differ. That is worth a look in a fence.
-    is_whole = not (fact.stated or re.search(r"\b\d", fact.target))
-    if not paths or (is_whole and not all(context.revision.code.lacked_by(path, words) for path in paths)):
+    is_only_words = not (fact.stated or re.search(r"\b\d", fact.target))
+    if not paths or (is_only_words and not all(context.revision.code.lacked_by(path, words) for path in paths)):
         return None
     if not context.statements.current(facts):
         return None
@@ -115,9 +115,9 @@ def _sources(lines: list[Fact], context: CheckContext) -> list[str]:
 
 
 def _elsewhere(fact: Fact, context: CheckContext) -> list[File]:
-    """Where the code may have moved. If too many files have its words, those nearest to a cited one."""
+    """Where the code may have moved. Tests come last."""
     paths = context.revision.code.with_all(_indexed(fact)) if fact.target.isascii() else []
-    return [*map(context.file, sorted(paths, key=lambda path: (filenames.is_test(path), path))[: _MOST_READ * 4])]
+    return [*map(context.file, sorted(paths, key=lambda path: (filenames.is_test(path), path))[:_MOST_READ])]
 
 
 def _indexed(fact: Fact) -> tuple[str, ...]:

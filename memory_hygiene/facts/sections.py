@@ -8,6 +8,7 @@ from memory_hygiene.facts import past, subjects
 from memory_hygiene.facts.context import CheckContext, Result
 from memory_hygiene.repo.contents import File
 from memory_hygiene.statements.page import Statements
+from memory_hygiene.text.words import letters
 
 _DOCUMENT = re.compile(r"\.mdx?\b")
 _FILE = r"(?P<file>(?<![\w./-])[\w./-]+\.mdx?)"
@@ -30,7 +31,7 @@ def read(statements: Statements) -> Iterator[Fact]:
             for found in (each for pointer in _POINTERS for each in re.compile(pointer).finditer(text, start, end)):
                 group = "title" if found["title"] else "words"
                 target = found["file"].removeprefix("./")
-                yield statements.fact("section", *found.span(group), target, _letters(found[group]))
+                yield statements.fact("section", *found.span(group), target, letters(found[group]))
 
 
 def check(facts: list[Fact], context: CheckContext) -> Result | None:
@@ -38,7 +39,7 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
 
     def has_it(file: File) -> bool:
         titles = re.findall(r"(?m)^(?:#+ |\W*\*\*|<a (?:id|name)=).*", context.contents.text(file) or "")
-        return any(fact.stated in _letters(each) for each in titles)
+        return any(fact.stated in letters(each) for each in titles)
 
     if not path or not context.contents.text(context.file(path)) or has_it(context.file(path)):
         return None
@@ -46,7 +47,3 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
     return then and past.broken(
         "section-gone", f"{path} no longer has the section `{fact.subject}`", then, has_it, context
     )
-
-
-def _letters(title: str) -> str:
-    return re.sub(r"[\W_]", "", title.lower())

@@ -59,7 +59,7 @@ def _files_around(context: CheckContext, offset: int) -> list[str]:
     statements, cited = context.statements, places.read(context.statements)
     spans = [*above(statements, offset), *before(statements, statements.at(offset).block)] if cited else []
     near = [each for span in spans for each in between(cited, *span)]
-    named = _named_files(spans[0] if spans else statements.outline.sentence_at(offset), context)
+    named = _named_files(statements.outline.sentence_at(offset), context)
     if not near and len({each.target for each in cited}) <= _MOST_AROUND:
         near = cited
     targets = {each.target: each for each in near if filenames.extension(each.target) not in filenames.PROSE}
@@ -86,10 +86,8 @@ def file_before(offset: int, context: CheckContext) -> str:
     """The one file that the statement itself cites, or draws."""
     statements = context.statements
     start, end = statements.outline.sentence_at(offset)
-    for number, listing in enumerate(listings.read(statements)):
-        for entry in (each for each in listing.entries if start <= each.start and each.end <= offset):
-            if path := context.once(placing, number).get(entry.path):
-                return path if context.file(path).blob else ""
+    if path := listed_before(offset, context):
+        return path if context.file(path).blob else ""
     cited = [
         each
         for each in between(places.read(statements), start, end)
@@ -99,6 +97,16 @@ def file_before(offset: int, context: CheckContext) -> str:
     meant = earlier[-1:] if earlier and offset - earlier[-1].end < 20 else cited
     path = path_of(meant[0], context) if len({each.target for each in meant}) == 1 else ""
     return path if path and context.file(path).blob else ""
+
+
+def listed_before(offset: int, context: CheckContext) -> str:
+    """The file or folder whose entry in a listing opens the statement."""
+    start = context.statements.outline.sentence_at(offset)[0]
+    for number, listing in enumerate(listings.read(context.statements)):
+        for entry in (each for each in listing.entries if start <= each.start and each.end <= offset):
+            if path := context.once(placing, number).get(entry.path):
+                return path
+    return ""
 
 
 def placing(context: CheckContext, number: int) -> dict[str, str]:

@@ -15,7 +15,6 @@ _NAME = re.compile(r"/?[\w.@+()\[\]$-]+(?:/[\w.@+()\[\]$-]+)*/?")
 _A_NOTE = re.compile(r"$|\s{2}|\s*(?:#|//|←|<-|→|->|[-–—:(\[,]|[^\w\s=])")
 _LISTED = re.compile(r"\s*(?:\*\*`?|`)([^\s`*:]+)(?:`|:?\*\*)|\s*([\w.-]+/|[\w/.-]+\.\w+)(?=:? |$)")
 _DRAWING_LANGUAGES = (*tokens.SHELLS, "text", "txt", "plaintext", "plain", "tree", "markdown", "md")
-_FEWEST = 3
 
 
 class Entry(NamedTuple):

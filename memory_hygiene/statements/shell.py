@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from memory_hygiene.statements.page import Statements
@@ -24,8 +23,11 @@ class Command(NamedTuple):
         return self.starts[0], self.starts[last] + len(self.words[last])
 
 
-@lru_cache(maxsize=1)
 def commands(statements: Statements) -> list[Command]:
+    return statements.once(_all)
+
+
+def _all(statements: Statements) -> list[Command]:
     return [each for start, line in statements.commands if line[:1] not in "#-{<" for each in _split(start, line[:500])]
 
 

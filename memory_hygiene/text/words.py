@@ -38,3 +38,8 @@ def _spaced(found: re.Match[str]) -> str:
 def _pairs(found: re.Match[str]) -> str:
     run = found[0]
     return f" {' '.join(run[at : at + 2] for at in range(max(len(run) - 1, 1)))} "
+
+
+def letters(text: str) -> str:
+    """What is left of a name or a title in any spelling: its letters and digits, in lower case."""
+    return re.sub(r"[\W_]", "", text.lower())

@@ -1,7 +1,7 @@
 """What a page says of the names that it cites. Each test is one project with a page for each line, scanned once."""
 
 from memory_hygiene.core import places
-from tests.drift.test_offers import changed
+from tests.drift.before_after import changed, commit_change, write_before
 from tests.helpers import entry
 
 ROLES = "class UserRole(Enum):\n    ADMIN = 1\n    MEMBER = 2\n"
@@ -10,16 +10,11 @@ KEPT = "def other_thing():\n    return 1\n"
 
 def scanned(project, files, lines):
     """`files` maps a path to its text, or to its texts before and after. The index sums a page up as "about pN"."""
-    for name, text in files.items():
-        if before := text if isinstance(text, str) else text[0]:
-            project.write(name, before)
+    write_before(project, files)
     for number, line in enumerate(lines):
         project.page(f"p{number}.md", line, age=50)
     project.commit("Start", age=50)
-    for name, text in files.items():
-        if not isinstance(text, str):
-            (project.path / name).unlink() if text[1] is None else project.write(name, text[1])
-    project.commit("Change", age=20)
+    commit_change(project, files)
     return project.scan()
 
 

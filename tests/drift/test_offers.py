@@ -7,34 +7,25 @@ import pytest
 from memory_hygiene.repo.command_readers import COMMANDS
 from memory_hygiene.repo.route_readers import ROUTES
 from memory_hygiene.repo.route_table import SAME, RouteTable
+from tests.drift.before_after import changed, commit_change, write_before
 
 RULES = ("route-changed", "command-gone", "script-gone", "schema-changed")
 
 
 def outcomes(project, files, lines):
     """`files` maps a path to its text, or to its texts before and after. Gives each line's repair, "error" or ""."""
-    for name, text in files.items():
-        if before := text if isinstance(text, str) else text[0]:
-            project.write(name, before)
+    write_before(project, files)
     project.commit("Start", age=60)
     for number, line in enumerate(lines):
         project.page(f"p{number}.md", line, age=50)
     project.commit("Take notes", age=50)
-    for name, text in files.items():
-        if not isinstance(text, str):
-            (project.path / name).unlink() if text[1] is None else project.write(name, text[1])
-    project.commit("Change", age=20)
+    commit_change(project, files)
     said = dict.fromkeys(lines, "")
     for each in project.scan().findings:
         assert "is a bug" not in each.message
         if each.rule in RULES and each.severity == "error":
             said[[*lines][int(each.path.stem[1:])]] = each.repair.edits[0].text if each.repair else "error"
     return said
-
-
-def changed(text, old, new=""):
-    assert old in text
-    return text, text.replace(old, new)
 
 
 SERVERS = {

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from memory_hygiene.repo.formats import table
-from tests.drift.test_offers import changed
+from tests.drift.before_after import changed, commit_change, write_before
 
 RULES = ("version-changed", "dependency-gone", "extra-gone", "package-manager-changed")
 
@@ -15,16 +15,11 @@ def check(project, files, lines):
 
     `lines` maps a page's text to what its repairs write, to "error" where there is none, or to "".
     """
-    for name, text in files.items():
-        if before := text if isinstance(text, str) else text[0]:
-            project.write(name, before)
+    write_before(project, files)
     for number, line in enumerate(lines):
         project.page(f"p{number}.md", line, age=50, index=False)
     project.commit("Start", age=50)
-    for name, text in files.items():
-        if not isinstance(text, str):
-            (project.path / name).unlink() if text[1] is None else project.write(name, text[1])
-    project.commit("Change", age=20)
+    commit_change(project, files)
     said = {line: [] for line in lines}
     for each in project.scan().findings:
         assert each.rule != "unreadable", each.message
