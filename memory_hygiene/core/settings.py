@@ -56,6 +56,7 @@ class Settings:
     judge: bool = False
     judge_provider: str = "openai"
     judge_model: str = ""
+    judge_program: str = ""  # the agent's executable, where it is not on PATH under its usual name
     judge_budget: int = 20
     judge_timeout: float = 120.0
     writer_model: str = ""
@@ -72,7 +73,7 @@ USER_ONLY = frozenset(
     | {"http_timeout", "http_retries", "retry_delay"}
     | {each.name for each in fields(Settings) if each.name.startswith("judge")}
 )
-CHOICES = {"format": ("text", "json", "markdown", "sarif", "html"), "judge_provider": ("openai", "anthropic")}
+CHOICES = {"format": ("text", "json", "markdown", "sarif", "html"), "judge_provider": ("openai", "anthropic", "claude-code", "codex")}
 _TYPES = {each.name: str(each.type) for each in fields(Settings) if each.name != "cwd"}
 
 

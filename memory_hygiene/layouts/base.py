@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from itertools import islice
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Literal, NamedTuple
 
 from memory_hygiene.core import limits, places
@@ -187,6 +187,6 @@ def names_in(folder: Path) -> dict[str, Path]:
         return {}
 
 
-def is_instructions(path: Path) -> bool:
+def is_instructions(path: PurePath) -> bool:
     # Capitals matter: `agents.md` is an ordinary page about agents.
     return path.name[-3:].lower() == ".md" and path.name[:-3] in INSTRUCTION_STEMS
