@@ -52,7 +52,7 @@ def propose_changes(concluded: Concluded, stamped: Applied, settings: Settings) 
     entries, results = stamp.after_stamps(concluded.report.entries, concluded.results, stamped)
     late = tuple(f"not stamped: {why}" for why in stamped.refused.values())
     others = {root.path for root in roots if root.elsewhere}
-    proven = {each.root for each in entries if each.verdict == "VERIFIED" and each.freshness == "STALE"}
+    proven = {each.root for each in entries if stamp.is_due(each)}
     late += tuple(f"not stamped: {root} is another project's; name it as ROOT" for root in sorted(others & proven))
     with opened(roots, settings, entries) as memories:
         shares = [

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from dataclasses import astuple, dataclass, replace
 from datetime import date, datetime
 
-from memory_hygiene.core import limits
 from memory_hygiene.core.errors import Refused
 from memory_hygiene.layouts.base import TYPES
 from memory_hygiene.layouts.scope import READERS
 from memory_hygiene.repo.conditions import shell
-from memory_hygiene.text import dates, secrets
+from memory_hygiene.text import dates
+from memory_hygiene.text.unfit import refuse_unfit
 
 CLASSES = ("fact", "decision", "summary", "state")
 TRIGGERS = ("asked", "decided", "corrected", "discovered")
@@ -65,17 +65,6 @@ def accepted(note: Note, known: Mapping[str, str] = {}) -> Note:
         if value and value not in choices:
             raise Refused(f"{value[:40]!r} is not one of {', '.join(choices)}")
     return note
-
-
-def refuse_unfit(text: str, known: Mapping[str, str] = {}) -> None:
-    """For anything that is about to enter memory. `known` are the secrets that its pages give away."""
-    if re.search(r"[\0-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]", text):
-        raise Refused("the text holds control characters or bytes that are not UTF-8; nothing was written")
-    if len(text) > limits.LINE_CHARS:
-        raise Refused(f"{len(text):,} characters is over the limit of {limits.LINE_CHARS:,}; nothing was written")
-    if found := secrets.with_known(text, secrets.find(text), known):
-        kinds = ", ".join(dict.fromkeys(secret.kind for secret in found))
-        raise Refused(f"memory keeps no secret ({kinds}); nothing was written. Say where it is kept instead")
 
 
 def one_line(text: str) -> str:

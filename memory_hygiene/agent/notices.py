@@ -10,7 +10,7 @@ from pathlib import Path
 
 from memory_hygiene import layouts
 from memory_hygiene.agent import prepared, wording
-from memory_hygiene.agent.view import View, roots_for, verify_offline
+from memory_hygiene.agent.view import View, roots_for
 from memory_hygiene.core import places
 from memory_hygiene.core import settings as configuration
 from memory_hygiene.core.cache import Cache
@@ -25,6 +25,7 @@ from memory_hygiene.pipeline.verdicts import conclude, refutes
 from memory_hygiene.repo import repository
 from memory_hygiene.reports.summary import plural
 from memory_hygiene.state import reads
+from memory_hygiene.state.answers import FOLDER as ANSWERS
 
 FEW = 40  # pages; a root of so few is checked in time without help
 _ON_READ = {"conflict", "rule-contradicted"}
@@ -80,6 +81,8 @@ def on_read(root: Root, file: str, settings: Settings, conversation: str) -> Ite
         yield _told(
             view, memory, path, facts.check(memory, with_project=False).findings, _ON_READ
         )  # this needs no history
+        from memory_hygiene.pipeline.verify import verify_offline
+
         findings = verify_offline(memory).findings
         yield _told(view, memory, path, findings, _ON_READ)
         yield _told(view, memory, path, [*findings, *view.beside_others(path)], _ON_READ)
@@ -117,7 +120,7 @@ def prepare(view: View, cwd: str) -> str:
     root, settings = view.whole.root, view.whole.settings
     near = {settings.cwd, places.checkout_or_folder(settings.cwd), places.config_dir()}
     files = [str(folder / name) for folder in near for name in (configuration.FILE, "pyproject.toml")]
-    files += map(str, claude_settings.files(settings.cwd))
+    files += map(str, (*claude_settings.files(settings.cwd), settings.state_dir / ANSWERS))
     files += [*prepared.with_folders(root.path, map(str, view.whole.layout.files(root))), str(root.index or root.path)]
     # The marks come first, so that a change during the checks voids the answers.
     basis = prepared.Basis.taken(str(root.path), str(settings.state_dir), str(root.project or ""), files)
@@ -152,6 +155,7 @@ def _answers(view: View, pages: Iterable[Page], results: Results) -> dict[str, p
 def _answers_out_of_scope(view: View) -> dict[str, prepared.Answer]:
     """For other scopes' pages, and an index with their lines. Each is checked alone, so no answer quotes another."""
     from memory_hygiene.layouts.classify import classify
+    from memory_hygiene.pipeline.verify import verify_offline
 
     root = view.whole.root
     paths = {*root.pages, *([root.index] if root.index and view.hidden_lines else [])} - view.pages.keys()

@@ -20,6 +20,7 @@ from memory_hygiene.pages.page import Page
 from memory_hygiene.state import ledger as ledgers
 from memory_hygiene.state import plans
 from memory_hygiene.text.secrets import MASKED
+from memory_hygiene.text.unfit import refuse_unfit
 
 
 def propose(
@@ -31,7 +32,7 @@ def propose(
     with Cache() as cache:
         view, page = locate([View.of(root, settings, cache) for root in existing(roots)], name)
         for each in (text or "", reason, evidence):
-            notes.refuse_unfit(each.replace(MASKED, " "), view.whole.known_secrets)
+            refuse_unfit(each.replace(MASKED, " "), view.whole.known_secrets)
         classify(view.memory)
         if text is None:
             repair = Repair("archive", (Archive(page.path, page.digest),))

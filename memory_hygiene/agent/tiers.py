@@ -19,6 +19,7 @@ from memory_hygiene.pages import page as pages
 from memory_hygiene.pages import secret_pages
 from memory_hygiene.pages.quoting import clip
 from memory_hygiene.state import reads
+from memory_hygiene.text.unfit import refuse_unfit
 
 _NEAR = 0.8  # of a limit
 _ITEM = r"(?m)^(?:[-*+]|\d+\.) .*(?:\n[ \t]+\S.*)*\n?"
@@ -63,7 +64,7 @@ def load(root: Root, settings: Settings) -> tuple[str, list[str]]:
 def save(root: Root, state: Sequence[str], event: str, pending: Sequence[str], settings: Settings) -> Receipt:
     """`event` is `verb: text`, or plain text. The state replaces the old one; pending items join those there."""
     for text in (*state, event, *pending):
-        notes.refuse_unfit(text)
+        refuse_unfit(text)
     bullets, waiting = _bullets(state), _bullets(pending)
     if not bullets or not event.strip():
         raise Refused("saving takes the new state and what happened; the stamp is never moved alone")

@@ -144,7 +144,8 @@ class View:
 
     def checked(self, only: Collection[Path] | None = None) -> tuple[Memory, tuple[Entry, ...], Results]:
         """Verdicts from the local checks. With `only`, for those files, and with the conflicts they are in."""
-        from memory_hygiene.layouts.classify import classify  # the hook has no time for it on a write
+        from memory_hygiene.layouts.classify import classify  # the hook has no time for these on a write
+        from memory_hygiene.pipeline.verify import verify_offline
 
         memory = self.memory if only is None else replace(self.memory, only=frozenset(only))
         classify(memory)
@@ -159,15 +160,6 @@ class View:
 
         found = at_hand.findings_for(self.whole, path)
         return at_hand.findings_for(self.memory, path) if found and self.memory is not self.whole else found
-
-
-def verify_offline(memory: Memory) -> Results:
-    """What `scan --offline` finds. Git alone shows a merged pull request, and an unasked link withholds VERIFIED."""
-    from memory_hygiene import web
-    from memory_hygiene.pipeline.verify import verify_local
-
-    offline = replace(memory.settings, offline=True)
-    return Results.join([verify_local(memory), web.ask_all(web.questions([memory]), offline)])
 
 
 def locate(views: Iterable[View], name: str) -> tuple[View, Page]:

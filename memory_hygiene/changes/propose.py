@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import zip_longest
 from pathlib import Path
 
-from memory_hygiene.changes import unindexing
+from memory_hygiene.changes import stamp, unindexing
 from memory_hygiene.changes.diffs import diff_of
 from memory_hygiene.changes.edits import anchored
 from memory_hygiene.core.disk import has_hard_links
@@ -30,11 +30,14 @@ from memory_hygiene.core.model import (
 from memory_hygiene.layouts.base import INDEX
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages import lifecycle, links
+from memory_hygiene.pages.quoting import name_of
 from memory_hygiene.repo.status import ignored_among
 from memory_hygiene.text.secrets import MASKED
 
 # These repairs leave what a page says as it is, so they may touch a feedback or user page.
 _MENDING = {"secret", "link-dangling", "link-moved", "frontmatter-broken"}
+STAMP = "stamp"  # in place of a rule
+_HELPED = "A model says that it holds: its quotations are real, but nothing checked its reasoning"
 _ORDER = ("archive", "update", "merge", "index", "investigate", "confirm")
 
 
@@ -150,6 +153,7 @@ def propose(
         if finding.severity == "error":
             unrepaired[finding.path].append(finding)
     proposals += (proposer.make(_summary(own), Repair("investigate")) for own in unrepaired.values())
+    proposals += _stamps(proposer, entries)
     busy = {*unrepaired, *(edit.path for each in proposals for edit in each.edits if isinstance(edit, Archive))}
     confirms = _confirms(proposer, [entry for entry in entries if entry.path not in busy], results, dismissed)
     kept = [each for each in {each.id: each for each in proposals}.values() if each.id not in dismissed]
@@ -221,6 +225,22 @@ def _summary(findings: list[Finding]) -> Finding:
 
 def _evidence_line(finding: Finding) -> str:
     return (f"line {finding.line}: " if finding.line else "") + f"{finding.message}. {finding.evidence}"
+
+
+def _stamps(proposer: Proposer, entries: Sequence[Entry]) -> Iterator[Proposal]:
+    """One yes covers all of a root's pages that a model helped to verify. Those that take no stamp are confirmed."""
+    memory = proposer.memory
+    helped = [each for each in entries if stamp.is_due(each) and each.statements.answered]
+    splices = {each.path: stamp.splice_for(memory, each) for each in helped}
+    if stamped := [each for each in helped if splices[each.path]]:
+        evidence = "\n".join(f"{name_of(each.path, memory.root)}: verified {each.reason}" for each in stamped)
+        pages = "this page" if len(stamped) == 1 else f"these {len(stamped)} pages"
+        question = Finding(STAMP, "note", stamped[0].path, None, "", f"stamp {pages}? {_HELPED}", evidence)
+        with suppress(Refused):
+            yield proposer.make(question, Repair("update", tuple(filter(None, splices.values()))))
+    for entry in (each for each in helped if not splices[each.path]):
+        question = Finding(STAMP, "note", entry.path, None, "", f"is this still true? {_HELPED}", entry.reason)
+        yield proposer.make(question, Repair("confirm"))
 
 
 def _confirms(proposer: Proposer, entries: list[Entry], results: Results, dismissed: Container[str]) -> list[Proposal]:

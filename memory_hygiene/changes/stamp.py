@@ -1,4 +1,4 @@
-"""The `verified_at` stamp: the one change that needs no yes."""
+"""The `verified_at` stamp: the one change that needs no yes, where the checks alone proved the page."""
 
 import os
 import stat
@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from memory_hygiene.changes.apply import Applied
-from memory_hygiene.core.model import PROTECTED_TYPES, Entry, Finding, Proposal, Results
+from memory_hygiene.core.model import PROTECTED_TYPES, Entry, Finding, Proposal, Results, Splice
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages.fields import set_metadata
 
@@ -24,17 +24,26 @@ class Due:
 def due(memory: Memory, entries: Iterable[Entry]) -> Due:
     stamps, unstampable = [], {}
     for entry in entries:
-        if entry.verdict != "VERIFIED" or entry.freshness != "STALE" or memory.root.elsewhere:
+        # A model's word earns no stamp without a yes.
+        if not is_due(entry) or entry.statements.answered or memory.root.elsewhere:
             continue
-        page, layout = memory.by_path[entry.path], memory.layout
-        allowed = layout.writable and layout.stamps and entry.type not in PROTECTED_TYPES and not page.linked
-        splice = allowed and _is_writable(page.path) and set_metadata(page, "verified_at", str(memory.settings.as_of))
-        if splice:
-            edits = (replace(splice, digest=entry.digest),)
-            stamps.append(Proposal(str(entry.path), "update", entry.path, entry.root, "stamp", edits=edits))
+        if splice := splice_for(memory, entry):
+            stamps.append(Proposal(str(entry.path), "update", entry.path, entry.root, "stamp", edits=(splice,)))
         else:
             unstampable[entry.path] = entry.digest
     return Due(memory.root.path, tuple(stamps), unstampable)
+
+
+def is_due(entry: Entry) -> bool:
+    return entry.verdict == "VERIFIED" and entry.freshness == "STALE"
+
+
+def splice_for(memory: Memory, entry: Entry) -> Splice | None:
+    """None where the page cannot take a stamp."""
+    page, layout = memory.by_path[entry.path], memory.layout
+    allowed = layout.writable and layout.stamps and entry.type not in PROTECTED_TYPES and not page.linked
+    splice = allowed and _is_writable(page.path) and set_metadata(page, "verified_at", str(memory.settings.as_of))
+    return replace(splice, digest=entry.digest) if splice else None
 
 
 def _is_writable(page: Path) -> bool:

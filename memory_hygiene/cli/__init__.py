@@ -8,6 +8,8 @@ COMMANDS = {
     "review": "walk the pending proposals: yes, no, edit or dismiss",
     "apply": "apply pending proposals by id",
     "restore": "undo the last change, or bring back a snapshot",
+    "questions": "list what no check settles, for an agent to answer",
+    "answer": "check an agent's answers, and keep their proof",
     "serve": "start Prefect's server and UI, and run the deployments",
     "compact": "propose a smaller set of claim pages, or accept it",
     "demo": "run the real flow on a sample project with drifted memory",

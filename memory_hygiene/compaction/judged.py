@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from memory_hygiene import judge
 from memory_hygiene.compaction import rewriting
 from memory_hygiene.compaction.archive_rules import is_link
 from memory_hygiene.compaction.context import ProjectContext
 from memory_hygiene.compaction.drafts import PageDraft, Remark, editable
 from memory_hygiene.facts import run as facts
+from memory_hygiene.judge.classes import classify as classified
 from memory_hygiene.layouts.classify import classify
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages import page as pages
@@ -59,7 +59,7 @@ def by_the_judge(drafts: list[PageDraft], memory: Memory, context: ProjectContex
     drafted.pages = tuple(pages.parse(path, draft.page.text.encode()) for path, draft in asked.items())
     skills = {f"skill {skill.name}": skill for skill in context.skills}
     sources = context.documents | context.records | {label: skill.description for label, skill in skills.items()}
-    answer = judge.classify(drafted, drafted.pages, _QUESTIONS, sources)
+    answer = classified(drafted, drafted.pages, _QUESTIONS, sources)
     yield from (Remark("note", "", line) for line in answer.skipped)
     for opinion in answer.opinions:
         draft, other = asked[opinion.page], opinion.other

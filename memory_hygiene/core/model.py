@@ -60,6 +60,8 @@ class Counts:
     proven: int = 0
     false: int = 0
     open: int = 0
+    answered: int = 0  # settled by a reader's answer: proven, or found to claim nothing
+    unasked: int = 0  # of the open ones, those that no reader has answered
 
 
 @dataclass(frozen=True)
@@ -167,6 +169,23 @@ class Proof(NamedTuple):
     end: int
 
 
+class Reading(NamedTuple):
+    """A reader's answer that stands, for the statement at these offsets. One that is `open` settles nothing."""
+
+    status: Literal["holds", "no-claim", "open"]
+    start: int
+    end: int
+
+
+class Marks(NamedTuple):
+    """What the checks and readers made of a page's words. Each list is sorted; the numbers are offsets."""
+
+    proofs: list[Proof]
+    refuted: list[int]
+    doubted: list[int]
+    readings: list[Reading]
+
+
 @dataclass(frozen=True)
 class Outcome:
     """What a check learned about a page, short of a finding. Verdicts are drawn from these.
@@ -180,6 +199,8 @@ class Outcome:
     status: Literal["holds", "unknown", "all-gone"]
     detail: str
     proofs: tuple[Proof, ...] = ()
+    readings: tuple[Reading, ...] = ()
+    offset: int = -1  # of an unknown claim about the project, which a reader can settle
 
 
 @dataclass(frozen=True)

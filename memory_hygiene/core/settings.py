@@ -73,7 +73,10 @@ USER_ONLY = frozenset(
     | {"http_timeout", "http_retries", "retry_delay"}
     | {each.name for each in fields(Settings) if each.name.startswith("judge")}
 )
-CHOICES = {"format": ("text", "json", "markdown", "sarif", "html"), "judge_provider": ("openai", "anthropic", "claude-code", "codex")}
+CHOICES = {
+    "format": ("text", "json", "markdown", "sarif", "html"),
+    "judge_provider": ("openai", "anthropic", "claude-code", "codex"),
+}
 _TYPES = {each.name: str(each.type) for each in fields(Settings) if each.name != "cwd"}
 
 

@@ -100,7 +100,7 @@ def _outcomes(checked: Checked, context: CheckContext) -> Iterator[Outcome]:
     if all(finding.severity == "note" for finding in doubts):
         unproven = [each for each in checked if each[1].result.status != "holds"]
         for fact, (result, _) in islice(_current(unproven, context), _NAMED):
-            yield Outcome(path, "unknown", _told(fact, result))
+            yield Outcome(path, "unknown", _told(fact, result), offset=fact.start)
 
 
 def _current(checked: Checked, context: CheckContext) -> Iterator[tuple[Fact, Judged]]:

@@ -1,6 +1,1 @@
-"""An optional second opinion from a language model. It can object to a page, never verify or edit one."""
-
-from memory_hygiene.judge.classes import classify
-from memory_hygiene.judge.objections import examine
-
-__all__ = ["classify", "examine"]
+"""Questions for a model about what no check settles, the checking of its answers, and the ways to reach one."""

@@ -3,11 +3,11 @@
 import re
 from pathlib import PurePosixPath
 
+from memory_hygiene.judge.kept import SHARED_FILE
 from memory_hygiene.layouts.base import is_instructions
 from memory_hygiene.pages.page import SUFFIXES
 from memory_hygiene.text import filenames
 
-SHARED_FILE = "memory-hygiene-answers.jsonl"
 _CREDENTIALS = re.compile(
     r"(?i)(?:^|/)(?:\.env(?!(?:\.\w+)?\.(?:example|sample|template|dist)$)[^/]*|\.(?:npm|net|pypi)rc|id_[a-z\d]+"
     r"|\.(?:git-credentials|htpasswd|pgpass)|(?:credentials|secrets?)(?:\.(?:json|ya?ml|toml|ini))?)$"

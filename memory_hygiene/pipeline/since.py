@@ -69,7 +69,9 @@ def _caused(memory: Memory, report: Report, change: Change) -> Concluded:
     memory.entries = {entry.path: entry for entry in report.entries if entry.root == memory.root.path}
     own = (each for each in report.findings if each.path in memory.by_path and change.causes(each, memory))
     # A plain scan only warns of uncommitted or unmerged work, which may yet be undone. Here it is what is checked.
-    raised = (replace(each, severity=RULES[each.rule].severity) if each.pending else each for each in own)
+    raised = (
+        replace(each, severity=RULES[each.rule].severity, pending=False) if each.pending else each for each in own
+    )
     entries, results = conclude(memory, Results(tuple(raised)))
     touched = {each.path for each in results.findings}
     affected = {each.path for each in results.findings if each.severity != "note" and RULES[each.rule].effect != "none"}

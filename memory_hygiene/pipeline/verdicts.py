@@ -13,12 +13,13 @@ from typing import TypeVar
 
 from memory_hygiene.core import failures
 from memory_hygiene.core.disk import has_hard_links
-from memory_hygiene.core.model import SEVERITIES, Counts, Entry, Finding, Outcome, Proof, Results, Root, Verdict
+from memory_hygiene.core.model import SEVERITIES, Counts, Entry, Finding, Marks, Outcome, Results, Root, Verdict
 from memory_hygiene.core.rules import RULES
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages.lifecycle import says_ended
 from memory_hygiene.pages.page import Page, per_page
 from memory_hygiene.repo.git import is_mid_merge
+from memory_hygiene.reports.summary import plural
 from memory_hygiene.text.secrets import mask_known
 
 T = TypeVar("T")
@@ -62,8 +63,11 @@ def conclude(memory: Memory, results: Results) -> tuple[tuple[Entry, ...], Resul
     unsettled = cache(lambda: _unsettled_checkout(memory.root))
     for path, entry in memory.entries.items():
         page = pages[path]
-        counts, first_open = _counted(page, *_marks(page, found[path], learned[path]), memory.layout.is_journal(page))
-        verdict, reason = _verdict(counts, first_open, found[path], learned[path], memory.is_due(page))
+        marks = marks_of(page, found[path], learned[path])
+        counts, first_open = _counted(page, marks, memory.layout.is_journal(page))
+        settled = [range(start, end) for status, start, end in marks.readings if status != "open"]
+        left = [each for each in learned[path] if not any(each.offset in span for span in settled)]
+        verdict, reason = _verdict(counts, first_open, found[path], left, memory.is_due(page))
         if verdict == "VERIFIED" and (doubt := _doubt(page) or unsettled()):
             verdict, reason = "UNVERIFIABLE", doubt
         if path in changed:
@@ -110,21 +114,20 @@ def shares_of(memories: Sequence[Memory], results: Results) -> list[Results]:
 def refutes(finding: Finding) -> bool:
     """A rule's doubtful cases come at a lower severity than its own, and prove nothing."""
     rule = RULES[finding.rule]
-    return rule.effect == "refutes" and finding.severity == rule.severity
+    return rule.effect == "refutes" and finding.severity == rule.severity and not finding.pending
 
 
 def _doubts(finding: Finding) -> bool:
     return finding.severity != "note" and RULES[finding.rule].effect != "none"
 
 
-def _marks(page: Page, findings: list[Finding], outcomes: list[Outcome]) -> tuple[list[Proof], list[int], list[int]]:
-    """The words that were proven, refuted, and put in doubt."""
-
+def marks_of(page: Page, findings: Sequence[Finding], outcomes: Sequence[Outcome]) -> Marks:
     def offsets(chosen: Callable[[Finding], bool]) -> list[int]:
         return sorted({at for each in filter(chosen, findings) for at in each.offsets or [_offset(each, page)]})
 
     proofs = {proof for outcome in outcomes for proof in outcome.proofs}
-    return sorted(proofs, key=attrgetter("start", "end", "kind")), offsets(refutes), offsets(_doubts)
+    readings = sorted(reading for outcome in outcomes for reading in outcome.readings)
+    return Marks(sorted(proofs, key=attrgetter("start", "end", "kind")), offsets(refutes), offsets(_doubts), readings)
 
 
 def _offset(finding: Finding, page: Page) -> int:
@@ -137,17 +140,15 @@ def _offset(finding: Finding, page: Page) -> int:
 
 
 @per_page
-def _counted(
-    page: Page, proofs: list[Proof], refuted: list[int], doubted: list[int], journal: bool
-) -> tuple[Counts, str]:
+def _counted(page: Page, marks: Marks, journal: bool) -> tuple[Counts, str]:
     # A warm scan reads no sentence.
     from memory_hygiene.statements.counting import count
     from memory_hygiene.statements.page import Statements
 
     try:
-        return count(Statements(page, journal=journal), proofs, refuted, doubted)
+        return count(Statements(page, journal=journal), marks)
     except Exception as error:  # one page never stops a run
-        return Counts(false=len(refuted), open=1), f"the page: {failures.describe(error)}"
+        return Counts(false=len(marks.refuted), open=1), f"the page: {failures.describe(error)}"
 
 
 def _verdict(
@@ -163,7 +164,11 @@ def _verdict(
         return "UNVERIFIABLE", _first_of(unknown)
     if counts.open:
         return "UNVERIFIABLE", f"nothing proved {first_open}"
-    return ("VERIFIED", _first_of([each.detail for each in outcomes])) if counts.proven else ("UNVERIFIABLE", _NO_CLAIM)
+    if not counts.proven:
+        return "UNVERIFIABLE", _NO_CLAIM
+    helped = [f"with a model's answers to {plural(counts.answered, 'statement')}"] * bool(counts.answered)
+    proven = [each.detail for each in outcomes if each.detail]
+    return "VERIFIED", "; ".join([*helped, *([_first_of(proven)] if proven else [])])
 
 
 def _doubt(page: Page) -> str:

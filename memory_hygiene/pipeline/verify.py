@@ -7,11 +7,13 @@ from collections.abc import Callable, Container
 from dataclasses import replace
 from pathlib import Path
 
+from memory_hygiene import web
 from memory_hygiene.core import failures
 from memory_hygiene.core.errors import HygieneError, Refused, Unreadable
 from memory_hygiene.core.model import Finding, Outcome, Results
 from memory_hygiene.crosspage import run as crosspage
 from memory_hygiene.facts import run as facts
+from memory_hygiene.judge import kept
 from memory_hygiene.layouts import checks
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages.page import Page
@@ -21,8 +23,14 @@ _SEARCHES = 10  # for one check in one root; each search runs the check again a 
 
 
 def verify_local(memory: Memory) -> Results:
-    every = (facts.check, crosspage.check, checks.check)
+    every = (facts.check, crosspage.check, checks.check, kept.check)
     return Results.join((_unreadable(memory), *(_guarded(check, memory) for check in every)))
+
+
+def verify_offline(memory: Memory) -> Results:
+    """What `scan --offline` finds. Git alone shows a merged pull request, and an unasked link withholds VERIFIED."""
+    offline = replace(memory.settings, offline=True)
+    return Results.join([verify_local(memory), web.ask_all(web.questions([memory]), offline)])
 
 
 def _unreadable(memory: Memory) -> Results:

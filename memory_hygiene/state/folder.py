@@ -7,7 +7,7 @@ from memory_hygiene.core import disk, ignoring, places
 from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.repo.status import is_tracked
 
-_FOLDERS = ("plans", "ledgers", "journal", "reads-1")
+_FOLDERS = ("plans", "ledgers", "journal", "reads-1", "answers")
 _FILES = ("memory_hygiene_*.md", "memory_snapshot_*.tgz", "sage_hygiene_*.json", ".*.tmp")
 
 

@@ -7,9 +7,10 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Sequence, Set
+from collections.abc import Iterator, Sequence, Set
+from typing import Literal
 
-from memory_hygiene.core.model import Counts, Proof
+from memory_hygiene.core.model import Counts, Marks, Proof
 from memory_hygiene.statements.page import Statement, Statements
 from memory_hygiene.statements.tense import wording
 
@@ -56,27 +57,45 @@ _SAYS_MORE = re.compile(
 _PLURALS = {"docs", "notes", "tests", "settings", "files", "links", "references", "dependencies", "versions", "types"}
 
 
-def count(
-    statements: Statements, proofs: Sequence[Proof], refuted: Sequence[int], doubted: Sequence[int]
-) -> tuple[Counts, str]:
-    """Also quotes the first that is open. The proofs, and the offsets of refuted and doubted words, are sorted."""
-    counts, first_open, covered = Counter[str](), "", 0
-    starts = [proof.start for proof in proofs]
+State = Literal["false", "proven", "silent", "open"]
+
+
+def states(statements: Statements, marks: Marks) -> Iterator[tuple[Statement, State]]:
+    """By the checks alone, but for a reader's objections. One that is `silent` claims nothing about now."""
+    starts = [proof.start for proof in marks.proofs]
     for statement in statements:
-        start, end = statement.start, statement.end
-        own = proofs[bisect_left(starts, start) : bisect_left(starts, end)]
-        if inside := bisect_left(refuted, end) - bisect_left(refuted, start):
-            counts["false"], covered = counts["false"] + 1, covered + inside
-        elif statements.tense(statement) != "past":
-            is_doubted = bisect_left(doubted, end) > bisect_left(doubted, start)
-            if is_doubted or not _is_settled(statement, own, statements):
-                counts["open"] += 1
-                quoted = f'"{statement.text[:_QUOTED]}{"…" * (len(statement.text) > _QUOTED)}"'
-                first_open = first_open or f"line {statements.page.line_of(start)}: {quoted}"
-            elif own:
-                counts["proven"] += 1
+        own = marks.proofs[bisect_left(starts, statement.start) : bisect_left(starts, statement.end)]
+        if _within(statement, marks.refuted):
+            yield statement, "false"
+        elif statements.tense(statement) == "past":
+            yield statement, "silent"
+        elif _within(statement, marks.doubted) or not _is_settled(statement, own, statements):
+            yield statement, "open"
+        else:
+            yield statement, "proven" if own else "silent"
+
+
+def count(statements: Statements, marks: Marks) -> tuple[Counts, str]:
+    """Also quotes the first that is open."""
+    counts, first_open, covered = Counter[str](), "", 0
+    readings = {each.start: each.status for each in marks.readings}
+    for statement, state in states(statements, marks):
+        covered += _within(statement, marks.refuted)
+        read = readings.get(statement.start)
+        if state == "open" and read in ("holds", "no-claim") and not _within(statement, marks.doubted):
+            counts.update(answered=1, proven=read == "holds")
+            continue
+        counts.update({state: 1, "unasked": state == "open" and not read})
+        if state == "open" and not first_open:
+            quoted = f'"{statement.text[:_QUOTED]}{"…" * (len(statement.text) > _QUOTED)}"'
+            first_open = f"line {statements.page.line_of(statement.start)}: {quoted}"
     # A field such as `expires` is no statement until it is false.
-    return Counts(counts["proven"], counts["false"] + len(refuted) - covered, counts["open"]), first_open
+    counts["false"] += len(marks.refuted) - covered
+    return Counts(*(int(counts[name]) for name in vars(Counts()))), first_open
+
+
+def _within(statement: Statement, offsets: Sequence[int]) -> int:
+    return bisect_left(offsets, statement.end) - bisect_left(offsets, statement.start)
 
 
 def _is_settled(statement: Statement, proofs: Sequence[Proof], statements: Statements) -> bool:

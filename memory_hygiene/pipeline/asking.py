@@ -1,0 +1,99 @@
+"""`questions` and `answer`, for the commands, the tools and the providers alike."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from memory_hygiene.changes import writer
+from memory_hygiene.changes.propose import STAMP, propose
+from memory_hygiene.core.errors import HygieneError
+from memory_hygiene.core.model import Finding, Outcome, Proposal
+from memory_hygiene.core.settings import Settings
+from memory_hygiene.judge import answering, questions
+from memory_hygiene.judge.questions import Examined, Question
+from memory_hygiene.judge.standing import Standing
+from memory_hygiene.layouts.classify import classify
+from memory_hygiene.layouts.memory import Memory, opened
+from memory_hygiene.layouts.roots import completed, list_roots
+from memory_hygiene.pipeline.verdicts import conclude, marks_of
+from memory_hygiene.pipeline.verify import verify_offline
+from memory_hygiene.reports.summary import plural, unusable
+from memory_hygiene.state import ledger as ledgers
+from memory_hygiene.state import plans
+
+
+@dataclass(frozen=True)
+class Answered:
+    accepted: list[str]
+    refused: list[tuple[str, str]]
+    skipped: list[str]
+    proposals: list[Proposal]  # those that wait for a yes because of a model's answers
+
+    def __str__(self) -> str:
+        by_cause = defaultdict[str, list[str]](list)
+        for name, cause in self.refused:
+            by_cause[cause].append(name)
+        lines = [f"Kept {plural(len(self.accepted), 'answer')}, refused {len(self.refused)}."]
+        lines += [f"Refused {', '.join(names)}: {cause}" for cause, names in by_cause.items()]
+        lines += [f"Skipped: {line}" for line in self.skipped if self.refused]
+        waiting = f"{plural(len(self.proposals), 'proposal waits', 'proposals wait')} for the owner's yes"
+        return "\n".join(lines + [f"{waiting}: `memory-hygiene review`."] * bool(self.proposals))
+
+
+@contextmanager
+def memories_at(paths: Iterable[Path | str], settings: Settings) -> Iterator[list[Memory]]:
+    roots = completed(list_roots(paths, settings), settings)
+    if problems := unusable(roots):
+        raise HygieneError("; ".join(problems))
+    with opened(roots, settings) as memories:
+        yield memories
+
+
+def questions_about(
+    memories: Sequence[Memory], hidden: Mapping[Path, frozenset[int]] = {}
+) -> tuple[list[Question], list[str]]:
+    """`hidden` has the lines of each root's index that the asker may not see."""
+    return questions.collect([_examined(each, hidden.get(each.root.path, frozenset())) for each in memories])
+
+
+def _examined(memory: Memory, hidden: frozenset[int]) -> Examined:
+    classify(memory)
+    results = conclude(memory, verify_offline(memory))[1]
+    findings, outcomes = defaultdict[Path, list[Finding]](list), defaultdict[Path, list[Outcome]](list)
+    # A disputed statement keeps its question, so that its answer can be corrected.
+    for finding in (each for each in results.findings if each.rule != "disputed"):
+        findings[finding.path].append(finding)
+    for outcome in results.outcomes:
+        outcomes[outcome.path].append(outcome)
+    marks = {page.path: marks_of(page, findings[page.path], outcomes[page.path]) for page in memory.texts}
+    return Examined(Standing(memory), results, marks, hidden)
+
+
+def answer(given: Any, memories: Sequence[Memory], hidden: Mapping[Path, frozenset[int]] = {}) -> Answered:
+    listed = given.get("answers", [given]) if isinstance(given, dict) else given
+    if not isinstance(listed, list):
+        raise HygieneError("the answers must be a JSON list")
+    known, skipped = questions_about(memories, hidden)
+    checked = answering.check(listed, known)
+    answering.keep(checked.accepted, memories[0].settings)
+    touched = {each.own.standing.memory.root.path for each, _ in checked.accepted}
+    proposals = [each for memory in memories if memory.root.path in touched for each in _file_proposals(memory)]
+    return Answered([each.question for _, each in checked.accepted], checked.refused, skipped, proposals)
+
+
+def _file_proposals(memory: Memory) -> list[Proposal]:
+    """Into the pending plan, in place of those from earlier answers, so that `review` needs no run first."""
+    state_dir, root = memory.settings.state_dir, memory.root
+    entries, results = conclude(memory, verify_offline(memory))
+    made = propose(memory, entries, results, ledgers.load(state_dir, root.path).dismissed.keys())[0]
+    new = [each for each in made if each.rule in ("disputed", STAMP)]
+    with writer.locked(state_dir):
+        plan = plans.load(state_dir, root)
+        kept = [
+            each for each in plan.proposals if each.rule not in ("disputed", STAMP) or each.path not in memory.by_path
+        ]
+        plans.save(state_dir, replace(plan, proposals=(*kept, *new)))
+    return new
