@@ -9,11 +9,13 @@ from memory_hygiene.changes.restore import undone_on_failure
 from memory_hygiene.core.model import Report, Results, Root, Run
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.flows.steps import Steps
+from memory_hygiene.judge.session import Session
 from memory_hygiene.pipeline.recording import run_counts
 from memory_hygiene.tasks import gates
 from memory_hygiene.tasks.change import stamp_pages, take_snapshot
 from memory_hygiene.tasks.classify import classify_entries
-from memory_hygiene.tasks.conclude import Concluded, ask_judge, draw_verdicts, propose_changes
+from memory_hygiene.tasks.conclude import Concluded, draw_verdicts, propose_changes
+from memory_hygiene.tasks.judge import ask_judge
 from memory_hygiene.tasks.record import record_run
 from memory_hygiene.tasks.verify import plan_checks, verify_root, verify_service
 
@@ -51,7 +53,7 @@ def _verify(step: Steps, roots: Sequence[Root], settings: Settings) -> Concluded
     ]
     results = Results.join(each if isinstance(each, Results) else job.unanswered() for job, each in ended)
     if settings.judge and not any(error for _, error in errors):
-        results = step(ask_judge, roots, entries, results, settings)
+        results = step(ask_judge, Session(settings), roots, entries, results, settings)
 
     concluded = step(draw_verdicts, roots, entries, results, settings)
     step.terminal.report = concluded.report

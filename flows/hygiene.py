@@ -50,7 +50,7 @@ def hygiene(
         dry_run: Report only: write no stamp, plan or log.
         if_due: Skip the run if these roots were checked in the last seven days.
         check_all: Check the links of fresh pages too.
-        judge: Also ask the language model named in the settings.
+        judge: Have the model or agent in the settings answer what no check settles.
         as_of: Today's date for ages, stamps and the log. None is today.
         project: The project that the memory is about. Leave empty to detect it.
         state_dir: Where plans, logs and snapshots are kept. Leave empty for the usual place.

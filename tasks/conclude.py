@@ -1,4 +1,4 @@
-"""From the checks' results to the judge's objections, the verdicts and the proposals."""
+"""From the checks' results and the answers on record to the verdicts and the proposals."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,8 +10,8 @@ from memory_hygiene.core.settings import Settings
 from memory_hygiene.layouts.memory import opened
 from memory_hygiene.pipeline import pending
 from memory_hygiene.pipeline.report import assemble
-from memory_hygiene.pipeline.scan import judged
 from memory_hygiene.pipeline.verdicts import conclude, shares_of
+from memory_hygiene.pipeline.verify import verify_answers
 from memory_hygiene.reports import markdown
 from memory_hygiene.tasks.artifacts import ROWS, publish
 from memory_hygiene.tasks.stage import stage
@@ -24,17 +24,11 @@ class Concluded:
     due: tuple[stamp.Due, ...]
 
 
-@stage("judge")
-def ask_judge(roots: Sequence[Root], entries: Sequence[Entry], results: Results, settings: Settings) -> Results:
-    """Adds a language model's objections to the mechanical results."""
-    with opened(roots, settings, entries) as memories:
-        return Results.join([results, judged(memories, results)])
-
-
 @stage("verdicts")
 def draw_verdicts(roots: Sequence[Root], entries: Sequence[Entry], results: Results, settings: Settings) -> Concluded:
     """Publishes what is known so far, so that it is there to read even if the next gate fails."""
     with opened(roots, settings, entries) as memories:
+        results = Results.join([results, *map(verify_answers, memories)])
         concluded = [conclude(*pair) for pair in zip(memories, shares_of(memories, results), strict=True)]
         due = tuple(stamp.due(memory, rows) for memory, (rows, _) in zip(memories, concluded, strict=True))
     kept = Results.join(own for _, own in concluded)

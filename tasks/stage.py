@@ -18,13 +18,13 @@ class Box(Generic[R]):
         self.value = value
 
 
-def stage(name: str) -> Callable[[Callable[P, R]], Task[P, Box[R]]]:
+def stage(name: str, retries: int = 0) -> Callable[[Callable[P, R]], Task[P, Box[R]]]:
     def wrap(function: Callable[P, R]) -> Task[P, Box[R]]:
         @wraps(function)
         def boxed(*arguments: Any, **named: Any) -> Box[R]:
             return Box(function(*map(unboxed, arguments), **{key: unboxed(each) for key, each in named.items()}))
 
-        return Task(boxed, name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False)
+        return Task(boxed, name=name, task_run_name=name, cache_policy=NO_CACHE, persist_result=False, retries=retries)
 
     return wrap
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from memory_hygiene.agent import wording
 from memory_hygiene.agent.successors import Successors
 from memory_hygiene.agent.view import View, existing, locate
+from memory_hygiene.changes.propose import STAMP
 from memory_hygiene.core.cache import Cache
 from memory_hygiene.core.model import Finding, Root
 from memory_hygiene.core.settings import Settings
@@ -62,6 +63,6 @@ def _root(view: View) -> Iterator[str]:
 
 
 def _pending(view: View, path: Path | None = None) -> Iterator[str]:
-    for proposal in pending.lasting(view.whole.root, view.whole.settings):
+    for proposal in pending.lasting(view.whole.root, view.whole.settings, ("disputed", STAMP)):
         if proposal.path in view.pages and path in (None, proposal.path):
             yield f"Already proposed, and waiting for the owner: {proposal.id} {proposal.action} {proposal.path}"

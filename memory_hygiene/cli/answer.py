@@ -35,7 +35,7 @@ def execute(given: Namespace) -> int:
         name = "standard input" if given.file == "-" else given.file
         raise HygieneError(f"{name} is not valid JSON: {error}") from error
     with asking.memories_at(given.roots, settings) as memories, output.Progress("Checking the answers"):
-        done = asking.answer(answers, memories)
+        done = asking.answer(answers, memories, {})
     refused = [{"id": name, "cause": cause} for name, cause in done.refused]
     data = {"accepted": done.accepted, "refused": refused, "skipped": done.skipped}
     output.result(settings, f"{done}\n", data | {"proposals": [each.id for each in done.proposals]})

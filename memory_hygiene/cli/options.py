@@ -40,5 +40,8 @@ def add_shared(parser: ArgumentParser) -> None:
 def add_checks(parser: ArgumentParser) -> None:
     parser.add_argument("--all", action="store_true", default=None, help="web checks and verdicts for fresh pages too")
     parser.add_argument(
-        "--judge", action="store_true", default=None, help="also ask the language model named in your settings"
+        "--judge",
+        action="store_true",
+        default=None,
+        help="have the model or agent in your settings answer the questions",
     )

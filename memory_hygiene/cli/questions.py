@@ -29,7 +29,7 @@ def execute(given: Namespace) -> int:
         raise HygieneError("--limit must be zero or more")
     with asking.memories_at(given.roots, settings) as memories:
         with output.Progress("Looking for open statements"):
-            known, skipped = asking.questions_about(memories)
+            known, skipped = asking.questions_about(memories, {})
         sheet = sheets.choose(known, given.limit, skipped)
         if settings.format == "json":
             output.print_json(sheets.as_data(sheet))

@@ -61,7 +61,7 @@ class Counts:
     false: int = 0
     open: int = 0
     answered: int = 0  # settled by a reader's answer: proven, or found to claim nothing
-    unasked: int = 0  # of the open ones, those that no reader has answered
+    unasked: int = field(default=0, compare=False)  # of the open ones, those that no reader has answered
 
 
 @dataclass(frozen=True)

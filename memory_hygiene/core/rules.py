@@ -248,9 +248,9 @@ _TABLE = (
     ),
     Rule(
         "disputed", "warning", "refutes",
-        "The optional judge objects to a page, with quotations that are really in the page and the source.",
+        "A model finds a statement false, and its evidence is really in the project. It lapses with that code.",
         "\"Retries three times\", where the cited file says `RETRIES = 5`.",
-        "Read both quotations, then rewrite the page or dismiss the proposal.",
+        "Read the evidence, then accept the rewrite or dismiss the proposal.",
     ),
     Rule(
         "project-gone", "warning", "none",

@@ -75,7 +75,7 @@ USER_ONLY = frozenset(
 )
 CHOICES = {
     "format": ("text", "json", "markdown", "sarif", "html"),
-    "judge_provider": ("openai", "anthropic", "claude-code", "codex"),
+    "judge_provider": ("openai", "anthropic", "claude-code"),
 }
 _TYPES = {each.name: str(each.type) for each in fields(Settings) if each.name != "cwd"}
 

@@ -13,7 +13,7 @@ from memory_hygiene.core.model import Splice
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.facts import run as facts
 from memory_hygiene.facts.examine import examine
-from memory_hygiene.judge import keys, proofs, rewrites
+from memory_hygiene.judge import keys, proofs, rewrites, sendable
 from memory_hygiene.judge.questions import KEY_PART, Question, Side
 from memory_hygiene.pages import page as pages
 from memory_hygiene.pages.quoting import clip
@@ -112,22 +112,26 @@ def _with_evidence(answer: Answer, said: Mapping[str, Any], side: Side) -> Answe
     searches += [proofs.exists(each, side.standing) for each in _list(said, "exists")]
     if not quotes and not searches:
         raise Refused(f'"{answer.verdict}" needs evidence: "quotes" from the code, or "absent" or "exists"')
-    # Of a file that turns up, a statement may know nothing; but any made-up word is absent.
-    has_turned_up = answer.verdict == "false" and any(each.found for each in searches)
-    if not quotes and not has_turned_up and not any(_is_named(each, side) for each in searches):
-        raise Refused("none of its searches is for something that the statement names; add a quotation")
+    if not quotes and not any(_bears_on(each, side, answer) for each in searches):
+        raise Refused('"exists" and "absent" alone must be about something that the statement names; add a quotation')
     return replace(answer, quotes=quotes, searches=tuple(searches))
 
 
-def _is_named(search: Search, side: Side) -> bool:
-    statements = Statements(side.page)
+def _bears_on(search: Search, side: Side, answer: Answer) -> bool:
+    """Any made-up word is absent, and a page is no proof of itself. But a file that turns up may refute anything."""
+    repo, statements = side.standing.repo, Statements(side.page)
+    if not search.text and repo and (repo.is_memory(search.path) or sendable.is_notes(search.path)):
+        return search.path.rpartition("/")[2].lower() in side.text.lower()
     words = letters(" ".join([side.text, *keys.context(statements, statements.at(side.keyed.start))]))
-    names = [search.text] if search.text else [each.partition(".")[0] or each for each in search.path.split("/")[-2:]]
-    return any(name and name in words for name in map(letters, names))
+    names = [search.text] if search.text else [each.partition(".")[0] or each for each in search.path.split("/")[-3:]]
+    return (answer.verdict == "false" and search.found > 0) or any(
+        name in words for name in map(letters, names) if name
+    )
 
 
 def _with_rewrite(answer: Answer, said: Mapping[str, Any], side: Side, shared_by: int) -> Answer:
     wrong, rewrite, remove = _text(said, "wrong"), _text(said, "rewrite"), said.get("remove") is True
+    rewrite = rewrites.unframed(side.page, side.keyed, rewrite)
     if rewrite and (shared_by > 1 or remove):
         raise Refused('a "rewrite" is for one statement, which stays')
     if rewrite.split() == side.text.split():

@@ -1,4 +1,4 @@
-"""Puts pages before the judge in bounded batches, remembers its answers, and accounts for what was left out."""
+"""Puts the pages of a compaction before the judge in bounded batches, and remembers its answers."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from memory_hygiene.core.settings import Settings
-from memory_hygiene.judge import opinions
-from memory_hygiene.judge.client import ModelClient, NoAnswer, Stopped
+from memory_hygiene.judge import opinions, providers
+from memory_hygiene.judge.client import NoAnswer, Stopped
 from memory_hygiene.judge.excerpts import Neighbours, excerpt, words
-from memory_hygiene.judge.opinions import FIELDS, Document, Kind, Opinion, digest
+from memory_hygiene.judge.opinions import FIELDS, Document, Opinion
+from memory_hygiene.judge.topics import digest
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages.page import Page
 from memory_hygiene.reports.summary import plural
@@ -23,6 +24,7 @@ _BATCH_PAGES = 4
 _MOST_OPINIONS = 40  # in one answer
 _NAMED = 10
 _FAILURES = 3
+_CACHED = "judge-1 classes"
 
 Sources = Callable[[Memory, Page], list[Document]]
 
@@ -38,16 +40,15 @@ class _Part:
     context: Sequence[Document] = ()
 
 
-class Judge:
-    def __init__(self, settings: Settings, task: str, kinds: Mapping[str, Kind], sources: Sources) -> None:
+class Classifier:
+    def __init__(self, settings: Settings, kinds: Mapping[str, str], sources: Sources) -> None:
         """Raises HygieneError when nothing may be sent."""
-        self.client, self._kinds, self._sources = ModelClient(settings), kinds, sources
-        self._cache_kind, self._instructions = f"judge-1 {task}", opinions.instructions(kinds)
+        self.client, self._kinds, self._sources = providers.of(settings), kinds, sources
+        self._instructions = opinions.instructions(kinds)
         self._neighbours: dict[Path, Neighbours] = {}
         self._stopped, self._failures = "", 0
         self.opinions: list[Opinion] = []
         self.left_out: dict[Path, str] = {}  # each with the cause
-        self.discarded = 0
 
     def read(self, pages: Iterable[tuple[Memory, Page]]) -> None:
         """Pages come in order of need. Remembered answers cost nothing, so each run gets further than the last."""
@@ -98,7 +99,7 @@ class Judge:
         return found
 
     def _recall(self, part: _Part) -> bool:
-        stored = part.memory.cache.get(self._cache_kind, part.slot, self._fingerprint(part), lasting=True)
+        stored = part.memory.cache.get(_CACHED, part.slot, self._fingerprint(part), lasting=True)
         if stored is None:
             return False
         sources = self._sources(part.memory, part.page)
@@ -132,7 +133,6 @@ class Judge:
         context = {f"D{number}": document for number, document in enumerate(_context_of(batch), 1)}
         shape = opinions.schema([*self._kinds], [*judged], [*context])
         answers = _well_formed(self.client.ask(self._instructions, opinions.message(judged, context), shape))
-        kept = 0
         for key, part in zip(judged, batch, strict=True):
             # A page is held only against its own sources, which its remembered answer depends on.
             own = {each.name for each in part.context}
@@ -141,18 +141,17 @@ class Judge:
             found = [opinions.checked(said, self._kinds, part.document, others.get(said["other"])) for said in about]
             real = [opinion for opinion in found if opinion]
             self.opinions += real
-            kept += len(real)
             stored = {
                 "sources": digest([(each.name, each.shown) for each in part.context if not each.page]),
                 "opinions": [{name: str(getattr(opinion, name)) for name in FIELDS} for opinion in real],
             }
-            part.memory.cache.put(self._cache_kind, part.slot, self._fingerprint(part), stored, lasting=True)
-        self.discarded += len(answers) - kept
+            part.memory.cache.put(_CACHED, part.slot, self._fingerprint(part), stored, lasting=True)
         batch[0].memory.cache.flush()  # an answer was paid for, so it must survive an interruption
 
     def _fingerprint(self, part: _Part) -> str:
-        model = self.client.settings.judge_model
-        return digest([self.client.endpoint.name, model, self._instructions, part.document.shown])
+        settings = self.client.settings
+        model = (settings.judge_provider, settings.apis.get("judge"), settings.judge_model)
+        return digest(model, self._instructions, part.document.shown)
 
 
 def _document(memory: Memory, page: Page, shown: str) -> Document:

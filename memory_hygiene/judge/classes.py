@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memory_hygiene.core.errors import HygieneError
-from memory_hygiene.judge.batches import SOURCE_CHARS, Judge
+from memory_hygiene.judge.batches import SOURCE_CHARS, Classifier
 from memory_hygiene.judge.endpoint import family_warning
 from memory_hygiene.judge.excerpts import excerpt, words
-from memory_hygiene.judge.opinions import Document, Kind, Opinion
+from memory_hygiene.judge.opinions import Document, Opinion
 from memory_hygiene.judge.sources import CitedSources
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages.page import Page
@@ -45,9 +45,8 @@ def classify(
         documents = [Document(name, texts[name], excerpt(texts[name], about, size)) for name in nearest]
         return documents + cited(memory, page)
 
-    kinds = {name: Kind(meaning, "optional") for name, meaning in classes.items()}
     try:
-        judge = Judge(memory.settings, "classes", kinds, sources)
+        judge = Classifier(memory.settings, classes, sources)
     except HygieneError as error:
         return Classified(skipped=(f"The judge was not asked: {error}",))
     readable = [page for page in pages if page.body.strip()]

@@ -13,8 +13,8 @@ from memory_hygiene.core.settings import Settings
 from memory_hygiene.judge.endpoint import endpoint_of
 from memory_hygiene.text.secrets import MASKED, mask
 
-_TOKENS = 2048
-_TOKENS_OFFICIAL = 8192  # the providers' models spend part of the allowance on reasoning
+_TOKENS_LOCAL = 4096
+_TOKENS = 16_384  # a provider's model spends part of the allowance on reasoning
 _LONGEST_WAIT = 60.0
 _BAD_REQUEST = (400, 413, 422)
 
@@ -52,22 +52,23 @@ class ModelClient:
         raise (NoAnswer if status in _BAD_REQUEST else Stopped)(f"{name} answered {status}{said and ': ' + said}")
 
     def _request(self, system: str, user: str, schema: dict[str, Any]) -> dict[str, Any]:
-        model, official = self.settings.judge_model, self.endpoint.official
-        messages = [{"role": "user", "content": user}]
+        """With no `temperature`, and no `max_tokens` in OpenAI's protocol: its current models refuse both."""
+        model, is_local = self.settings.judge_model, self.endpoint.loopback
+        messages, tokens = [{"role": "user", "content": user}], _TOKENS_LOCAL if is_local else _TOKENS
         if self._anthropic:
             return {
                 "model": model,
-                "max_tokens": _TOKENS_OFFICIAL if official else _TOKENS,
+                "max_tokens": tokens,
                 "system": system,
                 "messages": messages,
                 "output_config": {"format": {"type": "json_schema", "schema": _unbounded(schema)}},
             }
-        shape = {"name": "opinions", "strict": True, "schema": _unbounded(schema) if official else schema}
+        shape = {"name": "answers", "strict": True, "schema": schema if is_local else _unbounded(schema)}
         return {
             "model": model,
             "messages": [{"role": "system", "content": system}, *messages],
             "response_format": {"type": "json_schema", "json_schema": shape},
-            **({"max_completion_tokens": _TOKENS_OFFICIAL} if official else {"max_tokens": _TOKENS, "temperature": 0}),
+            "max_completion_tokens": tokens,
         }
 
     def _post(self, request: bytes) -> tuple[int, str, bytes]:

@@ -25,7 +25,6 @@ class Endpoint:
     url: str = field(repr=False)
     name: str  # host and port: the rest of an address can hold a password
     loopback: bool
-    official: bool  # the provider's own service
     key: str = field(repr=False)
 
 
@@ -35,7 +34,9 @@ def endpoint_of(settings: Settings) -> Endpoint:
     # "openai" names a protocol, not a company, so it has no default address.
     base = settings.apis.get("judge") or ("https://api.anthropic.com" if anthropic else "")
     if not base:
-        raise HygieneError("set MEMORY_HYGIENE_JUDGE_API to its address, such as http://127.0.0.1:8080/v1")
+        raise HygieneError(
+            "set MEMORY_HYGIENE_JUDGE_API to a model's address, or MEMORY_HYGIENE_JUDGE_PROVIDER to claude-code"
+        )
     try:
         parts = urlsplit(base)
         host, port = parts.hostname, parts.port
@@ -58,7 +59,7 @@ def endpoint_of(settings: Settings) -> Endpoint:
     path = parts.path.rstrip("/").removesuffix(tail)
     if not path or (anthropic and not path.endswith("/v1")):
         path += "/v1"
-    return Endpoint(parts._replace(path=path + tail).geturl(), name, loopback, bool(variable), key)
+    return Endpoint(parts._replace(path=path + tail).geturl(), name, loopback, key)
 
 
 def family_warning(settings: Settings) -> str:
@@ -66,7 +67,7 @@ def family_warning(settings: Settings) -> str:
     risk = "it may share the writer's blind spots"
     if not settings.writer_model:
         return f"The judge may be of the same model family as the memory's writer (set writer-model): {risk}."
-    if (family := _family(settings.judge_model)) == _family(settings.writer_model):
+    if (family := _family(settings.judge_model or settings.judge_provider)) == _family(settings.writer_model):
         return f"The judge is of the same model family as the memory's writer ({family}): {risk}."
     return ""
 

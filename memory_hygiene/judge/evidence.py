@@ -40,7 +40,7 @@ class Evidence:
     def around(self, path: str, enclosure: Enclosure) -> Around:
         own = enclosure.definition
         name = own.qualified if own else ""
-        return Around(name, enclosure.digest, self.callers(path, name) if own and own.kind in _CALLED else ())
+        return Around(name, enclosure.digest, self.callers(path, name) if own and own.kind in _CALLED else None)
 
     def lapse(self, answer: Answer) -> str:
         """What has changed under the answer; empty while it stands."""
@@ -52,11 +52,11 @@ class Evidence:
         revision = self.revision
         if revision.paths.is_file(quote.path):
             return quote.path
-        return revision.moved_to(quote.path) or self._uncommitted.get(quote.blob, "")
+        return revision.moved_to(quote.path) or (quote.blob and self._uncommitted.get(quote.blob, ""))
 
     def matches(self, search: Search) -> list[str]:
         """The files that have the text outside their comments, or that the path names."""
-        paths, path = self.revision.paths, search.path
+        paths, path = self.revision.paths if search.text else self.revision.paths_with_memory, search.path
         named = paths.matching(path, _MOST_MATCHES) if "*" in path else [path] * paths.has(path)
         if not search.text:
             return named
@@ -85,17 +85,19 @@ class Evidence:
             found = self._cache.memo("quoted", slot, "", lambda: [*self._digests(path, quote.text)])
             if changed := [each for each in quote.around if each.digest not in found]:
                 return f"{f'`{changed[0].name}`' if changed[0].name else 'the quoted code'} in {path} has changed"
-        called = {each.qualified for each in self._definitions(file) if each.kind in _CALLED}
-        for each in (each for each in quote.around if each.name in called):
-            now = self.callers(path, each.name)
-            if now != each.callers:
+        for each in quote.around:
+            if each.callers is not None and (now := self.callers(path, each.name)) != each.callers:
                 gained = [name for name in now if now.count(name) > each.callers.count(name)]
                 lost = [name for name in each.callers if each.callers.count(name) > now.count(name)]
                 return f"`{each.name}` has {'gained' if gained else 'lost'} a caller, {(gained or lost or ['?'])[0]}"
         return ""
 
     def _digests(self, path: str, quote: str) -> Iterator[str]:
-        return (each.digest for _, enclosures in self.places(path, quote) for each in enclosures)
+        """A comment that is put amid the quoted words hides them, and changes no definition."""
+        yield from (each.digest for _, enclosures in self.places(path, quote) for each in enclosures)
+        if self._has(path, quote):
+            definitions, lines = self._definitions(self.file(path)), self.text(path).split("\n")
+            yield from (enclosing.defined(path, lines, definitions, each).digest for each in definitions)
 
     def _search_lapse(self, search: Search) -> str:
         found = self.matches(search)

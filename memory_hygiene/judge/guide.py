@@ -17,24 +17,27 @@ what the code really does. A name that survives only in comments, documents or o
 stale as the notes: trust the code.
 
 Verdicts:
-- false: any part of it misleads about the project as it is now. That includes an order or an example that relies on
-  something that is gone or different, and a to-do that is done. Not false: what is told as past or under a date, a
-  plan offered as a plan, an invented example, a list that is plainly a selection, a rounded number that is about
-  right, a line number alone, loose wording, or a rule that some code breaks. Where several lines are false for one
-  reason, each is.
-- holds: you found the code that bears out all that it says about the project.
-- no-claim: it says nothing about what the project is like now: a heading or label, a record of the past, a reason, a
-  preference, advice, a rule of conduct, general knowledge, an invented example, a link to another note. If it also
-  states or takes for granted a fact about the project, judge that fact.
-- unknown: it states a present fact that the project cannot show, as of a server or an account; or you did not check
-  it.
+- false: the code plainly contradicts a part of it, so that an agent who relies on it would look in the wrong place,
+  write wrong code or waste work. That includes a command or example that needs something which is gone, and a to-do
+  that is done. Where a list or table lacks a member, fail its header or lead-in. You must be sure, having opened the
+  evidence. Not false: loose or simplified wording, an exception left unsaid, a selection, a number that is about
+  right, a line number alone, a rule that some code breaks, a detail in passing that changes nothing for the reader.
+- holds: you found the code that bears out what it says about the project.
+- no-claim: it does not offer anything as true of the project now: a heading or label; what is told as past or under
+  a date, such as an incident, a measurement, a step of a log, or the circumstances that led to a decision; a plan or
+  goal offered as one; a preference, advice or rule of conduct; general knowledge; an invented example; a link to
+  another note. If it also offers a fact about the project as current, judge that fact.
+- unknown: it offers as current a fact that the project cannot show, as of a server or an account; or you did not
+  check it, or cannot decide.
 
-"holds" and "false" need evidence, which is looked up again. Paths start at the project. Notes are no evidence.
+"holds" and "false" need evidence, which is looked up again. Paths start at the project. Notes, CLAUDE.md and
+AGENTS.md among them, cannot be quoted.
 - "quotes": [{"path", "text"}]: a line or less, copied exactly. Quote the deciding line, not a mere name: the answer
   lasts until the definition around it changes. Add "line" if the words occur often.
 - "exists": ["path", "or/glob/*.py"]: for files and folders. A glob also pins their number.
 - "absent": [{"text", "path"}]: words that no code has outside its comments, in the project or below "path". With no
   "text", the path itself is not there.
+Without a quotation, these two count only for a name or path that the statement or its heading gives.
 For "false" also give "wrong" (the false words, copied from the statement), "reason" (what is so now, in one
 sentence), and "rewrite" (the whole statement, true, with the least change, in its own language and markup) or
 "remove": true.
@@ -48,7 +51,7 @@ Answers are a JSON list:
  {"ids": ["…"], "verdict": "no-claim"}]"""
 
 
-def _object(**fields: dict[str, Any]) -> dict[str, Any]:
+def object_of(**fields: dict[str, Any]) -> dict[str, Any]:
     return {"type": "object", "properties": fields, "required": [*fields], "additionalProperties": False}
 
 
@@ -57,13 +60,13 @@ def _list(items: dict[str, Any]) -> dict[str, Any]:
 
 
 _TEXT = {"type": "string"}
-SCHEMA = _object(
+SCHEMA = object_of(
     answers=_list(
-        _object(
+        object_of(
             ids=_list(_TEXT),
-            quotes=_list(_object(path=_TEXT, text=_TEXT)),
+            quotes=_list(object_of(path=_TEXT, text=_TEXT)),
             exists=_list(_TEXT),
-            absent=_list(_object(path=_TEXT, text=_TEXT)),
+            absent=_list(object_of(path=_TEXT, text=_TEXT)),
             reason=_TEXT,
             verdict={"type": "string", "enum": [*VERDICTS]},
             wrong=_TEXT,

@@ -25,12 +25,14 @@ _CUES = {
     "number": r"(?<![\w#.-])(?!20\d\d\b)\d",
     "unfinished": r"(?i)\[ \]|\b(?:todo|pending|planned|remain\w*|still|currently|missing|next|wip|yet)\b",
     "backticks": r"`",
-    "list": r"(?:, [^,]{1,40}){2}",
     "order": r"(?i)^\W*(?:always|never|do not|don't|avoid|prefer|keep|make|ensure|when|if|why|how)\b",
-    "past": r"(?i)\b(?:was|were|had|fixed|added|removed)\b",
 }
 # Log odds, fitted to the pages of benchmarks/audit/tuned.
-WEIGHTS = {"": -3.0}
+WEIGHTS = {
+    "": -4.1, "unfinished": 1.0, "number": 0.7, "text": 0.6, "changed": 0.5, "changed nearby": 0.5, "drifted page": 0.5,
+    "long": 0.4, "missing": 0.3, "backticks": 0.3, "item": 0.3, "doubted": 0.1, "front": -0.3, "short": -0.6,
+    "heading": -1.1, "order": -1.1,
+}  # fmt: skip
 
 _Named = tuple[tuple[str, ...], tuple[str, ...]]
 
@@ -80,6 +82,7 @@ def _named(context: CheckContext | None, text: str) -> _Named:
     """The files that the text names, or that have its names; and what it names that is nowhere."""
     assert context
     files, missing = Counter[str](), []
+    in_backticks = "".join(re.findall(r"`[^`]+`", text))
     text = re.sub(r"https?://\S+|\[\[.*?\]\]|\]\(\S+\.md\)", " ", text)
     for token in dict.fromkeys(_TOKEN.findall(text)):
         if filenames.extension(token) in filenames.KNOWN or token.endswith("/"):
@@ -90,13 +93,18 @@ def _named(context: CheckContext | None, text: str) -> _Named:
         for name in filter(tokens.is_compound, re.findall(r"\w{4,}", token)):
             holders = context.revision.code.own_files_with(name, context.prefix)
             files.update({path: 2 if rank == 0 else 1 for rank, path in enumerate(holders[:2])})
-            missing += [name] * (not holders and not context.revision.code.has(name))
-    return _sendable(files, context), tuple(missing)
+            missing += [name] * (not holders and not _is_spelled_otherwise(name, context))
+    return _sendable(files, context), tuple(each for each in missing if each in in_backticks)
+
+
+def _is_spelled_otherwise(name: str, context: CheckContext) -> bool:
+    spellings = dict.fromkeys((name, name.lower(), name[0].lower() + name[1:]))
+    return name.endswith("_") or context.revision.paths.has_stem(name) or any(map(context.revision.code.has, spellings))
 
 
 def _should_be_there(path: str, context: CheckContext) -> bool:
-    """A bare name may be another page or a library, as "Next.js" is."""
-    is_file = "/" in path or not path.endswith((".md", ".js"))
+    """A bare name may be another page, a library, or a file that the program writes."""
+    is_file = "/" in path.strip("/") and not context.repo.is_memory(path)
     return is_file and not any(map(context.repo.disk.is_ignored, context.spellings(path)))
 
 

@@ -1,15 +1,15 @@
-"""What the judge is shown and asked, and which of its answers count."""
+"""What the judge is shown and asked for a compaction, and which of its answers count."""
 
-import hashlib
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
+from memory_hygiene.judge.guide import object_of
+from memory_hygiene.judge.topics import digest
 from memory_hygiene.text.secrets import mask
 
-Against = Literal["nothing", "source", "page", "optional"]
 FIELDS = ("page", "kind", "quote", "other", "other_quote", "reason")
 _MOST = 6
 _LONGEST = 300
@@ -29,17 +29,6 @@ Answer with one JSON object and nothing else: {{"opinions": [...]}}, at most {mo
 "other": the id of the second document, or "". "other_quote": copied exactly from that document, or "".
 "reason": one short sentence.
 An opinion whose quotations are not exact is thrown away. With nothing to report, answer {{"opinions": []}}."""
-_NEEDS = {
-    "source": " Quote a SOURCE as the other document.",
-    "page": " Quote another page as the other document.",
-    "optional": " Quote the other document, if there is one.",
-}
-
-
-@dataclass(frozen=True)
-class Kind:
-    meaning: str
-    against: Against = "nothing"  # what must be quoted beside the page
 
 
 @dataclass(frozen=True)
@@ -64,8 +53,8 @@ class Opinion:
     other_line: int = 0
 
 
-def instructions(kinds: Mapping[str, Kind]) -> str:
-    lines = (f"- {name}: {kind.meaning}{_NEEDS.get(kind.against, '')}" for name, kind in kinds.items())
+def instructions(kinds: Mapping[str, str]) -> str:
+    lines = (f"- {name}: {meaning} Quote the other document, if there is one." for name, meaning in kinds.items())
     return _INSTRUCTIONS.format(kinds="\n".join(lines), most=_MOST)
 
 
@@ -86,27 +75,23 @@ def schema(kinds: Sequence[str], judged: Sequence[str], context: Sequence[str]) 
         name: {"type": "string", **({"enum": choices[name]} if name in choices else {"maxLength": 160})}
         for name in FIELDS
     }
-    return _object({"opinions": {"type": "array", "maxItems": _MOST, "items": _object(fields)}})
+    return object_of(opinions={"type": "array", "maxItems": _MOST, "items": object_of(**fields)})
 
 
 def checked(
-    said: Mapping[str, str], kinds: Mapping[str, Kind], page: Document, other: Document | None
+    said: Mapping[str, str], kinds: Mapping[str, str], page: Document, other: Document | None
 ) -> Opinion | None:
     """None unless the opinion is of a known kind and its quotations are really there."""
     kind, found = kinds.get(said["kind"]), _find(said["quote"], page)
     if not kind or not found or not page.page:
         return None
     reason = " ".join(mask(said["reason"]).split())[:_LONGEST]
-    if kind.against == "nothing" or (kind.against == "optional" and not said["other_quote"].strip()):
+    if not said["other_quote"].strip():
         return Opinion(page.page, said["kind"], *found, reason)
-    if not other or other.page == page.page or kind.against == ("source" if other.page else "page"):
+    if not other or other.page == page.page:
         return None
     second = _find(said["other_quote"], other)
     return second and Opinion(page.page, said["kind"], *found, reason, str(other.page or other.name), *second)
-
-
-def digest(content: object) -> str:
-    return hashlib.sha256(ascii(content).encode()).hexdigest()
 
 
 def _find(quote: str, document: Document) -> tuple[str, int] | None:
@@ -119,7 +104,3 @@ def _find(quote: str, document: Document) -> tuple[str, int] | None:
     after = r"(?![0-9A-Za-z_])" if words[-1][-1].isascii() and words[-1][-1].isalnum() else ""
     found = re.search(before + r"\s+".join(map(re.escape, words)) + after, document.text)
     return (" ".join(words), document.text.count("\n", 0, found.start()) + 1) if found else None
-
-
-def _object(fields: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "object", "properties": fields, "required": [*fields], "additionalProperties": False}

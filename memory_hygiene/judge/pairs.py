@@ -9,11 +9,13 @@ from memory_hygiene.pages.page import Page, per_page
 from memory_hygiene.statements.page import Statements
 from memory_hygiene.text.words import stem, terms
 
-_OPENS = r"(?i)(?:^|[:;,—] | (?:and|but|should|must|we|please) )[\s*_]*"
-_BAN = re.compile(rf"{_OPENS}(?:never|do not|don['’]t|must not|should not|avoid|stop)\b([^.;:,—(]*)")
-_ORDER = re.compile(rf"{_OPENS}(?:always|must(?! not)|make sure to|remember to)\b([^.;:,—(]*)")
-_PLAIN_ORDER = re.compile(r"(?i)^[\s*_]*((?:use|prefer|run|push|commit|write|keep|add|ask|squash|rebase)\b[^.;:,—(]*)")
-_EMPTY = {"us", "use", "run", "ever", "never", "alway", "prefer", "not", "without", "unles", "explicitl"}
+_OPENS = r"(?i)(?:^|[:;—] |, (?=never|do)| (?:should|must|we|please) )[\s*_]*"
+_DEED = r"[\s*_]+(?![a-z]+(?:ed|[^s]s)\b)([^.;:,—(]*)"  # "never used" and "never runs" give no order
+_BAN = re.compile(rf"{_OPENS}(?:never|do not|don['’]t|must not|should not|avoid){_DEED}")
+_ORDER = re.compile(rf"{_OPENS}(?:always|must(?! not)|make sure to|remember to){_DEED}")
+_PLAIN_ORDER = re.compile(r"^[\s*_]*((?:Use|Prefer|Run|Push|Commit|Write|Keep|Add|Ask|Squash|Rebase) [^.;:,—(]*)")
+_EMPTY = {"use", "run", "ever", "never", "alway", "prefer", "not", "without", "unle", "explicitl"}
+_VAGUE = {"add", "writ", "keep", "mak", "put", "set", "call", "pass", "flag", "drop"}  # without their object
 _COMMON = 30  # statements; a word in more than these pairs nothing
 _MOST = 2  # pairs for one ban
 
@@ -46,6 +48,7 @@ def among(pages: Sequence[Page]) -> Iterator[tuple[tuple[int, int], tuple[int, i
         alike = Counter[tuple[int, int]]()
         for other, order in orders.get(ban.words[0], [])[:_COMMON]:
             shared = len({*ban.words} & {*order.words})
-            if other != number and shared * 3 >= 2 * min(len(ban.words), len(order.words)):
+            is_alike = shared * 3 >= 2 * min(len(ban.words), len(order.words))
+            if other != number and is_alike and (shared > 1 or ban.words[0] not in _VAGUE):
                 alike[other, order.start] = shared
         yield from (((number, ban.start), side) for side, _ in alike.most_common(_MOST))

@@ -16,7 +16,7 @@ from memory_hygiene.repo.repository import Repository
 from memory_hygiene.state.answers import Quote, Search
 from memory_hygiene.text import filenames, secrets
 
-_SHORTEST = 4  # letters; less than this is in almost any file
+_SHORTEST = 3  # letters; less than this is in almost any file
 
 
 def quote(given: Any, standing: Standing) -> Quote:
@@ -54,8 +54,8 @@ def absent(given: Any, standing: Standing) -> Search:
         raise Refused('a search with no ASCII word needs the "path" of one file')
     if found := evidence.matches(search):
         raise Refused(f'"{clip(text, 60)}" is not absent: {found[0]} has it' if text else f"{found[0]} exists")
-    if not text and (repo.is_memory(search.path) or os.path.lexists(repo.top / search.path)):
-        raise Refused(f"{name} is memory, or lies on disk")
+    if not text and os.path.lexists(repo.top / search.path):
+        raise Refused(f"{name} lies on disk")
     if not text and (repo.disk.is_ignored(search.path) or repo.clone.is_hidden(search.path)):
         raise Refused(f"git ignores {name} or this checkout leaves it out, so its absence shows nothing")
     return search
@@ -67,7 +67,7 @@ def exists(given: Any, standing: Standing) -> Search:
     repo, evidence = _project(standing)
     path = _inside(given, repo)
     if not (found := evidence.matches(Search(path))):
-        raise Refused(f"the project has no {clip(given, 100)}, or git ignores it, or it is memory")
+        raise Refused(f"git ignores {given}" if os.path.lexists(repo.top / path) else f"the project has no {given}")
     return Search(path, "", len(found))
 
 

@@ -4,9 +4,10 @@ import difflib
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from memory_hygiene.core import failures
 from memory_hygiene.core.errors import HygieneError
@@ -61,6 +62,14 @@ class Side:
         return re.sub(r"\s*\n\s*", " ", self.page.text[slice(*keys.trimmed(self.page, self.keyed))])
 
 
+class About(NamedTuple):
+    """What is known of a question's page."""
+
+    reads: int = 0
+    refuted: tuple[tuple[int, str], ...] = ()  # lines, each with what the checks proved
+    hidden_lines: frozenset[int] = frozenset()
+
+
 @dataclass(frozen=True)
 class Question:
     key: str
@@ -70,7 +79,7 @@ class Question:
     earlier: Found | None = None
     other: Side | None = None  # the second statement, where the question is whether they contradict each other
     signs: tuple[str, ...] = ()  # beside those of its leads
-    reads: int = 0
+    about: About = field(default_factory=About)
 
     @cached_property
     def id(self) -> str:
@@ -114,16 +123,16 @@ class Question:
             said.append(f"{answered}{found.lapse and ', but ' + found.lapse}")
             said += [] if found.lapse else evidence_lines(found.answer, self.own.standing)
         if self.leads.missing:
-            said.append(f"not found in the code: {', '.join(self.leads.missing[:5])}")
-        return [secrets.mask(each, ()) for each in said]
+            said.append(f"our index of the code lacks {', '.join(self.leads.missing[:5])}")
+        return [*map(secrets.mask, said)]
 
     def diff(self) -> str:
         """What became of the code under an answer that has lapsed."""
-        evidence = self.own.standing.evidence()
+        repo, evidence = self.own.standing.repo, self.own.standing.evidence()
         for quote in self.earlier.answer.quotes if self.earlier and self.earlier.is_own and evidence else ():
-            assert evidence
+            assert repo and evidence
             path = evidence.home(quote)
-            if path and (old := evidence.revision.contents.text(File(quote.path, quote.blob))):
+            if repo.clone.is_tracked(path) and (old := evidence.revision.contents.text(File(quote.path, quote.blob))):
                 lines = difflib.unified_diff(
                     secrets.mask(old).split("\n"), evidence.text(path).split("\n"), lineterm=""
                 )
@@ -160,19 +169,19 @@ def _about(page: Page, root: Examined, own_leads: dict[int, Leads]) -> Iterator[
     standing, marks = root.standing, root.marks[page.path]
     memory, answers = standing.memory, standing.of(page)
     starts = _open(page, marks, memory.layout.is_journal(page))
-    doubts = [(each.offset, each.detail) for each in root.results.outcomes if each.path == page.path]
     findings = [each for each in root.results.findings if each.path == page.path]
-    reads = dict(root.results.reads).get(page.path, 0)
-    page_signs = ("drifted page",) * any(each.severity == "error" for each in findings)
+    refuted = tuple((each.line or 0, each.message) for each in findings if each.severity == "error")
+    hidden = root.hidden_lines if page is memory.index else frozenset()
+    about = About(dict(root.results.reads).get(page.path, 0), refuted, hidden)
+    page_signs = ("drifted page",) * bool(refuted)
     for keyed in keys.of(page, standing.topic(page)).values():
         side = Side(standing, page, keyed)
-        if keyed.start not in starts or (page is memory.index and side.line in root.hidden_lines):
+        if keyed.start not in starts or side.line in hidden:
             continue
-        said = [each.message for each in findings if _doubts(each, side)]
+        said = [*dict.fromkeys(each.message for each in findings if _doubts(each, side))]
         signs = page_signs + ("doubted",) * bool(said)
-        said += [detail for offset, detail in doubts if keyed.start <= offset < keyed.end]
         yield Question(
-            keyed.key, side, own_leads[keyed.start], (*said[:2],), answers.get(keyed.key), None, signs, reads
+            keyed.key, side, own_leads[keyed.start], (*said[:2],), answers.get(keyed.key), None, signs, about
         )
 
 
@@ -219,7 +228,7 @@ def ranked(questions: Sequence[Question]) -> list[list[Question]]:
         pages[each.own.page.path].append(each)
 
     def worth(own: list[Question]) -> float:
-        use = 3 if own[0].is_loaded else 1 + min(own[0].reads, 10) / 5
+        use = 3 if own[0].is_loaded else 1 + min(own[0].about.reads, 10) / 5
         # A page costs some reading however few its questions are.
         return use * sum(each.odds for each in own) / (len(own) + 3)
 

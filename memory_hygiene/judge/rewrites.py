@@ -12,6 +12,16 @@ from memory_hygiene.state.answers import Answer
 _MARKERS = r"[\s>]*(?:[-*+•#]+|\d+[.)])?[\s|]*"
 
 
+def unframed(page: Page, keyed: Keyed, rewrite: str) -> str:
+    """Without the bullet, heading mark or table bars around the statement, which a reader may well copy."""
+    start, end = keys.trimmed(page, keyed)
+    before = page.text[page.line_span(page.line_of(start))[0] : start].strip()
+    after = page.text[end : page.line_span(page.line_of(end))[1]].strip()
+    is_framed = re.fullmatch(rf"{_MARKERS}|\w+:", before) and not page.text.startswith(f"{before} ", start)
+    rewrite = rewrite.removeprefix(f"{before} ") if before and is_framed else rewrite
+    return (rewrite.removesuffix("|") if after == "|" else rewrite).strip()
+
+
 def false_words(page: Page, keyed: Keyed, answer: Answer) -> tuple[int, int]:
     """Those that the answer names, else those that its rewrite changes, else all."""
     start, end = keys.trimmed(page, keyed)

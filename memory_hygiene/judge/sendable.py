@@ -9,9 +9,12 @@ from memory_hygiene.pages.page import SUFFIXES
 from memory_hygiene.text import filenames
 
 _CREDENTIALS = re.compile(
-    r"(?i)(?:^|/)(?:\.env(?!(?:\.\w+)?\.(?:example|sample|template|dist)$)[^/]*|\.(?:npm|net|pypi)rc|id_[a-z\d]+"
+    r"(?i)(?:^|/)(?:\.env[^/]*|\.(?:npm|net|pypi)rc|id_[a-z\d]+"
     r"|\.(?:git-credentials|htpasswd|pgpass)|(?:credentials|secrets?)(?:\.(?:json|ya?ml|toml|ini))?)$"
     r"|\.(?:env|pem|key|p12|pfx|jks|keystore|tfvars|tfstate)$"
+)
+_TEMPLATE = re.compile(
+    r"(?i)\.env(?:\.\w+)?\.(?:example|sample|template|dist)$|(?:^|/)(?:example|sample)\.(?:\w+\.)?env$"
 )
 _RULES = re.compile(
     r"(?:^|/)(?:\.(?:cursor|windsurf|cline)rules(?:/|$)|\.\w+/(?:rules|instructions|steering)/|copilot-instructions\.md$)"
@@ -19,7 +22,7 @@ _RULES = re.compile(
 
 
 def is_credentials(path: str) -> bool:
-    return bool(_CREDENTIALS.search(path))
+    return bool(_CREDENTIALS.search(path)) and not _TEMPLATE.search(path)
 
 
 def is_notes(path: str) -> bool:

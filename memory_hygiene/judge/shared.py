@@ -67,5 +67,6 @@ def save(project: Path, answers: Iterable[tuple[str, Answer]]) -> int:
 
 
 def _bare(answer: Answer) -> Answer:
-    """Without the words of a page or of a model. The key is a digest."""
-    return replace(Answer(answer.key, answer.verdict, answer.day), quotes=answer.quotes, searches=answer.searches)
+    """Without the words of a page or of a model. The key is a digest. With no blob, each quotation is looked up."""
+    quotes = tuple(replace(each, blob="") for each in answer.quotes)
+    return replace(Answer(answer.key, answer.verdict, answer.day), quotes=quotes, searches=answer.searches)

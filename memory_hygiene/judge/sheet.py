@@ -11,12 +11,14 @@ from typing import Any
 from memory_hygiene.judge import keys
 from memory_hygiene.judge.guide import GUIDE
 from memory_hygiene.judge.questions import Question, Side, ranked
+from memory_hygiene.pages.page import Page
 from memory_hygiene.pages.quoting import clip
 from memory_hygiene.reports.summary import plural, printable
 from memory_hygiene.statements.page import Statements
 from memory_hygiene.text import secrets
 
 LIMIT = 200
+_WHOLE, _NEAR = 20_000, 10  # of a page with more characters, only so many lines around each question are shown
 _LEFT = {
     "limit": "more beyond the limit: answer these and ask again",
     "fresh": "on fresh pages whose code has not changed: --all asks them",
@@ -71,7 +73,7 @@ def _rows(questions: Sequence[Question]) -> Iterator[dict[str, Any]]:
             "id": each.id,
             **_place(each.own),
             "project": root.project,
-            "context": [clip(text, 200) for text in reversed(above)],
+            "context": [clip(text, 200) for text in reversed(above) if not each.about.hidden_lines],
             "why": each.why() or [_plain_why(each)],
             "code": [{"path": path, "changed": changed} for path, changed in _leads(each)],
             "diff": each.diff(),
@@ -101,17 +103,20 @@ def as_text(sheet: Sheet) -> str:
     return "\n\n".join([*[GUIDE] * bool(blocks), *blocks, "\n".join(ending)]) + "\n"
 
 
-def page_text(questions: Sequence[Question], name: Path | str, project: Path | None = None) -> str:
+def page_text(questions: Sequence[Question], name: Path | str, project: Path | None = None, whole: int = _WHOLE) -> str:
     """The page, with each question under the line where it ends. A page's line begins with its number."""
-    page = questions[0].own.page
+    page, about = questions[0].own.page, max((each.about for each in questions), key=lambda each: len(each.refuted))
     ordered = sorted(questions, key=lambda each: each.own.keyed.start)
     by_line = {line: [*own] for line, own in groupby(ordered, lambda each: _last_line(each.own))}
     lines = [f"PAGE {name}" + (f", about the project {project}" if project else "")]
     changed = dict(pair for each in ordered if "named" in each.leads.signs for pair in _leads(each)[:1] if pair[1])
     lines += [f"  since it was written, {path} has had {what}" for path, what in list(changed.items())[:8]]
     shown: set[str] = set()
-    for number in _shown_lines(questions[0].own, [*by_line]):
+    for number in _shown_lines(page, [*by_line], whole, about.hidden_lines):
         lines.append(f"{number:>3}| {page.lines[number - 1]}" if number else "  …")
+        lines += [f"   ! already refuted: {clip(said)}" for line, said in about.refuted if number and line == number][
+            :3
+        ]
         for each in by_line.get(number, ()):
             lines += _question_lines(each, shown)
     return printable("\n".join(lines))
@@ -121,12 +126,11 @@ def _last_line(side: Side) -> int:
     return side.page.line_of(keys.trimmed(side.page, side.keyed)[1])
 
 
-def _shown_lines(side: Side, asked: Sequence[int]) -> Iterator[int]:
-    """0 stands for a gap. Of an index, only what is asked: other lines may be another scope's."""
-    page = side.page
-    near = 0 if page is side.standing.memory.index else 10 if len(page.text) > 4000 else len(page.lines)
-    wanted = {at for line in asked for at in range(line - near, line + 1 + near)}
-    wanted |= {at for at, line in enumerate(page.lines, 1) if near and (at < 10 or line.startswith("#"))}
+def _shown_lines(page: Page, asked: Sequence[int], whole: int, hidden: frozenset[int]) -> Iterator[int]:
+    """0 stands for a gap."""
+    wanted = {at for line in (1, *asked) for at in range(line - _NEAR, line + 1 + _NEAR)}
+    wanted |= {at for at, line in enumerate(page.lines, 1) if len(page.text) <= whole or line.startswith("#")}
+    wanted -= hidden
     last = 0
     for number in sorted(wanted.intersection(range(1, len(page.lines) + 1))):
         yield from [0] * (number > last + 1)

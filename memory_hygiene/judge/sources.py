@@ -10,6 +10,7 @@ from memory_hygiene.core.errors import Unreadable
 from memory_hygiene.facts import cited
 from memory_hygiene.judge.excerpts import excerpt, words
 from memory_hygiene.judge.opinions import Document
+from memory_hygiene.judge.sendable import is_credentials
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages.page import Page
 from memory_hygiene.repo.status import is_tracked
@@ -18,7 +19,6 @@ from memory_hygiene.text.secrets import mask
 
 _FILES = 3
 _BYTES = 512 * 1024
-_CREDENTIALS = re.compile(r"(?i)^\.env|\.(?:env|pem|key|tfvars|tfstate)$|^\.(?:npm|net|pypi)rc$|^id_[a-z\d]+$")
 
 
 class CitedSources:
@@ -46,7 +46,7 @@ def _lines(name: str, page: Page) -> list[int]:
 
 def _text(file: Path) -> str:
     """Empty for a file that must not or cannot be read."""
-    if _CREDENTIALS.search(file.name):
+    if is_credentials(file.name):
         return ""
     try:
         return mask(decode(read_bytes(file, _BYTES)[0]).text)

@@ -1,6 +1,7 @@
 """The pending plans as they are shown and applied. A plan's file is trusted for its edits alone."""
 
 import logging
+from collections.abc import Container
 from dataclasses import replace
 
 from memory_hygiene.changes import archive
@@ -28,11 +29,18 @@ def load(settings: Settings) -> list[Plan]:
     return [_shown(plan, settings) for plan in kept if plan.proposals]
 
 
-def lasting(root: Root, settings: Settings) -> tuple[Proposal, ...]:
-    """What no run proposes again, so it stays until settled: agents' proposals, redactions in the archive."""
+def lasting(root: Root, settings: Settings, rules: Container[str] = ()) -> tuple[Proposal, ...]:
+    """What no run proposes again, so it stays until settled: agents' proposals, redactions in the archive.
+
+    Those of the `rules` are added.
+    """
     plan = plans.load(settings.state_dir, root)
     folder = archive.folder_of(root)
-    kept = (each for each in plan.proposals if each.author == "agent" or each.path.is_relative_to(folder))
+    kept = (
+        each
+        for each in plan.proposals
+        if each.author == "agent" or each.path.is_relative_to(folder) or each.rule in rules
+    )
     plan = replace(plan, root=root, proposals=tuple(kept))
     if plan.foreign and plan.proposals:
         plan = _confined(plan, settings) or Plan(root)

@@ -9,6 +9,7 @@ from memory_hygiene.changes.propose import mass_archive_warnings, propose, rank
 from memory_hygiene.core.model import SEVERITIES, Entry, Finding, Proposal, Report, Results, Root
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.layouts.memory import Memory
+from memory_hygiene.reports.summary import plural
 from memory_hygiene.state import ledger as ledgers
 
 Concluded = tuple[Memory, Sequence[Entry], Results]
@@ -31,6 +32,7 @@ def assemble(roots: Sequence[Root], concluded: Iterable[Concluded], shared: Resu
         parts.append(Results(skipped=results.skipped))
     findings.sort(key=lambda pair: SEVERITIES.index(pair[0].severity))
     ranked, notes = rank(proposals, settings.max_confirms), Results.join(parts)
+    sizes = {root.path: root.entries or 0 for root in roots}
     return Report(
         settings.as_of,
         tuple(roots),
@@ -38,6 +40,13 @@ def assemble(roots: Sequence[Root], concluded: Iterable[Concluded], shared: Resu
         tuple(finding for finding, _ in findings),
         ranked,
         notes.skipped,
-        notes.remarks + mass_archive_warnings(ranked, {root.path: root.entries or 0 for root in roots}),
+        (*notes.remarks, *mass_archive_warnings(ranked, sizes), *_open_statements(entries, settings)),
         tuple(position for position, (_, new) in enumerate(findings) if new),
     )
+
+
+def _open_statements(entries: Sequence[Entry], settings: Settings) -> list[str]:
+    if settings.judge or not any(each.statements.unasked for each in entries):
+        return []
+    count = plural(sum(each.statements.open for each in entries), "statement is", "statements are")
+    return [f"{count} open: have your agent answer `memory-hygiene questions`, or add --judge."]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from memory_hygiene import web
@@ -10,12 +10,12 @@ from memory_hygiene.changes import journal
 from memory_hygiene.core.model import Report, Results
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.layouts.classify import classify
-from memory_hygiene.layouts.memory import Memory, opened
+from memory_hygiene.layouts.memory import opened
 from memory_hygiene.layouts.roots import completed, list_roots
 from memory_hygiene.pipeline import ahead
 from memory_hygiene.pipeline.report import assemble
 from memory_hygiene.pipeline.verdicts import conclude, shares_of
-from memory_hygiene.pipeline.verify import verify_local
+from memory_hygiene.pipeline.verify import verify_answers, verify_local
 
 
 def scan(paths: Iterable[Path | str], settings: Settings, progress: Callable[[str], None] = lambda _: None) -> Report:
@@ -32,14 +32,11 @@ def scan(paths: Iterable[Path | str], settings: Settings, progress: Callable[[st
         parts.append(web.ask_all(web.questions(memories), settings))
         results = Results.join(parts)
         if settings.judge:
+            from memory_hygiene.judge.session import Session
+            from memory_hygiene.pipeline.asking import judged
+
             progress("Asking the judge")
-            results = Results.join([results, judged(memories, results)])
+            results = Results.join([results, judged(Session(settings), memories, results)])
+        results = Results.join([results, *map(verify_answers, memories)])
         shares = zip(memories, shares_of(memories, results), strict=True)
         return assemble(roots, [(memory, *conclude(memory, share)) for memory, share in shares], results, settings)
-
-
-def judged(memories: Sequence[Memory], results: Results) -> Results:
-    """The judge's findings. It is given the mechanical verdicts, and can only object to them."""
-    from memory_hygiene import judge
-
-    return judge.examine([(memory, conclude(memory, results)[0]) for memory in memories])

@@ -23,14 +23,19 @@ _SEARCHES = 10  # for one check in one root; each search runs the check again a 
 
 
 def verify_local(memory: Memory) -> Results:
-    every = (facts.check, crosspage.check, checks.check, kept.check)
+    every = (facts.check, crosspage.check, checks.check)
     return Results.join((_unreadable(memory), *(_guarded(check, memory) for check in every)))
+
+
+def verify_answers(memory: Memory) -> Results:
+    """It comes last, since the judge may have added to them."""
+    return _guarded(kept.check, memory)
 
 
 def verify_offline(memory: Memory) -> Results:
     """What `scan --offline` finds. Git alone shows a merged pull request, and an unasked link withholds VERIFIED."""
     offline = replace(memory.settings, offline=True)
-    return Results.join([verify_local(memory), web.ask_all(web.questions([memory]), offline)])
+    return Results.join([verify_local(memory), web.ask_all(web.questions([memory]), offline), verify_answers(memory)])
 
 
 def _unreadable(memory: Memory) -> Results:

@@ -78,6 +78,10 @@ class Clone:
         """Whether git tracks the file, or would add it."""
         return path in self._listed
 
+    def memory_files(self) -> list[str]:
+        """Those that `versions` leaves out."""
+        return [path for path in self._listed if is_memory(path) and os.path.lexists(self.top / path)]
+
     def tracked(self) -> list[str]:
         return [*filter(self.is_tracked, self._listed)]
 

@@ -45,7 +45,7 @@ def _sign(sign: str) -> str:
 def of(path: str, lines: Sequence[str], definitions: Sequence[Definition], first: int, last: int) -> list[Enclosure]:
     """The innermost definition at each end of these lines. Outside any, the block that their indent shows."""
     ends = dict.fromkeys(innermost(definitions, line) for line in (first, last))
-    return [_defined(path, lines, definitions, each) if each else _block(path, lines, first, last) for each in ends]
+    return [defined(path, lines, definitions, each) if each else _block(path, lines, first, last) for each in ends]
 
 
 def innermost(definitions: Sequence[Definition], line: int) -> Definition | None:
@@ -55,7 +55,7 @@ def innermost(definitions: Sequence[Definition], line: int) -> Definition | None
     return min(around, key=lambda each: each.last_line - each.first_line, default=None)
 
 
-def _defined(path: str, lines: Sequence[str], definitions: Sequence[Definition], own: Definition) -> Enclosure:
+def defined(path: str, lines: Sequence[str], definitions: Sequence[Definition], own: Definition) -> Enclosure:
     """A type is its own lines and its members' names: a change inside one method says nothing about it."""
     numbers, names = set(range(own.first_line, own.last_line + 1)), []
     for each in definitions if own.kind in (*TYPES, "module") else ():

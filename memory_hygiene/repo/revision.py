@@ -41,6 +41,10 @@ class Revision(Source):
         return Paths(self._files)
 
     @cached_property
+    def paths_with_memory(self) -> Paths:
+        return Paths({*self._tree.files, *(() if self._tree.commit else self._clone.memory_files())})
+
+    @cached_property
     def history(self) -> History:
         return History(self._log, self._checkout, self._cache, self._is_memory)
 

@@ -21,7 +21,8 @@ def document(report: Report) -> dict[str, Any]:
     for section, names in _FIELDS.items():
         data[section] = [{name: getattr(item, name) for name in names} for item in getattr(report, section)]
     for entry, row in zip(report.entries, data["entries"], strict=True):
-        row["statements"] = dict(vars(entry.statements))
+        row["statements"] = {name: getattr(entry.statements, name) for name in ("proven", "false", "open")}
+        row["answered"] = entry.statements.answered
     new = set(report.new)
     for position, finding in enumerate(data["findings"]):
         finding["new"] = position in new

@@ -23,7 +23,7 @@ class Around:
 
     name: str  # empty for code outside any
     digest: str
-    callers: tuple[str, ...] = ()
+    callers: tuple[str, ...] | None = None  # None for what is not called
 
 
 @dataclass(frozen=True)

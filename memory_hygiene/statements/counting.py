@@ -42,6 +42,8 @@ _TOPIC = (
     r"about [\w-]+|(?:about|notes on) (?P<subject>.+)|where (?P<place>.+) (?:lives?|is|are)"
     r"|which (?P<thing>.+) we use|(?P<label>.+)"
 )
+_WORDLESS = r"[][(){}<>,;.:|/\\*#`'\"=\s…←-⇿─-╿▲▼-]*"  # a closing brace, or the lines of a drawing
+_NUMBERING = r"[*_]*\d{1,2}(?:\.\d{1,2})?\.[*_]*"  # as in "## 1. Overview"
 _ARTICLES = {"the", "a", "an", "our", "for", "of", "and", "to"}
 _SAYS_MORE = re.compile(
     r"is|are|was|were|be|been|has|have|had|do|does|did|can|cannot|may|must|shall|should|will|would|use|keep|run|avoid"
@@ -101,6 +103,8 @@ def _within(statement: Statement, offsets: Sequence[int]) -> int:
 def _is_settled(statement: Statement, proofs: Sequence[Proof], statements: Statements) -> bool:
     """Whether its proofs account for it, or it says nothing."""
     (start, end, block, said), text = statement, statements.page.text
+    if re.fullmatch(_WORDLESS, said) or (start == block.start and end < block.end and re.fullmatch(_NUMBERING, said)):
+        return True
     is_header = block.kind == "row" and re.match(r"\n[ |:]*-[-| :]*(?:\n|$)", text[block.end : block.end + 500])
     may_name_a_topic = block.kind in ("front", "heading", "comment") or bool(is_header)
     most_words = _MOST_WORDS + 4 * len(proofs) if proofs or may_name_a_topic else 0

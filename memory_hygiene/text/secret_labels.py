@@ -22,7 +22,8 @@ _HINTS = (
     *("пароль", "Пароль", "密码", "パスワード", "비밀번호", "密钥"),
 )
 # The rest of a name such as SECRET_KEY_BASE, apiKeyProd or "Password staging:".
-_TAIL = r" (?!is|was)[a-z]{2,12}(?=\**:)|(?:[_-][A-Za-z\d]{1,16}+|[A-Z][a-z]{1,16}+|\d\d?+){0,3}"
+_TAIL = r" (?!is|was)[a-z]{2,12}(?=\**(?: ?\([^\n()]{1,40}\)\**)?:)"
+_TAIL += r"|(?:[_-][A-Za-z\d]{1,16}+|[A-Z][a-z]{1,16}+|\d\d?+){0,3}"
 _LABEL = rf"(?P<core>(?>{_CORE}))(?P<tail>{_TAIL})(?![A-Za-z\d])"
 _CLOSE = r"""(?:\\?["'`*_\]]|</(?:b|strong|code)>){0,4}"""
 _ASIDE = r"(?: ?\([^\n()]{1,40}\)| (?:for|of|on|to) [^\n:=,;(|]{1,40}?)??"

@@ -61,7 +61,15 @@ def test_round_trip_through_separate_processes(project):
     async def trip():
         async with Client(process()) as one, Client(process()) as two, Client(process("--scope", "bob")) as bob:
             tools = (await one.list_tools()).tools
-            assert {tool.name for tool in tools} == {"check", "recall", "remember", "supersede", "propose"}
+            assert {tool.name for tool in tools} == {
+                "check",
+                "recall",
+                "remember",
+                "supersede",
+                "propose",
+                "questions",
+                "answer",
+            }
             assert not [tool for tool in tools if {"scope", "readers"} & tool.input_schema["properties"].keys()]
             written = await ask(one, "remember", text="Login lives in `src/auth.py`.", source="a review")
             page = written.split("\n")[0].removeprefix("Remembered in ")

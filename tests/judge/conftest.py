@@ -5,14 +5,17 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from tests.judge.loop import REFUNDS, ids_in
+
 
 class Model(ThreadingHTTPServer):
-    """A loopback server for both protocols. It gives each of `opinions` when that page is put before it."""
+    """A loopback server for both protocols. It gives `reply` to each question, or `opinions` on their pages."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests, self.opinions, self.script = [], [], []
+        self.reply = {"verdict": "no-claim"}
         self.released = threading.Event()
 
     @property
@@ -28,6 +31,8 @@ class Model(ThreadingHTTPServer):
         )
 
     def answer(self):
+        if asked := ids_in(self.questions[-1]):
+            return json.dumps({"answers": [{"id": each} | self.reply for each in asked]})
         ids = {name: key for key, name in re.findall(r"(?m)^=== \w+ [A-Z ]+ (\w+): (.*)$", self.questions[-1])}
         due = [each for each in self.opinions if ids.get(each["page"], "").startswith("P")]
         return json.dumps({"opinions": [e | {"page": ids[e["page"]], "other": ids.get(e["other"], "")} for e in due]})
@@ -71,6 +76,16 @@ def model():
 def retries(project):
     """A stale page that no mechanical check refutes, and that is wrong."""
     project.write("src/net.py", "import time\n\nRETRIES = 50\nTIMEOUT = 30\n")
-    project.page("net.md", "The client in `src/net.py` retries three times.", age=40)
+    project.page("net.md", "The client in `src/net.py` retries three times.", age=40, index=False)
     project.commit("Add the client", age=40)
+    return project
+
+
+@pytest.fixture
+def shop(project):
+    """A stale page with one statement, which is true and which only a reader can settle."""
+    project.write("src/refunds.py", REFUNDS)
+    project.write("src/orders.py", "from refunds import refund\n\n\ndef cancel(order):\n    refund(order.total)\n")
+    project.page("refunds.md", "Refunds are rounded half to even.", age=40, index=False)
+    project.commit("Add refunds", age=40)
     return project

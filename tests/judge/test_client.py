@@ -13,7 +13,7 @@ NOT_JSON = "not the JSON"
     [
         ({"hang": True}, "did not answer in"),
         ({"text": "Sure! All pages look great."}, NOT_JSON),
-        ({"text": '{"opinions": "none"}'}, NOT_JSON),
+        ({"text": '{"answers": "none"}'}, NOT_JSON),
         ({"text": None}, NOT_JSON),
         ({"body": "<html>"}, NOT_JSON),
         ({"body": "[" * 100_000}, NOT_JSON),
@@ -24,13 +24,13 @@ NOT_JSON = "not the JSON"
     ],
 )
 def test_a_failing_model_leaves_the_mechanical_results_standing(project, model, provider, step, cause):
-    project.page("freeze.md", "No merges.", expires="2026-01-01")
+    project.page("freeze.md", "No merges.", age=40, expires="2026-01-01")
     model.script = [step]
     flags = model.flags(judge_provider=provider, judge_timeout=0.3 if "hang" in step else 30)
     judged, plain = project.scan(**flags), project.scan()
     assert (judged.entries, judged.findings) == (plain.entries, plain.findings)
     (line,) = set(judged.skipped) - set(plain.skipped)
-    assert cause in line and line.endswith("freeze.md")
+    assert cause in line and line.startswith("The judge left out")
     assert len(model.requests) <= 1
 
 
@@ -39,14 +39,14 @@ def test_a_failure_is_not_remembered_and_retries_count_against_the_budget(projec
     model.script = [{"status": 503}] * 3
     assert "503" in " ".join(project.scan(**model.flags(judge_budget=2)).skipped)
     assert len(model.requests) == 2
-    assert "has read 1 of 1 page, with 2 calls" in " ".join(project.scan(**model.flags()).remarks)
+    assert "settled 1 of 1 question in 2 calls" in " ".join(project.scan(**model.flags()).remarks)
 
 
 def test_a_model_that_only_talks_nonsense_is_given_up(project, model):
-    for number in range(20):
-        project.page(f"p{number}.md", f"Note {number}.")
+    for number in range(5):
+        project.page(f"p{number}.md", "".join(f"- Note {each}.\n" for each in range(20)), age=40, index=False)
     model.script = [{"text": "no"}] * 5
-    assert "8 pages, as it gave no usable answer 3 times" in " ".join(project.scan(**model.flags()).skipped)
+    assert f"100 questions, as its answer was {NOT_JSON}" in " ".join(project.scan(**model.flags()).skipped)
     assert len(model.requests) == 3
 
 
