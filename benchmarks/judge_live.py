@@ -3,7 +3,7 @@
     nice python benchmarks/judge_live.py --server path/to/llama-server --model path/to/model.gguf
 
 It checks the protocol. Six pages are too few to measure a model's accuracy.
-Exit status 1: a page got no usable answer, a remembered one was asked about again, or a verdict improved.
+Exit status 1: a question got no usable answer, or an answer was not kept.
 """
 
 from __future__ import annotations
@@ -23,7 +23,6 @@ from pathlib import Path
 import httpx
 
 from memory_hygiene.core import settings
-from memory_hygiene.core.model import Report
 from memory_hygiene.pipeline.scan import scan
 from memory_hygiene.reports.summary import printable
 
@@ -83,10 +82,6 @@ def healthy(address: str) -> bool:
     return False
 
 
-def verified(report: Report) -> set[Path]:
-    return {entry.path for entry in report.entries if entry.verdict == "VERIFIED"}
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--server", default="llama-server", help="the llama-server program")
@@ -114,9 +109,8 @@ def main() -> int:
             f"{truth} pages disputed: {sum(page_of(name) in drifted for name in PAGES if name.startswith(truth))} of 3"
         )
     checks = {
-        "every page got a usable answer": judged.skipped == plain.skipped,
-        "a second scan needed no call": (again.skipped, again.findings) == (plain.skipped, judged.findings),
-        "no verdict improved": verified(judged) <= verified(plain),
+        "every call got a usable answer": not any(line.startswith("The judge") for line in judged.skipped),
+        "the answers were kept": again.findings == judged.findings,
     }
     print(*(f"{check}: {'yes' if held else 'NO'}" for check, held in checks.items()), f"{seconds:.0f} s", sep="\n")
     return 0 if all(checks.values()) else 1

@@ -1,6 +1,5 @@
 """Checks a reader's answers, and keeps those that pass. One that is refused costs only itself."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
@@ -8,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from memory_hygiene.changes import edits, locks
+from memory_hygiene.core import failures
 from memory_hygiene.core.errors import HygieneError, Refused
 from memory_hygiene.core.model import Splice
 from memory_hygiene.core.settings import Settings
@@ -24,7 +24,7 @@ from memory_hygiene.state.answers import VERDICTS, Answer, Search
 from memory_hygiene.statements.page import Statements
 from memory_hygiene.text import secrets
 from memory_hygiene.text.unfit import refuse_unfit
-from memory_hygiene.text.words import letters
+from memory_hygiene.text.words import letters, terms
 
 _MOST_EVIDENCE = 40  # of one kind, in one answer
 _REASON = 400  # characters
@@ -52,8 +52,9 @@ def check(given: Sequence[Any], questions: Sequence[Question]) -> Checked:
                 seen.add(name)
                 question = _asked(name, known)
                 checked.accepted.append((question, _answer(said, name, question, len(ids))))
-            except Refused as refusal:
-                checked.refused.append((secrets.mask(name)[:40], secrets.mask(str(refusal))))
+            except Exception as error:
+                cause = str(error) if isinstance(error, HygieneError) else failures.describe(error)
+                checked.refused.append((secrets.mask(name)[:40], secrets.mask(cause)))
     return checked
 
 
@@ -80,14 +81,16 @@ def _answer(said: Mapping[str, Any], name: str, question: Question, shared_by: i
     if not verdict:
         raise Refused(f'its "verdict" must be one of {", ".join(VERDICTS)}')
     reason = secrets.mask_known(secrets.mask(_text(said, "reason")), memory.known_secrets)
-    answer = Answer(question.key, verdict, memory.settings.as_of, name, reason=clip(reason, _REASON))
+    answer = Answer(
+        question.key, verdict, memory.settings.as_of, name, side.standing.marks, reason=clip(reason, _REASON)
+    )
     if verdict in ("holds", "false") and not question.other:
         answer = _with_evidence(answer, said, side)
     if verdict == "false" and not question.other:
         answer = _with_rewrite(answer, said, side, shared_by)
     if not question.is_open and question.earlier:
         earlier = question.earlier.answer
-        if replace(earlier, day=answer.day, own="", other="", other_page=None) == answer:
+        if replace(earlier, day=answer.day, project=answer.project, own="", other="", other_page=None) == answer:
             raise Refused("it has been answered already")
         if earlier.verdict == "false" and verdict in ("no-claim", "unknown"):
             raise Refused("an objection stands, and only evidence can overturn it")
@@ -97,7 +100,7 @@ def _answer(said: Mapping[str, Any], name: str, question: Question, shared_by: i
 def _text(said: Mapping[str, Any], key: str) -> str:
     if not isinstance(text := said.get(key) or "", str):
         raise Refused(f'its "{key}" must be text')
-    return re.sub(r"\s*\n\s*", " ", text.strip())
+    return text.strip()
 
 
 def _list(said: Mapping[str, Any], key: str) -> list[Any]:
@@ -122,27 +125,31 @@ def _bears_on(search: Search, side: Side, answer: Answer) -> bool:
     repo, statements = side.standing.repo, Statements(side.page)
     if not search.text and repo and (repo.is_memory(search.path) or sendable.is_notes(search.path)):
         return search.path.rpartition("/")[2].lower() in side.text.lower()
-    words = letters(" ".join([side.text, *keys.context(statements, statements.at(side.keyed.start))]))
-    names = [search.text] if search.text else [each.partition(".")[0] or each for each in search.path.split("/")[-3:]]
+    words = " ".join([side.text, *keys.context(statements, statements.at(side.keyed.start))])
+    if search.text:
+        return not {each for each in terms(search.text) if len(each) > 1}.isdisjoint(terms(words))
+    names = (letters(each.partition(".")[0] or each) for each in search.path.split("/")[-3:])
     return (answer.verdict == "false" and search.found > 0) or any(
-        name in words for name in map(letters, names) if name
+        len(name) > 1 and name in letters(words) for name in names
     )
 
 
 def _with_rewrite(answer: Answer, said: Mapping[str, Any], side: Side, shared_by: int) -> Answer:
     wrong, rewrite, remove = _text(said, "wrong"), _text(said, "rewrite"), said.get("remove") is True
-    rewrite = rewrites.unframed(side.page, side.keyed, rewrite)
+    rewrite = rewrites.fitted(side.page, side.keyed, rewrite)
     if rewrite and (shared_by > 1 or remove):
         raise Refused('a "rewrite" is for one statement, which stays')
     if rewrite.split() == side.text.split():
         raise Refused("its rewrite changes nothing")
     is_there = wrong and rewrites.words_pattern(wrong).search(side.text)
     answer = replace(answer, wrong=wrong if is_there else "", rewrite=rewrite, remove=remove)
-    if rewrite and (edit := rewrites.splice(side.page, side.keyed, answer)):
+    if edit := rewrites.splice(side.page, side.keyed, answer):
+        if damage := rewrites.damage(side.page, side.keyed, edit):
+            raise Refused(f"its rewrite would {damage}")
         refuse_unfit(rewrite.replace(secrets.MASK, " "), side.standing.memory.known_secrets)
         if secrets.MASK in edit.text:
             raise Refused("its rewrite would write the mask of a secret into the page")
-        for objection in _refutations(side, edit):
+        for objection in _refutations(side, edit) if rewrite else ():
             raise Refused(f"our own checks refute its rewrite: {objection}")
     return answer
 
@@ -185,12 +192,14 @@ def _sides(question: Question) -> list[tuple[Side, Side | None]]:
 
 def _merged(new: list[Answer], old: Sequence[Answer], settings: Settings) -> tuple[Answer, ...]:
     """An earlier answer with evidence stays behind the new one, since it may stand on another branch."""
-    asked, answered = {each.question for each in new}, {each.key for each in new}
+    latest = {each.key: each for each in new}
     by_key = defaultdict[str, list[Answer]](list)
     for each in new:
         by_key[each.key].append(each)
     for each in old:
-        is_replaced = each.question in asked or (each.key in answered and not (each.quotes or each.searches))
+        newer = latest.get(each.key)
+        is_alike = newer and (newer.question == each.question or not (each.quotes or each.searches))
+        is_replaced = newer and is_alike and not set(newer.project).isdisjoint(each.project)
         if not is_replaced and (settings.as_of - each.day).days < _FORGOTTEN:
             by_key[each.key].append(each)
     return tuple(each for own in by_key.values() for each in own[:_KEPT])

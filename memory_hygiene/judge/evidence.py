@@ -25,17 +25,17 @@ _TOP = "(top level)"
 class Evidence:
     def __init__(self, revision: Revision, cache: Cache) -> None:
         self.revision, self._cache = revision, cache
-        self.text, self.callers = lru_cache(200)(self._masked), lru_cache(None)(self._callers)
+        self._source, self.callers = lru_cache(200)(self._masked), lru_cache(None)(self._callers)
 
     def file(self, path: str) -> File:
         return File(path, self.revision.blob(path) if self.revision.paths.is_file(path) else "")
 
+    def text(self, path: str) -> str:
+        """Masked."""
+        return self._source(path).text
+
     def places(self, path: str, quote: str) -> list[tuple[int, list[Enclosure]]]:
-        """Each line where the quotation begins, with what encloses it."""
-        text, definitions = self.text(path), self.revision.contents.definitions(self.file(path)) or ()
-        lines = text.split("\n")
-        spans = [*dict.fromkeys(enclosing.find(text, quote))][: MOST_PLACES * 10]
-        return [(first, enclosing.of(path, lines, definitions, first, last)) for first, last in spans]
+        return self._source(path).places(quote)
 
     def around(self, path: str, enclosure: Enclosure) -> Around:
         own = enclosure.definition
@@ -66,15 +66,14 @@ class Evidence:
         return [each for each in named if not sendable.is_notes(each) and self._has(each, search.text)]
 
     def _has(self, path: str, text: str) -> bool:
-        code = comments.removed(path, self.source(path))
-        return next(enclosing.find(code, text), None) is not None
+        return next(enclosing.find(comments.blanked(path, self._read(path)), text), None) is not None
 
-    def source(self, path: str) -> str:
-        """Not masked. Unlike `Contents.text`, also of a generated file, which a page may well be about."""
+    def _read(self, path: str) -> str:
+        """Unlike `Contents.text`, also a generated file, which a page may well be about."""
         return (self.revision.read(path) or b"").decode("utf-8-sig", "replace").replace("\r\n", "\n")
 
-    def _masked(self, path: str) -> str:
-        return secrets.mask(self.source(path))
+    def _masked(self, path: str) -> enclosing.Source:
+        return enclosing.Source(path, secrets.mask(self._read(path)), self._definitions(self.file(path)))
 
     def _quote_lapse(self, quote: Quote) -> str:
         if not (path := self.home(quote)):
@@ -93,11 +92,7 @@ class Evidence:
         return ""
 
     def _digests(self, path: str, quote: str) -> Iterator[str]:
-        """A comment that is put amid the quoted words hides them, and changes no definition."""
-        yield from (each.digest for _, enclosures in self.places(path, quote) for each in enclosures)
-        if self._has(path, quote):
-            definitions, lines = self._definitions(self.file(path)), self.text(path).split("\n")
-            yield from (enclosing.defined(path, lines, definitions, each).digest for each in definitions)
+        return (each.digest for _, enclosures in self.places(path, quote) for each in enclosures)
 
     def _search_lapse(self, search: Search) -> str:
         found = self.matches(search)

@@ -30,9 +30,9 @@ Verdicts:
 - unknown: it offers as current a fact that the project cannot show, as of a server or an account; or you did not
   check it, or cannot decide.
 
-"holds" and "false" need evidence, which is looked up again. Paths start at the project. Notes, CLAUDE.md and
-AGENTS.md among them, cannot be quoted.
-- "quotes": [{"path", "text"}]: a line or less, copied exactly. Quote the deciding line, not a mere name: the answer
+"holds" and "false" need evidence, which is looked up again. Paths start at the project. Only files that git
+tracks can be quoted, and no notes: not memory, CLAUDE.md, AGENTS.md or an agent's rules.
+- "quotes": [{"path", "text"}]: a word to a line, copied exactly. Quote the deciding line, not a mere name: the answer
   lasts until the definition around it changes. Add "line" if the words occur often.
 - "exists": ["path", "or/glob/*.py"]: for files and folders. A glob also pins their number.
 - "absent": [{"text", "path"}]: words that no code has outside its comments, in the project or below "path". With no

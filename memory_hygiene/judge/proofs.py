@@ -14,7 +14,7 @@ from memory_hygiene.judge.standing import Standing
 from memory_hygiene.pages.quoting import clip
 from memory_hygiene.repo.repository import Repository
 from memory_hygiene.state.answers import Quote, Search
-from memory_hygiene.text import filenames, secrets
+from memory_hygiene.text import secrets
 
 _SHORTEST = 3  # letters; less than this is in almost any file
 
@@ -27,7 +27,9 @@ def quote(given: Any, standing: Standing) -> Quote:
         raise Refused(f"the quotation from {name} must have from {_SHORTEST} letters to {LONGEST_QUOTE} characters")
     known = standing.memory.known_secrets
     if not (places := evidence.places(path, text)) or secrets.mask_known(text, known) != text:
-        raise Refused(f'{name} does not say "{_shown(text, known)}"; copy the words exactly, and none of a secret')
+        raise Refused(
+            f'{name} does not say "{clip(_shown(text, known), 80)}"; copy the words exactly, and none of a secret'
+        )
     if isinstance(line := given.get("line"), int) and line > 0:
         places = [min(places, key=lambda place: abs(place[0] - line))]
     enclosures = dict.fromkeys(each for _, own in places for each in own)
@@ -44,7 +46,7 @@ def absent(given: Any, standing: Standing) -> Search:
     known, paths = standing.memory.known_secrets, evidence.revision.paths
     if not text and search.path == repo.prefix:
         raise Refused('each of "absent" needs the "text" to search for, or the "path" that is not there')
-    if secrets.mask_known(secrets.mask(text), known) != text or len(text) > LONGEST_QUOTE:
+    if _shown(f"{name} {text}", known).count(secrets.MASK) or len(text) > LONGEST_QUOTE:
         raise Refused("a search may hold no secret, and must be short")
     if text and search.path and not evidence.matches(Search(search.path)):
         raise Refused(f"there is no {name} to search in")
@@ -75,6 +77,8 @@ def _texts(given: Any, field: str) -> tuple[str, str]:
     path, text = (given.get(key) or "" for key in ("path", "text")) if isinstance(given, dict) else (None, None)
     if not isinstance(path, str) or not isinstance(text, str):
         raise Refused(f'each of "{field}" must be an object with "path" and "text"')
+    if re.search("[\ud800-\udfff]", path + text):
+        raise Refused(f'one of "{field}" is not valid Unicode')
     return path, text.strip()
 
 
@@ -101,8 +105,8 @@ def _file(name: str, repo: Repository, evidence: Evidence) -> str:
         raise Refused(f"{name} is named like a file of credentials")
     if not evidence.revision.paths.is_file(path):
         raise Refused(f"git ignores {name}" if os.path.isfile(repo.top / path) else f"the project has no file {name}")
-    # An untracked page or data file may well be the reader's own notes.
-    if repo.clone.is_git and not repo.clone.is_tracked(path) and not filenames.is_source(path):
+    # An untracked file may well be the reader's own notes.
+    if repo.clone.is_git and not repo.clone.is_tracked(path):
         raise Refused(f"git does not track {name}")
     if not evidence.file(path).blob or evidence.revision.read(path) is None:
         raise Refused(f"{name} is a symlink, or too large to read")
@@ -110,4 +114,4 @@ def _file(name: str, repo: Repository, evidence: Evidence) -> str:
 
 
 def _shown(text: str, known: Mapping[str, str]) -> str:
-    return clip(secrets.mask_known(secrets.mask(text), known), 80)
+    return secrets.mask_known(secrets.mask(text), known)

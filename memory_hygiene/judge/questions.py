@@ -59,7 +59,7 @@ class Side:
 
     @property
     def text(self) -> str:
-        return re.sub(r"\s*\n\s*", " ", self.page.text[slice(*keys.trimmed(self.page, self.keyed))])
+        return re.sub(r"\s*\n[\s>]*", " ", self.page.text[slice(*keys.trimmed(self.page, self.keyed))])
 
 
 class About(NamedTuple):
@@ -91,6 +91,11 @@ class Question:
         """A teammate's objection is asked again: only one's own answer may lead to a rewrite."""
         found = self.earlier
         return not found or bool(found.lapse) or (found.answer.verdict == "false" and not found.is_own)
+
+    @property
+    def is_settled(self) -> bool:
+        found = self.earlier
+        return bool(found and not found.lapse and not found.branch and found.answer.verdict in ("holds", "no-claim"))
 
     @property
     def is_loaded(self) -> bool:
@@ -170,7 +175,8 @@ def _about(page: Page, root: Examined, own_leads: dict[int, Leads]) -> Iterator[
     memory, answers = standing.memory, standing.of(page)
     starts = _open(page, marks, memory.layout.is_journal(page))
     findings = [each for each in root.results.findings if each.path == page.path]
-    refuted = tuple((each.line or 0, each.message) for each in findings if each.severity == "error")
+    errors = ((each, map(page.line_of, each.offsets)) for each in findings if each.severity == "error")
+    refuted = tuple((line, each.message) for each, more in errors for line in {each.line or 0, *more})
     hidden = root.hidden_lines if page is memory.index else frozenset()
     about = About(dict(root.results.reads).get(page.path, 0), refuted, hidden)
     page_signs = ("drifted page",) * bool(refuted)

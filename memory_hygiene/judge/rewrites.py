@@ -12,9 +12,15 @@ from memory_hygiene.state.answers import Answer
 _MARKERS = r"[\s>]*(?:[-*+•#]+|\d+[.)])?[\s|]*"
 
 
-def unframed(page: Page, keyed: Keyed, rewrite: str) -> str:
-    """Without the bullet, heading mark or table bars around the statement, which a reader may well copy."""
+def fitted(page: Page, keyed: Keyed, rewrite: str) -> str:
+    """Without the bullet, heading mark or table bars around the statement, which a reader may well copy.
+
+    Only code keeps its line breaks.
+    """
     start, end = keys.trimmed(page, keyed)
+    if (block := page.outline.block_at(start)) and block.kind == "code":
+        return rewrite.replace("\r", "")
+    rewrite = re.sub(r"\s*\n[\s>]*", " ", rewrite)
     before = page.text[page.line_span(page.line_of(start))[0] : start].strip()
     after = page.text[end : page.line_span(page.line_of(end))[1]].strip()
     is_framed = re.fullmatch(rf"{_MARKERS}|\w+:", before) and not page.text.startswith(f"{before} ", start)
@@ -38,9 +44,9 @@ def words_pattern(words: str) -> re.Pattern[str]:
 def splice(page: Page, keyed: Keyed, answer: Answer) -> Splice | None:
     start, end = keys.trimmed(page, keyed)
     if start < page.body_start and page.front and start >= page.front[0]:
-        return (
-            page.splice(start, end, fields.scalar(answer.rewrite.strip("\"'")), keep=True) if answer.rewrite else None
-        )
+        is_quoted = page.text[start] in "\"'" and answer.rewrite[:1] == answer.rewrite[-1:] == page.text[start]
+        value = answer.rewrite[1:-1] if is_quoted else answer.rewrite.removeprefix("> ").removeprefix("| ")
+        return page.splice(start, end, fields.scalar(value), keep=True) if value else None
     if answer.remove:
         first, last = page.line_span(page.line_of(start), page.line_of(end))
         is_alone = re.fullmatch(_MARKERS, page.text[first:start]) and not page.text[end:last].strip(" \t\n|")
@@ -53,12 +59,37 @@ def splice(page: Page, keyed: Keyed, answer: Answer) -> Splice | None:
 def _change(page: Page, start: int, end: int, new: str) -> tuple[int, int, str]:
     """Only the words that differ, so that the rest keeps its line breaks and its secrets."""
     before, after = [*re.compile(r"\S+").finditer(page.text, start, end)], [*re.finditer(r"\S+", new)]
+    before = [each for each in before if not _is_quote_mark(page, each)] or before
     old_words, new_words = ([each[0] for each in side] for side in (before, after))
     # One word of each side always stays in the change, so that it needs no space of its own.
     most = min(len(before), len(after)) - 1
     head = min(most, _alike(old_words, new_words))
     tail = min(most - head, _alike(old_words[::-1], new_words[::-1]))
     return before[head].start(), before[-1 - tail].end(), new[after[head].start() : after[-1 - tail].end()]
+
+
+def _is_quote_mark(page: Page, word: re.Match[str]) -> bool:
+    return not page.text[page.text.rfind("\n", 0, word.start()) + 1 : word.end()].strip("> \t")
+
+
+def damage(page: Page, keyed: Keyed, edit: Splice) -> str:
+    """What the edit would do to the markup around it; empty if nothing."""
+    old, block = page.text[edit.start : edit.end], page.outline.block_at(keys.trimmed(page, keyed)[0])
+    if block is None or block.kind == "front":
+        return ""
+    if block.kind == "code":
+        return "close its fence" * (edit.text.count("```") > old.count("```"))
+    if mark := next((each for each in ("**", "`", "~~") if (old.count(each) - edit.text.count(each)) % 2), ""):
+        return f"leave a {mark} unpaired"
+    if block.kind == "row" and edit.text and _bars(old) != _bars(edit.text):
+        return "change the number of cells in its row"
+    is_gone = not edit.text and edit.start <= block.start and block.end <= edit.end
+    leads = is_gone and block.kind != "text" and any(each.lead is block for each in page.outline.blocks)
+    return "remove the line that others stand under; rewrite it instead" * leads
+
+
+def _bars(text: str) -> int:
+    return len(re.findall(r"(?<!\\)\|", text))
 
 
 def _alike(one: list[str], other: list[str]) -> int:

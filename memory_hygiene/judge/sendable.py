@@ -10,14 +10,15 @@ from memory_hygiene.text import filenames
 
 _CREDENTIALS = re.compile(
     r"(?i)(?:^|/)(?:\.env[^/]*|\.(?:npm|net|pypi)rc|id_[a-z\d]+"
-    r"|\.(?:git-credentials|htpasswd|pgpass)|(?:credentials|secrets?)(?:\.(?:json|ya?ml|toml|ini))?)$"
+    r"|\.(?:git-credentials|htpasswd|pgpass)|\.dev\.vars"
+    r"|(?:credentials|secrets?)(?:(?:[.-]\w+)?\.(?:json|ya?ml|toml|ini))?)$"
     r"|\.(?:env|pem|key|p12|pfx|jks|keystore|tfvars|tfstate)$"
 )
 _TEMPLATE = re.compile(
     r"(?i)\.env(?:\.\w+)?\.(?:example|sample|template|dist)$|(?:^|/)(?:example|sample)\.(?:\w+\.)?env$"
 )
 _RULES = re.compile(
-    r"(?:^|/)(?:\.(?:cursor|windsurf|cline)rules(?:/|$)|\.\w+/(?:rules|instructions|steering)/|copilot-instructions\.md$)"
+    r"(?:^|/)(?:\.(?:cursor|windsurf|cline)rules(?:/|$)|\.\w+/(?:rules|instructions|steering|memor(?:y|ies))/|copilot-instructions\.md$)"
 )
 
 

@@ -44,8 +44,15 @@ def _shareable(page: Page, committed: Page, standing: Standing) -> Iterator[Answ
     seen = set[str]()
     for answer in (*own, *standing.shared.topics.get(topic, ())):
         # What a model searched for in vain is in no code, so it may have come from a private page.
-        absent = (each.text or each.path.rpartition("/")[2] for each in answer.searches if not each.found)
+        absent = (part for each in answer.searches for part in (each.text, *_beyond(each.path, standing)))
         is_public = answer.key in public and all(letters(each) in words for each in absent)
         if is_public and answer.key not in seen and not standing.lapse(answer, head):
             seen.add(answer.key)
             yield answer
+
+
+def _beyond(path: str, standing: Standing) -> list[str]:
+    """The parts of a path that the last commit does not have."""
+    assert standing.repo
+    paths, parts = standing.repo.at(standing.repo.clone.head).paths_with_memory, path.split("/")
+    return [part for at, part in enumerate(parts, 1) if not paths.matching("/".join(parts[:at]), 1)]

@@ -114,9 +114,9 @@ def page_text(questions: Sequence[Question], name: Path | str, project: Path | N
     shown: set[str] = set()
     for number in _shown_lines(page, [*by_line], whole, about.hidden_lines):
         lines.append(f"{number:>3}| {page.lines[number - 1]}" if number else "  …")
-        lines += [f"   ! already refuted: {clip(said)}" for line, said in about.refuted if number and line == number][
-            :3
-        ]
+        lines += [
+            f"   ! already refuted: {clip(said, 240)}" for line, said in about.refuted if number and line == number
+        ][:3]
         for each in by_line.get(number, ()):
             lines += _question_lines(each, shown)
     return printable("\n".join(lines))

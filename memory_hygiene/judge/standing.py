@@ -41,7 +41,8 @@ class Standing:
             today, topic = self.memory.settings.as_of, self.topic(page)
             on_record = defaultdict[str, list[tuple[Answer, bool]]](list)
             for answer in answers.load(self.memory.settings.state_dir, topic):
-                on_record[answer.key].append((answer, not self.is_foreign))
+                if self.is_foreign or self._applies(answer):
+                    on_record[answer.key].append((answer, not self.is_foreign))
             for answer in self.shared.topics.get(topic, ()):
                 on_record[answer.key].append((answer, False))
             # A stranger's date in the future would never lapse.
@@ -56,6 +57,22 @@ class Standing:
             return ""
         evidence = self.evidence(branch)
         return evidence.lapse(answer) if evidence else "its project is not known"
+
+    def _applies(self, answer: Answer) -> bool:
+        """Another project may have the same note. Its receipt counts only where the very same code is quoted."""
+        if self.path_mark in answer.project or self.marks[-1] in answer.project:
+            return True
+        is_portable = answer.verdict == "no-claim" or (answer.verdict == "holds" and bool(answer.quotes))
+        return is_portable and not self.lapse(answer)
+
+    @cached_property
+    def path_mark(self) -> str:
+        return topics.digest(str(self.memory.root.project or self.memory.root.folder))
+
+    @cached_property
+    def marks(self) -> tuple[str, ...]:
+        first = self.repo.first_commit if self.repo else ""
+        return (self.path_mark, topics.digest(first)) if first else (self.path_mark,)
 
     def _best(self, page: Page, on_record: list[tuple[Answer, bool]]) -> Found:
         answer, is_own = next((pair for pair in on_record if not self.lapse(pair[0])), on_record[0])

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from memory_hygiene.changes import locks
 from memory_hygiene.changes.propose import STAMP, propose
 from memory_hygiene.core.errors import HygieneError
-from memory_hygiene.core.model import Finding, Outcome, Proposal, Results
+from memory_hygiene.core.model import Finding, Outcome, Proposal, Results, Splice
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.judge import answering, questions
 from memory_hygiene.judge.questions import Examined, Question
@@ -21,7 +21,7 @@ from memory_hygiene.layouts.classify import classify
 from memory_hygiene.layouts.memory import Memory, opened
 from memory_hygiene.layouts.roots import completed, list_roots
 from memory_hygiene.pipeline.verdicts import conclude, marks_of, shares_of
-from memory_hygiene.pipeline.verify import verify_offline
+from memory_hygiene.pipeline.verify import verify_answers, verify_offline
 from memory_hygiene.reports.summary import plural, unusable
 from memory_hygiene.state import ledger as ledgers
 from memory_hygiene.state import plans
@@ -117,3 +117,30 @@ def _file_proposals(memory: Memory) -> tuple[list[Proposal], int]:
         ]
         plans.save(state_dir, replace(plan, proposals=(*kept, *new)))
     return new, sum(each.rule == "disputed" and each not in ids for each in results.findings)
+
+
+def standing_among(proposals: Sequence[Proposal], memory: Memory) -> list[Proposal]:
+    """Without those that rest on an answer which has since lapsed, or been taken back."""
+    resting = [each for each in proposals if each.rule == STAMP or (each.rule == "disputed" and each.edits)]
+    if not resting:
+        return [*proposals]
+    part = replace(memory, only=frozenset(path for each in resting for path in _pages_of(each)))
+    known = [each for each in questions_about([part], {})[0] if each.earlier]
+    unsettled = {each.own.page.path for each in known if not each.is_settled}
+    rewrites = {
+        (edit.path, edit.text)
+        for finding in verify_answers(part).findings
+        for edit in (finding.repair.edits if finding.repair else ())
+        if isinstance(edit, Splice)
+    }
+
+    def stands(proposal: Proposal) -> bool:
+        if proposal.rule == STAMP:
+            return unsettled.isdisjoint(_pages_of(proposal))
+        return all(isinstance(edit, Splice) and (edit.path, edit.text) in rewrites for edit in proposal.edits)
+
+    return [each for each in proposals if each not in resting or stands(each)]
+
+
+def _pages_of(proposal: Proposal) -> set[Path]:
+    return {proposal.path, *(edit.path for edit in proposal.edits)}

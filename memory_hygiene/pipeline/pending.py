@@ -16,6 +16,7 @@ from memory_hygiene.layouts import roots
 from memory_hygiene.layouts.classify import classify
 from memory_hygiene.layouts.memory import Memory, opened
 from memory_hygiene.pages import page as pages
+from memory_hygiene.pipeline.asking import standing_among
 from memory_hygiene.pipeline.scan import scan
 from memory_hygiene.state import plans, redacted
 from memory_hygiene.state.plans import Plan
@@ -26,7 +27,8 @@ log = logging.getLogger(__name__)
 def load(settings: Settings) -> list[Plan]:
     found = plans.stored(settings.state_dir)
     kept = [plan for each in found if (plan := _confined(each, settings) if each.foreign else each)]
-    return [_shown(plan, settings) for plan in kept if plan.proposals]
+    shown = (_shown(plan, settings) for plan in kept if plan.proposals)
+    return [plan for plan in shown if plan.proposals]
 
 
 def lasting(root: Root, settings: Settings, rules: Container[str] = ()) -> tuple[Proposal, ...]:
@@ -88,7 +90,7 @@ def _shown(plan: Plan, settings: Settings) -> Plan:
         memory = memories[0]
         # Once its label is edited away, only the pending redaction knows a bare secret for one.
         memory.known_secrets |= redacted_values(plan.proposals, memory.root, memory.cache)
-        return replace(plan, proposals=tuple(_derived(each, memory) for each in plan.proposals))
+        return replace(plan, proposals=tuple(_derived(each, memory) for each in standing_among(plan.proposals, memory)))
 
 
 def _derived(proposal: Proposal, memory: Memory) -> Proposal:

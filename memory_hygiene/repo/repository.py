@@ -57,6 +57,12 @@ class Repository(Source):
             raise HygieneError(f"default-branch: {self.top} has no branch {self._wanted!r}")
         return ref if ref and refs[ref] != self.clone.head else ""
 
+    @cached_property
+    def first_commit(self) -> str:
+        """What all full clones have in common."""
+        head, asked = self.clone.head, ("rev-list", "--max-parents=0", "--first-parent", "HEAD")
+        return head and self._cache.memo("first-commit", str(self.top), head, lambda: git(self.top, *asked).decode())
+
     def has_ref(self, name: str, *kinds: str) -> bool:
         return any(ref.startswith(kinds) and ref.endswith((f"/{name}", f"/v{name}")) for ref in self.clone.refs)
 

@@ -1,6 +1,6 @@
 """A reader's answers: receipts, objections and the rest. One file for each topic, so that a page loads only its own.
 
-No file is tied to a project's or a page's path. An answer counts wherever its words and its evidence are found again.
+No file is tied to a project's or a page's path, so that answers outlast a move or a new clone.
 """
 
 from dataclasses import dataclass
@@ -50,6 +50,7 @@ class Answer:
     verdict: Verdict
     day: date
     question: str = ""
+    project: tuple[str, ...] = ()  # digests of its path and of its first commit; either will do
     quotes: tuple[Quote, ...] = ()
     searches: tuple[Search, ...] = ()
     reason: str = ""

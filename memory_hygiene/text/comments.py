@@ -34,6 +34,18 @@ def removed(path: str, text: str) -> str:
     return "".join(filter(None, re.split(pattern, text, flags=re.S))) if pattern else text
 
 
+def blanked(path: str, text: str) -> str:
+    """As `removed`, but each line keeps its number. A long string that is no docstring stays."""
+
+    def kept(found: re.Match[str]) -> str:
+        is_long = found[0].lstrip().lstrip("r")[:3] in ('"""', "'''")
+        is_value = is_long and text[max(0, found.start() - 200) : found.start()].rstrip()[-1:] in tuple("(,=[{+\\")
+        return found[0] if found.lastindex or is_value else "\n" * found[0].count("\n")
+
+    pattern = _PATTERNS.get(filenames.extension(path) or "sh")
+    return re.sub(pattern, kept, text, flags=re.S) if pattern else text
+
+
 def hides(path: str, text: str, at: int) -> bool:
     """Whether the offset lies in a comment or a docstring."""
     openings = [at]

@@ -37,7 +37,7 @@ def test_each_bad_answer_is_refused_with_its_cause_and_the_others_stand(shop):
         (quoting("docs/memory/old.md"), "is memory"),
         (quoting(".env"), "credentials"),
         (quoting("build/out.py"), "git ignores"),
-        (quoting("notes.txt"), "does not track"),
+        (quoting("notes.py"), "does not track"),
         (quoting("link.py"), "symlink"),
         (quoting(".git/config", "repositoryformatversion"), "git ignores"),
         (quoting("../outside.py"), "outside the project"),
@@ -48,6 +48,10 @@ def test_each_bad_answer_is_refused_with_its_cause_and_the_others_stand(shop):
         ({"verdict": "holds", "absent": [{"text": "xyzzy"}]}, "that the statement names"),
         ({"verdict": "holds", "exists": ["src/orders.py"]}, "that the statement names"),
         ({"verdict": "false", "exists": [".claude/memory/refunds.md"]}, "that the statement names"),
+        ({"verdict": "holds", "absent": [{"text": "u"}]}, "that the statement names"),
+        (HOLDS | {"absent": [{"path": f"a/{TOKEN}/rule"}]}, "no secret"),
+        (HOLDS | {"absent": [{"path": "src/\ud83d.py"}]}, "not valid Unicode"),
+        (FALSE | {"rewrite": "Refunds are **rounded."}, "unpaired"),
         ({"verdict": "holds", "exists": ["src/none.py"]}, "has no src/none.py"),
         ({"verdict": "false", "absent": [{"path": "build/rule.py"}]}, "git ignores"),
         (FALSE | {"rewrite": f"Use {TOKEN}."}, "keeps no secret"),
@@ -58,7 +62,7 @@ def test_each_bad_answer_is_refused_with_its_cause_and_the_others_stand(shop):
     shop.commit(age=39)
     shop.git("rm", "src/old.py")
     shop.commit(age=5)
-    shop.write("notes.txt", "ROUND_HALF_EVEN\n")
+    shop.write("notes.py", "ROUND_HALF_EVEN\n")
     *ids, good = (each["id"] for each in asked(shop))
     answers = [{"id": name} | said for name, (said, _) in zip(ids, bad, strict=True)]
     more = [{"id": good} | HOLDS, {"id": good} | FALSE, {"id": "0123456789a"} | HOLDS, "yes", {"ids": [7]}]
@@ -107,6 +111,8 @@ def test_an_answer_can_be_corrected_but_an_objection_only_by_evidence(shop):
             9,
             "- Refunds are\r\n  rounded to even, always.\r\n- Next.",
         ),
+        ("> Refunds are\n> rounded up.", {"rewrite": "Refunds are rounded down."}, 9, "> Refunds are\n> rounded down."),
+        ("```\nRefunds = up\n```", {"rewrite": "Refunds = a\nb = 2"}, 9, "```\nRefunds = a\nb = 2\n```"),
         ("- Refunds go up.\n- Next.", {"remove": True}, 8, "\n\n- Next."),
         ("Refunds go up. Next.", {"remove": True, "wrong": "up"}, 8, "\n\nNext."),
         ("| A | B |\n|--|--|\n| Refunds | up |", {"rewrite": "| Refunds | even |"}, 10, "|--|\n| Refunds | even |\n"),
@@ -170,3 +176,18 @@ def test_an_answer_settles_a_name_that_the_checks_could_not_find_but_no_link(sho
     shop.page("link.md", "Refunds round as https://docs.shop.test.org/round says.", age=40, index=False)
     assert not answer(shop, HOLDS)
     assert (verdict(shop), verdict(shop, "link.md")) == ("VERIFIED", "UNVERIFIABLE")
+
+
+@pytest.mark.parametrize(
+    ("text", "said", "cause"),
+    [
+        ("**Refunds go up. Always.**", {"remove": True}, "unpaired"),
+        ("- Refunds go up:\n  - always", {"remove": True}, "stand under"),
+        ("| Refunds are up | B |\n|--|--|\n| a | b |", {"remove": True}, "stand under"),
+        ("| A | B |\n|--|--|\n| Refunds | up |", {"rewrite": "Refunds go down."}, "number of cells"),
+    ],
+)
+def test_a_rewrite_that_would_break_the_markup_is_refused(shop, text, said, cause):
+    shop.page("refunds.md", text, age=40, index=False)
+    (question,) = (each for each in asked(shop) if "Refunds" in each["text"])
+    assert cause in send(shop, [{"id": question["id"], "verdict": "false", "quotes": QUOTES} | said])[0]

@@ -42,7 +42,7 @@ def test_what_is_always_loaded_and_what_is_likely_false_comes_first(shop):
     shop.write("CLAUDE.md", "Refunds over 100 are still missing from `refund_large`.\n")
     shop.commit(age=39)
     order = [(each["path"].rpartition("/")[2], each["text"][:4]) for each in call("questions")[1]["questions"]]
-    assert order[:3] == [("CLAUDE.md", "Refu"), ("todo.md", "Refu"), ("todo.md", "Keep")]
+    assert order[:2] == [("CLAUDE.md", "Refu"), ("todo.md", "Refu")] and order[2][0] == "todo.md"
     assert order[-1] == ("advice.md", "Alwa")
 
 

@@ -4,8 +4,9 @@ from datetime import timedelta
 import pytest
 
 from memory_hygiene.agent import notices
+from memory_hygiene.pipeline import pending
 from memory_hygiene.repo import enclosing
-from tests.helpers import TODAY, entry, found
+from tests.helpers import TODAY, Project, entry, found
 from tests.judge.loop import FALSE, HOLDS, REFUNDS, answer, asked, verdict
 
 WRAPPED = "amount.quantize(\n        CENT,  # cents\n        ROUND_HALF_EVEN,\n    )"
@@ -119,6 +120,43 @@ def test_a_search_is_repeated(shop, text, evidence, harmless, fatal):
             ("'", '"'),
             ("return n", "return 0"),
         ),
+        (
+            "a.ts",
+            "class A {\n  @Guard(Auth)\n  list() { return rows.map(x => x); }\n}\n",
+            "return rows",
+            ("x =>", "(x) =>"),
+            ("@Guard(Auth)", ""),
+        ),
+        (
+            "a.rs",
+            '#[serde(case = "camel")]\nstruct Row { id: u8 }\n',
+            "struct Row",
+            ("u8 }", "u8, }"),
+            ("camel", "snake"),
+        ),
+        (
+            "a.py",
+            'def f():\n    """Doc."""\n    run(\n        """SELECT 1"""\n    )\n',
+            "def f()",
+            ("Doc", "More"),
+            ("SELECT", "DELETE"),
+        ),
+        (
+            "a.py",
+            'def f():\n    return ",".join(a) + b\n',
+            "join(a)",
+            ('",".join(a) + b', "(\n        ','.join(a)\n        + b\n    )"),
+            ('","', '";"'),
+        ),
+        ("a.py", "RETRY = 5\n", "RETRY = 5", ("5", "5  # enough"), ("5\n", "5\nRETRY = 9\n")),
+        ("a.yml", "prod:\n  pool: 5\ndev:\n  pool: 1\n", "pool: 5", ("1", "2"), ("prod", "test")),
+        (
+            "a.js",
+            "start();\napp.use(helmet());\n",
+            "app.use(helmet())",
+            ("start", "go"),
+            ("app.use(helmet());", "/*\napp.use(helmet());\n*/"),
+        ),
         ("a.json", '{"a": {"port": 80,\n"host": "x"}}', '"port": 80', ('"x"', '"y"'), ("80", "8080")),
     ],
 )
@@ -134,6 +172,7 @@ def test_what_encloses_a_quotation(shop, path, text, quote, harmless, fatal):
 
 def test_a_quotation_is_of_whole_words_and_numbers():
     assert [*enclosing.find("a\nLIMIT = 5;", "LIMIT=5")] == [(2, 2)]
+    assert not [*enclosing.find("self.a = 1\n" * 500, "self ... " * 20 + "nope")]
     assert [*enclosing.find("call(a,\n b, c)", "call(a ... c)")] == [(1, 2)]
     assert not [
         each for text in ("LIMIT = 50", "LIMIT = 5.5", "MY_LIMIT = 5") for each in enclosing.find(text, "LIMIT = 5")
@@ -179,5 +218,23 @@ def test_a_quotation_in_two_definitions_of_one_name_stands(shop):
         "src/a.rs",
         "struct A {\n    seed_count: u8,\n}\nimpl A {\n    fn seed_count(&self) {}\n}\nfn f() { seed_count() }\n",
     )
+    shop.commit(age=39)
     assert not answer(shop, {"verdict": "holds", "quotes": [{"path": "src/a.rs", "text": "seed_count"}]})
     assert verdict(shop) == "VERIFIED"
+
+
+def test_an_objection_stays_with_its_project_and_its_clones(shop):
+    assert not answer(shop, FALSE | {"quotes": [], "absent": [{"text": "even"}]})
+    other = Project(shop.path.parent / "other")
+    other.write(other.memory / "refunds.md", (shop.memory / "refunds.md").read_text())
+    other.commit("Another start", age=40)
+    assert verdict(other) == "UNVERIFIABLE" and asked(other)[0]["why"] == ["no check settles it"]
+    shop.git("clone", shop.path, clone := shop.path.parent / "clone")
+    assert found(shop.scan(clone / ".claude/memory"), "disputed")
+
+
+@pytest.mark.parametrize("said", [HOLDS, FALSE])
+def test_a_pending_proposal_lapses_with_its_answer(shop, said):
+    assert not answer(shop, said) and pending.load(shop.settings())
+    shop.write("src/refunds.py", REFUNDS.replace("= 0", "= 1"))
+    assert not pending.load(shop.settings())

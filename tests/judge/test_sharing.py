@@ -42,6 +42,7 @@ def test_nothing_of_uncommitted_memory_or_code_is_shared(shop):
     shop.page("code.md", "New code is coming.", age=40, index=False, modified="2026-01-01")
     shop.git("add", shop.memory / "code.md")
     shop.git("commit", "-m", "A page")
+    shop.git("add", "src/new.py")
     assert not answer(shop, {"verdict": "holds", "quotes": [{"path": "src/new.py", "text": "UNCOMMITTED"}]})
     assert call("share", shop.memory)[1]["files"][0]["answers"] == 0
 

@@ -124,6 +124,7 @@ docker login -u app -p § registry.test
 - `password:` §
 **Password** §
 Password (staging): §
+Password fallback (if the key fails): §
 Password — §
 Password - §
 Password → §
