@@ -48,11 +48,11 @@ class Answered:
         lines += [f"Refused {', '.join(names)}: {cause}" for cause, names in by_cause.items()]
         lines += [f"Skipped: {line}" for line in self.skipped if self.refused]
         stamps = sum(each.rule == STAMP for each in self.proposals)
-        counts = {"objection": len(self.proposals) - stamps, "stamp proposal": stamps}
+        counts = {"repair": len(self.proposals) - stamps, "stamp proposal": stamps}
         if waiting := " and ".join(plural(count, name) for name, count in counts.items() if count):
             lines.append(f"Waiting for the owner's yes in `memory-hygiene review`: {waiting}.")
         if self.flagged:
-            lines.append(f"Only flagged, as their pages are not ours to rewrite: {plural(self.flagged, 'objection')}.")
+            lines.append(f"Only flagged, on pages that may not be rewritten: {plural(self.flagged, 'statement')}.")
         return "\n".join(lines)
 
 

@@ -41,7 +41,8 @@ def _pattern(quote: str) -> str:
     pieces = _PIECE.findall(quote)
     spelled = [rf"{each}(?!\w)" if re.match(r"\w", each) else _sign(each) for each in pieces]
     if pieces and re.match(r"\w", pieces[0]):
-        spelled[0] += rf"(?<!\w{pieces[0]})"  # after the word, so that the search can begin with a fixed text
+        # It looks back after the word, so that the search can begin with a fixed text. An escape is no letter.
+        spelled[0] += rf"(?:(?<!\w{pieces[0]})|(?<=\\[nt]{pieces[0]}))"
     return _GAP.join(spelled) + r"(?!\.\d)" * bool(pieces and pieces[-1].isdigit())
 
 

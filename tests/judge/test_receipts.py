@@ -173,6 +173,7 @@ def test_what_encloses_a_quotation(shop, path, text, quote, harmless, fatal):
 def test_a_quotation_is_of_whole_words_and_numbers():
     assert [*enclosing.find("a\nLIMIT = 5;", "LIMIT=5")] == [(2, 2)]
     assert not [*enclosing.find("self.a = 1\n" * 500, "self ... " * 20 + "nope")]
+    assert [*enclosing.find(r'"Hello\nWorld"', "World")]
     assert [*enclosing.find("call(a,\n b, c)", "call(a ... c)")] == [(1, 2)]
     assert not [
         each for text in ("LIMIT = 50", "LIMIT = 5.5", "MY_LIMIT = 5") for each in enclosing.find(text, "LIMIT = 5")
