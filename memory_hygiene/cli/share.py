@@ -11,10 +11,10 @@ from argparse import ArgumentParser, Namespace
 from memory_hygiene.cli import options, output
 from memory_hygiene.core import settings as configuration
 from memory_hygiene.core.errors import HygieneError
-from memory_hygiene.judge.kept import SHARED_FILE
 from memory_hygiene.judge.sharing import share
 from memory_hygiene.pipeline import asking
 from memory_hygiene.reports.summary import plural
+from memory_hygiene.state.answers import SHARED_FILE
 
 
 def arguments(parser: ArgumentParser) -> None:

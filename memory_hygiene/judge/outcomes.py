@@ -7,7 +7,6 @@ from memory_hygiene.core.disk import version_of
 from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.core.model import Finding, Outcome, Reading, Repair, Results
 from memory_hygiene.judge import keys, rewrites
-from memory_hygiene.judge.kept import SHARED_FILE
 from memory_hygiene.judge.keys import Keyed
 from memory_hygiene.judge.standing import Found, Standing
 from memory_hygiene.layouts.memory import Memory
@@ -15,7 +14,7 @@ from memory_hygiene.pages import page as pages
 from memory_hygiene.pages.page import Page
 from memory_hygiene.pages.quoting import clip
 from memory_hygiene.state import answers
-from memory_hygiene.state.answers import Answer, Search
+from memory_hygiene.state.answers import SHARED_FILE, Answer, Search
 
 _FIX = "Read the evidence, then accept the rewrite or dismiss the proposal."
 

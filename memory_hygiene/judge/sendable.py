@@ -3,9 +3,9 @@
 import re
 from pathlib import PurePosixPath
 
-from memory_hygiene.judge.kept import SHARED_FILE
 from memory_hygiene.layouts.base import is_instructions
 from memory_hygiene.pages.page import SUFFIXES
+from memory_hygiene.state.answers import SHARED_FILE
 from memory_hygiene.text import filenames
 
 _CREDENTIALS = re.compile(

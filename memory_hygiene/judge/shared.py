@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 from memory_hygiene.core import codec, disk
 from memory_hygiene.core.errors import Unreadable
-from memory_hygiene.judge.kept import SHARED_FILE
-from memory_hygiene.state.answers import VERDICTS, Answer
+from memory_hygiene.state.answers import SHARED_FILE, VERDICTS, Answer
 from memory_hygiene.state.records import VERSION
 from memory_hygiene.text.encoding import read_bytes
 

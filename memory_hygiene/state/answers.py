@@ -13,6 +13,7 @@ from memory_hygiene.state import records
 Verdict = Literal["holds", "false", "no-claim", "unknown"]
 VERDICTS: tuple[Verdict, ...] = ("holds", "false", "no-claim", "unknown")
 FOLDER = "answers"
+SHARED_FILE = "memory-hygiene-answers.jsonl"  # in a project; see `judge.shared`
 _LASTS = timedelta(days=183)
 _UNKNOWN_LASTS = timedelta(days=30)  # so that a schedule does not pay for the same shrug each night
 

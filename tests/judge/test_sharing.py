@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from memory_hygiene.judge.kept import SHARED_FILE
+from memory_hygiene.state.answers import SHARED_FILE
 from tests.helpers import found
 from tests.judge.loop import FALSE, HOLDS, REFUNDS, answer, asked, call, verdict
 

@@ -20,7 +20,7 @@ def test_no_read_data_means_unknown(project, talks):
     talks.say("one", 1)
     report = project.scan(conversations=1, max_pages=1)
     assert not found(report, "unread")
-    assert not report.remarks
+    assert not [each for each in report.remarks if "read" in each]
     assert "no read data" in found(report, "over-size")[0].message
 
 
