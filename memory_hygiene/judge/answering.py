@@ -92,8 +92,6 @@ def _answer(said: Mapping[str, Any], name: str, question: Question, shared_by: i
         earlier = question.earlier.answer
         if replace(earlier, day=answer.day, project=answer.project, own="", other="", other_page=None) == answer:
             raise Refused("it has been answered already")
-        if earlier.verdict == "false" and verdict in ("no-claim", "unknown"):
-            raise Refused("an objection stands, and only evidence can overturn it")
     return answer
 
 

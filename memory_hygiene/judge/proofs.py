@@ -28,7 +28,7 @@ def quote(given: Any, standing: Standing) -> Quote:
     known = standing.memory.known_secrets
     if not (places := evidence.places(path, text)) or secrets.mask_known(text, known) != text:
         raise Refused(
-            f'{name} does not say "{clip(_shown(text, known), 80)}"; copy the words exactly, and none of a secret'
+            f'{name} does not say "{clip(_shown(text, known), 80)}"; copy whole words and numbers, and none of a secret'
         )
     if isinstance(line := given.get("line"), int) and line > 0:
         places = [min(places, key=lambda place: abs(place[0] - line))]

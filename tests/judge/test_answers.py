@@ -94,10 +94,10 @@ def test_an_answer_to_an_outdated_question_is_refused(shop):
     assert "outdated" in send(shop, said)[0] and verdict(shop) == "UNVERIFIABLE"
 
 
-def test_an_answer_can_be_corrected_but_an_objection_only_by_evidence(shop):
+def test_an_answer_can_be_corrected_or_taken_back(shop):
     name = {"id": asked(shop)[0]["id"]}
     assert not send(shop, [name | HOLDS]) and not send(shop, [name | FALSE]) and verdict(shop) == "DRIFTED"
-    assert "only evidence" in send(shop, [name | {"verdict": "no-claim"}])[0]
+    assert not send(shop, [name | {"verdict": "unknown"}]) and verdict(shop) == "UNVERIFIABLE"
     assert not send(shop, [name | HOLDS]) and verdict(shop) == "VERIFIED"
     assert [each.rule for plan in pending.load(shop.settings()) for each in plan.proposals] == ["stamp"]
 
