@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from memory_hygiene.changes import edits, locks
@@ -15,6 +16,7 @@ from memory_hygiene.facts import run as facts
 from memory_hygiene.facts.examine import examine
 from memory_hygiene.judge import keys, proofs, rewrites, sendable
 from memory_hygiene.judge.questions import KEY_PART, Question, Side
+from memory_hygiene.pages import links
 from memory_hygiene.pages import page as pages
 from memory_hygiene.pages.quoting import clip
 from memory_hygiene.repo.status import is_tracked
@@ -145,11 +147,17 @@ def _with_rewrite(answer: Answer, said: Mapping[str, Any], side: Side, shared_by
         if damage := rewrites.damage(side.page, side.keyed, edit):
             raise Refused(f"its rewrite would {damage}")
         refuse_unfit(rewrite.replace(secrets.MASK, " "), side.standing.memory.known_secrets)
+        if rewrite and side.page is side.standing.memory.index and _targets(side.text) - _targets(rewrite):
+            raise Refused("its rewrite would drop a link from the index")
         if secrets.MASK in edit.text:
             raise Refused("its rewrite would write the mask of a secret into the page")
         for objection in _refutations(side, edit) if rewrite else ():
             raise Refused(f"our own checks refute its rewrite: {objection}")
     return answer
+
+
+def _targets(text: str) -> set[str]:
+    return {link.target for link in links.find(pages.parse(Path("line.md"), text.encode(errors="replace")))}
 
 
 def _refutations(side: Side, edit: Splice) -> Iterator[str]:

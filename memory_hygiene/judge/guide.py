@@ -17,19 +17,21 @@ what the code really does. A name that survives only in comments, documents or o
 stale as the notes: trust the code.
 
 Verdicts:
-- false: the code plainly contradicts a part of it, so that an agent who relies on it would look in the wrong place,
-  write wrong code or waste work. That includes a command or example that needs something which is gone, and a to-do
-  or open bug that is done, even in a dated list. Where a list or table lacks a member, fail its header or lead-in.
-  You must be sure, having opened the evidence. Not false: loose or simplified wording, an exception left unsaid, a
-  selection, a number that is about right, a line number alone, a rule that some code breaks, or a detail in passing
-  that changes nothing for the reader. Judge those by what remains.
+- false: the page offers it as true now, and the code plainly contradicts it, so that an agent who relies on it would
+  look in the wrong place, write wrong code or waste work. That includes a command or example that needs something
+  which is gone, and a to-do or bug that is offered as still open but is done. Where a list or table that is offered as
+  whole lacks a member, fail its header or lead-in. A false alarm costs the owner more than a miss: open the evidence,
+  and object only if the page's author would have to agree. Not false: loose or simplified wording, an exception left
+  unsaid, something that still works beside a newer way, a selection, a number that is about right, a line number
+  alone, a rule that some code breaks, or a detail that changes nothing for the reader. Judge those by what remains.
 - holds: you found the code that bears out what it says about the project.
 - no-claim: it does not offer anything as true of the project now: a heading or label; what is told as past or under
-  a date, such as an incident, a measurement, a step of a log, or the circumstances that led to a decision; a plan or
-  goal offered as one; a preference, advice or rule of conduct; general knowledge, as of how a library or tool works;
-  an invented example; a link to another note. If it also offers a fact about the project as current, judge that fact.
-- unknown: it offers as current a fact that the project cannot show, as of a server or an account; or you did not
-  check it, or cannot decide.
+  a date, such as an incident, a measurement, an audit's history, a log's steps and the next steps that it foresaw, or
+  what led to a decision; a plan, goal or recommendation; a preference, advice or rule of conduct; general knowledge,
+  as of how a library or tool works; an invented example; a link to another note. If it also offers a fact about the
+  project as current, judge that fact.
+- unknown: it offers as current a fact that the project cannot show, as of a server, an account or files that git
+  ignores; or you did not check it, or cannot decide.
 
 "holds" and "false" need evidence, which is looked up again. Paths start at the project. Only files that git
 tracks can be quoted, and no notes: not memory, CLAUDE.md, AGENTS.md or an agent's rules.

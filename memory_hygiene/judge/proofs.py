@@ -4,9 +4,11 @@ import os
 import posixpath
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from memory_hygiene.core.errors import Refused
+from memory_hygiene.facts.context import serves
 from memory_hygiene.judge import sendable
 from memory_hygiene.judge.evidence import MOST_PLACES, Evidence
 from memory_hygiene.judge.shared import LONGEST_QUOTE
@@ -91,10 +93,13 @@ def _project(standing: Standing) -> tuple[Repository, Evidence]:
 def _inside(name: str, repo: Repository) -> str:
     """From the repository's top. It is given from the project's."""
     whole = posixpath.normpath(posixpath.join(repo.project.as_posix(), name.replace("\\", "/")))
-    top = repo.top.as_posix().rstrip("/")
-    if "\0" in name or len(name) > 1000 or not f"{whole}/".startswith(f"{repo.project.as_posix().rstrip('/')}/"):
+    path, package = repo.relative(Path(whole)), f"{repo.prefix}/".lstrip("/")
+    # A package is served by the files in the folders above it and by the workflows, but not by a sibling.
+    is_above = path and not os.path.isdir(whole) and "*" not in path and serves(path, package)
+    is_served = path is not None and (f"{path}/".startswith((package, ".github/")) or is_above)
+    if path is None or not is_served or "\0" in name or len(name) > 1000:
         raise Refused(f"{clip(name, 100)} lies outside the project")
-    return whole[len(top) + 1 :]
+    return path
 
 
 def _file(name: str, repo: Repository, evidence: Evidence) -> str:

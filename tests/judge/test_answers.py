@@ -191,3 +191,25 @@ def test_a_rewrite_that_would_break_the_markup_is_refused(shop, text, said, caus
     shop.page("refunds.md", text, age=40, index=False)
     (question,) = (each for each in asked(shop) if "Refunds" in each["text"])
     assert cause in send(shop, [{"id": question["id"], "verdict": "false", "quotes": QUOTES} | said])[0]
+
+
+def test_a_rewritten_line_of_the_index_keeps_its_link(shop):
+    shop.write(shop.memory / "MEMORY.md", "- [Refunds](refunds.md) — they go up\n")
+    (name,) = ({"id": each["id"]} for each in asked(shop) if "go up" in each["text"])
+    assert "drop a link" in send(shop, [name | FALSE])[0]
+    assert not send(shop, [name | FALSE | {"rewrite": "- [Refunds](refunds.md) — half to even"}])
+    (proposal,) = (each for each in shop.scan().proposals if each.rule == "disputed")
+    assert "+- [Refunds](refunds.md) — half to even" in proposal.diff
+
+
+def test_a_package_may_quote_what_serves_it_but_not_a_sibling(project):
+    files = ("app/package.json", "Makefile", ".github/workflows/ci.yml", "web/package.json")
+    for name in files:
+        project.write(name, '{"name": "build"}')
+    project.memory = project.path / "app/.claude/memory"
+    project.page("build.md", "".join(f"- Step {number} builds it.\n" for number in range(4)), age=40, index=False)
+    project.commit(age=40)
+    answers = [
+        {"id": each["id"]} | quoting(f"../{name}", "build") for each, name in zip(asked(project), files, strict=True)
+    ]
+    assert send(project, answers) == ["../web/package.json lies outside the project"]
