@@ -24,7 +24,7 @@ from memory_hygiene.pages.page import Page
 from memory_hygiene.pipeline.verdicts import conclude, refutes
 from memory_hygiene.repo import repository
 from memory_hygiene.reports.summary import plural
-from memory_hygiene.state import reads
+from memory_hygiene.state import dismissals, reads
 from memory_hygiene.state.answers import FOLDER as ANSWERS
 
 FEW = 40  # pages; a root of so few is checked in time without help
@@ -120,7 +120,10 @@ def prepare(view: View, cwd: str) -> str:
     root, settings = view.whole.root, view.whole.settings
     near = {settings.cwd, places.checkout_or_folder(settings.cwd), places.config_dir()}
     files = [str(folder / name) for folder in near for name in (configuration.FILE, "pyproject.toml")]
-    files += map(str, (*claude_settings.files(settings.cwd), settings.state_dir / ANSWERS))
+    files += map(
+        str,
+        (*claude_settings.files(settings.cwd), settings.state_dir / ANSWERS, settings.state_dir / dismissals.FOLDER),
+    )
     files += [*prepared.with_folders(root.path, map(str, view.whole.layout.files(root))), str(root.index or root.path)]
     # The marks come first, so that a change during the checks voids the answers.
     basis = prepared.Basis.taken(str(root.path), str(settings.state_dir), str(root.project or ""), files)

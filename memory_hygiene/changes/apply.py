@@ -6,7 +6,7 @@ from pathlib import Path
 
 from memory_hygiene.changes.compose import Composition, is_redaction
 from memory_hygiene.changes.draft import retrying
-from memory_hygiene.changes.edits import carried
+from memory_hygiene.changes.edits import carried, is_strike, lies_within
 from memory_hygiene.changes.journal import Record, images_file
 from memory_hygiene.changes.writer import Writer
 from memory_hygiene.core.cache import Cache
@@ -16,8 +16,8 @@ from memory_hygiene.core.settings import Settings
 from memory_hygiene.layouts.classify import classify
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages.page import digest_of
+from memory_hygiene.state import dismissals, redacted
 from memory_hygiene.state import ledger as ledgers
-from memory_hygiene.state import redacted
 
 
 @dataclass(frozen=True)
@@ -58,12 +58,26 @@ class Applied:
     def remaining(self, proposals: Iterable[Proposal]) -> tuple[Proposal, ...]:
         """What is still pending, rebased so that it composes with what was just applied."""
         settled = {each.id for each in self.accepted} | self.refused.keys()
-        left = (self._following(each) for each in proposals if each.id not in settled)
+        left = (self._following(each) for each in proposals if each.id not in settled and not self._struck(each))
         return tuple(
-            replace(each, edits=self.carry(each.edits), digest=self.digest(each.path, each.digest))
+            replace(
+                each,
+                edits=self.carry(each.edits),
+                instead=self.carry(each.instead),
+                digest=self.digest(each.path, each.digest),
+            )
             for each in left
             if each.path not in self.archived
         )
+
+    def _struck(self, proposal: Proposal) -> bool:
+        """Whether all the words that it would change have just gone to the archive."""
+        page = self.edited.get(proposal.path)
+        strikes = [each for each in page.splices if is_strike(each)] if page and page.before == proposal.digest else []
+        is_gone = (
+            isinstance(edit, Splice) and any(lies_within(edit, each) for each in strikes) for edit in proposal.edits
+        )
+        return bool(proposal.edits) and not is_redaction(proposal) and all(is_gone)
 
     def _following(self, proposal: Proposal) -> Proposal:
         """A redaction that is still pending follows its page to the archive."""
@@ -94,6 +108,9 @@ def apply(
     for root in roots:
         confirms = (each for each in applied.accepted if each.action == "confirm" and each.root == root.path)
         confirm(root.path, {each.path: applied.digest(each.path, each.digest) for each in confirms}, settings)
+    if seen := [each for each in applied.accepted if each.action == "investigate" and each.finding]:
+        said = {each.finding: dismissals.Dismissal(each.path, "seen", settings.as_of) for each in seen}
+        dismissals.save(settings.state_dir, said | dismissals.load(settings.state_dir))
     return applied
 
 
@@ -134,6 +151,7 @@ def _keep_ages(edited: dict[Path, EditedPage], roots: Iterable[Root], settings: 
                 for entry in entries:
                     key = ledgers.page_key(entry.path, edited[entry.path].after)
                     ledger.repaired[key] = (entry.dated, entry.age_source)
+                    ledger.repaired_on[key] = settings.as_of
                     if entry.dated and entry.age_source == "confirmation":
                         ledger.confirmed[key] = entry.dated
                 ledgers.save(settings.state_dir, ledger)

@@ -11,7 +11,7 @@ from typing import Self
 
 from memory_hygiene.changes import archive, bounds
 from memory_hygiene.changes.draft import Draft
-from memory_hygiene.changes.edits import edited, located, overlap
+from memory_hygiene.changes.edits import edited, is_strike, lies_within, located, overlap
 from memory_hygiene.changes.writer import Write
 from memory_hygiene.core.cache import Cache
 from memory_hygiene.core.errors import Refused, Unreadable
@@ -142,7 +142,8 @@ class Composition:
             splice = located(page, edit)
         if any(overlap(splice, other) for other in own):  # no diff could show that
             raise Refused(f"two of its edits of {page.path} overlap")
-        if splice in others or any(_lies_within(splice, gone) for gone in (others if redacts else self._unlinked)):
+        leaving = others if redacts else [*self._unlinked, *filter(is_strike, others)]
+        if splice in others or any(lies_within(splice, gone) for gone in leaving):
             return None
         if any(overlap(splice, other) for other in others):
             raise Refused(f"it overlaps another approved edit of {page.path}; the next run will offer it again")
@@ -176,16 +177,14 @@ def _redact_earlier_copies(draft: Draft, root: Root, secrets: Mapping[str, str])
                 draft.keep_time(path)
 
 
-def _precedence(proposal: Proposal) -> tuple[bool, bool, bool]:
-    """A merge does all that archiving its page would, and more. A redaction follows the text wherever it goes."""
+def _precedence(proposal: Proposal) -> tuple[bool, bool, bool, int]:
+    """A merge does all that archiving its page would, and more. A redaction follows the text wherever it goes.
+
+    The longest strike comes first, since no edit of its words is needed then.
+    """
+    struck = (edit.end - edit.start for edit in proposal.edits if isinstance(edit, Splice) and is_strike(edit))
     stays = not any(isinstance(edit, Archive) for edit in proposal.edits)
-    return stays, proposal.action != "merge", is_redaction(proposal)
-
-
-def _lies_within(splice: Splice, other: Splice) -> bool:
-    """Whether the splice adds no line, and only touches text that the other replaces."""
-    inside = splice.path == other.path and other.start <= splice.start and splice.end <= other.end
-    return inside and overlap(splice, other) and "\n" not in splice.text
+    return stays, proposal.action != "merge", is_redaction(proposal), -max(struck, default=0)
 
 
 def _trimmed(page: Page, splices: Iterable[Splice]) -> str:

@@ -49,6 +49,16 @@ def overlap(one: Splice, other: Splice) -> bool:
     return one.start < other.end and other.start < one.end
 
 
+def is_strike(splice: Splice) -> bool:
+    return splice.keep and not splice.text
+
+
+def lies_within(splice: Splice, other: Splice) -> bool:
+    """Whether the splice adds no line, and only touches text that the other replaces."""
+    inside = splice.path == other.path and other.start <= splice.start and splice.end <= other.end
+    return inside and overlap(splice, other) and "\n" not in splice.text
+
+
 def edited(data: bytes, splices: Iterable[Splice]) -> bytes:
     """A file's bytes after the splices. Refuses text that its encoding cannot hold."""
     return decode(data).spliced((each.start, each.end, each.text) for each in splices)

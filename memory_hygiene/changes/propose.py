@@ -2,9 +2,9 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from datetime import timedelta
 from functools import cached_property
 from itertools import zip_longest
 from pathlib import Path
@@ -32,12 +32,15 @@ from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages import lifecycle, links
 from memory_hygiene.pages.quoting import name_of
 from memory_hygiene.repo.status import ignored_among
+from memory_hygiene.state import dismissals
+from memory_hygiene.state.ledger import Ledger, page_key
 from memory_hygiene.text.secrets import MASKED
 
 # These repairs leave what a page says as it is, so they may touch a feedback or user page.
 _MENDING = {"secret", "link-dangling", "link-moved", "frontmatter-broken"}
 STAMP = "stamp"  # in place of a rule
 _HELPED = "A model says that it holds: its quotations are real, but nothing checked its reasoning"
+_REST = timedelta(days=14)
 _ORDER = ("archive", "update", "merge", "index", "investigate", "confirm")
 
 
@@ -73,6 +76,12 @@ class Proposer:
             finding.rule,
             finding.severity,
             finding.commit,
+            line=finding.line,
+            cause=finding.cause,
+            hunk=finding.hunk,
+            way=repair.way,
+            instead=self._bound(repair.instead),
+            finding=dismissals.key_of(finding) if finding.rule not in ("", STAMP) else "",
         )
 
     def permit(self, edit: Edit, rule: str) -> None:
@@ -137,11 +146,11 @@ class Proposer:
 
 
 def propose(
-    memory: Memory, entries: Sequence[Entry], results: Results, dismissed: Container[str]
+    memory: Memory, entries: Sequence[Entry], results: Results, ledger: Ledger
 ) -> tuple[list[Proposal], dict[Finding, str]]:
     """The proposals, and the id that each finding's repair was given."""
+    dismissed = dismissals.load(memory.settings.state_dir) if results.findings else {}
     proposer, proposals, ids = Proposer(memory), list[Proposal](), dict[Finding, str]()
-    unrepaired: dict[Path, list[Finding]] = defaultdict(list)
     for finding in (*results.findings, *_archive_candidates(memory, entries, results)):
         if finding.severity == "note":
             continue
@@ -151,13 +160,14 @@ def propose(
                 ids[finding] = proposals[-1].id
                 continue
         if finding.severity == "error":
-            unrepaired[finding.path].append(finding)
-    proposals += (proposer.make(_summary(own), Repair("investigate")) for own in unrepaired.values())
+            fix = f" {finding.fix}" if finding.repair and not finding.repair.way else ""
+            proposals.append(proposer.make(finding, Repair("investigate", reason=fix and f"{finding.message}.{fix}")))
     proposals += _stamps(proposer, entries)
-    busy = {*unrepaired, *(edit.path for each in proposals for edit in each.edits if isinstance(edit, Archive))}
-    confirms = _confirms(proposer, [entry for entry in entries if entry.path not in busy], results, dismissed)
-    kept = [each for each in {each.id: each for each in proposals}.values() if each.id not in dismissed]
-    return kept + confirms, ids
+    busy = {edit.path for each in proposals for edit in each.edits if isinstance(edit, Archive)}
+    busy |= {each.path for each in results.findings if each.severity == "error" or each.pending}
+    confirms = _confirms(proposer, [entry for entry in entries if entry.path not in busy], results, ledger)
+    unseen = (each for each in proposals if each.edits or each.finding not in dismissed)
+    return [*{each.id: each for each in unseen if each.id not in ledger.dismissed}.values(), *confirms], ids
 
 
 def rank(proposals: Iterable[Proposal], max_confirms: int) -> tuple[Proposal, ...]:
@@ -209,24 +219,6 @@ def _archive_candidates(memory: Memory, entries: Sequence[Entry], results: Resul
         yield Finding("", "warning", entry.path, None, "", reason, evidence, repair=repair)
 
 
-def _summary(findings: list[Finding]) -> Finding:
-    """A page's errors that have no clear repair make one task, not many."""
-    if len(findings) == 1:
-        return findings[0]
-    subjects = list(dict.fromkeys(each.subject for each in findings))
-    listed = ", ".join(subjects[:5]) + (", …" if len(subjects) > 5 else "")
-    return replace(
-        findings[0],
-        message=f"{len(findings)} errors have no clear repair: {listed}",
-        evidence="\n".join(map(_evidence_line, findings)),
-        commit=findings[0].commit if len({each.commit for each in findings}) == 1 else "",
-    )
-
-
-def _evidence_line(finding: Finding) -> str:
-    return (f"line {finding.line}: " if finding.line else "") + f"{finding.message}. {finding.evidence}"
-
-
 def _stamps(proposer: Proposer, entries: Sequence[Entry]) -> Iterator[Proposal]:
     """One yes covers all of a root's pages that a model helped to verify. Those that take no stamp are confirmed."""
     memory = proposer.memory
@@ -243,20 +235,30 @@ def _stamps(proposer: Proposer, entries: Sequence[Entry]) -> Iterator[Proposal]:
         yield proposer.make(question, Repair("confirm"))
 
 
-def _confirms(proposer: Proposer, entries: list[Entry], results: Results, dismissed: Container[str]) -> list[Proposal]:
-    """Asks first about the pages that are read most, then those whose code changed most, then the oldest."""
+def _confirms(proposer: Proposer, entries: list[Entry], results: Results, ledger: Ledger) -> list[Proposal]:
+    """Asks first about the pages that are read most, then those whose code changed most, then the oldest.
+
+    Recent answers count against the limit, and a page that was just repaired rests, or the queue would never empty.
+    """
     memory = proposer.memory
+    recently = memory.settings.as_of - _REST
+    answered = {key.partition(" ")[2] for key, day in ledger.confirmed.items() if day > recently}
+    left = memory.settings.max_confirms - len(answered)
     doubts = Counter(finding.path for finding in results.findings if finding.rule == "anchor-changed")
     reads = dict(results.reads)
     stale = [entry for entry in entries if entry.verdict == "UNVERIFIABLE" and entry.freshness != "FRESH"]
     stale.sort(key=lambda entry: (-reads.get(entry.path, 0), -doubts[entry.path], -(entry.age_days or 0)))
     confirms: list[Proposal] = []
     for entry in stale:
-        if len(confirms) == memory.settings.max_confirms:
+        if len(confirms) >= left:
             break
+        if ledger.repaired_on.get(page_key(entry.path, entry.digest), recently) > recently:
+            continue
         page = memory.by_path[entry.path]
         question = Finding("", "note", entry.path, None, "", "is this still true? Nothing could prove it", entry.reason)
         proposal = proposer.make(question, Repair("confirm"))
-        if page.digest == entry.digest and not page.problem and proposal.id not in dismissed:
+        if proposal.id in ledger.dismissed:
+            left -= ledger.dismissed[proposal.id] > recently
+        elif page.digest == entry.digest and not page.problem:
             confirms.append(proposal)
-    return confirms
+    return confirms[: max(0, left)]

@@ -6,26 +6,19 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from rich.console import Console
 from rich.text import Text
 
-from memory_hygiene.changes import edits, writer
-from memory_hygiene.changes.propose import Proposer
 from memory_hygiene.core.cache import Cache
 from memory_hygiene.core.errors import HygieneError, Refused
-from memory_hygiene.core.model import Finding, Proposal, Repair, Root, Splice
+from memory_hygiene.core.model import Proposal, Root
 from memory_hygiene.core.settings import Settings
-from memory_hygiene.layouts.classify import classify
-from memory_hygiene.layouts.memory import opened
-from memory_hygiene.layouts.roots import relist
 from memory_hygiene.pages import page as pages
 from memory_hygiene.pages import secret_pages
+from memory_hygiene.pipeline import decisions
 from memory_hygiene.reports.summary import Names, printable
-from memory_hygiene.state import plans
-from memory_hygiene.text.secrets import MASKED
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 # A long diff scrolls its heading away, so the question names the page again.
@@ -72,8 +65,7 @@ def walk(proposals: Sequence[Proposal], roots: Sequence[Root], settings: Setting
             else:
                 queue.insert(0, proposal)
         elif answer in ("d", "dismiss"):
-            with writer.locked(settings.state_dir):
-                plans.dismiss(settings, proposal)
+            decisions.dismiss([proposal], "not a problem", settings)
         elif answer in ("e", "edit"):
             try:
                 proposal = _edited(proposal, next(root for root in roots if root.path == proposal.root), settings)
@@ -120,26 +112,8 @@ def _answer(question: str) -> str:
 
 def _edited(proposal: Proposal, root: Root, settings: Settings) -> Proposal:
     """Opens a masked copy of the page, as the proposal would leave it. The result is a new proposal to approve."""
-    with opened(relist([root], settings), settings) as memories:
-        if not memories or not (page := memories[0].by_path.get(proposal.path)) or page.problem:
-            raise Refused(f"{proposal.path} is not a page that can be edited")
-        classify(memories[0])
-        own = [
-            edits.located(page, each) for each in proposal.edits if isinstance(each, Splice) and each.path == page.path
-        ]
-        finding = Finding("", proposal.severity, page.path, None, "", "your own edit", proposal.evidence)
-        proposer = Proposer(memories[0])
-        proposer.make(finding, Repair("update", (page.splice(0, 0, ""),)))  # refuses before the editor opens
-        splices = edits.rewriting(page, _through_editor(edits.spliced(page.text, own), page.path.name))
-        if not splices:
-            raise Refused("the page is as it was")
-        if any(MASKED in splice.text for splice in splices):
-            raise Refused("a changed line holds a masked secret; leave that line as it is, or drop the secret from it")
-        edited = replace(proposer.make(finding, Repair("update", splices)), author=proposal.author)
-    with writer.locked(settings.state_dir):
-        plans.add(settings.state_dir, root, edited)
-        plans.drop(settings.state_dir, proposal)
-    return edited
+    text, digest = decisions.text_to_edit(proposal, root, settings)
+    return decisions.edited(proposal, root, _through_editor(text, proposal.path.name), digest, settings)
 
 
 def _through_editor(text: str, name: str) -> str:

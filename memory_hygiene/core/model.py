@@ -16,6 +16,8 @@ Freshness = Literal["FRESH", "STALE", "AGE-UNKNOWN"]
 Verdict = Literal["VERIFIED", "DRIFTED", "UNVERIFIABLE", "NOT-CHECKED"]
 Severity = Literal["error", "warning", "note"]
 Action = Literal["archive", "update", "confirm", "index", "merge", "investigate"]
+# What an update does to words whose subject has no successor: it moves them to the archive, or marks them as past.
+Way = Literal["", "strike", "mark"]
 
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
 # Pages of these types hold what a person said: they are flagged, never stamped, rewritten or archived.
@@ -142,6 +144,8 @@ class Repair:
     action: Action
     edits: tuple[Edit, ...] = ()
     reason: str = ""  # defaults to the finding's message
+    way: Way = ""
+    instead: tuple[Edit, ...] = ()  # the other way, where there is one
 
 
 @dataclass(frozen=True)
@@ -158,6 +162,9 @@ class Finding:
     repair: Repair | None = None
     offsets: tuple[int, ...] = ()  # of the words that it is about, where the line and the subject do not show them all
     pending: bool = False  # it is an error once the change behind it is committed, or merged
+    cause: str = ""  # the commit, with its date and subject
+    words: str = ""  # the page's own, around the subject
+    hunk: str = ""  # the code's own: a line that names the file, then lines that open with "-", "+" or a space
     proposal: str = field(default="", compare=False)  # in a report, the id of the proposal made from its repair
 
 
@@ -240,6 +247,12 @@ class Proposal:
     severity: Severity = "warning"
     commit: str = ""
     author: Literal["checks", "agent"] = "checks"  # an agent's proposal outlives the run's plan
+    line: int | None = None
+    cause: str = ""
+    hunk: str = ""
+    way: Way = ""
+    instead: tuple[Edit, ...] = ()
+    finding: str = ""  # the key under which its finding is dismissed
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,7 @@ class Settings:
     all: bool = False  # web checks and verdicts for fresh pages too
     verbose: bool = False
     format: str = "text"
+    baseline: Path | None = None  # where it is not the project's own file
     thresholds: dict[str, int] = field(default_factory=lambda: dict(THRESHOLDS))
     rules: dict[str, str] = field(default_factory=dict)  # rule name -> off, note or warning
     max_confirms: int = 10
@@ -70,7 +71,7 @@ class Settings:
 # These send data somewhere, or widen what is read or written: a scanned project may not set them.
 USER_ONLY = frozenset(
     {"state_dir", "project", "allow_host", "apis", "skill_folders", "scope", "notify", "dask", "port"}
-    | {"http_timeout", "http_retries", "retry_delay"}
+    | {"baseline", "http_timeout", "http_retries", "retry_delay"}
     | {each.name for each in fields(Settings) if each.name.startswith("judge")}
 )
 CHOICES = {

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from memory_hygiene.core.model import Fact
-from memory_hygiene.facts import withdrawn
+from memory_hygiene.facts import renames, withdrawn
 from memory_hygiene.facts.context import SUBJECT, CheckContext, Result
 from memory_hygiene.repo.command_readers import COMMANDS, FLAG, SUBCOMMAND
 from memory_hygiene.repo.declared import is_own, stem
@@ -94,7 +94,7 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
     result = withdrawn.proof(_RULE, observed, offered[0], paths, holds, context)
     if result and _is_still_spelled(word, paths, folder, context):
         return Result("unknown", f"`{SUBJECT}` may be declared in a form that was not read")
-    return result
+    return result and result._replace(follow=renames.following(word, context, within=True))
 
 
 def _home(program: str, context: CheckContext) -> tuple[str, str | None]:

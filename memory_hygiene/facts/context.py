@@ -53,6 +53,10 @@ class Result(NamedTuple):
     facts: Sequence[Fact] = ()  # those that it is about, if not all that were checked
     repair: Callable[[Fact], Edit | None] | None = None
     proofs: tuple[Proof, ...] = ()  # the words that it proves. That a subject merely exists proves none
+    is_gone: bool = False  # its subject is not there at all, though its rule also tells of mere changes
+    moved_to: str = ""  # for a note, where the page's words cannot simply be replaced
+    follow: Callable[["Result"], "Result"] | None = None  # finds the successor; too slow unless there is a finding
+    also: tuple["Result", ...] = ()  # further false words that the same finding covers
 
 
 def uncommitted(rule: str, observed: str) -> Result:
@@ -73,6 +77,7 @@ class CheckContext:
         self.statements, self.page, self.record, self.around = statements, statements.page, record, around
         self.branch = branch
         self.skipped: list[str] = []  # what a check could not look at, for the report
+        self.sources: dict[str, tuple[str, int]] = {}  # the file and line that each piece of evidence points at
         self._written_in: dict[int, str] = {}
         self._files: dict[str, File] = {}
         self._done: dict[Hashable, object] = {}
@@ -98,7 +103,9 @@ class CheckContext:
 
     def place(self, path: str, line: int = 0) -> str:
         """As in "see src/a.py:12"."""
-        return f"see {_masked(path.removeprefix(self.prefix))}" + f":{line}" * bool(line)
+        evidence = f"see {_masked(path.removeprefix(self.prefix))}" + f":{line}" * bool(line)
+        self.sources[evidence] = path, line
+        return evidence
 
     @cached_property
     def prefix(self) -> str:
@@ -148,9 +155,14 @@ class CheckContext:
             folder = folder.rpartition("/")[0]
         return not (folder and any(map(filenames.is_source, paths.below(folder))) and disk.is_ignored(f"{folder}/"))
 
-    def proof(self, what: str, commit: Commit, path: str) -> str:
+    def proof(self, what: str, commit: Commit, path: str, moved_to: str = "") -> str:
         """As in "deleted in abc1234 (DATE, SUBJECT); check: git show ...", to be run anywhere in the project."""
-        return f"{_masked(what)} in {commit}; check: git show {commit.sha[:10]} -- {self.pathspec(path)}"
+        # Git shows a move only if it is given both ends.
+        options, paths = ("--stat --summary -M ", (path, moved_to)) if moved_to else ("", (path,))
+        command = f"git show {options}{commit.sha[:10]} -- {' '.join(map(self.pathspec, paths))}"
+        evidence = f"{_masked(what)} in {commit}; check: {command}"
+        self.sources[evidence] = path, 0
+        return evidence
 
     def pathspec(self, path: str) -> str:
         return shlex.quote(_masked(f":/{path}" if self.prefix else path))

@@ -48,7 +48,7 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
         return None
     first, *others = {each.facts[0].end: each for each in gone.values()}.values()
     more = ", ".join(f"`{each.facts[0].subject}`" for each in others)
-    return first._replace(observed=f"{first.observed}; also gone: {more}") if more else first
+    return first._replace(observed=f"{first.observed}; also gone: {more}", also=tuple(others)) if more else first
 
 
 def _mentions(context: CheckContext) -> list[tuple[Fact, list[Dropped]]]:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
-from memory_hygiene.core.model import Fact
+from memory_hygiene.core.model import Fact, Splice
 from memory_hygiene.facts import paths, subjects
 from memory_hygiene.facts.context import SUBJECT, CheckContext, Result, contradicted
 from memory_hygiene.statements import listings
@@ -44,7 +45,12 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
         return None
     if revision.history.paths.has(path):
         result = paths.missing([replace(facts[0], target=path)], [path], context)
-        return result and result._replace(observed=result.observed.replace(SUBJECT, path.removeprefix(context.prefix)))
+        if result is None:
+            return None
+        observed = result.observed.replace(SUBJECT, path.removeprefix(context.prefix))
+        return result._replace(
+            observed=observed, repair=partial(_renamed, path, result.moved_to, context) if result.moved_to else None
+        )
     if not _is_trusted(listing, entry, placed, context) or paths.is_unlisted(path, context):
         return None
     disk, shown = context.repo.disk, folder.removeprefix(context.prefix) or "the project's top"
@@ -58,6 +64,17 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
         return None
     observed = f"`{SUBJECT}` is not in {shown}" + (f"; there is `{namesakes[0]}`" if len(namesakes) == 1 else "")
     return contradicted("path-gone", observed, f"check: git ls-files -- {context.pathspec(folder or '.')}")
+
+
+def _renamed(old: str, moved_to: str, context: CheckContext, fact: Fact) -> Splice | None:
+    """An entry takes its folder from above, so it can be rewritten only while it stays below that."""
+    written = fact.subject.removeprefix("./").strip("/")
+    above, new = old.removesuffix(written), context.prefix + moved_to
+    if not old.endswith(written) or not new.startswith(above):
+        return None
+    at = fact.start + fact.subject.index(written)
+    slash = "/" * (context.revision.paths.is_folder(new) and context.revision.history.paths.is_file(old))
+    return context.page.splice(at, at + len(written), new.removeprefix(above) + slash)
 
 
 def _is_there(path: str, context: CheckContext) -> bool:

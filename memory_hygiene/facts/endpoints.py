@@ -88,6 +88,7 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
         result = contradicted(_RULE, observed, context.place(sure[0].file))
     if not result:
         return unknown
+    result = result._replace(is_gone=True)
     if not taken and (where := _still_spelled(path, once[0], context)):
         return result._replace(doubt=f"{where} still has the path, and may serve or redirect it")
     # Only one way to write can stand for another, and only if the page does not list it as well.
@@ -106,7 +107,8 @@ def _unmounted(facts: list[Fact], context: CheckContext) -> Result | None:
     def holds(file: File) -> bool:
         return bool(re.search(rf"""["'`]{re.escape(path)}["'`]""", context.contents.code(file) or ""))
 
-    return withdrawn.proof(_RULE, f"`{SUBJECT}` is no longer served", facts[0], once, holds, context)
+    result = withdrawn.proof(_RULE, f"`{SUBJECT}` is no longer served", facts[0], once, holds, context)
+    return result and result._replace(is_gone=True)
 
 
 def _takes(route: Route, method: str) -> bool:

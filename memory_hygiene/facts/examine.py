@@ -5,7 +5,7 @@ from itertools import islice
 
 from memory_hygiene.core.model import Fact, Outcome, Results
 from memory_hygiene.core.rules import RULES
-from memory_hygiene.facts import severity
+from memory_hygiene.facts import retiring, severity
 from memory_hygiene.facts.context import SUBJECT, CheckContext, Result
 from memory_hygiene.facts.kinds import KINDS, Kind
 from memory_hygiene.facts.record import PageRecord
@@ -54,7 +54,7 @@ def examine(page: Page, record: PageRecord, around: Surroundings) -> Results:
             if judged.finding and judged.result.status == "false":
                 reported.update(each.start for each in facts)
     checked.sort(key=lambda each: each[0][0].start)
-    findings = tuple(judged.finding for _, judged in checked if judged.finding)
+    findings = tuple(retiring.with_repairs([judged for _, judged in checked], statements))
     cited = (fact for kind, facts in groups for fact in facts if kind.needs_project and _is_cited(kind, fact))
     outcomes, skipped = [*_outcomes(checked, here)], here.skipped
     if not repo and statements.current(cited):
@@ -83,7 +83,7 @@ def _judged(kind: Kind, facts: list[Fact], context: CheckContext, every: Sequenc
 
 def _outcomes(checked: Checked, context: CheckContext) -> Iterator[Outcome]:
     path = context.page.path
-    if held := [(facts[0], result) for facts, (result, _) in checked if result.status == "holds"]:
+    if held := [(facts[0], result) for facts, (result, *_) in checked if result.status == "holds"]:
         proofs = tuple(proof for _, result in held for proof in result.proofs)
         yield Outcome(path, "holds", _listed([_told(fact, result) for fact, result in held]), proofs)
     if not context.record.due:
@@ -95,11 +95,11 @@ def _outcomes(checked: Checked, context: CheckContext) -> Iterator[Outcome]:
             yield Outcome(
                 path, "all-gone", f"all the code that it cites is gone: {_listed([each for each, _ in gone])}"
             )
-    doubts = (finding for _, (_, finding) in checked if finding and RULES[finding.rule].effect != "none")
+    doubts = (finding for _, (_, finding, _) in checked if finding and RULES[finding.rule].effect != "none")
     # A finding settles the verdict, which spares reading the page's other sentences.
     if all(finding.severity == "note" for finding in doubts):
         unproven = [each for each in checked if each[1].result.status != "holds"]
-        for fact, (result, _) in islice(_current(unproven, context), _NAMED):
+        for fact, (result, *_) in islice(_current(unproven, context), _NAMED):
             yield Outcome(path, "unknown", _told(fact, result), offset=fact.start)
 
 
@@ -110,7 +110,8 @@ def _current(checked: Checked, context: CheckContext) -> Iterator[tuple[Fact, Ju
 
 def _is_gone(judged: Judged) -> bool:
     """For certain, and with no successor."""
-    return judged.finding is not None and judged.finding.severity == "error" and not judged.result.repair
+    has_successor = judged.result.moved_to or judged.result.repair
+    return judged.finding is not None and judged.finding.severity == "error" and not has_successor
 
 
 def _told(fact: Fact, result: Result) -> str:

@@ -108,13 +108,15 @@ def _in_file(facts: list[Fact], context: CheckContext) -> Result | None:
     observed = f"`{SUBJECT}` is defined in `{shown}`, not in {path.removeprefix(context.prefix)}"
 
     def repair(each: Fact) -> Splice | None:
-        cited = subjects.between(places.read(context.statements), *each.stated_at or (0, 0))
-        alone = len(subjects.between(names.read(context.statements), *context.statements.at(each.start)[:2])) == 1
-        return (
-            paths.rewritten(home.path, context, cited[0])
-            if alone and each.form != "under" and not cited[0].stated
-            else None
-        )
+        statements = context.statements
+        alone = len(subjects.between(names.read(statements), *statements.at(each.start)[:2])) == 1
+        if not alone or each.form == "under":
+            return None
+        cited = subjects.between(places.read(statements), *each.stated_at or (0, 0))[0]
+        if not (edit := paths.rewritten(home.path, context, cited)) or not cited.stated:
+            return edit
+        is_line = re.fullmatch(r":\d+", context.page.text[edit.end : cited.end])
+        return replace(edit, end=cited.end, text=f"{edit.text}:{definition.first_line}") if is_line else None
 
     if then and subjects.defined(then, name, context):
         # "Import it from there" stays true of a file that passes it on.
@@ -125,7 +127,7 @@ def _in_file(facts: list[Fact], context: CheckContext) -> Result | None:
         result = contradicted("name-moved", observed, context.place(home.path, definition.first_line))
     else:
         return None
-    return result._replace(fix=f"Write `{shown}`.", repair=repair) if len(homes) == 1 else result
+    return result._replace(fix=f"Write `{shown}`.", repair=repair, moved_to=shown) if len(homes) == 1 else result
 
 
 def _in_class(facts: list[Fact], context: CheckContext) -> Result | None:
@@ -154,7 +156,7 @@ def _in_class(facts: list[Fact], context: CheckContext) -> Result | None:
     if any(_owner(each) == owner or (_owner(each) and declarations.has(heading, _owner(each))) for _, each in homes):
         return None
     observed = f"`{name}` is no longer a member of `{owner}`; there is `{homes[0][1].qualified}` in {homes[0][0].path}"
-    return past.differs("name-moved", observed, then, belongs, context)
+    return past.differs("name-moved", observed, then, belongs, context)._replace(is_gone=True)
 
 
 def _never_in(facts: list[Fact], context: CheckContext) -> Result | None:

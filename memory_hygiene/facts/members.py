@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from memory_hygiene.core.model import Fact
-from memory_hygiene.facts import owners, past, subjects
+from memory_hygiene.core.model import Fact, Splice
+from memory_hygiene.facts import owners, past, renames, subjects
 from memory_hygiene.facts.context import SUBJECT, CheckContext, Result, contradicted
 from memory_hygiene.facts.owners import Owner
 from memory_hygiene.repo.contents import File
 from memory_hygiene.statements import enumerations, mood, tokens
 from memory_hygiene.statements.enumerations import Enumeration
 from memory_hygiene.statements.page import Statements
-from memory_hygiene.text import comments, declarations, filenames, shapes
+from memory_hygiene.text import comments, declarations, filenames, secrets, shapes
 from memory_hygiene.text.words import letters
 
 _RULE = "members-changed"
@@ -87,7 +87,8 @@ def _extra(fact: Fact, listed: Enumeration, meant: Meant, context: CheckContext)
     if context.revision.paths.ending(f"{owner.name}/{fact.target}") or _may_inherit(owner, fact.target, context):
         return None
     if then := past.held(fact, owner.file.path, holds, context, earlier=True):
-        return past.differs(_RULE, observed, then, holds, context)
+        follow = renames.following(fact.target, context, within=True)
+        return past.differs(_RULE, observed, then, holds, context)._replace(is_gone=True, follow=follow)
     # Arguments and a sketch's methods are the writer's own words, and a local object has only the fields that it needs.
     text = context.page.text
     is_call = re.fullmatch(r"[\w`]\(", text[listed.at - 2 : listed.at]) or text.startswith(("(", "<"), fact.end)
@@ -97,7 +98,7 @@ def _extra(fact: Fact, listed: Enumeration, meant: Meant, context: CheckContext)
     items = _keys(name for _, name in listed.items)
     if len(items & _keys(owner.members)) < len(items) * 0.55 or not _is_spelled_alike(fact, listed, owner, context):
         return None
-    return contradicted(_RULE, observed, context.place(owner.file.path, owner.line))
+    return contradicted(_RULE, observed, context.place(owner.file.path, owner.line))._replace(is_gone=True)
 
 
 def _retyped(fact: Fact, owner: Owner, context: CheckContext) -> Result | None:
@@ -115,12 +116,18 @@ def _retyped(fact: Fact, owner: Owner, context: CheckContext) -> Result | None:
     if not now or fits(owner.text) or tokens.ending_of(statement.block.language).rstrip("x") != ending.rstrip("x"):
         return None
     observed = f"`{owner.name}.{SUBJECT}` has the type `{now}`, not `{said}`"
+
+    def repair(each: Fact) -> Splice | None:
+        at = context.page.text.find(said, each.end, statement.end)
+        return context.page.splice(at, at + len(said), now) if at >= 0 and secrets.mask(now) == now else None
+
     if then := past.held(fact, owner.file.path, holds, context, earlier=True):
         # A type that was given a name may be the same type.
         is_alias = re.fullmatch(r"[A-Z]\w+", now) and re.search(r"""["'|{]""", said)
-        return None if is_alias else past.differs(_RULE, observed, then, holds, context)
+        return None if is_alias else past.differs(_RULE, observed, then, holds, context)._replace(repair=repair)
     are_names = re.fullmatch(r"[A-Z]\w+ [A-Z]\w+|[a-z\d]+ [a-z\d]+", f"{said} {now}")
-    return contradicted(_RULE, observed, context.place(owner.file.path, owner.line)) if are_names else None
+    result = contradicted(_RULE, observed, context.place(owner.file.path, owner.line))
+    return result._replace(repair=repair) if are_names else None
 
 
 def _lacking(fact: Fact, listed: Enumeration, meant: Meant, context: CheckContext) -> Result | None:
@@ -134,14 +141,20 @@ def _lacking(fact: Fact, listed: Enumeration, meant: Meant, context: CheckContex
         return _members(version, owner, context) == items
 
     if then := past.held(fact, owner.file.path, holds, context, earlier=True):
-        return past.differs(_RULE, observed, then, holds, context)
+        return _completed(past.differs(_RULE, observed, then, holds, context), listed, lacking, context)
     opening = context.page.text[context.statements.at(listed.at).start : listed.at]
     label = re.fullmatch(r"\W*([A-Za-z]{3,})s\W+", opening)  # as "Roles:" for `UserRole`
     is_said = owner.kind == "enum" and meant.is_named and bool(re.search(r"(?i)\benum|variants", opening))
     is_said = is_said and mood.opens_clause(opening.rpartition(owner.name)[0])
     if items <= _keys(owner.members) and (is_said or (label and owner.name.lower().endswith(label[1].lower()))):
-        return contradicted(_RULE, observed, context.place(owner.file.path, owner.line))
+        result = contradicted(_RULE, observed, context.place(owner.file.path, owner.line))
+        return _completed(result, listed, lacking, context)
     return None
+
+
+def _completed(result: Result, listed: Enumeration, lacking: list[str], context: CheckContext) -> Result:
+    edit = enumerations.extended(context.statements, listed, lacking)
+    return result._replace(fix=f"Add {_shown(lacking)}.", repair=lambda _: edit) if edit else result
 
 
 def _lacking_files(fact: Fact, listed: Enumeration, context: CheckContext) -> Result | None:
@@ -167,7 +180,10 @@ def _lacking_files(fact: Fact, listed: Enumeration, context: CheckContext) -> Re
     if not (new := [each for each in new if each not in then]) or not then or len(lacking(then)) * 8 > len(items):
         return None
     observed = f"the list lacks {_shown(new)} of {folder.removeprefix(context.prefix)}"
-    return past.added(_RULE, observed, [f"{folder}/{each}".rstrip("/") for each in new], context)
+    result = past.added(_RULE, observed, [f"{folder}/{each}".rstrip("/") for each in new], context)
+    has_endings = any("." in name for _, name in listed.items)
+    spelled = [each if has_endings or each.endswith("/") else each.partition(".")[0] for each in new]
+    return _completed(result, listed, spelled, context)
 
 
 def _members(file: File, owner: Owner, context: CheckContext) -> set[str]:

@@ -119,6 +119,8 @@ def missing(facts: list[Fact], once: list[str], context: CheckContext, *, follow
     meant = committed or [path for _, path in removals]
     moved = {*map(revision.moved_to, meant)} if follow and len(meant) <= _MOST_NAMESAKES else set()
     new = moved.pop() if len(moved) == 1 else ""
+    if not new and follow and len(meant) == 1:
+        new = _split_into(meant[0], context)
     new = new if secrets.mask(new) == new else ""
     shown, repair = new.removeprefix(context.prefix), partial(rewritten, new, context) if new else None
     observed = f"`{SUBJECT}` has moved to `{shown}`" if new else ""
@@ -136,12 +138,20 @@ def missing(facts: list[Fact], once: list[str], context: CheckContext, *, follow
         "false",
         observed or f"`{SUBJECT}` no longer exists",
         "path-gone",
-        context.proof("moved" if new else "deleted", commit, path),
+        context.proof("moved" if new else "deleted", commit, path, new and (revision.first_move(path) or new)),
         f"Write `{shown}`." if new else REWRITE,
         commit,
         doubt="only another package had it" if is_foreign else doubt,
         repair=repair,
+        moved_to=shown,
     )
+
+
+def _split_into(path: str, context: CheckContext) -> str:
+    """The folder of the same name that a file became, in the commit that removed it."""
+    history, folder = context.revision.history, posixpath.splitext(path)[0]
+    is_folder = folder != path and context.revision.paths.is_folder(folder) and (removal := history.removal(path))
+    return folder if is_folder and history.first_added(folder) == removal else ""
 
 
 def is_unlisted(path: str, context: CheckContext) -> bool:
@@ -191,7 +201,7 @@ def _misplaced(target: str, context: CheckContext) -> Result | None:
         return None
     shown = path.removeprefix(context.prefix)
     found = contradicted("path-gone", f"`{SUBJECT}` does not exist; the file is `{shown}`", context.place(path))
-    return found._replace(fix=f"Write `{shown}`.", repair=partial(rewritten, path, context))
+    return found._replace(fix=f"Write `{shown}`.", repair=partial(rewritten, path, context), moved_to=shown)
 
 
 def _is_still_meant(target: str, path: str, context: CheckContext) -> bool:
@@ -251,6 +261,12 @@ def rewritten(new: str, context: CheckContext, fact: Fact) -> Splice | None:
         text = name
     else:
         text = new if old.startswith(context.prefix) else new.removeprefix(context.prefix)
+    if (
+        context.revision.paths.is_folder(new)
+        and context.revision.history.paths.ending(old)
+        and filenames.extension(old) in filenames.KNOWN
+    ):
+        text += "/"
     # An alias such as "@/" does not fit a path from the project's top.
     begin = 0 if fact.subject.startswith("@/") else at
     return context.page.splice(fact.start + begin, fact.start + at + len(old), text)

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
-from memory_hygiene.core.model import Fact
+from memory_hygiene.core.model import Fact, Splice
 from memory_hygiene.facts import paths, subjects
 from memory_hygiene.facts.context import REWRITE, SUBJECT, CheckContext, Result, contradicted
 from memory_hygiene.statements import listings, tokens
@@ -87,8 +88,38 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
     if result is None or result.status != "false":
         return None
     if facts[0].stated == "glob":
-        return result._replace(observed=f"`{SUBJECT}` no longer matches any file", fix=REWRITE, repair=None)
-    return result._replace(repair=None)
+        return _moved_glob(result, target, once, context)
+    return result._replace(repair=partial(_moved_module, once, result.moved_to, context) if result.moved_to else None)
+
+
+def _moved_glob(result: Result, glob: str, once: list[str], context: CheckContext) -> Result:
+    """Its files went to one folder, where the same pattern finds them."""
+    result = result._replace(observed=f"`{SUBJECT}` no longer matches any file", fix=REWRITE, repair=None, moved_to="")
+    folder, _, name = glob.rpartition("/")
+    homes = {each.rpartition("/")[0] for each in map(context.revision.moved_to, once) if each}
+    if len(homes) != 1 or not folder or "*" in folder or not context.revision.paths.matching(f"{min(homes)}/{name}", 1):
+        return result
+    new = min(homes).removeprefix(context.prefix)
+
+    def repair(fact: Fact) -> Splice | None:
+        return (
+            context.page.splice(fact.start, fact.start + len(folder), new) if fact.subject.startswith(folder) else None
+        )
+
+    return result._replace(
+        observed=f"{result.observed}; they are in `{new}`", fix=f"Write `{new}/{name}`.", repair=repair
+    )
+
+
+def _moved_module(once: list[str], moved_to: str, context: CheckContext, fact: Fact) -> Splice | None:
+    """A module is named from some folder, which is known only if it has stayed below that."""
+    old, new = (re.sub(r"\.\w+$", "", each) for each in (once[0], context.prefix + moved_to))
+    above, mark = old.removesuffix(fact.target), "/" if "/" in fact.subject or "." not in fact.subject else "."
+    at = fact.subject.find(fact.target.replace("/", mark))
+    if len(once) > 1 or at < 0 or above == old or not new.startswith(above):
+        return None
+    text = re.sub(r"/(?:__init__|index)$", "", new.removeprefix(above)).replace("/", mark)
+    return context.page.splice(fact.start + at, fact.start + at + len(fact.target), text)
 
 
 def _is_defined_by(owner: str, name: str, context: CheckContext) -> bool:
@@ -107,4 +138,10 @@ def _other_package(target: str, context: CheckContext) -> Result | None:
         return None
     if any(file.path != own[0] for file in subjects.declaring(name, context)):
         return None
-    return contradicted("name-moved", f"`{name}` is in the package `{found[1]}`", context.place(own[0]))
+    old, new = ".".join(package), found[1]
+
+    def repair(fact: Fact) -> Splice:
+        return context.page.splice(fact.start, fact.start + len(old), new)
+
+    result = contradicted("name-moved", f"`{name}` is in the package `{new}`", context.place(own[0]))
+    return result._replace(fix=f"Write `{new}`.", repair=repair)

@@ -71,28 +71,47 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
         # A fence that shares a few lines with a file is an example.
         if len(quoted) * 2 <= len(lines) or not contents.text(now := context.file(then.path)):
             continue
-        for each in quoted:
-
-            def holds(file: File, code: str = each.target) -> bool:
-                return squeezed.resembles(contents.code(file), code)
-
-            if (
-                not holds(then)
-                or holds(now)
-                or any(_has_it_too(file, each, now, holds, context) for file in _elsewhere(each, context))
-            ):
-                continue
-            like = squeezed.closest(contents.code(now) or "", contents.code(then) or "", each.target)
-            if not contents.is_legible(now) or set(squeezed.words(each.target)) <= set(squeezed.words(like)):
-                return None
-            # In a sentence, code with other names for its variables may still say the same.
-            if not each.stated and (_is_reworded(each.target, like) or mood.is_example(context.statements, each.start)):
-                return Result("unknown", f"`{SUBJECT}` has been rewritten")
-            observed = f"{then.path.removeprefix(context.prefix)} no longer has `{SUBJECT}`"
-            observed += f"; it has `{secrets.mask(like)}`" if like else ""
-            result = past.broken("quote-gone", observed, then, holds, context)
-            return result._replace(facts=[each] if each.stated else ())
+        results = (_gone(each, then, now, context) for each in quoted if not context.statements.is_marked(each))
+        if found := [*filter(None, results)]:
+            first, *others = found
+            also = tuple(each for each in others if each.rule and not each.uncommitted)
+            return first._replace(also=also) if first.observed else None
     return None
+
+
+def _gone(fact: Fact, then: File, now: File, context: CheckContext) -> Result | None:
+    """None where the line still holds. A result without words ends the search."""
+    contents = context.contents
+
+    def holds(file: File) -> bool:
+        return squeezed.resembles(contents.code(file), fact.target)
+
+    if not holds(then) or holds(now):
+        return None
+    if any(_has_it_too(file, fact, now, holds, context) for file in _elsewhere(fact, context)):
+        return None
+    like = squeezed.closest(contents.code(now) or "", contents.code(then) or "", fact.target)
+    if not contents.is_legible(now) or set(squeezed.words(fact.target)) <= set(squeezed.words(like)):
+        return Result("unknown", "")
+    # In a sentence, code with other names for its variables may still say the same.
+    if not fact.stated and (_is_reworded(fact.target, like) or mood.is_example(context.statements, fact.start)):
+        return Result("unknown", f"`{SUBJECT}` has been rewritten")
+    observed = f"{then.path.removeprefix(context.prefix)} no longer has `{SUBJECT}`"
+    observed += f"; it has `{secrets.mask(like)}`" if like else ""
+    result = past.broken("quote-gone", observed, then, holds, context)._replace(facts=[fact] if fact.stated else ())
+    if not _takes_its_place(like, fact, contents.code(then) or ""):
+        return result
+    return result._replace(fix=f"Write `{like}`.", repair=lambda each: context.page.splice(each.start, each.end, like))
+
+
+def _takes_its_place(like: str, fact: Fact, earlier: str) -> bool:
+    """A whole line of a fence gives way to one that opens alike. A sentence would still tell of the old code."""
+
+    def shape(code: str) -> tuple[list[str], int]:
+        return squeezed.words(code)[:2], len(re.findall(r"[(\[{]", code)) - len(re.findall(r"[)\]}]", code))
+
+    is_whole = fact.target in map(str.strip, earlier.split("\n"))
+    return bool(fact.stated and like and is_whole) and shape(like) == shape(fact.target) and secrets.mask(like) == like
 
 
 def _is_reworded(code: str, like: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from memory_hygiene.core.model import Fact
-from memory_hygiene.facts import withdrawn
+from memory_hygiene.facts import renames, withdrawn
 from memory_hygiene.facts.context import SUBJECT, CheckContext, Result, contradicted, serves, uncommitted
 from memory_hygiene.repo.target_readers import TARGETS
 from memory_hygiene.statements import runners, shell
@@ -59,7 +59,8 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
         return (_never(facts, paths, context) if is_known else None) or unknown
     commit, path = max(removals)
     observed = f"`{SUBJECT}` names a target that {path} no longer has"
-    return Result("false", observed, _RULE, context.proof("removed", commit, path), commit=commit)
+    follow = renames.following(name, context, within=True)
+    return Result("false", observed, _RULE, context.proof("removed", commit, path), commit=commit, follow=follow)
 
 
 def _picked(place: str, paths: list[str], context: CheckContext) -> list[str]:

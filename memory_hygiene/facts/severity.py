@@ -7,7 +7,9 @@ from typing import Literal, NamedTuple
 
 from memory_hygiene.core import rules
 from memory_hygiene.core.model import Archive, Fact, Finding, Repair, Severity
+from memory_hygiene.facts import hunks
 from memory_hygiene.facts.context import SUBJECT, CheckContext, Result
+from memory_hygiene.pages.quoting import excerpt
 from memory_hygiene.repo.log import Commit
 from memory_hygiene.statements import mood
 from memory_hygiene.statements.tense.odds import Odds
@@ -28,6 +30,7 @@ _LOOKS_BACK = r"(?i)\b(?:was|were|had|did|fixed|resolved|if|when|unless)\b|~~"
 class Judged(NamedTuple):
     result: Result
     finding: Finding | None
+    unrepaired: tuple[tuple[Fact, Result], ...] = ()  # false words for which the check knows no new ones
 
 
 def judge(facts: Sequence[Fact], result: Result, context: CheckContext, others: Sequence[Fact]) -> Judged:
@@ -55,11 +58,15 @@ def judge(facts: Sequence[Fact], result: Result, context: CheckContext, others: 
         fact = _offered(facts, context)
     if fact is None:
         return Judged(result, None)
+    if result.follow:
+        result = result.follow(result)
     severity: Severity = (
         "note" if result.minor else rules.severity(result.rule, bool(doubt) or result.status != "false")
     )
     current = [each for each in facts if each is fact or not statements.past(each)] if result.status == "false" else []
-    edits = tuple(filter(None, map(result.repair, current))) if result.repair and severity == "error" else ()
+    false = [*((each, result) for each in current), *((each, own) for own in result.also for each in own.facts)]
+    repairs = [(each, own, own.repair and own.repair(each)) for each, own in false if severity == "error"]
+    edits = tuple(dict.fromkeys(edit for _, _, edit in repairs if edit))
     finding = Finding(
         result.rule,
         severity,
@@ -71,12 +78,15 @@ def judge(facts: Sequence[Fact], result: Result, context: CheckContext, others: 
         result.fix,
         result.commit.sha if result.commit else "",
         Repair("archive" if isinstance(edits[0], Archive) else "update", edits) if edits else None,
-        offsets=tuple(each.start for each in current or [fact]),
+        offsets=tuple(each.start for each, _ in false or [(fact, result)]),
+        cause=str(result.commit or ""),
+        words=excerpt(context.page, fact.start),
+        hunk=hunks.of(fact, result, context) if severity == "error" else "",
     )
     if result.uncommitted:
         # It may yet come back. Memory that git does not carry is repaired only once the default branch has the change.
         finding = _pending(finding, "", keep_repair=not context.record.shared)
-    return Judged(result, finding)
+    return Judged(result, finding, tuple((each, own) for each, own, edit in repairs if not edit))
 
 
 def across_branches(here: Judged, default: Judged, context: CheckContext) -> Judged:
@@ -87,7 +97,7 @@ def across_branches(here: Judged, default: Judged, context: CheckContext) -> Jud
     branch = context.branch.split("/", 2)[2]
     ours, theirs = here.finding, default.finding
     if ours and theirs and ours.severity == theirs.severity == "error":
-        return default if ours.repair == theirs.repair else default._replace(finding=replace(theirs, repair=None))
+        return default if ours.repair == theirs.repair else Judged(default.result, replace(theirs, repair=None))
     if theirs and theirs.severity == "error":
         message = f"on {branch}, {theirs.message}"
         fix = f"Bring this checkout up to date with {branch}, then scan again."
@@ -108,7 +118,9 @@ def across_branches(here: Judged, default: Judged, context: CheckContext) -> Jud
 def _is_disowned(fact: Fact, context: CheckContext) -> bool:
     """A ban on editing a file still says that the file is there. A ban on some code does not."""
     is_shown = fact.kind in ("value", "quote", "signature") or fact.form in ("listed", "fence")
-    return is_shown and mood.is_disowned(context.statements, fact.start, fact.end)
+    return context.statements.is_marked(fact) or (
+        is_shown and mood.is_disowned(context.statements, fact.start, fact.end)
+    )
 
 
 def _pending(finding: Finding, remark: str, *, keep_repair: bool = False) -> Finding:

@@ -1,11 +1,11 @@
 """`signature-changed`: a function cannot be called as the page shows it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from memory_hygiene.core.model import Fact
+from memory_hygiene.core.model import Fact, Splice
 from memory_hygiene.facts import past, subjects
 from memory_hygiene.facts.context import SUBJECT, CheckContext, Result, contradicted
 from memory_hygiene.repo.contents import File
@@ -67,8 +67,31 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
     observed = f"`{SUBJECT}` takes ({shown if len(shown) < 160 else ', '.join(defined[0].parameters or [shown[:160]])})"
     observed += f": {_fault(given, parameters)}"
     if then:
-        return past.differs("signature-changed", observed, then, holds, context)
-    return contradicted("signature-changed", observed, context.place(file.path, defined[0].first_line))
+        result = past.differs("signature-changed", observed, then, holds, context)
+    else:
+        result = contradicted("signature-changed", observed, context.place(file.path, defined[0].first_line))
+    known = [*parameters, *(part for each in (_signatures(then, name, context) if then else ()) for part in each)]
+    new = _respelled(given, known, parameters, defined[0].parameters or ())
+    if not new or len(_signatures(file, name, context)) > 1 or secrets.mask(new) != new:
+        return result
+
+    def repair(each: Fact) -> Splice | None:
+        receiver = "".join(f"{part}, " for part in _split(each.stated) if _RECEIVER.fullmatch(part))
+        return each.stated_at and context.page.splice(*each.stated_at, receiver + new)
+
+    return result._replace(fix=f"Write ({new}).", repair=repair)
+
+
+def _respelled(given: list[str], known: list[str], parameters: list[str], names: Sequence[str]) -> str:
+    """The parameters, as fully as the page gave them. Empty where it shows a call with arguments of its own."""
+    names = [each for each in names if not _RECEIVER.fullmatch(each)]
+    if any(_place(each, known) is None for each in given) or len(names) != len(parameters) or "_" in names:
+        return ""
+    if any(re.search("[:= ]", each) for each in given):
+        whole = " ".join(", ".join(parameters).split())
+        return whole if len(whole) < 160 and not re.search("[`|]", whole) else ""
+    optional = "?" * any(each.endswith("?") for each in given)
+    return ", ".join(name + optional * bool(_OPTIONAL.search(own)) for name, own in zip(names, parameters, strict=True))
 
 
 def _signatures(file: File, name: str, context: CheckContext) -> list[list[str]]:

@@ -3,7 +3,7 @@
 import re
 
 from memory_hygiene.core.model import Fact
-from memory_hygiene.facts import past, severity, subjects
+from memory_hygiene.facts import past, renames, severity, subjects
 from memory_hygiene.facts.context import BEFORE_FIRST_COMMIT, SUBJECT, CheckContext, Result, uncommitted
 from memory_hygiene.repo.contents import File
 from memory_hygiene.repo.log import Commit
@@ -69,7 +69,8 @@ def _check(facts: list[Fact], context: CheckContext) -> Result | None:
         return unknown
     left = "; only tests still name it" if in_tests else "; only comments still name it" if remarks else ""
     evidence = context.proof(f"removed from {path}", commit, path)
-    return Result("false", f"`{SUBJECT}` is no longer in the code{left}", "symbol-gone", evidence, commit=commit)
+    observed, follow = f"`{SUBJECT}` is no longer in the code{left}", renames.following(name, context)
+    return Result("false", observed, "symbol-gone", evidence, commit=commit, follow=follow)
 
 
 def _no_longer_used(name: str, fact: Fact, context: CheckContext) -> Result | None:
@@ -86,7 +87,8 @@ def _no_longer_used(name: str, fact: Fact, context: CheckContext) -> Result | No
         then = not filenames.is_test(path) and past.held(fact, path, has_it, context)
         if then and context.contents.is_legible(context.file(path)) and context.revision.code.is_whole():
             observed = f"`{SUBJECT}` is no longer used in {path.removeprefix(context.prefix)}, or in any other code"
-            return past.broken("symbol-gone", observed, then, has_it, context)
+            result = past.broken("symbol-gone", observed, then, has_it, context)
+            return result._replace(follow=renames.following(name, context, within=True))
     return None
 
 
@@ -131,7 +133,8 @@ def _in_sibling(name: str, fact: Fact, package: str, context: CheckContext) -> R
         return unknown
     commit, path = removal
     evidence = context.proof(f"removed from {path}", commit, path)
-    return Result("false", observed, "symbol-gone", evidence, commit=commit)
+    follow = renames.following(name, context, within=True)
+    return Result("false", observed, "symbol-gone", evidence, commit=commit, follow=follow)
 
 
 def read_ahead(revision: Revision) -> None:

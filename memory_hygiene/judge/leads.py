@@ -124,7 +124,7 @@ def _is_own_code(path: str) -> bool:
 
 def _sendable(files: Counter[str], context: CheckContext) -> tuple[str, ...]:
     inside = (path for path, _ in files.most_common() if path.startswith(context.prefix))
-    return tuple(path for path in inside if not sendable.is_credentials(path) and not sendable.is_notes(path))
+    return tuple(path for path in inside if not filenames.is_credentials(path) and not sendable.is_notes(path))
 
 
 def _lead(path: str, base: str, context: CheckContext) -> Lead:

@@ -16,7 +16,7 @@ from memory_hygiene.judge.standing import Standing
 from memory_hygiene.pages.quoting import clip
 from memory_hygiene.repo.repository import Repository
 from memory_hygiene.state.answers import Quote, Search
-from memory_hygiene.text import secrets
+from memory_hygiene.text import filenames, secrets
 
 _SHORTEST = 3  # letters; less than this is in almost any file
 
@@ -106,7 +106,7 @@ def _file(name: str, repo: Repository, evidence: Evidence) -> str:
     path = _inside(name, repo)
     if repo.is_memory(path) or sendable.is_notes(path):
         raise Refused(f"{name} is memory or instructions, and one note cannot vouch for another; quote the code")
-    if sendable.is_credentials(path):
+    if filenames.is_credentials(path):
         raise Refused(f"{name} is named like a file of credentials")
     if not evidence.revision.paths.is_file(path):
         raise Refused(f"git ignores {name}" if os.path.isfile(repo.top / path) else f"the project has no file {name}")

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from memory_hygiene.core.cache import Cache
 from memory_hygiene.core.errors import HygieneError
-from memory_hygiene.judge.sendable import is_credentials, is_notes
+from memory_hygiene.judge.sendable import is_notes
 from memory_hygiene.repo.blobs import blob_ids
 from memory_hygiene.repo.repository import Repository
 from memory_hygiene.text import secrets
+from memory_hygiene.text.filenames import is_credentials
 
 _FEW = 100  # secrets, up to which a plain search for each is quicker than splitting a file into words
 # `.ignore` and `.rgignore` would hide files from the agent's search.

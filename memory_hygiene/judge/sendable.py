@@ -8,22 +8,9 @@ from memory_hygiene.pages.page import SUFFIXES
 from memory_hygiene.state.answers import SHARED_FILE
 from memory_hygiene.text import filenames
 
-_CREDENTIALS = re.compile(
-    r"(?i)(?:^|/)(?:\.env[^/]*|\.(?:npm|net|pypi)rc|id_[a-z\d]+"
-    r"|\.(?:git-credentials|htpasswd|pgpass)|\.dev\.vars"
-    r"|(?:credentials|secrets?)(?:(?:[.-]\w+)?\.(?:json|ya?ml|toml|ini))?)$"
-    r"|\.(?:env|pem|key|p12|pfx|jks|keystore|tfvars|tfstate)$"
-)
-_TEMPLATE = re.compile(
-    r"(?i)\.env(?:\.\w+)?\.(?:example|sample|template|dist)$|(?:^|/)(?:example|sample)\.(?:\w+\.)?env$"
-)
 _RULES = re.compile(
     r"(?:^|/)(?:\.(?:cursor|windsurf|cline)rules(?:/|$)|\.\w+/(?:rules|instructions|steering|memor(?:y|ies))/|copilot-instructions\.md$)"
 )
-
-
-def is_credentials(path: str) -> bool:
-    return bool(_CREDENTIALS.search(path)) and not _TEMPLATE.search(path)
 
 
 def is_notes(path: str) -> bool:

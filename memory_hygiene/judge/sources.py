@@ -10,11 +10,11 @@ from memory_hygiene.core.errors import Unreadable
 from memory_hygiene.facts import cited
 from memory_hygiene.judge.excerpts import excerpt, words
 from memory_hygiene.judge.opinions import Document
-from memory_hygiene.judge.sendable import is_credentials
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages.page import Page
 from memory_hygiene.repo.status import is_tracked
 from memory_hygiene.text.encoding import decode, read_bytes
+from memory_hygiene.text.filenames import is_credentials
 from memory_hygiene.text.secrets import mask
 
 _FILES = 3

@@ -107,7 +107,7 @@ def _file_proposals(memory: Memory) -> tuple[list[Proposal], int]:
     """Into the pending plan, in place of those from earlier answers, so that `review` needs no run first."""
     state_dir, root = memory.settings.state_dir, memory.root
     entries, results = conclude(memory, verify_offline(memory))
-    made, ids = propose(memory, entries, results, ledgers.load(state_dir, root.path).dismissed.keys())
+    made, ids = propose(memory, entries, results, ledgers.load(state_dir, root.path))
     new = [each for each in made if each.rule in ("disputed", STAMP)]
     with ExitStack() as stack:
         locks.lock_state(stack, state_dir)

@@ -7,10 +7,11 @@ from dataclasses import replace
 from memory_hygiene.changes import archive
 from memory_hygiene.changes.compose import Composition, redacted_values
 from memory_hygiene.changes.diffs import diff_of
+from memory_hygiene.changes.edits import is_strike
 from memory_hygiene.changes.propose import Proposer
 from memory_hygiene.core import places
 from memory_hygiene.core.errors import Refused
-from memory_hygiene.core.model import Action, Archive, Proposal, Root
+from memory_hygiene.core.model import Action, Archive, Proposal, Root, Splice, Way
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.layouts import roots
 from memory_hygiene.layouts.classify import classify
@@ -95,7 +96,7 @@ def _shown(plan: Plan, settings: Settings) -> Plan:
 
 def _derived(proposal: Proposal, memory: Memory) -> Proposal:
     root = memory.root
-    proposal = replace(proposal, action=_action(proposal))
+    proposal = replace(proposal, action=_action(proposal), way=_way(proposal))
     if not proposal.edits:
         return replace(proposal, diff="")
     paths = {edit.path for edit in proposal.edits}
@@ -113,3 +114,8 @@ def _action(proposal: Proposal) -> Action:
     if proposal.edits:
         return "index" if proposal.action == "index" else "update"
     return "confirm" if proposal.action == "confirm" else "investigate"
+
+
+def _way(proposal: Proposal) -> Way:
+    strikes = any(isinstance(edit, Splice) and is_strike(edit) for edit in proposal.edits)
+    return proposal.way and ("strike" if strikes else "mark")

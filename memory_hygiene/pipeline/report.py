@@ -9,6 +9,7 @@ from memory_hygiene.changes.propose import mass_archive_warnings, propose, rank
 from memory_hygiene.core.model import SEVERITIES, Entry, Finding, Proposal, Report, Results, Root
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.layouts.memory import Memory
+from memory_hygiene.pipeline import baseline
 from memory_hygiene.reports.summary import plural
 from memory_hygiene.state import ledger as ledgers
 
@@ -25,9 +26,10 @@ def assemble(roots: Sequence[Root], concluded: Iterable[Concluded], shared: Resu
         ledger = ledgers.load(settings.state_dir, memory.root.path)
         seen = None if ledger.seen is None else set(ledger.seen)
         entries += rows
-        made, ids = propose(memory, rows, results, ledger.dismissed.keys())
+        made, ids = propose(memory, rows, results, ledger)
         linked = (replace(each, proposal=ids.get(each, "")) if each.repair else each for each in results.findings)
-        findings += [(each, seen is not None and ledgers.finding_key(each) not in seen) for each in linked]
+        known = baseline.quieted(linked, memory.root, settings)
+        findings += [(each, seen is not None and ledgers.finding_key(each) not in seen) for each in known]
         proposals += made
         parts.append(Results(skipped=results.skipped))
     findings.sort(key=lambda pair: SEVERITIES.index(pair[0].severity))

@@ -20,6 +20,7 @@ from memory_hygiene.pages.lifecycle import says_ended
 from memory_hygiene.pages.page import Page, per_page
 from memory_hygiene.repo.git import is_mid_merge
 from memory_hygiene.reports.summary import plural
+from memory_hygiene.state import dismissals
 from memory_hygiene.text.secrets import mask_known
 
 T = TypeVar("T")
@@ -38,16 +39,19 @@ def conclude(memory: Memory, results: Results) -> tuple[tuple[Entry, ...], Resul
     findings = []
     ignored = cache(lambda path: _ignored(pages[path]) if path in pages else set())
     silenced = set()
+    dismissed = dismissals.load(memory.settings.state_dir) if results.findings else {}
     for finding in (each for each in results.findings if each.path not in changed):
         commented = not ignored(finding.path).isdisjoint([(finding.rule, None), (finding.rule, finding.line)])
         level = "off" if commented else memory.settings.rules.get(finding.rule, finding.severity)
+        finding = _masked(finding, memory.known_secrets)
+        if level != "off" and (said := dismissed.get(dismissals.key_of(finding))) and said.why != "seen":
+            level, finding = "note", replace(finding, fix=f"You dismissed it on {said.day}, as {said.why}.")
         lowered = level != finding.severity and finding.severity != "note"
         if lowered and RULES[finding.rule].effect != "none":
             # Silence is not proof, so the page must not become VERIFIED through it.
             outcomes.append(Outcome(finding.path, "unknown", f"a {finding.rule} finding is silenced"))
             silenced.add(finding.path)
         if level != "off":
-            finding = _masked(finding, memory.known_secrets)
             findings.append(replace(finding, severity="note" if level == "note" else "warning") if lowered else finding)
     # What the owner has silenced is no reason to archive a page either.
     outcomes = [each for each in outcomes if each.status != "all-gone" or each.path not in silenced]
@@ -83,8 +87,9 @@ def _masked(finding: Finding, known: Mapping[str, str]) -> Finding:
     """Evidence also quotes commits, transcripts and services, where no label marks a page's secret."""
     if not known:
         return finding
-    message, evidence, fix = (mask_known(text, known) for text in (finding.message, finding.evidence, finding.fix))
-    return replace(finding, message=message, evidence=evidence, fix=fix)
+    texts = (finding.message, finding.evidence, finding.fix, finding.cause, finding.hunk)
+    message, evidence, fix, cause, hunk = (mask_known(text, known) for text in texts)
+    return replace(finding, message=message, evidence=evidence, fix=fix, cause=cause, hunk=hunk)
 
 
 def share_of(memory: Memory, results: Results) -> Results:

@@ -135,6 +135,14 @@ class Revision(Source):
         votes = Counter(new.removesuffix(tail) for new, tail in tails if new.endswith(tail))
         return next((new for new, count in votes.items() if count * 2 > len(sample) and self.paths.is_folder(new)), "")
 
+    def first_move(self, path: str) -> str:
+        """What the commit that removed a file or folder called it; else an empty string."""
+        removal = self.history.removal(path)
+        renames = self._renames(removal.sha) if removal else {}
+        tails = ((renames.get(each, ""), each[len(path) :]) for each in (path, *self.history.paths.below(path)))
+        votes = Counter(new.removesuffix(tail) for new, tail in tails if new and new.endswith(tail))
+        return max(votes, key=votes.__getitem__, default="")
+
     def _moved_file(self, path: str) -> str:
         for _ in range(_LONGEST_CHAIN):
             last = next((each.blob for each in reversed(self.history.versions(path)) if each.blob), "")

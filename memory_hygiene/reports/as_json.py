@@ -10,8 +10,34 @@ SCHEMA = 1
 _FIELDS = {
     "roots": ("path", "state", "layout", "project", "entries", "problem"),
     "entries": ("path", "root", "type", "age_days", "age_source", "freshness", "verdict", "threshold", "reason"),
-    "findings": ("rule", "severity", "path", "line", "subject", "message", "evidence", "fix", "commit"),
-    "proposals": ("id", "action", "path", "reason", "diff", "root", "evidence", "rule", "commit"),
+    "findings": (
+        "rule",
+        "severity",
+        "path",
+        "line",
+        "subject",
+        "message",
+        "evidence",
+        "fix",
+        "commit",
+        "words",
+        "hunk",
+        "proposal",
+    ),
+    "proposals": (
+        "id",
+        "action",
+        "path",
+        "reason",
+        "diff",
+        "root",
+        "evidence",
+        "rule",
+        "commit",
+        "line",
+        "cause",
+        "way",
+    ),
 }
 _RUN = ("state", "log", "snapshot", "counts", "stamped", "applied", "refused", "message")
 

@@ -17,6 +17,7 @@ class Ledger:
     confirmed: dict[str, date] = field(default_factory=dict)
     # The date and its source before we edited a page, because our own repairs must not make it look fresh.
     repaired: dict[str, tuple[date | None, str | None]] = field(default_factory=dict)
+    repaired_on: dict[str, date] = field(default_factory=dict)
     dismissed: dict[str, date] = field(default_factory=dict)  # by proposal id
     seen: tuple[str, ...] | None = None  # the last run's findings; None before the first run
 

@@ -7,9 +7,7 @@ from pathlib import Path
 from memory_hygiene.core import disk
 from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.core.model import Proposal, Root
-from memory_hygiene.core.settings import Settings
 from memory_hygiene.state import folder, records
-from memory_hygiene.state import ledger as ledgers
 
 
 @dataclass(frozen=True)
@@ -47,18 +45,18 @@ def add(state_dir: Path, root: Root, proposal: Proposal) -> None:
     save(state_dir, replace(plan, proposals=(*(each for each in plan.proposals if each.id != proposal.id), proposal)))
 
 
-def drop(state_dir: Path, proposal: Proposal) -> None:
+def swap(state_dir: Path, root: Root, old: Proposal, new: Proposal) -> None:
+    """The new proposal takes the old one's place in the order."""
+    plan = load(state_dir, root)
+    proposals = [new if each.id == old.id else each for each in plan.proposals]
+    save(state_dir, replace(plan, proposals=tuple({each.id: each for each in (*proposals, new)}.values())))
+
+
+def drop(state_dir: Path, proposals: Iterable[Proposal]) -> None:
+    ids = {each.id for each in proposals}
     for plan in stored(state_dir):
-        if plan.root.path == proposal.root:
-            save(state_dir, replace(plan, proposals=tuple(each for each in plan.proposals if each.id != proposal.id)))
-
-
-def dismiss(settings: Settings, proposal: Proposal) -> None:
-    """It stays away until the page or the evidence changes, because its id derives from both."""
-    ledger = ledgers.load(settings.state_dir, proposal.root)
-    ledger.dismissed[proposal.id] = settings.as_of
-    ledgers.save(settings.state_dir, ledger)
-    drop(settings.state_dir, proposal)
+        if len(left := tuple(each for each in plan.proposals if each.id not in ids)) < len(plan.proposals):
+            save(state_dir, replace(plan, proposals=left))
 
 
 def select(plans: Iterable[Plan], ids: Iterable[str]) -> list[Proposal]:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from memory_hygiene.core.model import Splice
 from memory_hygiene.statements import mood, tokens
 from memory_hygiene.statements.page import Statements
 from memory_hygiene.text import shapes
@@ -36,6 +37,41 @@ class Enumeration(NamedTuple):
 
 def read(statements: Statements) -> list[Enumeration]:
     return statements.once(_all)
+
+
+def extended(statements: Statements, listed: Enumeration, names: list[str]) -> Splice | None:
+    """Adds names to a list, each spelled as its last item is. A quoted type needs more than names."""
+    page, outline, (start, last) = statements.page, statements.outline, listed.items[-1]
+    text, block, end = page.text, outline.block_at(start), start + len(last)
+    if block is None or listed.owner:
+        return None
+    opening = re.findall(r"""[`*"']*\.?\Z""", text[block.start : start])[0]
+    slash = "/" * any(text.startswith("/", at + len(name)) for at, name in listed.items)
+    marks = opening.rstrip(".")[::-1]
+    if all(name.isupper() for _, name in listed.items):
+        names = [re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).upper() for name in names]
+    names = [name.rstrip("/") + slash * name.endswith("/") for name in names]
+    previous, before = listed.items[-2]
+    if outline.block_at(previous) is block:
+        # Each new name goes in front of the last item if "and" leads to that, so that the sentence keeps its form.
+        gap = re.findall(rf"(?:{_AND})(?=[`*\"']*\.?\Z)|\Z", text[previous + len(before) : start])[0] or ", "
+        marks = marks if text.startswith(marks, previous + len(before)) or slash else ""
+        opening = opening if marks else opening.lstrip("`*\"'")
+        if re.search("and|or", gap):
+            at = text.rindex(gap, previous, start)
+            return page.splice(at, at, "".join(f", {opening}{name}{marks}" for name in names))
+        tail = re.compile(rf"/?(?:\(\)|\[\])?\??{re.escape(marks)}(?: ?\([^()\n]{{1,60}}\))?").match(text, end)
+        gap = ", " if "\n" in gap else gap
+        return tail and page.splice(tail.end(), tail.end(), "".join(f"{gap}{opening}{name}{marks}" for name in names))
+    margin = text[page.line_span(page.line_of(block.start))[0] : block.start]
+    if re.search(r"\d", margin):
+        return None
+    cells = " |" * len(re.findall(r"(?<!\\)\|", outline.text_of(block))) if block.kind == "row" else ""
+    at = max(each.end for each in outline.blocks if each is block or block in outline.lead_ins(each))
+    if at != block.end and (under := outline.block_at(at - 1)) and under.kind == "code":
+        return None
+    lines = (f"\n{margin}{' ' * bool(cells)}{opening}{name}{marks}{cells}" for name in names)
+    return page.splice(at, at, "".join(lines))
 
 
 def _all(statements: Statements) -> list[Enumeration]:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, TypeVar, cast
 
 from memory_hygiene.core.model import Fact
 from memory_hygiene.pages.page import Page
+from memory_hygiene.statements import marks
 from memory_hygiene.statements.tense.odds import TenseModel
 from memory_hygiene.statements.tense.reader import Reader
 from memory_hygiene.statements.tokens import SHELLS
@@ -103,8 +104,12 @@ class Statements:
         """The cue that makes the fact history; empty for a current claim."""
         if (span := (fact.start, fact.end)) not in self._cues:
             reading = self.reader.read(*span)
-            self._cues[span] = "" if reading.as_of else reading.past
+            self._cues[span] = "marked" if self.is_marked(fact) else "" if reading.as_of else reading.past
         return self._cues[span]
+
+    def is_marked(self, fact: Fact) -> bool:
+        """Whether a repair has marked it as past."""
+        return marks.has(self.outline, fact.start, fact.end)
 
     def current(self, facts: Iterable[Fact]) -> Fact | None:
         """The first that is offered as current."""

@@ -36,6 +36,16 @@ _TEST = re.compile(
 _MEMORY = re.compile(r"/(?:agent-memory(?:-local)?|memory-bank|\.archive|\.claude/memory|\.serena/memories)/")
 _MEMORY_NAME = re.compile(r"(?i)(?:.*[-_. ])?memor(?:y|ies)(?:[-_ ]?(?:bank|local))?")
 
+_CREDENTIALS = re.compile(
+    r"(?i)(?:^|/)(?:\.env[^/]*|\.(?:npm|net|pypi)rc|id_[a-z\d]+"
+    r"|\.(?:git-credentials|htpasswd|pgpass)|\.dev\.vars"
+    r"|(?:credentials|secrets?)(?:(?:[.-]\w+)?\.(?:json|ya?ml|toml|ini))?)$"
+    r"|\.(?:env|pem|key|p12|pfx|jks|keystore|tfvars|tfstate)$"
+)
+_SAMPLE_SETTINGS = re.compile(
+    r"(?i)\.env(?:\.\w+)?\.(?:example|sample|template|dist)$|(?:^|/)(?:example|sample)\.(?:\w+\.)?env$"
+)
+
 
 def extension(path: str) -> str:
     _, dot, ending = path.rpartition("/")[2].rpartition(".")
@@ -67,3 +77,7 @@ def folders_in_memory(page: PurePath) -> tuple[str, ...] | None:
 def is_foreign(path: str) -> bool:
     """Whether a file is vendored or built, and so defines nothing of the project's own."""
     return path.endswith(".min.js") or not _FOREIGN.isdisjoint(path.split("/")[:-1])
+
+
+def is_credentials(path: str) -> bool:
+    return bool(_CREDENTIALS.search(path)) and not _SAMPLE_SETTINGS.search(path)

@@ -34,6 +34,8 @@ _STOP = re.compile(
 )
 # Otherwise "[Why we removed X](https://a.org/old)" would read as history.
 _ADDRESS = r"https?://[^\s)>`|。，]*[\w/]|(?<=\[)[^\[\]\n`]{1,200}(?=\]\(http)"
+# A repair's note is about the words before it alone, so it is no cue for the rest of its sentence.
+MARK = r"\((?:(?:gone|changed|done) since [\da-f]{7}|not in the project)\)"
 _LARGEST_KEPT = 100_000  # characters
 _LONGEST = 2000  # a sentence is cut here, so that work per token stays bounded
 
@@ -104,7 +106,7 @@ class Outline:
         for start, end in self.code_spans:
             pieces += [self.text[done:start], "x" * (end - start)]
             done = end
-        plain = "".join([*pieces, self.text[done:]])
+        plain = re.sub(MARK, lambda found: " " * len(found[0]), "".join([*pieces, self.text[done:]]))
         return re.sub(_ADDRESS, lambda found: "x" * len(found[0]), plain) if "http" in plain else plain
 
     def in_code(self, offset: int) -> bool:

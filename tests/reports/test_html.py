@@ -5,8 +5,9 @@ from pathlib import Path
 import pytest
 
 from memory_hygiene.core.model import Entry, Finding, Report, Root
+from memory_hygiene.pipeline import decisions
 from memory_hygiene.reports import charts, html
-from memory_hygiene.state import plans, runlog
+from memory_hygiene.state import runlog
 from tests.helpers import TODAY, days_ago, found
 
 ROOT = Root(Path("/memory"), "EXISTS", "folder")
@@ -108,7 +109,7 @@ def test_findings_that_share_a_proof_each_show_their_own_diff(project, browse, n
         return [[line.split()[0] for line in row.locator(".added").all_inner_texts()] for row in rows.all()]
 
     assert shown() == [["+Login"], ["+Logout"]]
-    plans.dismiss(project.settings(), next(each for each in project.scan().proposals if "+Login" in each.diff))
+    decisions.dismiss([each for each in project.scan().proposals if "+Login" in each.diff], "seen", project.settings())
     assert shown() == [[], ["+Logout"]]
 
 

@@ -1,0 +1,40 @@
+"""The notes with which a repair marks words as past, or says where their subject went."""
+
+import re
+
+from memory_hygiene.text.markdown import MARK, Outline
+
+NEVER = "not in the project"
+_NOTE = rf"(?:{MARK}|\(moved to [^()\s]+(?:\([^()\s]*\)[^()\s]*)*\))"
+_AFTER = re.compile(rf"(?: {_NOTE})+")
+_CLOSING = re.compile(r"""(?:\]\([^()\s]*\)|[*"”']+)*""")
+_ADDRESS_END = re.compile(r"[^()\s]*\)")
+
+
+def since(verb: str, commit: str) -> str:
+    """The verb is "gone", "changed" or "done"."""
+    return f"({verb} since {commit[:7]})" if commit else f"({NEVER})"
+
+
+def place(outline: Outline, start: int, end: int) -> int:
+    """Where a note on these words stands: after their markup, or at the end of a line of code."""
+    text, block = outline.text, outline.block_at(start)
+    if block and block.kind == "code":
+        return start + len(text[start : block.end].partition("\n")[0].rstrip())
+    if code := outline.code_around(start):
+        end = code[1] + (2 if text.startswith("``", code[1]) else 1)
+    elif (
+        re.search(r"\]\([^()\s]*\Z", text[max(0, start - 300) : start]) and (rest := _ADDRESS_END.match(text, end))
+    ) or (rest := re.compile(r"(?:[\w/?]|\(\))*").match(text, end)):
+        end = rest.end()
+    closing = _CLOSING.match(text, end)
+    return closing.end() if closing and not text[closing.end() : closing.end() + 1].isalnum() else end
+
+
+def has(outline: Outline, start: int, end: int) -> bool:
+    if not re.search(rf" since |{NEVER}|moved to ", outline.text[end : end + 2000]):
+        return False
+    at, block = place(outline, start, end), outline.block_at(start)
+    if block and block.kind == "code":
+        return bool(re.search(_NOTE, outline.text[start:at]))
+    return bool(_AFTER.match(outline.text, at))
