@@ -4,6 +4,7 @@ Prefect runs a flow from the top both when it is resumed and when it is retried,
 or take the form's defaults. So answers count only in the attempt that directly follows the press of Resume.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 from uuid import uuid4
@@ -13,7 +14,7 @@ from prefect.client.schemas.objects import FlowRun
 from prefect.flow_runs import suspend_flow_run
 from prefect.input import RunInput, create_flow_run_input, read_flow_run_input
 from prefect.logging import get_run_logger
-from pydantic import Field, create_model
+from pydantic import ConfigDict, Field, create_model
 
 from memory_hygiene.changes.propose import mass_archive_warnings
 from memory_hygiene.core.model import Proposal, Report
@@ -24,6 +25,17 @@ from memory_hygiene.reports.summary import Names, printable, unusable
 
 BOXES = 50
 _FIELD = "approve_"
+
+
+class _Form(RunInput):
+    """It also takes ids that it has no switch for, since the plan may be edited while the run waits."""
+
+    model_config = ConfigDict(json_schema_extra={"patternProperties": {f"^{_FIELD}": {"type": "boolean"}}})
+
+
+def run_input(ids: Iterable[str]) -> dict[str, bool]:
+    """What resumes a suspended run with these proposals approved. They may be any that are pending by then."""
+    return {f"{_FIELD}{each}": True for each in ids}
 
 
 @dataclass(frozen=True)
@@ -58,7 +70,7 @@ def suspend(report: Report, artifact: str, settings: Settings) -> None:
     """Ends this attempt and frees its slot. The server fails the run if nobody answers in time."""
     shown, name = report.proposals[:BOXES], Names(report.roots)
     boxes: dict[str, Any] = {f"{_FIELD}{each.id}": _box(number, each, name) for number, each in enumerate(shown, 1)}
-    form = create_model("Approval", __base__=RunInput, **boxes)
+    form = create_model("Approval", __base__=_Form, **boxes)
     problems = unusable(report.roots)
     mass_archives = mass_archive_warnings(report.proposals, {root.path: root.entries or 0 for root in report.roots})
     warnings = "".join(f"\n\n**{markdown.prose(line)}**" for line in (*problems, *mass_archives))

@@ -38,13 +38,14 @@ def change(step: Steps, ids: Collection[str], settings: Settings, shown: Mapping
             run, applied = _apply(step, held, affected, approved, settings)
         except HygieneError as error:
             raise ChangeFailed(str(error), [*named.values()]) from error
+        waiting = {each.id for plan in plans.stored(settings.state_dir) for each in plan.proposals}
     why = dict.fromkeys(gone, _GONE) | applied.refused
     refused = (*run.refused, *(f"{each}: it is no longer pending" for each in gone))
     return replace(run, refused=refused), Settled(
         tuple(named[each.id] for each in applied.accepted if each.action != "investigate"),
         tuple(named[each.id] for each in applied.accepted if each.action == "investigate"),
         tuple(f"{named[each]}: {cause}" for each, cause in why.items()),
-        tuple(text for each, text in shown.items() if each not in wanted),
+        tuple(text for each, text in shown.items() if each in waiting),
     )
 
 
