@@ -32,6 +32,11 @@ deployments:
     entrypoint: memory_hygiene.flows.hygiene.hygiene
     work_pool: *work_pool
 
+  - name: apply
+    description: Applies pending proposals by id. The review page starts it when no run is waiting.
+    entrypoint: memory_hygiene.flows.hygiene.apply_plan
+    work_pool: *work_pool
+
   - name: restore
     description: Undoes the last change, or brings back a snapshot.
     entrypoint: memory_hygiene.flows.restore.restore

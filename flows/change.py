@@ -9,6 +9,7 @@ from memory_hygiene.changes.restore import undone_on_failure
 from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.core.model import Proposal, Run
 from memory_hygiene.core.settings import Settings
+from memory_hygiene.flows import outcome
 from memory_hygiene.flows.ending import ChangeFailed, Settled, title
 from memory_hygiene.flows.steps import Steps
 from memory_hygiene.layouts.roots import relist
@@ -40,6 +41,7 @@ def change(step: Steps, ids: Collection[str], settings: Settings, shown: Mapping
             raise ChangeFailed(str(error), [*named.values()]) from error
         waiting = {each.id for plan in plans.stored(settings.state_dir) for each in plan.proposals}
     why = dict.fromkeys(gone, _GONE) | applied.refused
+    outcome.save(step.flow_run, approved, applied, why, name)
     refused = (*run.refused, *(f"{each}: it is no longer pending" for each in gone))
     return replace(run, refused=refused), Settled(
         tuple(named[each.id] for each in applied.accepted if each.action != "investigate"),

@@ -40,6 +40,7 @@ def test_every_parameter_of_every_deployment_is_described(serving):
     assert {each["name"]: len(each["schedules"]) for each in deployments} == {
         "scheduled": 1,
         "manual": 0,
+        "apply": 0,
         "restore": 0,
         "compact": 0,
     }
