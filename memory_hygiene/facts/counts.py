@@ -111,6 +111,8 @@ def _of_folders(fact: Fact, said: int, context: CheckContext) -> Iterator[Result
     revision, (*before, noun) = context.revision, fact.target.split()
     ending = _LANGUAGES.get("".join(before[-1:]), "".join(before[-1:]).strip(".`"))
     folders = [*filter(None, [owners.folder_before(fact.start, context, inherited=False)])]
+    if re.match(r" (?:green|pass)", context.page.text[fact.end : fact.end + 6]):
+        return  # the result of a run counts no files
     if not folders and said >= _FEWEST_UNNAMED:
         named = [each for name in (noun, noun.title(), *_KEPT_IN.get(noun, ())) for each in revision.paths.ending(name)]
         folders = [each for each in named if revision.paths.is_folder(each) and not filenames.is_foreign(f"{each}/")][

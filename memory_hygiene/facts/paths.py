@@ -151,7 +151,10 @@ def _split_into(path: str, context: CheckContext) -> str:
     """The folder of the same name that a file became, in the commit that removed it."""
     history, folder = context.revision.history, posixpath.splitext(path)[0]
     is_folder = folder != path and context.revision.paths.is_folder(folder) and (removal := history.removal(path))
-    return folder if is_folder and history.first_added(folder) == removal else ""
+    if not is_folder:
+        return ""
+    changes = (change for each in context.revision.paths.below(folder) for change in history.versions(each))
+    return folder if any(each.commit == removal and each.blob for each in changes) else ""
 
 
 def is_unlisted(path: str, context: CheckContext) -> bool:

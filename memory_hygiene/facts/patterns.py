@@ -1,6 +1,7 @@
 """`path-gone` for a glob that matches nothing now, and for a module that is named without its file's extension."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
@@ -71,7 +72,8 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
     now, ever, target = context.revision.paths, context.revision.history.paths, facts[0].target
     if not facts[0].stated:
         result = paths.check(facts, context)
-        return result and result._replace(observed=result.observed.replace(SUBJECT, target), repair=None)
+        repair = partial(_moved_part, result.moved_to, context) if result and result.moved_to else None
+        return result and result._replace(observed=result.observed.replace(SUBJECT, target), repair=repair)
     if facts[0].stated == "glob":
         once = [] if now.matching(target, 1) else ever.matching(target, 50)
     else:
@@ -92,23 +94,37 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
     return result._replace(repair=partial(_moved_module, once, result.moved_to, context) if result.moved_to else None)
 
 
+def _moved_part(moved_to: str, context: CheckContext, fact: Fact) -> Splice | None:
+    """One of `a/{b,c}.py` takes its new name. The folder before the braces changes only if all of them went there."""
+    page, code = context.page, context.statements.outline.code_around(fact.start)
+    if not code or not (braces := _BRACES.fullmatch(page.text, *code)):
+        return None
+    before, parts, after = braces.groups()
+    if found := re.search(rf"(?:^|/){re.escape(before)}([\w.-]+){re.escape(after)}$", moved_to):
+        return page.splice(fact.start, fact.end, found[1]) if found[1] != fact.subject else None
+    new = moved_to.removesuffix(fact.subject + after)
+    went = (context.revision.paths.has(context.prefix + new + each.strip() + after) for each in parts.split(","))
+    return page.splice(*braces.span(1), new) if new != moved_to and all(went) else None
+
+
 def _moved_glob(result: Result, glob: str, once: list[str], context: CheckContext) -> Result:
-    """Its files went to one folder, where the same pattern finds them."""
+    """Most of its files went below one folder, where the same pattern finds them."""
     result = result._replace(observed=f"`{SUBJECT}` no longer matches any file", fix=REWRITE, repair=None, moved_to="")
-    folder, _, name = glob.rpartition("/")
-    homes = {each.rpartition("/")[0] for each in map(context.revision.moved_to, once) if each}
-    if len(homes) != 1 or not folder or "*" in folder or not context.revision.paths.matching(f"{min(homes)}/{name}", 1):
+    folder = glob.partition("*")[0].rpartition("/")[0]
+    moves = [(f"/{old}".partition(f"/{folder}/")[2], context.revision.moved_to(old)) for old in once]
+    homes = Counter(new.removesuffix(f"/{rest}") for rest, new in moves if rest and new and new.endswith(f"/{rest}"))
+    home, count = homes.most_common(1)[0] if homes else ("", 0)
+    is_clear = folder and count > 0.75 * sum(bool(new) for _, new in moves)
+    if not is_clear or not context.revision.paths.matching(home + glob.removeprefix(folder), 1):
         return result
-    new = min(homes).removeprefix(context.prefix)
+    new = home.removeprefix(context.prefix)
 
     def repair(fact: Fact) -> Splice | None:
-        return (
-            context.page.splice(fact.start, fact.start + len(folder), new) if fact.subject.startswith(folder) else None
-        )
+        is_whole = fact.subject.startswith(folder)
+        return context.page.splice(fact.start, fact.start + len(folder), new) if is_whole else None
 
-    return result._replace(
-        observed=f"{result.observed}; they are in `{new}`", fix=f"Write `{new}/{name}`.", repair=repair
-    )
+    observed, fix = f"{result.observed}; they are in `{new}`", f"Write `{new}{glob.removeprefix(folder)}`."
+    return result._replace(observed=observed, fix=fix, repair=repair)
 
 
 def _moved_module(once: list[str], moved_to: str, context: CheckContext, fact: Fact) -> Splice | None:

@@ -49,13 +49,20 @@ def _renamed(name: str, before: File, after: File, context: CheckContext) -> str
     old, new = context.contents.code(before), context.contents.code(after)
     if not old or not new:
         return ""
-    found = _by_definition(name, before, after, context) or _by_lines(name, old, new)
-    return found if secrets.mask(found) == found else ""
+    # What has a body is known by that: another function may merely have taken its place.
+    has_body = any(each.name == name and each.last_line > each.first_line + 1 for each in _defined(before, context))
+    found = _by_definition(name, before, after, context) or ("" if has_body else _by_lines(name, old, new))
+    is_negated = ("not" in _parts(name)) != ("not" in _parts(found))
+    return found if secrets.mask(found) == found and not is_negated else ""
+
+
+def _defined(file: File, context: CheckContext) -> tuple[Definition, ...]:
+    return context.contents.definitions(file) or ()
 
 
 def _by_definition(name: str, before: File, after: File, context: CheckContext) -> str:
     """The commit added one definition of the same kind and owner that reads like the lost one, and like no other."""
-    old, new = context.contents.definitions(before) or (), context.contents.definitions(after) or ()
+    old, new = _defined(before, context), _defined(after, context)
     old_names, new_names = ({each.qualified for each in own} for own in (old, new))
     lost = [each for each in old if each.qualified not in new_names]
     if len({each.qualified for each in lost if each.name == name}) != 1:

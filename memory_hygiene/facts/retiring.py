@@ -17,7 +17,7 @@ from memory_hygiene.text.markdown import Block, Span
 
 _GONE = {"path-gone", "symbol-gone", "section-gone", "dependency-gone", "script-gone", "command-gone", "schema-changed"}
 _ITEM = r"(?:\*\*)?(?:`[^`\n]+`|[\w@./-]*[\w/]\??)(?:\*\*)?(?: \([^()\n]{1,40}\))?"
-_RUN = re.compile(rf"(?:^|(?<=[(|#—–:]) ?|(?<=:\*\*) |(?<= - ))({_ITEM}(?:, {_ITEM})+)(?= *(?:[)|;]|\.(?:\s|$)|$))")
+_RUN = re.compile(rf"(?:^|(?<=[({{|#—–:]) ?|(?<=:\*\*) |(?<= - ))({_ITEM}(?:, {_ITEM})+)(?= *(?:[)}}|;]|\.(?:\s|$)|$))")
 _BEFORE_ENTRY = re.compile(r"[\s*`\d|]*(?:(?:fn|def|struct|class|enum) )?")
 _AFTER_ENTRY = re.compile(r"(?:\(\))?[`*]*(?: *$| *[|:(—–]|\*\*| -+ )")
 _LABEL = re.compile(r"[^`:\n]{1,40}:\** `?")
@@ -64,7 +64,9 @@ def _is_gone(result: Result) -> bool:
 def _marked(fact: Fact, result: Result, statements: Statements) -> Splice | None:
     page, outline, is_gone = statements.page, statements.outline, _is_gone(result)
     block, at = outline.block_at(fact.start), marks.place(outline, fact.start, fact.end)
-    if block is None or not (result.commit or result.moved_to or is_gone) or not _is_sure(block, statements):
+    # A note stands after the whole of a quotation, of which the rest may still be there.
+    is_gone = is_gone and not _is_quoted_with_others(fact, statements)
+    if block is None or not (result.commit or result.moved_to or is_gone):
         return None
     if result.of_absence and page.text.startswith("[ ]", block.start) and _is_alone(fact, block, statements):
         return page.splice(block.start, block.start + 3, "[x]")
@@ -92,6 +94,8 @@ def _struck_alone(fact: Fact, gone: set[int], statements: Statements) -> Splice 
     items = _items_around(fact, block, statements)
     lost = [any(start <= each < end for each in gone) for start, end in items]
     if not all(lost):
+        if fact.kind != "member" and _is_quoted_with_others(fact, statements):
+            return None  # what is left would be code that no one wrote
         at = next(number for number, (_, end) in enumerate(items) if fact.start < end)
         # Each takes the comma on the side away from the first item that stays, so that no two overlap.
         span = (items[at][0], items[at + 1][0]) if all(lost[:at]) else (items[at - 1][1], items[at][1])
@@ -160,12 +164,18 @@ def _is_alone(fact: Fact, block: Block, statements: Statements) -> bool:
     return all(each.start == fact.start for each in _cited(block, statements))
 
 
+def _is_quoted_with_others(fact: Fact, statements: Statements) -> bool:
+    code = statements.outline.code_around(fact.start)
+    rest = statements.page.text[code[0] : fact.start] + statements.page.text[fact.end : code[1]] if code else ""
+    return fact.kind in ("symbol", "member") and bool(re.search(r"\w.*(?:,| [+|&] )|(?:,| [+|&] ).*\w", rest))
+
+
 def _is_plain(block: Block) -> bool:
     return block.language in (*tokens.SHELLS, "text", "txt", "plaintext", "plain", "tree")
 
 
 def _is_sure(block: Block, statements: Statements) -> bool:
-    """Statements are read past a fence that was left open. An edit must not rest on that guess."""
+    """Statements are read past a fence that was left open. Nothing is struck on that guess."""
     strict = statements.page.outline.block_at(block.start)
     return strict is not None and strict.kind == block.kind
 

@@ -77,7 +77,11 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
 
     def repair(each: Fact) -> Splice | None:
         receiver = "".join(f"{part}, " for part in _split(each.stated) if _RECEIVER.fullmatch(part))
-        return each.stated_at and context.page.splice(*each.stated_at, receiver + new)
+        # Within a longer expression the arguments are the caller's, whatever they are named.
+        code = context.statements.outline.code_around(each.start)
+        if not each.stated_at or (code and re.search(r"&&|\|\||[=!]=", context.page.text[slice(*code)])):
+            return None
+        return context.page.splice(*each.stated_at, receiver + new)
 
     return result._replace(fix=f"Write ({new}).", repair=repair)
 
@@ -87,10 +91,13 @@ def _respelled(given: list[str], known: list[str], parameters: list[str], names:
     names = [each for each in names if not _RECEIVER.fullmatch(each)]
     if any(_place(each, known) is None for each in given) or len(names) != len(parameters) or "_" in names:
         return ""
+    if given and all(re.fullmatch(r"\w+:", each) for each in given):  # Swift's labels
+        return "".join(re.split("[ :]", each)[0] + ":" for each in parameters)
     if any(re.search("[:= ]", each) for each in given):
         whole = " ".join(", ".join(parameters).split())
         return whole if len(whole) < 160 and not re.search("[`|]", whole) else ""
     optional = "?" * any(each.endswith("?") for each in given)
+    names = ["$" * any(each.startswith("$") for each in given) + name.lstrip("$") for name in names]
     return ", ".join(name + optional * bool(_OPTIONAL.search(own)) for name, own in zip(names, parameters, strict=True))
 
 
@@ -144,5 +151,7 @@ def _place(argument: str, parameters: list[str]) -> int | None:
 
 
 def _split(inside: str) -> list[str]:
+    if re.fullmatch(r"(?:\w+:)+", inside):  # Swift's labels
+        return re.findall(r"\w+:", inside)
     found = declarations.arguments(f"{inside})", 0)
     return found.parts if found else []

@@ -17,6 +17,7 @@ _STYLES = ("css", "scss", "less")
 _BARE = {*_STYLES, "", "env", "example", "sample", "ini", "cfg", "conf", "properties", "xcconfig", "mk"}
 _BARE |= {"xml", "plist", "props", "csproj", "yml", "yaml", "sh"}
 _SHORT = 100  # characters; a longer statement says more than a value
+_A_RESULT = re.compile(r"(?:[^=`,;]* )?[-+*/×] [^=`,;]* [=≈] ~?\d| ?\([^()]*\) [=≈] ~?\d")
 _SETS = re.compile(
     r"(?i)\b(?:set(?:ting)?|export|pass(?:ing)?|use|when|try|override|run|recommended|minimum|maximum|tests?|staging|prod\w*)\b"
 )
@@ -231,6 +232,11 @@ def _with_repair(result: Result, setting: Setting, factor: float, context: Check
         return old[0] + new + old[0] if old[0] in "\"'" else new
 
     def repair(fact: Fact) -> Splice | None:
-        return fact.stated_at and context.page.splice(*fact.stated_at, spelling(fact.stated))
+        # A figure that the page worked out from the old value would be false of the new one.
+        if not fact.stated_at or _A_RESULT.match(
+            context.page.text, fact.stated_at[1], context.statements.at(fact.start).end
+        ):
+            return None
+        return context.page.splice(*fact.stated_at, spelling(fact.stated))
 
     return result._replace(fix=f"Write {new}.", repair=repair)

@@ -1,6 +1,7 @@
 """A project at one commit, or as its work tree is. Memory and our own files are no part of it."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
@@ -149,10 +150,18 @@ class Revision(Source):
             removal = self.history.removal(path)
             if last.startswith(_EMPTY) or not (removal or path in self._tree.committed):
                 break
-            path = self._renames("" if path in self._tree.committed or not removal else removal.sha).get(path, "")
+            commit = None if path in self._tree.committed else removal
+            path = self._renames(commit.sha if commit else "").get(path) or self._namesake(path, commit)
             if self.paths.is_file(path):
                 return path
         return ""
+
+    def _namesake(self, path: str, removal: Commit | None) -> str:
+        """Git sees no move where much was rewritten. A name that only two files ever had, one after the other, does."""
+        name = path.rpartition("/")[2]
+        others = [each for each in self.history.paths.ending(name) if each != path]
+        is_telling = removal and len(others) == 1 and len(re.findall(r"[A-Z]?[a-z]+", name.partition(".")[0])) > 1
+        return others[0] if is_telling and self.history.first_added(others[0]) == removal else ""
 
     def _renames(self, commit: str) -> dict[str, str]:
         """Those of one commit; with none, those that are staged."""

@@ -25,7 +25,7 @@ def place(outline: Outline, start: int, end: int) -> int:
         end = code[1] + (2 if text.startswith("``", code[1]) else 1)
     elif (
         re.search(r"\]\([^()\s]*\Z", text[max(0, start - 300) : start]) and (rest := _ADDRESS_END.match(text, end))
-    ) or (rest := re.compile(r"(?:[\w/?]|\(\))*").match(text, end)):
+    ) or (rest := re.compile(r"(?:[\w/?]|\(\)|::|\.(?=\w)|>(?!\w))*").match(text, end)):
         end = rest.end()
     closing = _CLOSING.match(text, end)
     return closing.end() if closing and not text[closing.end() : closing.end() + 1].isalnum() else end

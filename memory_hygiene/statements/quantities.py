@@ -31,6 +31,7 @@ _A_MEASURE = re.compile(
     r"(?i)port|default|limit|max|min|timeout|size|ttl|interval|threshold|retr|cap|count|rate|length|per |attempts"
 )
 _REACH = 70  # characters between a name and its value
+_A_CONDITION = re.compile(r"(?i)\b(?:when|whenever|if|unless|while|until|once) [`*]*$")
 
 
 def read(statements: Statements) -> Iterator[Fact]:
@@ -59,7 +60,8 @@ def _in_statement(statements: Statements, statement: Statement) -> Iterator[Fact
             or block.kind == "code"
         ):
             taken.add(found.start("value"))
-            yield fact(*found.span("name"), name, found.span("value"), "given")
+            if block.kind == "code" or not _A_CONDITION.search(text, start, found.start("name")):
+                yield fact(*found.span("name"), name, found.span("value"), "given")
     if block.kind == "code":
         return
     for found in _ANY_VALUE.finditer(text, start, end):

@@ -29,12 +29,22 @@ def of(memory: Memory) -> list[Question]:
     mark = digest_of(ascii([(str(page.path), page.fingerprint) for page in pages]).encode())
     facts = memory.cache.memo("web-root", str(memory.root.path), mark, lambda: _facts_by_position(pages))
     questions = [_question(memory, pages[position], fact) for position, fact in facts]
+    questions += _repeated_in_index(memory, questions)
     project = memory.root.project
     if project is None or not any(map(_needs_project, questions)):
         return questions
     numbers = {each.claim.target.partition("#")[2] for each in questions if _needs_project(each)} - {""}
     remotes, merged = _remotes(project), merges.in_log(project, numbers, memory.cache, str(memory.root.path))
     return [_resolved(each, remotes, merged) if _needs_project(each) else each for each in questions]
+
+
+def _repeated_in_index(memory: Memory, questions: Sequence[Question]) -> list[Question]:
+    """A page's line in the index often repeats its status. To mend the page alone would set the two at odds."""
+    said = {(each.claim.target, each.claim.stated) for each in questions if each.claim.stated}
+    index = memory.by_path.get(memory.root.index) if said and memory.root.index else None
+    if not index or memory.is_due(index):
+        return []
+    return [_question(memory, index, each) for each in web_facts(index) if (each.target, each.stated) in said]
 
 
 def _facts_by_position(pages: Sequence[Page]) -> list[tuple[int, Fact]]:

@@ -77,7 +77,7 @@ def test_a_dismissed_proposal_stays_away_until_the_page_changes(code):
     ledgers.save(code.settings().state_dir, ledgers.Ledger(code.memory, dismissed={proposal.id: TODAY}))
     assert not code.scan().proposals
     code.page("a.md", f"It begins in `src/main.py`. {GONE}", age=10, index=False)
-    assert named(code.scan(), "investigate") == ["a"]
+    assert named(code.scan(), "update") == ["a"]
 
 
 def test_ten_confirms_come_last_and_the_roots_take_turns(code):
@@ -85,7 +85,7 @@ def test_ten_confirms_come_last_and_the_roots_take_turns(code):
         code.page(f"{number}.md", f"Word{number}.", age=20 + number)
     code.page("wrong.md", GONE, age=10)
     report = code.scan()
-    assert [each.action for each in report.proposals] == ["investigate", *["confirm"] * 10]
+    assert [each.action for each in report.proposals] == ["update", *["confirm"] * 10]
     assert named(report, "confirm") == [str(number) for number in range(11, 1, -1)]
     other = code.write("notes/other.md", "Tea comes first.\n", age=99).parent
     assert named(code.scan(code.memory, other, max_confirms=3), "confirm") == ["11", "other", "10"]

@@ -1,7 +1,7 @@
 """What a page says of the names that it cites. Each test is one project with a page for each line, scanned once."""
 
 from memory_hygiene.core import places
-from tests.drift.before_after import changed, commit_change, write_before
+from tests.drift.before_after import changed, commit_change, repaired, rewritten, write_before
 from tests.helpers import entry
 
 ROLES = "class UserRole(Enum):\n    ADMIN = 1\n    MEMBER = 2\n"
@@ -19,7 +19,10 @@ def scanned(project, files, lines):
 
 
 def check(project, rule, files, drifted, quiet=()):
-    """`drifted` maps a page's text to what its repair writes or, with no repair, to a part of its message."""
+    """`drifted` maps a page's text to what its repair writes, or to the repaired text.
+
+    Where a repair writes nothing new, a part of the finding's message will do.
+    """
     lines = [*drifted, *quiet]
     report, errors = scanned(project, files, lines), {line: [] for line in lines}
     for each in report.findings:
@@ -27,14 +30,17 @@ def check(project, rule, files, drifted, quiet=()):
         if each.severity == "error":
             errors[lines[int(each.path.stem[1:])]].append(each)
 
-    def fits(finding, now):
-        return finding.rule == rule and (
-            now == finding.repair.edits[0].text if finding.repair else now in finding.message
-        )
+    after = dict(zip(lines, repaired(project, report, len(lines)), strict=True))
+
+    def fits(finding, line):
+        now, written = drifted[line], rewritten(finding)
+        return finding.rule == rule and (now in (written, after[line]) or (not written and now in finding.message))
 
     wrong = [line for line in quiet if errors[line]]
-    wrong += [line for line, now in drifted.items() if [fits(each, now) for each in errors[line]] != [True]]
-    assert not wrong, "\n".join(f"{line!r}: {[(each.rule, each.message) for each in errors[line]]}" for line in wrong)
+    wrong += [line for line in drifted if [fits(each, line) for each in errors[line]] != [True]]
+    assert not wrong, "\n".join(
+        f"{line!r}: {after[line]!r} {[each.message for each in errors[line]]}" for line in wrong
+    )
     return report
 
 
@@ -145,19 +151,19 @@ def test_signatures(project):
         "V.swift": changed("func loadImage(from url: URL) {}\n", "URL", "URL, scale: Int"),
     }
     drifted = {
-        "Downloads go through `fetch_page(url, timeout=30)`.": "(client, url): it has no `timeout`",
-        "```python\ndef fetch_page(url, timeout=30):\n    ...\n```": "(client, url)",
-        "`send_mail(to, subject)` sends it.": "(subject, to)",
+        "Downloads go through `fetch_page(url, timeout=30)`.": "client, url",
+        "```python\ndef fetch_page(url, timeout=30):\n    ...\n```": "client, url",
+        "`send_mail(to, subject)` sends it.": "subject, to",
         "`JobQueue(name)` makes a queue.": "(name, store)",
-        "| Hook | Use |\n|---|---|\n| `useCart(id)` | the cart |": "shop: Shop",
-        "`FindUser(id)` looks one up.": "ctx context.Context",
-        "`Store::put_item(key)` writes.": "ttl: u64",
-        "`chargeCard(String id)` bills.": "long cents",
-        "`loadFeed(page: Int)` loads.": "size: Int",
-        "`SendAsync(to)` sends.": "Token token",
-        "`deliver_now(user)` sends.": "template",
-        "`format_price($amount)` formats.": "$currency",
-        "`loadImage(from:)` loads.": "scale: Int",
+        "| Hook | Use |\n|---|---|\n| `useCart(id)` | the cart |": "id, shop",
+        "`FindUser(id)` looks one up.": "ctx, id",
+        "`Store::put_item(key)` writes.": "key, ttl",
+        "`chargeCard(String id)` bills.": "String id, long cents",
+        "`loadFeed(page: Int)` loads.": "page: Int, size: Int",
+        "`SendAsync(to)` sends.": "to, token",
+        "`deliver_now(user)` sends.": "user, template",
+        "`format_price($amount)` formats.": "$amount, $currency",
+        "`loadImage(from:)` loads.": "from:scale:",
     }
     quiet = (
         "`save_row(row)` saves.",  # the new parameter is optional
@@ -192,21 +198,21 @@ def test_members(project):
         "src/jobs/bill.py": (None, "b = 1\n"),
     }
     drifted = {
-        "`UserRole` enum: ADMIN, MEMBER": "lacks `VIEWER`",
-        "`UserRole`:\n- `ADMIN`: everything\n- `MEMBER`: own data": "lacks `VIEWER`",
-        "## `UserRole`\n| Value | Sees |\n|---|---|\n| `ADMIN` | all |\n| `MEMBER` | own |": "lacks `VIEWER`",
-        "Supported locales: `en`, `de`, `fr`": "lacks `es`",
-        "`OrderStatus` is `'open' | 'paid' | 'sent'`.": "lacks `void`",
+        "`UserRole` enum: ADMIN, MEMBER": ", VIEWER",
+        "`UserRole`:\n- `ADMIN`: everything\n- `MEMBER`: own data": "\n- `VIEWER`",
+        "## `UserRole`\n| Value | Sees |\n|---|---|\n| `ADMIN` | all |\n| `MEMBER` | own |": "\n| `VIEWER` | |",
+        "Supported locales: `en`, `de`, `fr`": ", `es`",
+        "`OrderStatus` is `'open' | 'paid' | 'sent'`.": " | 'void'",
         "```ts\ninterface CartItem {\n  sku: string\n  count: number\n  gift: 1\n}\n```": "has no `gift`",
-        "`Phase` values: `Idle`, `Busy`": "lacks `Lost`",
-        "`StoreError` variants: `NotFound`, `Io`": "lacks `Locked`",
-        "`ShipMode` (AIR, SEA)": "lacks `ROAD`",
+        "`Phase` values: `Idle`, `Busy`": ", `Lost`",
+        "`StoreError` variants: `NotFound`, `Io`": ", `Locked`",
+        "`ShipMode` (AIR, SEA)": ", ROAD",
         "`TrackInfo` has `title`, `artist`, `album`.": "has no `album`",
-        "`LogKind` values are `Trace`, `Info` and `Fatal`.": "lacks `Audit`",
-        "`FORMATS`: `html`, `text`, `atom`": "lacks `rss`",
-        "`CardSuit` cases: `Hearts`, `Spades`": "lacks `Clubs`",
-        "`AppTab` cases: `.home`, `.search`, `.profile`": "lacks `inbox`",
-        "`src/jobs/`: mail, sync, clean": "lacks `bill.py`",
+        "`LogKind` values are `Trace`, `Info` and `Fatal`.": ", `Audit`",
+        "`FORMATS`: `html`, `text`, `atom`": ", `rss`",
+        "`CardSuit` cases: `Hearts`, `Spades`": ", `Clubs`",
+        "`AppTab` cases: `.home`, `.search`, `.profile`": ", `.inbox`",
+        "`src/jobs/`: mail, sync, clean": ", bill",
     }
     quiet = (
         "`UserRole` has values such as ADMIN and MEMBER.",
@@ -272,9 +278,9 @@ def test_locations(project):
         "`other_thing` is defined in `view.py`.": "main.py",
         "Use `formatDate` from `src/old.ts`.": "src/new.ts",
         "| Function | File |\n|---|---|\n| `ParseToken` | `src/old.go` |": "src/new.go",
-        "- `src/old.rs`\n  - `BlobStore`: the store": "src/new.rs",
+        "- `src/old.rs`\n  - `BlobStore`: the store": " (moved to `src/new.rs`)",
         "`src/old.kt`: `formatClock`": "src/new.kt",
-        "### `src/old.cs`\n- `BillLine` — a line": "src/new.cs",
+        "### `src/old.cs`\n- `BillLine` — a line": " (moved to `src/new.cs`)",
         "`src/old.rb#slug_for`": "src/new.rb",
         "See `money_fmt()` in `src/old.php`.": "src/new.php",
         "`PhotoCell` lives in src/old.swift.": "src/new.swift",
@@ -346,11 +352,11 @@ def test_paths_wherever_they_stand(project):
     }
     tree = "```\nsrc/\n├── api/\n│   ├── items.py\n│   ├── {}\n│   └── users.py\n└── main.py\n```"
     drifted = {
-        tree.format("orders.py   # order routes"): "src/api/sales.py",
+        tree.format("orders.py   # order routes"): "sales.py",
         tree.format("refunds.py"): "is not in src/api",  # never so
-        "```\nsrc/\n  api/\n    orders.py\n    users.py\n  main.py\n```": "src/api/sales.py",
+        "```\nsrc/\n  api/\n    orders.py\n    users.py\n  main.py\n```": "sales.py",
         "- src/\n  - api/\n    - orders.py\n    - users.py": "sales.py",
-        "Routes: `src/api/{orders,users}.py`": "src/api/sales.py",
+        "Routes: `src/api/{orders,users}.py`": "Routes: `src/api/{sales,users}.py`",
         "Browser tests are `e2e/*.spec.js`.": "no longer matches",
         "Billing is in `src.core.billing`.": "no longer exists",
         "```python\nfrom src.core.billing import b\n```": "no longer exists",

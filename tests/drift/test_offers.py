@@ -7,7 +7,7 @@ import pytest
 from memory_hygiene.repo.command_readers import COMMANDS
 from memory_hygiene.repo.route_readers import ROUTES
 from memory_hygiene.repo.route_table import SAME, RouteTable
-from tests.drift.before_after import changed, commit_change, write_before
+from tests.drift.before_after import changed, commit_change, rewritten, write_before
 
 RULES = ("route-changed", "command-gone", "script-gone", "schema-changed")
 
@@ -24,7 +24,7 @@ def outcomes(project, files, lines):
     for each in project.scan().findings:
         assert "is a bug" not in each.message
         if each.rule in RULES and each.severity == "error":
-            said[[*lines][int(each.path.stem[1:])]] = each.repair.edits[0].text if each.repair else "error"
+            said[[*lines][int(each.path.stem[1:])]] = rewritten(each) or "error"
     return said
 
 

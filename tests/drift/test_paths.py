@@ -57,7 +57,7 @@ def test_no_path_is_proposed_when_the_chain_ends_in_a_deletion(app):
     move(app, "src/auth.py", "lib/auth.py", age=20)
     delete(app, "lib/auth.py")
     (finding,) = found(app.scan(), "path-gone", "error")
-    assert finding.repair is None
+    assert finding.repair.way == "mark" and "lib/" not in finding.repair.edits[0].text
 
 
 @pytest.mark.parametrize(

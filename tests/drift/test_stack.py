@@ -5,7 +5,7 @@ import json
 import pytest
 
 from memory_hygiene.repo.formats import table
-from tests.drift.before_after import changed, commit_change, write_before
+from tests.drift.before_after import changed, commit_change, rewritten, write_before
 
 RULES = ("version-changed", "dependency-gone", "extra-gone", "package-manager-changed")
 
@@ -24,7 +24,7 @@ def check(project, files, lines):
     for each in project.scan().findings:
         assert each.rule != "unreadable", each.message
         if each.rule in RULES and each.severity == "error":
-            said[[*lines][int(each.path.stem[1:])]].append(each.repair.edits[0].text if each.repair else "error")
+            said[[*lines][int(each.path.stem[1:])]].append(rewritten(each) or "error")
     wrong = [f"{line!r}: {got!r}" for line, own in said.items() if (got := " ".join(sorted(own))) != lines[line]]
     assert not wrong, "\n".join(wrong)
 

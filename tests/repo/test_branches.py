@@ -40,7 +40,7 @@ def test_the_default_branch_verifies_and_condemns(shared):
     shared.commit(age=5)
     report = shared.look()
     assert flagged(report) == having(report, "DRIFTED") == ALL
-    assert [each.path.name for each in report.proposals if each.action == "update"] == PROVABLE
+    assert [each.path.name for each in report.proposals if each.action == "update" and not each.way] == PROVABLE
 
 
 @pytest.mark.parametrize(
