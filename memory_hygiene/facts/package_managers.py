@@ -92,8 +92,8 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
     fix, files = f"Write it for {new}.", [folder + name for name in _MANAGERS[old].files]
 
     def repair(fact: Fact) -> Edit | None:
-        written = _translated(fact, new) if len({*present.values()}) == 1 else ""
-        return context.page.splice(fact.start, fact.end, written) if written else None
+        written = _translated(fact, new) if fact.stated else _named(fact, new, context.statements)
+        return context.page.splice(fact.start, fact.end, written) if written and len({*present.values()}) == 1 else None
 
     left = [each for each in files if not revision.paths.is_file(each)]
     if any(context.is_ignored_now(each) for each in left) and not path.endswith("package.json"):
@@ -141,10 +141,15 @@ def _is_meant(fact: Fact, new: str, context: CheckContext) -> bool:
     return not stack.is_denied(fact, statements)
 
 
+def _named(fact: Fact, new: str, statements: Statements) -> str:
+    """Empty where more follows, such as a version, which may be the old one's too."""
+    if not re.match(r"[`*]* *(?:\||\.?\s*$)", statements.page.text[fact.end : statements.at(fact.start).end]):
+        return ""
+    return new if fact.subject.islower() or new in ("npm", "pnpm", "uv") else new.title()
+
+
 def _translated(fact: Fact, new: str) -> str:
     """Empty where there is no sure equivalent. Flags differ from one manager to the next."""
-    if not fact.stated:
-        return ""  # the words around it, such as a version, may be the old one's too
     old, manager, verb = _MANAGERS[fact.target], _MANAGERS[new], fact.subject.partition(" ")[2]
     if not manager.install or (" -" in fact.stated and verb != "run"):
         return ""

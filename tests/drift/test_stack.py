@@ -193,8 +193,9 @@ def test_package_managers_and_extras(project):
     lines = {
         "Set up with `yarn install`.": "pnpm install",
         "```sh\npoetry run pytest -q\n```": "uv run",
-        "- **Package manager**: Yarn": "error",
-        "Dependencies are managed with Poetry.": "error",
+        "- **Package manager**: Yarn": "pnpm",
+        "We use Yarn v1 for all packages.": "error",
+        "Dependencies are managed with Poetry.": "uv",
         "Run `pip install -e '.[dev,docs]'`.": "error",
         "Run `uv sync --extra dev`.": "error",
         "Build with `cargo build --features tls`.": "error",

@@ -139,6 +139,14 @@ def test_the_log_proves_a_merge_without_a_network(project, web, check, subject):
     assert web.github.count() == 0
 
 
+def test_the_index_line_that_repeats_a_status_is_mended_with_its_page(project):
+    merge(project, "Fix the login (#41)")
+    project.page("login.md", "PR #41 is open.", age=30, index=False)
+    project.write(project.memory / "MEMORY.md", "- [Login](login.md): PR #41 is open\n")
+    report = project.scan(offline=True)
+    assert sorted(each.path.name for each in report.proposals if each.action == "update") == ["MEMORY.md", "login.md"]
+
+
 def test_what_the_log_does_not_prove(project, web, check):
     merge(project, "Imported with another project's history (#43)", age=900)
     merge(project, "Address the review (#41)", committer="someone@example.invalid")
