@@ -77,6 +77,11 @@ def images_file(state_dir: Path, record: Record) -> Path:
     return folder(state_dir) / f"{record.id}.tgz"
 
 
+def settled_file(state_dir: Path, record: Record) -> Path:
+    """The proposals that the change settled, for a restore to bring back."""
+    return folder(state_dir) / f"settled-{record.id}.json"
+
+
 def begin(state_dir: Path, record: Record) -> None:
     records.save(open_file(state_dir), record)
 

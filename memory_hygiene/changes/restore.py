@@ -7,7 +7,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from memory_hygiene.changes import archive, bounds, journal, snapshot, swap, writer
+from memory_hygiene.changes import archive, bounds, journal, restore_plans, snapshot, swap, writer
 from memory_hygiene.changes.journal import Record
 from memory_hygiene.changes.merge import merge
 from memory_hygiene.changes.restore_scope import RestoreScope
@@ -41,6 +41,7 @@ class Restoration:
     elsewhere: tuple[Path, ...] = ()  # other projects' roots in the same change or snapshot, which are left alone
     secret_pages: tuple[Path, ...] = ()  # whose secrets its diffs must mask
     repeated: bool = False  # another restore undid the change after this one was asked for, so nothing is done
+    reopened: int = 0  # how many proposals are pending again
 
 
 def restore(
@@ -74,7 +75,16 @@ def restore(
                 taken = snapshot.take(listed, state_dir)
                 log.warning("What this takes out is kept: `memory-hygiene restore %s` brings it back", taken.path.name)
             _carry_out(wide, restoration)
-    return restoration
+            return replace(restoration, reopened=_reopen(state_dir, restoration))
+
+
+def _reopen(state_dir: Path, done: Restoration) -> int:
+    """Memory is back by now, so a plan that cannot be written does not fail the restore."""
+    try:
+        return restore_plans.reopen(state_dir, done.roots, done.writes, done.undoes)
+    except HygieneError as error:
+        log.warning("%s. What was undone may not be pending; `memory-hygiene run` proposes it again.", error)
+        return 0
 
 
 def _last_change(state_dir: Path, scope: RestoreScope, asked_at: float | None) -> Restoration:
@@ -241,6 +251,7 @@ def prunable(state_dir: Path, keep: int) -> list[Path]:
     cut = next((number for number, record in enumerate(history) if record.snapshot in files), len(history))
     for record in history[max(cut, 1) :]:
         files += [journal.record_file(state_dir, record), journal.images_file(state_dir, record)]
+        files += filter(os.path.lexists, [journal.settled_file(state_dir, record)])
     return files
 
 

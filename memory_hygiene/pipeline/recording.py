@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from memory_hygiene.changes import restore_plans
 from memory_hygiene.changes.apply import Applied
 from memory_hygiene.core import disk
 from memory_hygiene.core.errors import HygieneError
@@ -54,8 +55,10 @@ def record_run(report: Report, run: Run, trigger: str, exports: Mapping[str, str
         ledgers.save(state_dir, ledger)
     written = "".join(f"- Wrote {markdown.code(state_dir / name)}\n" for name in exports)
     head = f"# Memory hygiene, {settings.as_of}\n\n- Trigger: {trigger}\n{written}\n"
-    body = f"{head}{markdown.full(report, _LOGGED_ROWS)}\n"
+    body = f"{head}{markdown.full(report, _LOGGED_ROWS, diffs=False)}\n"
     runlog.create(log, settings, (root.path for root in roots), run.counts, body)
+    with suppress(HygieneError):  # another root's damaged plan, which may need any log, does not fail this run
+        runlog.prune(settings, {log, *(plan.log for plan in plans.stored(state_dir) if plan.log)})
     return report
 
 
@@ -84,6 +87,7 @@ def _tally(applied: Applied, roots: set[Path]) -> Counter[str]:
 
 def record_change(affected: Sequence[Plan], applied: Applied, logs: Sequence[Account], settings: Settings) -> Run:
     try:
+        restore_plans.keep(settings.state_dir, affected, applied)
         for plan in affected:
             plans.save(settings.state_dir, replace(plan, proposals=applied.remaining(plan.proposals)))
         return _log_change(applied, logs, settings)
@@ -120,7 +124,7 @@ def _log_change(applied: Applied, logs: Sequence[Account], settings: Settings) -
 def _log_section(account: Account, applied: Applied, settings: Settings) -> str:
     accepted, lines = {each.id for each in applied.accepted}, []
     for each in (each for plan in account.plans for each in plan.proposals):
-        what = f"{markdown.code(each.id)} {each.action} {markdown.code(each.path)}"
+        what = f"{each.action} {markdown.code(each.path)} ({markdown.code(each.id)})"
         if each.id in accepted:
             lines.append(f"- Applied {what}: {markdown.prose(each.reason)}\n")
         elif each.id in applied.refused:

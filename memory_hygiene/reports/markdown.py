@@ -9,7 +9,7 @@ from itertools import groupby
 from textwrap import wrap
 from typing import Any
 
-from memory_hygiene.core.model import Report, Run
+from memory_hygiene.core.model import Proposal, Report, Run
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.reports import summary
 from memory_hygiene.reports.summary import Names, plural, printable
@@ -56,13 +56,13 @@ def render(report: Report, settings: Settings) -> str:
     return f"# Memory hygiene\n\n{full(report, None if settings.verbose else LIMIT, notes=settings.verbose)}\n"
 
 
-def full(report: Report, limit: int | None = LIMIT, *, notes: bool = False) -> str:
+def full(report: Report, limit: int | None = LIMIT, *, notes: bool = False, diffs: bool = True) -> str:
     """Every section that has something to say, under second-level headings."""
     sections = {
         "Run": outcome(report.run) if report.run else "",
         "Findings": findings(report, limit, notes=notes),
-        "Proposals": proposals(report, limit),
-        "Stale pages": roster(report, limit),
+        "Proposals": proposals(report, limit) if diffs else _in_brief(report, limit),
+        "Pages": roster(report, limit),
         "Skipped": _bullets(report.skipped),
         "Remarks": _bullets(report.remarks),
         "Roots": roots(report, limit),
@@ -80,7 +80,7 @@ def outcome(run: Run) -> str:
         f"State: {run.state}",
         run.snapshot and f"Snapshot: {code(run.snapshot)}",
         run.stamped and f"Stamped {plural(len(run.stamped), 'page')}",
-        run.applied and f"Applied: {code(' '.join(run.applied))}",
+        run.applied and f"Applied {plural(len(run.applied), 'proposal')}",
         *(f"Refused {prose(refusal)}" for refusal in run.refused),
         run.log and f"Log: {code(run.log)}",
         prose(run.message),
@@ -94,32 +94,28 @@ def outcome(run: Run) -> str:
 def roots(report: Report, limit: int | None = LIMIT) -> str:
     listed = [root for root in report.roots if root.state != "ABSENT"]
     absent = ", ".join(code(root.path) for root in report.roots if root.state == "ABSENT")
-    rows = [
-        (code(root.path), summary.state_of(root), root.layout, code(root.project or ""), prose(root.problem))
+    lines = [
+        f"- {code(root.path)}: {summary.state_of(root)}, {root.layout}"
+        + (f", about {code(root.project)}" if root.project else "")
+        + (f". {prose(root.problem)}" if root.problem else "")
         for root in listed[:limit]
     ]
-    shown = table(("Root", "State", "Layout", "Project", "Problem"), rows) if rows else ""
-    return _blocks(shown, _more(root.state for root in listed[len(rows) :]), absent and f"ABSENT: {absent}")
+    return _blocks("\n".join(lines), _more(root.state for root in listed[len(lines) :]), absent and f"ABSENT: {absent}")
 
 
 def roster(report: Report, limit: int | None = LIMIT) -> str:
-    """Stale pages, then those of unknown age."""
-    name = Names(report.roots)
-    listed = summary.roster(report) + summary.of_unknown_age(report)
-    rows = [
-        (
-            code(name(entry.path)),
-            prose(entry.type),
-            "unknown" if entry.age_days is None else f"{entry.age_days}d",
-            "never" if entry.threshold is None else f"{entry.threshold}d",
-            entry.verdict or "",
-            summary.statements(entry),
-            prose(entry.reason),
-        )
-        for entry in listed[:limit]
-    ]
-    shown = table(("Page", "Type", "Age", "Stale after", "Verdict", "Statements", "Why"), rows) if rows else ""
-    return _blocks(shown, _more(entry.verdict or entry.freshness for entry in listed[len(rows) :]))
+    """Drifted pages of any age, then the other stale ones, then those of unknown age. A table would be too wide."""
+    name, lines = Names(report.roots), []
+    fresh = [entry for entry in report.entries if entry.freshness == "FRESH" and entry.verdict == "DRIFTED"]
+    listed = [*summary.roster(report), *fresh, *summary.of_unknown_age(report)]
+    listed.sort(key=lambda entry: entry.verdict != "DRIFTED")
+    for entry in listed[:limit]:
+        age = "age unknown" if entry.age_days is None else f"{entry.age_days}d old"
+        stale = "never stale" if entry.threshold is None else f"stale after {entry.threshold}d"
+        facts = "; ".join(filter(None, (f"{prose(entry.type)}, {age}, {stale}", summary.statements(entry))))
+        head = f"- **{entry.verdict or entry.freshness}** {code(name(entry.path))} ({facts})"
+        lines.append(f"{head}: {prose(entry.reason)}" if entry.reason else head)
+    return _blocks("\n".join(lines), _more(entry.verdict or entry.freshness for entry in listed[len(lines) :]))
 
 
 def findings(report: Report, limit: int | None = LIMIT, *, notes: bool = False) -> str:
@@ -138,10 +134,29 @@ def findings(report: Report, limit: int | None = LIMIT, *, notes: bool = False) 
 def proposals(report: Report, limit: int | None = LIMIT) -> str:
     name, blocks = Names(report.roots), []
     for number, each in enumerate(report.proposals[:limit], 1):
-        head = f"### {number}. {each.action} {code(name(each.path))}\n\nProposal {code(each.id)}: {prose(each.reason)}"
+        head = f"### {number}. {_titled(each, name)}\n\nProposal {code(each.id)}: {prose(each.reason)}"
         # A diff is never cut: it is what a yes is given to.
         blocks.append(_blocks(head, _excerpt(each.evidence), each.diff and fence(_folded(each.diff), "diff")))
     return _blocks(*blocks, _more(each.action for each in report.proposals[len(blocks) :]))
+
+
+def verb(proposal: Proposal) -> str:
+    """What stands before the page's name."""
+    return {"strike": "strike from", "mark": "mark as past in"}.get(proposal.way, proposal.action)
+
+
+def changes(done: Iterable[Proposal], name: Names) -> str:
+    """A line for each proposal, without its diff."""
+    return "\n".join(f"- {_titled(each, name)}: {prose(each.reason)}" for each in done)
+
+
+def _in_brief(report: Report, limit: int | None) -> str:
+    shown = report.proposals[:limit]
+    return _blocks(changes(shown, Names(report.roots)), _more(each.action for each in report.proposals[len(shown) :]))
+
+
+def _titled(proposal: Proposal, name: Names) -> str:
+    return f"{verb(proposal)} {code(name(proposal.path) + (f':{proposal.line}' if proposal.line else ''))}"
 
 
 def _one_line(text: object) -> str:

@@ -33,6 +33,8 @@ def as_text(restoration: Restoration, *, preview: bool) -> str:
     for write in restoration.writes:
         lines += [f"  {_verb(write)} {write.path}", diffs.get(write.path, "")]
     lines += [f"  link {path}" for path, _ in restoration.symlinks]
+    if restoration.reopened:
+        lines.append(f"{plural(restoration.reopened, 'proposal is', 'proposals are')} pending again.")
     lines += [f"Kept: {line}" for line in restoration.kept]
     lines += [f"Left alone: {root}, which is another project's; name it with --root" for root in restoration.elsewhere]
     return printable("\n".join(filter(None, lines))) + "\n"
@@ -43,7 +45,11 @@ def as_data(restoration: Restoration, *, preview: bool) -> dict[str, Any]:
     files = [{"path": each.path, "action": _verb(each), "diff": diffs[each.path]} for each in restoration.writes]
     files += [{"path": path, "action": "link", "diff": ""} for path, _ in restoration.symlinks]
     data = {"restored": restoration.what, "preview": preview, "files": files, "kept": restoration.kept}
-    return data | {"elsewhere": restoration.elsewhere, "repeated": restoration.repeated}
+    return data | {
+        "elsewhere": restoration.elsewhere,
+        "repeated": restoration.repeated,
+        "reopened": restoration.reopened,
+    }
 
 
 def _verb(write: Write) -> str:

@@ -3,22 +3,24 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
-from itertools import count
 from pathlib import Path
 
 from memory_hygiene.core import disk
 from memory_hygiene.core.errors import Unreadable
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.pages import front
+from memory_hygiene.repo.status import is_tracked
 from memory_hygiene.state.records import VERSION
 from memory_hygiene.text import dates
 from memory_hygiene.text.encoding import decode, read_bytes
 
 COUNTS = ("entries_checked", "demoted_to_archive", "orphans_indexed", "merged", "drifted", "hard_deleted")
 _LOG_BYTES = 1 << 30
+_DAYS = 8  # as many as the report's trend draws
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Log:
     written: dict[str, str]  # the counts as the file spells them
     roots: frozenset[Path]
     offline: bool
+    keep: bool  # it is never pruned; as is true of one that does not say
 
     @property
     def counts(self) -> dict[str, int]:
@@ -40,8 +43,13 @@ class Log:
 
 def free_name(settings: Settings) -> Path:
     """A later run on the same day gets a file of its own."""
-    names = (f"memory_hygiene_{settings.as_of}{f'_{number}' if number > 1 else ''}.md" for number in count(1))
-    return next(file for file in map(settings.state_dir.joinpath, names) if not os.path.lexists(file))
+    stem = f"memory_hygiene_{settings.as_of}"
+    # Never the number of a pruned log, which would sort as the oldest.
+    taken = (
+        re.fullmatch(r"(?:_([0-9]{1,9}))?", file.stem[len(stem) :]) for file in settings.state_dir.glob(f"{stem}*.md")
+    )
+    last = max((int(found[1] or 1) for found in taken if found), default=0)
+    return settings.state_dir / (f"{stem}_{last + 1}.md" if last else f"{stem}.md")
 
 
 def create(path: Path, settings: Settings, roots: Iterable[Path], counts: Mapping[str, int], body: str) -> None:
@@ -49,7 +57,7 @@ def create(path: Path, settings: Settings, roots: Iterable[Path], counts: Mappin
     fields |= {name: counts[name] for name in COUNTS}
     # YAML has no surrogate pairs, which JSON would use for characters beyond the basic plane.
     listed = json.dumps([str(_spelled(root)) for root in roots], ensure_ascii=False)
-    fields |= {"format": VERSION, "offline": json.dumps(settings.offline), "roots": listed}
+    fields |= {"format": VERSION, "offline": json.dumps(settings.offline), "roots": listed, "keep": "false"}
     disk.write(path, "---\n" + "".join(f"{name}: {value}\n" for name, value in fields.items()) + f"---\n\n{body}", None)
 
 
@@ -73,14 +81,38 @@ def read(path: Path) -> Log | None:
         {name: str(meta.get(name, "")) for name in COUNTS},
         frozenset(Path(str(root)) for root in roots) if isinstance(roots, list) else frozenset(),
         meta.get("offline") == "true",
+        meta.get("keep") != "false",
     )
 
 
 def history(state_dir: Path, roots: Iterable[Path]) -> list[Log]:
     """Valid logs that cover any of these roots, oldest first."""
     wanted = set(map(_spelled, roots))
+    return [log for log in _valid(state_dir) if log.roots & wanted]
+
+
+def prune(settings: Settings, needed: Container[Path]) -> None:
+    """Each root keeps its newest logs, and the last of each day that the trend or the cadence guard may read."""
+    if not settings.keep_runs:
+        return
+    logs, kept = _valid(settings.state_dir), set[Path]()
+    by_root: dict[Path | None, list[Log]] = defaultdict(list)
+    for log in logs:
+        for root in log.roots or [None]:
+            by_root[root].append(log)
+    for own in by_root.values():
+        days = [*dict.fromkeys(log.date for log in own)][-_DAYS:]
+        last = {(log.date, log.offline): log for log in own if log.date in days}
+        kept.update(log.path for log in (*own[-settings.keep_runs :], *last.values()))
+    for log in logs:
+        if not (log.keep or log.path in kept or log.path in needed or log.path.is_symlink() or is_tracked(log.path)):
+            with disk.naming(log.path, "removed"):
+                log.path.unlink(missing_ok=True)
+
+
+def _valid(state_dir: Path) -> list[Log]:
     files = sorted(state_dir.glob("memory_hygiene_*.md"), key=lambda file: (file.name[:25], len(file.name), file.name))
-    return [log for file in files if (log := read(file)) and log.valid and log.roots & wanted]
+    return [log for file in files if (log := read(file)) and log.valid]
 
 
 def holding_back(settings: Settings, roots: Iterable[Path]) -> Log | None:
