@@ -1,6 +1,6 @@
-"""Starts Prefect's server and UI on this machine alone, registers the deployments and runs them until Ctrl-C.
+"""Starts Prefect's UI and the review page on this machine alone, and runs the deployments until Ctrl-C.
 
-The UI asks for a password: PREFECT_SERVER_API_AUTH_STRING if it is set, else one that is made once and kept in a
+Both ask for one password: PREFECT_SERVER_API_AUTH_STRING if it is set, else one that is made once and kept in a
 file that only you can read. ROOT and the options below become the deployments' defaults; whatever else you change
 in the UI is kept.
 """
@@ -29,6 +29,7 @@ def execute(given: Namespace) -> int:
     settings = configuration.load(vars(given))
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     os.environ["PYTHONSAFEPATH"] = "1"  # flow runs start in this folder, whose files must not shadow our modules
+    os.environ["MEMORY_HYGIENE_SERVED_IN"] = str(settings.cwd)  # for the review page; the server runs elsewhere
     since = launch.first_served()
     with launch.only_serve() as announce, launch.started(settings.port, ui=True) as server:
         output.say("Starting Prefect…")
@@ -41,7 +42,8 @@ def execute(given: Namespace) -> int:
             variable = "PREFECT_SERVER_API_AUTH_STRING"
             in_file = f"the whole line in {launch.password_file()}"
             secret = f"the value of {variable}" if variable in os.environ else in_file
-            print(f"Prefect UI: {server.address}\nPassword: {secret}\nStop with Ctrl-C.", flush=True)
+            print(f"Review: {server.address}/review\nPrefect UI: {server.address}")
+            print(f"Password: {secret}\nStop with Ctrl-C.", flush=True)
 
         registered = deployments.register(*defaults(given, settings))
         watch.crash_abandoned(registered.values())

@@ -52,6 +52,12 @@ def the_other_way(proposal: Proposal, root: Root, settings: Settings) -> Proposa
         return _replaced(proposal, proposal.reason, repair, proposer, settings)
 
 
+def page_text(proposal: Proposal, root: Root, settings: Settings) -> str:
+    """The masked page as it is now."""
+    with _opened(proposal, root, settings) as (_, page):
+        return page.text
+
+
 def text_to_edit(proposal: Proposal, root: Root, settings: Settings) -> tuple[str, str]:
     """The masked page as the proposal would leave it, and the digest to hand to `edited`."""
     with _opened(proposal, root, settings) as (proposer, page):

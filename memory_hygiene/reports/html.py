@@ -12,7 +12,7 @@ from memory_hygiene.core.model import SEVERITIES, Report, Verdict
 from memory_hygiene.core.rules import RULES
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.core.version import VERSION
-from memory_hygiene.reports import charts, summary, text
+from memory_hygiene.reports import charts, summary, text, word_diff
 from memory_hygiene.reports.summary import Names, plural, printable
 
 _MEANINGS: dict[Verdict, str] = {
@@ -24,19 +24,16 @@ _MEANINGS: dict[Verdict, str] = {
 
 
 def render(report: Report, settings: Settings) -> str:
-    style, script = _template("report.css"), _template("report.js")
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
-    environment.filters |= {"printable": lambda value: printable(str(value)), "plural": plural}
+    style, script = source("report.css"), source("drawing.js", "report.js")
     verdicts = Counter(entry.verdict for entry in report.entries)
     existing = [root for root in report.roots if root.state == "EXISTS"]
-    return environment.from_string(_template("report.html")).render(
+    return filled(
+        "report.html",
         report=report,
         version=VERSION,
         style=style,
         script=script,
-        policy=f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; "
-        "base-uri 'none'; form-action 'none'",
+        policy=policy(style, script),
         projects=list(dict.fromkeys((root.project or root.path).name for root in existing)),
         headline=_headline(report, verdicts["DRIFTED"]),
         verdicts=[(name, verdicts[name], meaning) for name, meaning in _MEANINGS.items()],
@@ -70,11 +67,15 @@ def _rows(report: Report) -> dict[str, Any]:
     name, new = Names(report.roots), summary.new_ids(report)
     repairs = {each.id: at for at, each in enumerate(report.proposals) if each.diff}
     findings = [
-        _row(
+        row(
             kind=each.severity,
             rule=each.rule,
             place=name.place(each),
+            page=name(each.path),
             text=each.message,
+            words=each.words,
+            subject=each.subject if each.words else "",
+            hunk=each.hunk,
             proof=each.evidence,
             fix=each.fix,
             commit=each.commit[:10],
@@ -86,23 +87,25 @@ def _rows(report: Report) -> dict[str, Any]:
     ]
     applied = set(report.run.applied if report.run else ())
     proposals = [
-        _row(
+        row(
             kind=each.action,
             id=each.id,
             place=name(each.path),
             text=each.reason,
             proof=each.evidence,
-            diff=each.diff,
+            diff=marked(each.diff),
             commit=each.commit[:10],
             applied=each.id in applied,
         )
         for each in report.proposals
     ]
     order: dict[str | None, int] = {verdict: position for position, verdict in enumerate(_MEANINGS)}
+    found = Counter(each.path for each in report.findings)
     pages = [
-        _row(
+        row(
             kind=each.verdict or "NOT-CHECKED",
             place=name(each.path),
+            findings=found.get(each.path),
             type=each.type,
             age=each.age_days,
             source=each.age_source,
@@ -117,14 +120,31 @@ def _rows(report: Report) -> dict[str, Any]:
     return {"findings": findings, "proposals": proposals, "pages": pages, "rules": rules}
 
 
-def _row(**fields: str | int | None) -> dict[str, str | int]:
-    kept = ((key, value) for key, value in fields.items() if value not in (None, "") and value is not False)
-    return {key: printable(value) if isinstance(value, str) else value or 0 for key, value in kept}
+def row(**fields: object) -> dict[str, Any]:
+    """What a script draws. Empty fields are left out."""
+    kept = ((key, value) for key, value in fields.items() if value not in (None, "", []) and value is not False)
+    return {key: printable(value) if isinstance(value, str) else value for key, value in kept}
 
 
-def _template(name: str) -> str:
-    return (files(__package__) / "templates" / name).read_text(encoding="utf-8")
+def marked(diff: str) -> list[list[word_diff.Piece]]:
+    return [[(sign, printable(words)) for sign, words in line] for line in word_diff.lines(diff, context=90)]
 
 
-def _hash(source: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
+def source(*names: str) -> str:
+    return "\n".join((files(__package__) / "templates" / name).read_text(encoding="utf-8") for name in names)
+
+
+def filled(template: str, **values: object) -> str:
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
+    environment.filters |= {"printable": lambda value: printable(str(value)), "plural": plural}
+    return environment.from_string(source(template)).render(values)
+
+
+def policy(style: str, script: str) -> str:
+    own = f"style-src {_hash(style)}; script-src {_hash(script)}"
+    return f"default-src 'none'; {own}; base-uri 'none'; form-action 'none'"
+
+
+def _hash(content: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(content.encode()).digest()).decode()}'"

@@ -1,9 +1,10 @@
-"""The server process: Prefect's own application, closed to every origin but itself."""
+"""The server process: Prefect's own application and the review page, closed to every origin but itself."""
 
 import asyncio
 import os
 import sys
 import threading
+from pathlib import Path
 from typing import Any
 
 import uvicorn
@@ -11,7 +12,7 @@ from filelock import FileLock
 
 from memory_hygiene.core.collector import collect_rarely
 from memory_hygiene.server.busy import App, Scope, retrying
-from memory_hygiene.server.launch import HOST, home
+from memory_hygiene.server.launch import HOST, home, password
 
 
 def same_origin(app: App) -> App:
@@ -33,6 +34,18 @@ def same_origin(app: App) -> App:
     return guarded
 
 
+def with_review(prefect: App) -> App:
+    from memory_hygiene.server import review  # the embedded server starts sooner without it
+
+    page = review.create(password(), Path(os.environ.get("MEMORY_HYGIENE_SERVED_IN", ".")))
+
+    async def routed(scope: Scope, receive: Any, send: Any) -> None:
+        is_ours = scope["type"] == "http" and f"{scope['path']}/".startswith(f"{review.PATH}/")
+        await (page if is_ours else prefect)(scope, receive, send)
+
+    return routed
+
+
 def main(port: int, ui: bool) -> None:
     os.environ.update(
         PREFECT_SERVER_CORS_ALLOWED_ORIGINS=f"http://{HOST}:{port}",
@@ -42,7 +55,8 @@ def main(port: int, ui: bool) -> None:
     )
     from prefect.server.api.server import create_app  # Prefect reads its settings on import
 
-    app = same_origin(retrying(create_app(ephemeral=not ui, final=True)))
+    prefect = retrying(create_app(ephemeral=not ui, final=True))
+    app = same_origin(with_review(prefect) if ui else prefect)
     server = uvicorn.Server(uvicorn.Config(app, HOST, port, log_level="warning", timeout_graceful_shutdown=2))
 
     def stop_with_parent() -> None:

@@ -19,6 +19,8 @@ def hostile():
     """A report with the same hostile text in every field that memory can reach."""
     root = Path("/memory") / HOSTILE.replace("/", "")
     page = root / f"{HOSTILE.replace('/', '')}.md"
+    removed = [f"-{line}\n" for line in HOSTILE.split("\n")]
+    diff = f"@@ -1,{len(removed)} +1,1 @@\n{''.join(removed)}+new\n"
     return Report(
         TODAY,
         (
@@ -28,7 +30,7 @@ def hostile():
         ),
         (Entry(page, root, HOSTILE, "", TODAY, 40, "mtime", 14, "STALE", "DRIFTED", HOSTILE),),
         (Finding("path-gone", "error", page, 3, *[HOSTILE] * 4, "abc", Repair("update"), proposal="0123456789"),),
-        (Proposal("0123456789", "update", page, root, HOSTILE, HOSTILE, f"-{HOSTILE}\n+new\n", rule="path-gone"),),
+        (Proposal("0123456789", "update", page, root, HOSTILE, HOSTILE, diff, rule="path-gone"),),
         (HOSTILE,),
         (HOSTILE,),
         (0,),

@@ -9,6 +9,7 @@ from memory_hygiene.pipeline import decisions
 from memory_hygiene.reports import charts, html
 from memory_hygiene.state import runlog
 from tests.helpers import TODAY, days_ago, found
+from tests.reports.conftest import HOSTILE
 
 ROOT = Root(Path("/memory"), "EXISTS", "folder")
 
@@ -60,6 +61,20 @@ def test_ten_thousand_pages_are_filtered_without_being_drawn(large, project, bro
     tab.click("#pages button")
     assert tab.locator("#pages .tag").all_inner_texts() == ["DRIFTED"] * 100
 
+    tab.click("#pages a:has-text('p300.md')")
+    assert tab.locator("#findings .place").all_inner_texts() == ["p300.md:1"]
+    tab.wait_for_selector("#findings .proof:has-text('proof-300.')")
+    tab.go_back()
+    tab.wait_for_selector("#findings .place:has-text('p9996.md')")
+    for _ in range(2):
+        assert tab.input_value("#findings [type=search]") == "PROOF-9996."
+        assert tab.locator("#findings .place").all_inner_texts() == ["p9996.md:1"]
+        assert (tab.input_value("#pages [name=kind]"), tab.locator("#pages .tag").count()) == ("DRIFTED", 100)
+        tab.reload()
+    tab.go_back()
+    tab.wait_for_selector("#pages [role=status]:has-text('15 of 10000')")
+    assert tab.input_value("#pages [name=kind]") == ""
+
 
 def test_keyboard_narrow_screen_and_dark(hostile, project, browse):
     source = html.render(hostile, project.settings())
@@ -67,7 +82,7 @@ def test_keyboard_narrow_screen_and_dark(hostile, project, browse):
     tab.focus("#proposals [name=kind]")
     tab.keyboard.press("Tab")
     tab.keyboard.press("Enter")
-    assert "+new" in tab.inner_text("#proposals .diff")
+    assert tab.inner_text("#proposals .added") == "new"
     assert tab.evaluate("document.documentElement.scrollWidth") <= 340
     dark = tab.evaluate("getComputedStyle(document.body).backgroundColor")
     tab.emulate_media(color_scheme="light")
@@ -76,15 +91,15 @@ def test_keyboard_narrow_screen_and_dark(hostile, project, browse):
 
 def test_one_changed_word_stands_out_in_a_long_line(hostile, project, browse):
     old, new = (f"{'word ' * 500}#41 is {state} {'word ' * 500}" for state in ("OPEN", "MERGED"))
-    diff = f"--- a/x\n+++ b/x\n@@ -1 +1 @@\n-{old}\n+{new}\n"
-    diff += "@@ -9 +9 @@\n----\n-gone\n--- a/y\n+++ b/y\n@@ -1 +1 @@\n+more\n"
+    diff = f"--- a/x\n+++ b/x\n@@ -1,1 +1,1 @@\n-{old}\n+{new}\n"
+    diff += "@@ -9,2 +9,0 @@\n----\n-gone\n--- a/y\n+++ b/y\n@@ -1,0 +1,1 @@\n+more\n"
     tab = browse(
         html.render(replace(hostile, proposals=(replace(hostile.proposals[0], diff=diff),)), project.settings())
     )
     tab.wait_for_selector("#findings .diff")
-    assert tab.locator("#findings mark").all_inner_texts() == ["OPEN", "MERGED"]
-    assert tab.locator("#findings .removed").all_text_contents()[1:] == ["----\n", "-gone\n"]
-    assert tab.locator("#findings .added").all_text_contents()[1:] == ["+more\n"]
+    assert tab.locator("#findings :is(del, ins)").all_inner_texts() == ["OPEN", "MERGED"]
+    assert tab.locator("#findings .removed").all_text_contents() == ["---", "gone"]
+    assert tab.locator("#findings .added").all_text_contents() == ["more"]
     assert len(tab.inner_text("#findings .diff")) < 600
 
 
@@ -106,11 +121,21 @@ def test_findings_that_share_a_proof_each_show_their_own_diff(project, browse, n
         rows.nth(1).locator("summary").click()
         for row in rows.all():
             row.locator(".body").wait_for()
-        return [[line.split()[0] for line in row.locator(".added").all_inner_texts()] for row in rows.all()]
+        return [[line.split()[0] for line in row.locator("span:has(> ins)").all_inner_texts()] for row in rows.all()]
 
-    assert shown() == [["+Login"], ["+Logout"]]
+    assert shown() == [["Login"], ["Logout"]]
     decisions.dismiss([each for each in project.scan().proposals if "+Login" in each.diff], "seen", project.settings())
-    assert shown() == [[], ["+Logout"]]
+    assert shown() == [[], ["Logout"]]
+
+
+def test_a_finding_shows_the_pages_words_beside_the_code(hostile, project, browse):
+    finding = replace(hostile.findings[0], subject="LIMIT", words=f"LIMIT is 4 {HOSTILE}", hunk=f"a.py\n-4\n+{HOSTILE}")
+    tab = browse(html.render(replace(hostile, findings=(finding,)), project.settings()))
+    tab.wait_for_selector(".sides")
+    page, code = tab.locator(".sides > div").all()
+    assert (page.locator("mark").inner_text(), code.locator(".removed").inner_text()) == ("LIMIT", "4")
+    assert page.bounding_box()["y"] == code.bounding_box()["y"]
+    assert all("<img id=injected" in side.inner_text() for side in (page, code))
 
 
 def test_a_page_at_its_threshold_is_on_the_fresh_side():
