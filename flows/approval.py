@@ -20,11 +20,12 @@ from memory_hygiene.changes.propose import mass_archive_warnings
 from memory_hygiene.core.model import Proposal, Report
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.flows.ending import title
+from memory_hygiene.flows.telling import PROPOSALS
 from memory_hygiene.reports import markdown
 from memory_hygiene.reports.summary import Names, printable, unusable
+from memory_hygiene.state import plans
 
-BOXES = 50
-_FIELD = "approve_"
+_FIELD, _ALL = "approve_", "all"
 
 
 class _Form(RunInput):
@@ -45,7 +46,7 @@ class Answers:
     problems: list[str]  # with the roots, as the run's first half found them
 
 
-def answers(run: FlowRun) -> Answers | None:
+def answers(run: FlowRun, settings: Settings) -> Answers | None:
     """None unless this attempt is a resumption: it may be a first attempt or a retry."""
     if not run.deployment_id:
         return None
@@ -59,28 +60,34 @@ def answers(run: FlowRun) -> Answers | None:
     response: Any = read_flow_run_input(keys["response"], run.id) or {}
     form: Any = read_flow_run_input(keys["schema"], run.id)
     problems: Any = read_flow_run_input(f"{before[-2].state_details.pause_key}-problems", run.id)
-    return Answers(
-        [name.removeprefix(_FIELD) for name, value in response.items() if value is True],
-        {name.removeprefix(_FIELD): box["title"].partition(". ")[2] for name, box in form["properties"].items()},
-        problems or [],
-    )
+    boxes = {name.removeprefix(_FIELD): box for name, box in form["properties"].items() if name != _ALL}
+    ticked = [name.removeprefix(_FIELD) for name, value in response.items() if value is True and name != _ALL]
+    if response.get(_ALL) is True:  # all that the form showed, less what was dismissed or edited since
+        ticked += (each.id for plan in plans.stored(settings.state_dir) for each in plan.proposals if each.id in boxes)
+    shown = {name: box["title"].partition(". ")[2] for name, box in boxes.items()}
+    return Answers([*dict.fromkeys(ticked)], shown, problems or [])
 
 
-def suspend(report: Report, artifact: str, settings: Settings) -> None:
+def suspend(report: Report, artifact: str, review_page: str, settings: Settings) -> None:
     """Ends this attempt and frees its slot. The server fails the run if nobody answers in time."""
-    shown, name = report.proposals[:BOXES], Names(report.roots)
-    boxes: dict[str, Any] = {f"{_FIELD}{each.id}": _box(number, each, name) for number, each in enumerate(shown, 1)}
+    shown, name = report.proposals[:PROPOSALS], Names(report.roots)
+    boxes: dict[str, Any] = {}
+    if len(shown) > 1:
+        boxes[_ALL] = bool, Field(False, title=f"All {len(shown)} below", json_schema_extra={"position": 0})
+    boxes |= {f"{_FIELD}{each.id}": _box(number, each, name) for number, each in enumerate(shown, 1)}
     form = create_model("Approval", __base__=_Form, **boxes)
     problems = unusable(report.roots)
     mass_archives = mass_archive_warnings(report.proposals, {root.path: root.entries or 0 for root in report.roots})
     warnings = "".join(f"\n\n**{markdown.prose(line)}**" for line in (*problems, *mass_archives))
-    # The link is relative to the run's page, so that it stays in whichever UI is open.
+    link = review_page and f"**[Open the review page]({review_page})** to decide beside each diff, or answer here. "
+    cut = f"These are the worst {len(shown)} of {len(report.proposals)}. " if report.proposals[PROPOSALS:] else ""
+    # The artifact's link is relative to the run's page, so that it stays in whichever UI is open.
     description = (
-        f"Read [each diff and its evidence](../../artifacts/artifact/{artifact}) (the "
-        f"**proposals** artifact), then switch on what you approve. These are the worst {len(shown)} of "
-        f"{len(report.proposals)}; whatever is not approved stays pending for `memory-hygiene review`.{warnings}"
+        f"{link}Read [each diff and its evidence](../../artifacts/artifact/{artifact}), then switch on what you "
+        f"approve. {cut}The rest stays pending.{warnings}"
     )
-    get_run_logger().info("Waiting for approval: read the `proposals` artifact, then choose Resume in the ⋮ menu.")
+    where = f"open {review_page} or" if review_page else "read the `proposals` artifact, then"
+    get_run_logger().info(f"Waiting for approval: {where} choose Resume in the ⋮ menu.")
     key = f"approval-{uuid4().hex}"  # Prefect walks past a pause whose key it has seen
     if problems:
         create_flow_run_input(f"{key}-problems", [*map(printable, problems)])
@@ -91,10 +98,11 @@ def suspend(report: Report, artifact: str, settings: Settings) -> None:
 
 def _box(number: int, proposal: Proposal, name: Names) -> tuple[type, Any]:
     by = "An agent proposes: " if proposal.author == "agent" else ""
+    line = f"Line {proposal.line}: " if proposal.line else ""
     idle = " (Nothing to apply: switching it on only marks it as seen.)" if proposal.action == "investigate" else ""
     return bool, Field(
         False,
         title=f"{number}. {title(proposal, name)}",
-        description=f"{by}{markdown.prose(proposal.reason)}{idle}",
+        description=f"{by}{line}{markdown.prose(proposal.reason)}{idle}",
         json_schema_extra={"position": number},
     )

@@ -1,9 +1,10 @@
 """The second half: from approved proposals to a recorded change."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import replace
 
-from memory_hygiene.changes import writer
+from memory_hygiene.changes import restore_plans, writer
 from memory_hygiene.changes.apply import Applied, about_to_change
 from memory_hygiene.changes.restore import undone_on_failure
 from memory_hygiene.core.errors import HygieneError
@@ -34,7 +35,7 @@ def change(step: Steps, ids: Collection[str], settings: Settings, shown: Mapping
         gone = sorted(wanted - {each.id for each in approved})
         name = Names(plan.root for plan in affected)
         titles = {each.id: title(each, name) for each in approved} | dict(shown)
-        named = {each: f"{titles[each]} ({each})" if each in titles else each for each in ids}
+        named = {each: titles.get(each, each) for each in ids}
         try:
             run, applied = _apply(step, held, affected, approved, settings)
         except HygieneError as error:
@@ -46,8 +47,8 @@ def change(step: Steps, ids: Collection[str], settings: Settings, shown: Mapping
     return replace(run, refused=refused), Settled(
         tuple(named[each.id] for each in applied.accepted if each.action != "investigate"),
         tuple(named[each.id] for each in applied.accepted if each.action == "investigate"),
-        tuple(f"{named[each]}: {cause}" for each, cause in why.items()),
-        tuple(text for each, text in shown.items() if each in waiting),
+        tuple(f"{named[each]}: {_in_short(cause, approved, name)}" for each, cause in why.items()),
+        tuple(text for each, text in shown.items() if each in waiting and each not in wanted),
     )
 
 
@@ -61,10 +62,21 @@ def _apply(
     taken = step(take_snapshot, held, roots, about_to_change(approved, roots).changes_files)
     step(gates.gate_snapshot, taken, roots, approved)
     applied = step(archive_and_update, held, approved, roots, settings, taken)
-    with undone_on_failure(held, applied.record):
-        accounts = recording.accounts(affected, applied)
-        step(gates.gate_change_counts, accounts, applied, settings)
-        return step(record_change, affected, applied, accounts, settings), applied
+    try:
+        with undone_on_failure(held, applied.record):
+            accounts = recording.accounts(affected, applied)
+            step(gates.gate_change_counts, accounts, applied, settings)
+            return step(record_change, affected, applied, accounts, settings), applied
+    except Exception:
+        with suppress(HygieneError):  # the first failure is the one to tell
+            restore_plans.unmark(settings.state_dir, applied.accepted, applied.record)
+        raise
+
+
+def _in_short(cause: str, approved: list[Proposal], name: Names) -> str:
+    for path in {each.path for each in approved}:
+        cause = cause.replace(str(path), name(path))
+    return cause
 
 
 def _plans_with(ids: set[str], settings: Settings) -> list[plans.Plan]:

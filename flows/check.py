@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from memory_hygiene.changes import writer
 from memory_hygiene.changes.restore import undone_on_failure
+from memory_hygiene.core.errors import HygieneError, ServiceDown
 from memory_hygiene.core.model import Report, Results, Root, Run
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.flows.steps import Steps
@@ -57,5 +58,15 @@ def _verify(step: Steps, roots: Sequence[Root], settings: Settings) -> Concluded
 
     concluded = step(draw_verdicts, roots, entries, results, settings)
     step.terminal.report = concluded.report
-    set_aside = step(gates.gate_verdicts, concluded.report, errors, settings)
+    try:
+        set_aside = step(gates.gate_verdicts, concluded.report, errors, settings)
+    except HygieneError as error:
+        if not (down := [job.name for job, each in ended if isinstance(each, ServiceDown)]):
+            raise
+        again = "run again"
+        if step.flow_run.deployment_id:
+            again = "choose Retry in the ⋮ menu, which repeats only the checks that failed"
+        raise HygieneError(
+            f"No answer from {', '.join(down)}, so nothing was changed. When it is back, {again}.\n{error}"
+        ) from error
     return replace(concluded, results=Results.join([concluded.results, Results(skipped=set_aside)]))

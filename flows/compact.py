@@ -3,17 +3,19 @@
 from datetime import date
 
 from prefect import flow
+from prefect.logging import get_run_logger
 
 from memory_hygiene.changes import writer
 from memory_hygiene.compaction.outcome import Accepted, Compaction
 from memory_hygiene.compaction.source import locate, lock_paths
 from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.flows.steps import Steps, settings_from
+from memory_hygiene.flows.telling import run_name
 from memory_hygiene.tasks.change import take_snapshot
 from memory_hygiene.tasks.compact import check_proposal, gate_snapshot, propose_compaction, swap_and_commit
 
 
-@flow(name="memory-hygiene-compact", persist_result=False)
+@flow(name="memory-hygiene-compact", flow_run_name=run_name("compact"), persist_result=False)
 def compact(
     directory: str = "", accept: bool = False, judge: bool = False, as_of: date | None = None, state_dir: str = ""
 ) -> Compaction | Accepted:
@@ -34,8 +36,12 @@ def compact(
     top = locate(directory, settings)
     with writer.locked(settings.state_dir, lock_paths(top)) as held:
         if not accept:
-            return step(propose_compaction, top, settings)
+            proposed = step(propose_compaction, top, settings)
+            get_run_logger().info("No memory was changed. The `compaction` artifact has the proposal.")
+            return proposed
         swap = step(check_proposal, top)
         taken = step(take_snapshot, held, swap.roots, swap.changes_files)
         step(gate_snapshot, taken, swap)
-        return step(swap_and_commit, held, swap, taken)
+        accepted = step(swap_and_commit, held, swap, taken)
+    get_run_logger().info("The proposal was swapped in.")
+    return accepted

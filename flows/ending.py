@@ -1,5 +1,6 @@
 """A run's last state in Prefect, whose message says what was and was not done."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,10 +11,11 @@ from prefect.states import Completed, Failed
 from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.core.model import Proposal, Report
 from memory_hygiene.flows.terminal import Unfinished
+from memory_hygiene.reports.markdown import verb
 from memory_hygiene.reports.summary import Names, plural, printable
 from memory_hygiene.text.secrets import mask
 
-_NAMED = 10
+NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class ChangeFailed(HygieneError):
 
 
 def title(proposal: Proposal, name: Names) -> str:
-    return printable(f"{proposal.action} {name(proposal.path)}")
+    return printable(f"{verb(proposal)} {name(proposal.path)}")
 
 
 def state(report: Report, settled: Settled | None = None, problems: Sequence[str] = ()) -> State[Report]:
@@ -53,10 +55,10 @@ def state(report: Report, settled: Settled | None = None, problems: Sequence[str
     closing.append(run.message or ("" if settled else "Nothing needs approval."))
 
     def describe(limit: int | None) -> str:
-        sentences = [_listing(label, items, limit) for label, items in lists.items() if items]
+        sentences = [listing(label, items, limit) for label, items in lists.items() if items]
         return printable(mask(" ".join(sentences + closing).strip()))
 
-    message = describe(_NAMED)
+    message = describe(NAMED)
     if done.refused or problems:
         get_run_logger().error(describe(None))
         name = "Incomplete" if not done.refused else "Partly applied" if done.applied else "Not applied"
@@ -66,12 +68,15 @@ def state(report: Report, settled: Settled | None = None, problems: Sequence[str
 
 
 def aborted(error: ChangeFailed) -> State[Report]:
-    message = printable(mask(f"{_listing('Not applied', error.approved, _NAMED)} {error}"))
+    message = printable(mask(f"{listing('Not applied', error.approved, NAMED)} {error}"))
     get_run_logger().error(message)
     return Failed(name="Not applied", message=message, data=error)
 
 
-def _listing(label: str, items: Sequence[str], limit: int | None) -> str:
-    shown = items[:limit]
-    more = [f"and {len(items) - len(shown)} more"] if len(shown) < len(items) else []
-    return f"{label}: {'; '.join([*shown, *more])}."
+def listing(label: str, items: Sequence[str], limit: int | None) -> str:
+    """What is said several times is counted."""
+    counted = [*Counter(items).items()]
+    shown = [f"{text} ×{count}" if count > 1 else text for text, count in counted[:limit]]
+    more = [f"and {sum(count for _, count in counted[len(shown) :])} more"] if len(shown) < len(counted) else []
+    total = f" ({len(items)})" if len(items) > NAMED else ""
+    return f"{label}{total}: {'; '.join([*shown, *more])}."

@@ -1,35 +1,30 @@
 """The hygiene flow, and the flow that applies a saved plan."""
 
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date
 
 from prefect import flow
 from prefect.client.schemas.objects import State
+from prefect.logging import get_run_logger
 
 from memory_hygiene.changes import writer
 from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.core.model import Report, Run
 from memory_hygiene.core.settings import Settings
-from memory_hygiene.flows import approval, ending, notify
+from memory_hygiene.flows import approval, ending, links, notify, telling
 from memory_hygiene.flows.change import change
 from memory_hygiene.flows.check import check
 from memory_hygiene.flows.ending import ChangeFailed, Settled
 from memory_hygiene.flows.steps import Steps, settings_from
-from memory_hygiene.reports import markdown
 from memory_hygiene.reports.summary import Names, plural, unusable
 from memory_hygiene.state import runlog
-from memory_hygiene.tasks import gates
-from memory_hygiene.tasks.artifacts import publish
+from memory_hygiene.tasks import artifacts, gates
 from memory_hygiene.tasks.enumerate import enumerate_memory
 
 _NOT_APPROVED = "Nothing was approved."
 
 
-def _run_name() -> str:
-    return f"hygiene {datetime.now():%Y-%m-%d %H:%M}"
-
-
-@flow(name="memory-hygiene", flow_run_name=_run_name, persist_result=False)
+@flow(name="memory-hygiene", flow_run_name=telling.run_name("hygiene"), persist_result=False)
 def hygiene(
     roots: list[str] = [],  # noqa: B006 (an optional list would be two tabs in the UI's form)
     offline: bool = False,
@@ -72,11 +67,14 @@ def hygiene(
             step.terminal.tell(said)
 
     try:
-        if answers := approval.answers(step.flow_run):
+        if answers := approval.answers(step.flow_run, settings):
             run, settled = change(step, answers.ticked, settings, answers.shown)
             run = run if answers.ticked else replace(run, message=_NOT_APPROVED)
             state = ending.state(Report(settings.as_of, run=run), settled, answers.problems)
         else:
+            if step.flow_run.run_count > 1:
+                get_run_logger().info("Retry: checking the pages as they are now.")
+                artifacts.withdraw(step.flow_run.id)
             report = _check_if_due(step, roots, settings, dry_run=dry_run, if_due=if_due)
             state = ending.state(*_ask_and_apply(step, report, settings), unusable(report.roots))
     except ChangeFailed as error:
@@ -89,7 +87,7 @@ def hygiene(
     return state
 
 
-@flow(name="memory-hygiene-apply", persist_result=False)
+@flow(name="memory-hygiene-apply", flow_run_name=telling.run_name("apply"), persist_result=False)
 def apply_plan(ids: list[str], state_dir: str = "", as_of: date | None = None) -> State[Report]:
     """Applies pending proposals that the owner has seen.
 
@@ -125,16 +123,19 @@ def _check_if_due(step: Steps, paths: list[str], settings: Settings, *, dry_run:
 def _ask_and_apply(step: Steps, report: Report, settings: Settings) -> tuple[Report, Settled | None]:
     """The run is already recorded, so no answer, a timeout and a retry all mean no, and cost nothing."""
     assert report.run
-    if report.run.state != "pending":
+    if report.run.state == "skipped":
         return report, None
     step.terminal.report = report
-    artifact = publish("proposals", "Each proposal's diff and evidence", markdown.proposals(report, approval.BOXES))
+    artifact = telling.found(report, step.flow_run)
+    if report.run.state != "pending":
+        return report, None
     if step.terminal.ask is None:
         waiting = f"{plural(len(report.proposals), 'proposal is', 'proposals are')} waiting for approval."
-        said = notify.send(settings, step.flow_run, waiting)
+        said = notify.send(settings, step.flow_run, waiting, review=True)
+        page = links.review_page(step.flow_run)
         if step.flow_run.deployment_id:
-            approval.suspend(report, artifact, settings)
-        advice = "Settle with `memory-hygiene review`, or `memory-hygiene apply ID…`."
+            approval.suspend(report, artifact, page, settings)
+        advice = "Settle with `memory-hygiene review`, or " + (f"at {page}" if page else "`memory-hygiene apply ID…`.")
         return replace(report, run=replace(report.run, message=f"{waiting} {advice} {said}".strip())), None
     name = Names(report.roots)
     shown = {each.id: ending.title(each, name) for each in report.proposals}

@@ -9,15 +9,15 @@ from prefect.client.orchestration import get_client
 from prefect.client.schemas.objects import FlowRun
 from prefect.exceptions import PrefectHTTPStatusError
 from prefect.logging.loggers import flow_run_logger
-from prefect.settings import get_current_settings
 
 from memory_hygiene.core.settings import Settings
+from memory_hygiene.flows import links
 from memory_hygiene.text.secrets import mask
 
 FAILED = "A memory-hygiene run failed."
 
 
-def send(settings: Settings, run: FlowRun, subject: str) -> str:
+def send(settings: Settings, run: FlowRun, subject: str, *, review: bool = False) -> str:
     """What to tell the user about it. The message holds no text from memory."""
     if not settings.notify:
         return ""
@@ -28,7 +28,9 @@ def send(settings: Settings, run: FlowRun, subject: str) -> str:
         sender: Any = block
         # Without this, most blocks swallow a failed delivery.
         with block.raise_on_failure():
-            sender.notify(f"{subject} {_link(settings, run)}".strip(), subject="memory-hygiene")
+            sender.notify(
+                f"{subject} {links.to_follow(settings, run, review=review)}".strip(), subject="memory-hygiene"
+            )
         said = f"A notification was sent through {settings.notify}."
     except Exception as error:
         # The error's text can hold the webhook's address, which is itself a credential.
@@ -51,13 +53,3 @@ def failure(settings: Settings, run: FlowRun, subject: str = FAILED) -> str:
             return ""
         raise
     return send(settings, run, subject)
-
-
-def _link(settings: Settings, run: FlowRun) -> str:
-    """Prefect's own link is to its older UI, and loses the run on the way through the sign-in page."""
-    prefect, page = get_current_settings(), f"runs/flow-run/{run.id}"
-    if not prefect.server.ui.enabled:  # the embedded server ends with this run, but `serve` shares its history
-        return f"With `memory-hygiene serve` running, see http://127.0.0.1:{settings.port}/v2/{page}"
-    if not (address := (prefect.ui_url or "").rstrip("/")):
-        return ""
-    return f"{address}/{page}" if prefect.connected_to_cloud else f"{address.removesuffix('/v2')}/v2/{page}"

@@ -34,7 +34,7 @@ def draw_verdicts(roots: Sequence[Root], entries: Sequence[Entry], results: Resu
     kept = Results.join(own for _, own in concluded)
     roster = tuple(entry for rows, _ in concluded for entry in rows)
     report = Report(settings.as_of, tuple(roots), roster, kept.findings, skipped=kept.skipped, remarks=kept.remarks)
-    publish("roster", "Stale pages and their verdicts", markdown.roster(report, ROWS))
+    publish("roster", "Drifted and stale pages", markdown.roster(report, ROWS))
     publish("findings", "Findings, with their evidence", markdown.findings(report, ROWS))
     return Concluded(report, kept, due)
 
@@ -56,6 +56,4 @@ def propose_changes(concluded: Concluded, stamped: Applied, settings: Settings) 
         report = assemble(roots, shares, Results(skipped=results.skipped + late, remarks=results.remarks), settings)
     waiting = (each for root in roots for each in pending.lasting(root, settings))
     pages = tuple(each.path for each in stamped.accepted)
-    report = replace(report, proposals=stamped.remaining(waiting) + report.proposals, run=Run("pending", stamped=pages))
-    publish("summary", "The run at a glance", markdown.overview(report))
-    return report
+    return replace(report, proposals=stamped.remaining(waiting) + report.proposals, run=Run("pending", stamped=pages))

@@ -8,6 +8,7 @@ from memory_hygiene.layouts.memory import opened
 from memory_hygiene.pipeline import recording
 from memory_hygiene.pipeline.verdicts import shares_of
 from memory_hygiene.reports import markdown
+from memory_hygiene.reports.summary import Names
 from memory_hygiene.state.plans import Plan
 from memory_hygiene.tasks.artifacts import publish
 from memory_hygiene.tasks.conclude import Concluded
@@ -32,5 +33,7 @@ def record_change(
 ) -> Run:
     """Takes what was settled out of the plans, and adds it to their run's log."""
     run = recording.record_change(plans, applied, accounts, settings)
-    publish("applied", "What was changed", markdown.outcome(run))
+    name = Names(plan.root for plan in plans)
+    title = f"{len(applied.accepted)} applied, {len(applied.refused)} refused"
+    publish("applied", title, f"{markdown.outcome(run)}\n\n## Applied\n\n{markdown.changes(applied.accepted, name)}")
     return run

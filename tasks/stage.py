@@ -7,6 +7,10 @@ from typing import Any, Generic, ParamSpec, TypeVar
 from prefect import Task
 from prefect.cache_policies import NO_CACHE
 
+from memory_hygiene.tasks import logs
+
+logs.keep_plain()
+
 P = ParamSpec("P")
 R = TypeVar("R")
 

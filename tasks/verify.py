@@ -21,7 +21,8 @@ from memory_hygiene.reports.summary import Names
 from memory_hygiene.tasks.stage import Box, stage
 
 RETRIES = 2
-_INCIDENTAL = {"http_timeout", "http_retries", "retry_delay", "approval_timeout", "notify", "dask", "port"}
+RESULTS_LAST = timedelta(days=3)
+_INCIDENTAL = {"http_timeout", "http_retries", "retry_delay", "approval_timeout", "notify", "dask", "port", "keep_runs"}
 _LONGEST_WAIT = 300.0
 
 
@@ -63,14 +64,19 @@ def plan_checks(roots: Sequence[Root], entries: Sequence[Entry], settings: Setti
     return local, [Job(service, settings, (batch, route), questions=batch) for service, batch in batches]
 
 
+def result_name(run: object, fingerprint: str) -> str:
+    """In Prefect's result storage."""
+    return f"memory-hygiene-{run}-{fingerprint}"
+
+
 def _cache_key(context: TaskRunContext, parameters: dict[str, Any]) -> str:
-    return f"memory-hygiene-{context.task_run.flow_run_id}-{parameters['job'].fingerprint}"
+    return result_name(context.task_run.flow_run_id, parameters["job"].fingerprint)
 
 
 _MAPPED: dict[str, Any] = {
     "task_run_name": "verify {job.name}",
     "cache_key_fn": _cache_key,
-    "cache_expiration": timedelta(days=3),
+    "cache_expiration": RESULTS_LAST,
     "persist_result": True,
     "retries": RETRIES,
 }

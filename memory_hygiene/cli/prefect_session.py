@@ -59,8 +59,12 @@ def connected(name: str, ask: Ask | None = None) -> Iterator[tuple[Any, Terminal
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     with launch.connected() as wait_until_ready, output.Progress("Starting Prefect") as progress:
         flow = resolve_name(f"memory_hygiene.flows.{name}")
+        from memory_hygiene.server import history
+
         wait_until_ready()
         _require_server()
+        # Before the run, so that an embedded server has the time to drop the old runs' logs.
+        history.trim()
         terminal = Terminal(progress, output.say, ask)
         token = current_terminal.set(terminal)
         try:

@@ -13,6 +13,7 @@ from filelock import FileLock
 from memory_hygiene.core.collector import collect_rarely
 from memory_hygiene.server.busy import App, Scope, retrying
 from memory_hygiene.server.launch import HOST, home, password
+from memory_hygiene.server.ordering import artifacts_in_order
 
 
 def same_origin(app: App) -> App:
@@ -56,7 +57,7 @@ def main(port: int, ui: bool) -> None:
     from prefect.server.api.server import create_app  # Prefect reads its settings on import
 
     prefect = retrying(create_app(ephemeral=not ui, final=True))
-    app = same_origin(with_review(prefect) if ui else prefect)
+    app = same_origin(with_review(artifacts_in_order(prefect)) if ui else prefect)
     server = uvicorn.Server(uvicorn.Config(app, HOST, port, log_level="warning", timeout_graceful_shutdown=2))
 
     def stop_with_parent() -> None:

@@ -86,9 +86,10 @@ def connected() -> Iterator[Callable[[], None]]:
     Yields a function that waits until it answers: import Prefect first, and call that after.
     """
     os.environ.update(NO_TELEMETRY, PREFECT_HOME=str(home()))
-    if os.environ.get("PREFECT_API_URL"):
+    named, serving = os.environ.get("PREFECT_API_URL"), _running_serve()
+    if named and not (serving and named.rstrip("/") == f"{serving[0]}/api"):
         yield lambda: None
-    elif serving := _running_serve():
+    elif serving:
         _point_at(*serving, ui=True)
         yield lambda: None
     else:
@@ -155,7 +156,7 @@ def _running_serve() -> tuple[str, str] | None:
 
 def _point_at(address: str, secret: str, *, ui: bool) -> None:
     os.environ.update(PREFECT_API_URL=f"{address}/api", PREFECT_UI_URL=address, PREFECT_API_AUTH_STRING=secret)
-    os.environ["PREFECT_UI_ENABLED"] = str(ui)
+    os.environ.update(PREFECT_UI_ENABLED=str(ui), MEMORY_HYGIENE_OWN_API=f"{address}/api")
     os.environ.pop("PREFECT_API_KEY", None)
     for name in ("NO_PROXY", "no_proxy"):
         os.environ[name] = ",".join(filter(None, (os.environ.get(name) or os.environ.get(name.swapcase()), HOST)))

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
+from itertools import count
 from uuid import UUID
 
 import httpx
@@ -19,8 +20,10 @@ from memory_hygiene.core import settings as configuration
 from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.flows import notify
+from memory_hygiene.server import history
 
 _SECONDS = 3
+_TRIM_EVERY = 100  # rounds
 
 
 def crash_abandoned(deployments: Collection[UUID]) -> None:
@@ -36,10 +39,11 @@ def crash_abandoned(deployments: Collection[UUID]) -> None:
 
 @contextmanager
 def watching(deployments: Collection[UUID], since: datetime, settings: Settings) -> Iterator[None]:
-    """Runs that ended before `since` are history, not news."""
+    """Runs that ended before `since` are history, not news. Old history is trimmed meanwhile."""
     stopping, seen = threading.Event(), set[UUID]()
 
     def watch() -> None:
+        rounds = count()
         while not stopping.wait(_SECONDS):
             # The next round makes up for a server that did not answer, or a run that was just deleted.
             with suppress(httpx.HTTPError, ObjectNotFound), get_client(sync_client=True) as client:
@@ -47,6 +51,8 @@ def watching(deployments: Collection[UUID], since: datetime, settings: Settings)
                     if run.state and run.state.id not in seen and run.state.timestamp > since:
                         notify.failure(_current_settings(settings), run, _subject(client, run))
                         seen.add(run.state.id)
+            if next(rounds) % _TRIM_EVERY == 0:
+                history.trim()
 
     thread = threading.Thread(target=watch, daemon=True)
     thread.start()

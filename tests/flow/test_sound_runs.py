@@ -3,6 +3,7 @@
 import os
 import shutil
 from importlib import import_module
+from types import SimpleNamespace
 
 import pytest
 
@@ -20,6 +21,8 @@ KEY = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 
 class Direct:
     """Stands in for `Steps`."""
+
+    flow_run = SimpleNamespace(deployment_id=None)
 
     def __init__(self, project):
         self.project, self.terminal, self.published = project, Terminal(), []
