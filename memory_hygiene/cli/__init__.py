@@ -5,7 +5,7 @@ import sys
 COMMANDS = {
     "scan": "check memory and report; changes nothing",
     "run": "run the Prefect flow: check, stamp, propose, ask, record",
-    "review": "walk the pending proposals: yes, no, edit or dismiss",
+    "review": "settle this project's findings, one decision for each cause",
     "apply": "apply pending proposals by id",
     "restore": "undo the last change, or bring back a snapshot",
     "questions": "list what no check settles, for an agent to answer",
@@ -21,6 +21,7 @@ COMMANDS = {
     "recall": "find pages, checked as they are read",
     "load": "print a four-tier agent's core and working memory",
     "save": "write a four-tier agent's new state and log the event",
+    "completion": "print the completion script for bash, zsh or fish",
 }
 
 

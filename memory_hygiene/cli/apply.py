@@ -12,6 +12,7 @@ from argparse import ArgumentParser, Namespace
 from memory_hygiene.cli import options, output, prefect_session
 from memory_hygiene.core import settings as configuration
 from memory_hygiene.pipeline import pending
+from memory_hygiene.reports import text
 from memory_hygiene.state import plans
 
 
@@ -22,5 +23,10 @@ def arguments(parser: ArgumentParser) -> None:
 
 def execute(given: Namespace) -> int:
     settings = configuration.load(vars(given))
-    chosen = plans.select(pending.load(settings), given.ids)
-    return output.finish(prefect_session.apply_ids([each.id for each in chosen], settings), settings)
+    waiting = pending.load(settings)
+    chosen = plans.select(waiting, given.ids)
+    report = prefect_session.apply_ids([each.id for each in chosen], settings)
+    if not report.run or settings.format != "text":
+        return output.finish(report, settings)
+    roots = [plan.root for plan in waiting if any(each.root == plan.root.path for each in chosen)]
+    return output.finish(report, settings, text.ending(report.run, chosen, roots, output.style(settings)))

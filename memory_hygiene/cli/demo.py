@@ -27,14 +27,14 @@ def execute(given: Namespace) -> int:
     memory = sample.build(folder / "shop")
     flags = {"offline": True, "state_dir": folder / "state", "project": folder / "shop", "format": given.format}
     settings = configuration.load(flags, folder)
-    narrate = settings.format == "text"
+    narrate, style = settings.format == "text", output.style(settings)
     output.say(f"Built a sample project in {folder / 'shop'}. Running the flow…")
 
     def approve(report: Report) -> list[str]:
         changes = [each for each in report.proposals if each.edits]
         if narrate:
-            print(f"\n{text.full(report, verbose=False)}\nThe demo answers yes to these; `run` would ask you:")
-            prompts.print_all(changes, report.roots)
+            print(f"\n{text.full(report, settings, style)}\nThe demo answers yes to these; `run` would ask you:")
+            prompts.print_all(changes, report.roots, settings)
         return [each.id for each in changes]
 
     report = prefect_session.run_hygiene([str(memory)], settings, approve, judge=False)
@@ -44,7 +44,7 @@ def execute(given: Namespace) -> int:
     if not narrate:
         output.finish(report, settings)
         return 0
-    print(f"\n{text.full(Report(report.as_of, run=replace(run, stamped=())), verbose=False)}")
+    print(f"\n{text.ending(replace(run, stamped=()), report.proposals, report.roots, style)}")
     for page in run.stamped:
         print(f"{page.name} now has verified_at: {pages.read(page).nested('verified_at')}")
     for page in sorted((memory.parent / ".archive").rglob("*.md")):

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from importlib import import_module
 
 from memory_hygiene.cli.output import say
+from memory_hygiene.cli.parser import Parser
 from memory_hygiene.core.collector import collect_rarely
 from memory_hygiene.core.errors import HygieneError, cause
 from memory_hygiene.core.version import VERSION
@@ -17,7 +18,7 @@ and repairs it only with your approval and a way back."""
 _START = """first steps:
   memory-hygiene demo       see it work on a sample project
   memory-hygiene scan       check your own memory; nothing is changed
-  memory-hygiene run        clean up, asking before each change
+  memory-hygiene review     clean up, asking before each change
   memory-hygiene restore    undo the last change
 
 exit status: 0 no error finding, 1 at least one, 2 the job could not be done"""
@@ -29,7 +30,7 @@ def dispatch(argv: list[str], commands: dict[str, str]) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     raw = argparse.RawDescriptionHelpFormatter
-    parser = argparse.ArgumentParser("memory-hygiene", description=_ABOUT, epilog=_START, formatter_class=raw)
+    parser = Parser("memory-hygiene", description=_ABOUT, epilog=_START, formatter_class=raw)
     parser.add_argument("--version", action="version", version=f"%(prog)s {VERSION}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name, summary in commands.items():

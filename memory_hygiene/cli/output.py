@@ -1,17 +1,20 @@
 """Results go to standard output; progress and messages to standard error."""
 
 import json
+import os
+import shutil
 import sys
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
-from typing import Any
+from typing import Any, TextIO
 
 from memory_hygiene import reports
 from memory_hygiene.core.model import Report
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.reports import summary
 from memory_hygiene.reports.as_json import SCHEMA
+from memory_hygiene.reports.style import Style
 from memory_hygiene.text.secrets import mask
 
 _SPINNER_DELAY = 0.7  # seconds; quick work shows no spinner and never imports rich
@@ -33,9 +36,22 @@ def result(settings: Settings, text: str, data: Mapping[str, Any]) -> None:
         sys.stdout.write(summary.printable(text))
 
 
-def finish(report: Report, settings: Settings, text: str = "") -> int:
+def style(settings: Settings, stream: TextIO | None = None) -> Style:
+    """Lines are wrapped only on a terminal, so that a pipe gets each one whole."""
+    is_terminal = (stream or sys.stdout).isatty()
+    wanted = is_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    width = max(40, shutil.get_terminal_size().columns) if is_terminal else 0
+    return Style(wanted if settings.color == "auto" else settings.color == "always", width)
+
+
+def finish(report: Report, settings: Settings, text: str | None = None) -> int:
     """Prints the report, or this text in its place, and returns the exit status."""
-    text = text or reports.render(report, settings)
+    if text is None and settings.format == "text":
+        from memory_hygiene.reports.text import render
+
+        text = render(report, settings, style(settings))
+    elif text is None:
+        text = reports.render(report, settings)
     if settings.format != "text" and hasattr(sys.stdout, "buffer"):
         sys.stdout.flush()
         sys.stdout.buffer.write(text.encode("utf-8", "backslashreplace"))  # a file's encoding is not the terminal's
@@ -56,8 +72,8 @@ def finish(report: Report, settings: Settings, text: str = "") -> int:
 class Progress:
     """A spinner that appears on a terminal once the work has taken a while."""
 
-    def __init__(self, first_step: str) -> None:
-        self._step = first_step
+    def __init__(self, first_step: str, *, quiet: bool = False) -> None:
+        self._step, self._quiet = first_step, quiet
         self._timer: threading.Timer | None = None
         self._live = ExitStack()
 
@@ -71,7 +87,7 @@ class Progress:
     def _show(self, step: str) -> None:
         """Names the current step. An empty name clears the line, to make room for questions."""
         self._step = step
-        if step and not self._timer and sys.stderr.isatty():
+        if step and not self._timer and not self._quiet and sys.stderr.isatty():
             self._timer = threading.Timer(_SPINNER_DELAY, self._start)
             self._timer.start()
         elif not step and self._timer:
@@ -89,7 +105,7 @@ class Progress:
         dots = Spinner("dots")
 
         def frame() -> Spinner:
-            dots.update(text=Text(summary.printable(self._step)))
+            dots.update(text=Text(Style(width=shutil.get_terminal_size().columns - 3).cut(self._step)))
             return dots
 
         live = Live(get_renderable=frame, console=Console(stderr=True), transient=True, redirect_stdout=False)

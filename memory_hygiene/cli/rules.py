@@ -9,19 +9,19 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from textwrap import fill, shorten
 
-from memory_hygiene.cli import output
+from memory_hygiene.cli import options, output
 from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.core.rules import RULES, Rule
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("name", nargs="?", metavar="NAME", help="one rule (default: a line for each)")
+    parser.add_argument("name", nargs="?", metavar="RULE", help="one rule (default: a line for each)")
     parser.add_argument("--format", choices=("text", "json", "markdown"), default="text")
 
 
 def execute(given: Namespace) -> int:
     if given.name and given.name not in RULES:
-        raise HygieneError(f"there is no rule {given.name!r}; the rules are {', '.join(RULES)}")
+        raise HygieneError(options.no_such_rule(given.name))
     chosen = [RULES[given.name]] if given.name else list(RULES.values())
     if given.format == "json":
         output.print_json({"rules": [rule._asdict() for rule in chosen]})
@@ -36,7 +36,7 @@ def execute(given: Namespace) -> int:
         for rule in chosen:
             gist = shorten(rule.fires.partition(". ")[0].rstrip("."), 90, placeholder="…")
             print(f"{rule.name:19}{rule.severity:9}{gist}")
-        print("\n`memory-hygiene rules NAME` gives an example and the remedy.")
+        print("\n`memory-hygiene rules RULE` gives an example and the remedy.")
     return 0
 
 

@@ -33,11 +33,13 @@ class Settings:
     all: bool = False  # web checks and verdicts for fresh pages too
     verbose: bool = False
     format: str = "text"
+    color: str = "auto"
     baseline: Path | None = None  # where it is not the project's own file
     thresholds: dict[str, int] = field(default_factory=lambda: dict(THRESHOLDS))
     rules: dict[str, str] = field(default_factory=dict)  # rule name -> off, note or warning
     max_confirms: int = 10
     cadence_days: int = 7
+    keep_runs: int = 20  # logs of each root, and runs of each flow in Prefect; 0 keeps all
     default_branch: str = ""  # it judges memory outside git, beside the checkout
     # The web
     allow_host: tuple[str, ...] = ()
@@ -71,11 +73,12 @@ class Settings:
 # These send data somewhere, or widen what is read or written: a scanned project may not set them.
 USER_ONLY = frozenset(
     {"state_dir", "project", "allow_host", "apis", "skill_folders", "scope", "notify", "dask", "port"}
-    | {"baseline", "http_timeout", "http_retries", "retry_delay"}
+    | {"baseline", "keep_runs", "http_timeout", "http_retries", "retry_delay"}
     | {each.name for each in fields(Settings) if each.name.startswith("judge")}
 )
 CHOICES = {
     "format": ("text", "json", "markdown", "sarif", "html"),
+    "color": ("auto", "always", "never"),
     "judge_provider": ("openai", "anthropic", "claude-code"),
 }
 _TYPES = {each.name: str(each.type) for each in fields(Settings) if each.name != "cwd"}

@@ -34,6 +34,12 @@ def quieted(findings: Iterable[Finding], root: Root, settings: Settings) -> list
     return own
 
 
+def require(settings: Settings) -> None:
+    """A baseline that was named must be there: a typo would bring every old error back, with no word why."""
+    if settings.baseline and not os.path.lexists(settings.baseline):
+        raise HygieneError(f"{settings.baseline}: there is no such baseline; `scan --write-baseline` writes it")
+
+
 def write(report: Report, settings: Settings) -> dict[Path, int]:
     """What the file lists of other roots stays. Returns how many each file lists for these."""
     by_file: dict[Path, list[Root]] = {}
@@ -46,12 +52,14 @@ def write(report: Report, settings: Settings) -> dict[Path, int]:
         errors = [each for each in report.findings if each.severity == "error" or each.message.endswith(KNOWN)]
         rows = [_row(each, root) for root in roots for each in errors if root.holds(each.path)]
         scanned = {_digest(_name(path, root)) for root in roots for path in (*root.pages, root.index) if path}
-        homes = {_digest(_name(root.path, root)) for root in roots}
+        homes = set(map(_home, roots))
         kept = [
             each
             for each in _load(file)
             if each["id"].partition("-")[0] not in scanned and each.get("root") not in homes
         ]
+        if not rows and not settings.baseline and not file.exists():
+            continue
         lines = ",\n".join(sorted(f"  {json.dumps(each)}" for each in (*kept, *rows)))
         disk.write(file, f'{{"format": {FORMAT}, "errors": [\n{lines}\n]}}\n', None)
         written[file] = len(rows)
@@ -79,7 +87,12 @@ def _load(file: Path) -> list[dict[str, str]]:
 def _row(finding: Finding, root: Root) -> dict[str, str]:
     """Of a page that git does not hold, not even the name is given away."""
     named = {"page": _name(finding.path, root)} if is_tracked(finding.path) else {}
-    return named | {"rule": finding.rule, "id": _id(finding, root), "root": _digest(_name(root.path, root))}
+    return named | {"rule": finding.rule, "id": _id(finding, root), "root": _home(root)}
+
+
+def _home(root: Root) -> str:
+    """Memory outside git is one person's, and writing its rows must not replace another's."""
+    return _digest(_name(root.path, root) if places.repository_of(root.folder) else str(root.path))
 
 
 def _id(finding: Finding, root: Root) -> str:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from memory_hygiene import web
 from memory_hygiene.changes import journal
-from memory_hygiene.core.model import Report, Results
+from memory_hygiene.core.model import Report, Results, Root
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.layouts.classify import classify
 from memory_hygiene.layouts.memory import opened
@@ -16,16 +16,22 @@ from memory_hygiene.pipeline import ahead
 from memory_hygiene.pipeline.report import assemble
 from memory_hygiene.pipeline.verdicts import conclude, shares_of
 from memory_hygiene.pipeline.verify import verify_answers, verify_local
+from memory_hygiene.reports.summary import plural
 
 
 def scan(paths: Iterable[Path | str], settings: Settings, progress: Callable[[str], None] = lambda _: None) -> Report:
-    listed = list_roots(paths, settings)
+    return scan_roots(list_roots(paths, settings), settings, progress)
+
+
+def scan_roots(listed: Sequence[Root], settings: Settings, progress: Callable[[str], None] = lambda _: None) -> Report:
     ahead.fill_cache(listed, settings)
     roots = completed(listed, settings)
     with opened(roots, settings) as memories:
         parts = [Results(skipped=journal.interrupted(settings.state_dir))]
         for number, memory in enumerate(memories, 1):
-            progress(f"Checking {memory.root.entries} pages in {memory.root.path} ({number}/{len(memories)})")
+            progress(
+                f"Checking {number} of {len(memories)}: {plural(len(memory.root.pages), 'page')} in {memory.root.path}"
+            )
             classify(memory)
             parts.append(verify_local(memory))
         progress("Checking links")

@@ -27,9 +27,11 @@ def what(proposal: Proposal) -> str:
 
 
 def _title(proposal: Proposal, name: Names) -> str:
-    """What takes a page away, or rests on someone's word, is never folded in with the repairs of a commit."""
+    """What takes a page away, repairs nothing or rests on someone's word is never folded in with a commit."""
     if proposal.author == "agent":
         return f"An agent's proposal for {name(proposal.path)}"
+    if proposal.action == "investigate":
+        return f"To mend by hand in {name(proposal.path)}"
     if proposal.action == "confirm":
         return "Old pages that nothing could prove"
     if proposal.action in ("archive", "merge"):

@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from memory_hygiene.core.model import Archive, Counts, Entry, Finding, Report, Root, Severity
+from memory_hygiene.core.model import Archive, Counts, Entry, Finding, Proposal, Report, Root, Severity
 
 ALL_FRESH = "memory-hygiene: all fresh"
 # Control characters, the marks that reorder text, and bytes of a file name that are not UTF-8.
@@ -92,6 +93,19 @@ def new_ids(report: Report) -> set[int]:
     return {id(report.findings[position]) for position in report.new}
 
 
+def selected(report: Report, rules: Collection[str]) -> Report:
+    """With the findings and proposals of these rules alone. No rules means all."""
+    if not rules:
+        return report
+    new, findings = new_ids(report), tuple(each for each in report.findings if each.rule in rules)
+    return replace(
+        report,
+        findings=findings,
+        proposals=tuple(each for each in report.proposals if each.rule in rules),
+        new=tuple(position for position, each in enumerate(findings) if id(each) in new),
+    )
+
+
 def ranked(report: Report, severity: Severity) -> list[Finding]:
     """What is new comes first, then the rare rules, which a flood of one kind would bury."""
     findings, new = [each for each in report.findings if each.severity == severity], new_ids(report)
@@ -127,5 +141,5 @@ class Names:
     def root(self, root: Root) -> str:
         return self(root.path) if root.single_file else "/".join(self._prefixes[root.folder] or [root.path.name])
 
-    def place(self, finding: Finding) -> str:
+    def place(self, finding: Finding | Proposal) -> str:
         return self(finding.path) + (f":{finding.line}" if finding.line else "")

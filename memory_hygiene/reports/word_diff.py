@@ -71,4 +71,8 @@ def _marked(before: str, after: str, context: int) -> list[list[Piece]]:
 
 
 def _clipped(text: str, tail: int, head: int) -> str:
-    return text if len(text) <= head + tail + 10 else f"{text[:head]}…{text[len(text) - tail :]}"
+    if len(text) <= head + tail + 10:
+        return text
+    # Half a word would read as a change of its own.
+    start, end = re.sub(r"(?<=\s)\S{1,15}$", "", text[:head]), re.sub(r"^\S{1,15}(?=\s)", "", text[len(text) - tail :])
+    return f"{start}…{end}"

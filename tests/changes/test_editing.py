@@ -19,4 +19,4 @@ def test_an_edit_never_puts_a_mask_in_a_secrets_place(project, offer, monkeypatc
     prompts.walk([offer("a.md", "one", "1")], project.scan().roots, project.settings())
 
     assert not plans.stored(project.settings().state_dir)
-    assert "masked secret" in (asked := capsys.readouterr().err) and "Update a.md? [y/N]" in asked
+    assert "masked secret" in (asked := capsys.readouterr().err) and asked.count("Update a.md? [y/N]") == 2

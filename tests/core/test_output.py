@@ -58,6 +58,7 @@ def test_every_error_is_listed_while_the_rest_folds(code, scan_command):
     assert (output.count(" path-gone: "), output.count(" link-dangling: ")) == (15, 10)
     assert "15 errors from commit" in output
     assert "5 more DRIFTED" in output
+    assert "page  Part7 is set in `src/prices.py`." in output
     assert scan_command("--verbose")[1].count(" link-dangling: ") == 15
 
 

@@ -96,4 +96,4 @@ def test_the_manual_gives_every_setting_its_default_and_who_may_set_it(project, 
             users_file(f"{name} = {default.strip('`')}")
             assert settings.load() == defaults, name
         else:
-            assert key in ("as_of", "state_dir", "project")
+            assert key in ("as_of", "state_dir", "project", "baseline")

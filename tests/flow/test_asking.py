@@ -1,6 +1,7 @@
 import io
 import shlex
 import sys
+from datetime import timedelta
 
 import pytest
 
@@ -25,8 +26,9 @@ def test_run_asks_for_each_item_and_enter_is_no(drifted, cli, typed):
     typed("", "y")
     status, output, errors = cli("run", drifted.memory, "--offline", "--as-of", TODAY)
     assert (status, errors.count("[y/N]")) == (1, 2)
-    assert "+Login lives in `src/login.py`." in errors
+    assert "Login lives in `src/[-auth-]{+login+}.py`." in errors
     assert output.startswith("Checked 4 entries") and output.count("SNAPSHOT OK") == 2
+    assert "Applied 1 proposal:\n  old.md: archived" in output and "1 error is left" in output
     assert "src/auth.py" in (drifted.memory / "login.md").read_text()
     assert not (drifted.memory / "old.md").exists()
     kind, _, message = newest_state()
@@ -79,11 +81,23 @@ def test_review_edits_and_dismisses(drifted, hygiene, typed, monkeypatch):
     assert "archive" in [each["action"] for each in hygiene("scan")[1]["proposals"]]
 
 
-def test_proposals_from_one_commit_are_shown_and_accepted_together(drifted, typed, capsys):
-    drifted.page("sessions.md", "Sessions start in `src/auth.py`.", age=40)
-    drifted.commit("More notes", age=40)
-    report = drifted.scan()
-    typed("a", "y", "q")
-    approved = prompts.walk(report.proposals, report.roots, drifted.settings())
-    assert approved == [each.id for each in report.proposals if each.commit == drifted.moved]
-    assert len(approved) == 2 and "+Sessions start in" in capsys.readouterr().err
+def test_review_follows_a_scan_and_asks_again_where_two_repairs_meet(project, cli, typed, monkeypatch):
+    project.write("src/auth.py", "def log_in():\n    return True\n")
+    project.write("src/prices.py", "def total():\n    return 0\n")
+    page = project.page("a.md", "Login lives in `src/auth.py`, and totals in `src/prices.py`.", age=5)
+    project.commit("Start", age=5)
+    for old, new in (("auth", "login"), ("prices", "totals")):
+        project.git("mv", f"src/{old}.py", f"src/{new}.py")
+        project.commit(f"Rename {old}", age=2)
+    script = "import sys; f = sys.argv[1]; t = open(f).read(); open(f, 'w').write(t.replace('Login l', 'Sign-in l'))"
+    monkeypatch.setenv("VISUAL", shlex.join([sys.executable, "-c", script]))
+    flags = ("--offline", "--as-of", TODAY)
+    typed("e", "y", "y", "y")  # the owner's edit rewrites the whole line
+
+    status, output, errors = cli("review", *flags)
+
+    assert (status, "Refused" in output) == (0, False) and output.endswith("No error is left.\n")
+    assert "need 1 more repair" in errors and output.count("SNAPSHOT OK") == output.count("  a.md: updated") == 2
+    assert "Sign-in lives in `src/login.py`, and totals in `src/totals.py`." in page.read_text()
+    assert cli("scan", *flags)[0] == 0
+    assert cli("review", "--offline", "--as-of", TODAY + timedelta(7))[1].startswith("Nothing is pending")
