@@ -1,5 +1,6 @@
 """What the owner can do with a proposal short of applying it. The terminal and the review page share these."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -13,6 +14,7 @@ from memory_hygiene.layouts.classify import classify
 from memory_hygiene.layouts.memory import opened
 from memory_hygiene.layouts.roots import relist
 from memory_hygiene.pages.page import Page
+from memory_hygiene.reports.word_diff import shared_ends
 from memory_hygiene.state import dismissals, plans
 from memory_hygiene.state import ledger as ledgers
 from memory_hygiene.state.dismissals import Dismissal, Why
@@ -74,6 +76,9 @@ def edited(proposal: Proposal, root: Root, text: str, digest: str, settings: Set
             raise Refused("the page is as it was")
         if any(MASKED in splice.text for splice in splices):
             raise Refused("a changed line holds a masked secret; leave that line as it is, or drop the secret from it")
+        pending = plans.load(settings.state_dir, root).proposals
+        if any(each.path == page.path and each.id != proposal.id for each in pending):
+            splices = tuple(_narrowed(page, each) for each in splices)
         return _replaced(replace(proposal, rule=""), "your own edit", Repair("update", splices), proposer, settings)
 
 
@@ -88,6 +93,15 @@ def _opened(proposal: Proposal, root: Root, settings: Settings) -> Iterator[tupl
 
 def _located(page: Page, own: Iterable[object]) -> tuple[Splice, ...]:
     return tuple(edits.located(page, each) for each in own if isinstance(each, Splice) and each.path == page.path)
+
+
+def _narrowed(page: Page, splice: Splice) -> Splice:
+    """Only the words that differ: a line is often a whole paragraph, which other proposals want to repair too."""
+    old, new = (re.findall(r"\S+|\s", each) for each in (page.text[splice.start : splice.end], splice.text))
+    head, tail = shared_ends(old, new)
+    before, after = len("".join(old[:head])), len("".join(old[len(old) - tail :]))
+    text = splice.text[before : len(splice.text) - after]
+    return replace(splice, start=splice.start + before, end=splice.end - after, text=text)
 
 
 def _replaced(old: Proposal, reason: str, repair: Repair, proposer: Proposer, settings: Settings) -> Proposal:

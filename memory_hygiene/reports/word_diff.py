@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import Literal
 
 # "file" and "gap" stand alone in their line. A line that only goes, or only comes, is one "-" or "+" piece.
@@ -29,6 +29,12 @@ def lines(diff: str, context: int = 60) -> list[list[Piece]]:
     return found
 
 
+def shared_ends(old: list[str], new: list[str]) -> tuple[int, int]:
+    """How many words both open with, and how many of the rest both close with."""
+    head = sum(takewhile(bool, map(str.__eq__, old, new)))
+    return head, sum(takewhile(bool, map(str.__eq__, reversed(old[head:]), reversed(new[head:]))))
+
+
 def _rows(diff: str) -> Iterator[Piece]:
     """A hunk's header says how long it is, so a page's own "--- a/x" is never taken for a file's name."""
     left, is_first = 0, True
@@ -48,6 +54,12 @@ def _rows(diff: str) -> Iterator[Piece]:
 
 def _marked(before: str, after: str, context: int) -> list[list[Piece]]:
     old, new = (re.findall(r"\w+|\s+|.", each) for each in (before, after))
+    if len(old) + len(new) > _MOST_WORDS:  # what both open and close with is compared as one word each
+        head, tail = shared_ends(old, new)
+        old, new = (
+            ["".join(each[:head]), *each[head : len(each) - tail], "".join(each[len(each) - tail :])]
+            for each in (old, new)
+        )
     matcher = SequenceMatcher(None, old, new, autojunk=False)
     if len(old) + len(new) > _MOST_WORDS or matcher.ratio() < _ALIKE:
         return [[("-", before)], [("+", after)]]
