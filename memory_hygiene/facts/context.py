@@ -55,6 +55,7 @@ class Result(NamedTuple):
     proofs: tuple[Proof, ...] = ()  # the words that it proves. That a subject merely exists proves none
     is_gone: bool = False  # its subject is not there at all, though its rule also tells of mere changes
     moved_to: str = ""  # for a note, where the page's words cannot simply be replaced
+    now: str = ""  # likewise, the value or the quoted code of today
     follow: Callable[["Result"], "Result"] | None = None  # finds the successor; too slow unless there is a finding
     also: tuple["Result", ...] = ()  # further false words that the same finding covers
 

@@ -98,7 +98,14 @@ def _extra(fact: Fact, listed: Enumeration, meant: Meant, context: CheckContext)
     items = _keys(name for _, name in listed.items)
     if len(items & _keys(owner.members)) < len(items) * 0.55 or not _is_spelled_alike(fact, listed, owner, context):
         return None
-    return contradicted(_RULE, observed, context.place(owner.file.path, owner.line))._replace(is_gone=True)
+    result = contradicted(_RULE, observed, context.place(owner.file.path, owner.line))._replace(is_gone=True)
+    # As `hashed_password` for `password`.
+    longer = [each for each in owner.members if each.endswith(f"_{fact.target}") and letters(each) not in items]
+    if len(longer) != 1:
+        return result
+    return result._replace(
+        fix=f"Write `{longer[0]}`.", repair=lambda each: context.page.splice(each.start, each.end, longer[0])
+    )
 
 
 def _retyped(fact: Fact, owner: Owner, context: CheckContext) -> Result | None:

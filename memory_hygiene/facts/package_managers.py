@@ -105,7 +105,7 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
         ends.append((revision.manifests.manager_change(path, old), path))
     if last := max(((commit, each) for commit, each in ends if commit), default=None):
         evidence = context.proof("changed", *last)
-        return Result("false", observed, _RULE, evidence, fix, last[0], facts=facts, repair=repair)
+        return Result("false", observed, _RULE, evidence, fix, last[0], facts=facts, repair=repair, now=new)
     # With no history, a manager that the manifest insists on contradicts the page, though only where it installs.
     # A lock file contradicts only a line that names the package manager as such.
     plain = [each for each in facts if re.fullmatch(r"(?:\w+ (?:install|ci|i))?", each.stated)]

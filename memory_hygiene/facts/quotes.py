@@ -100,7 +100,8 @@ def _gone(fact: Fact, then: File, now: File, context: CheckContext) -> Result | 
     observed += f"; it has `{secrets.mask(like)}`" if like else ""
     result = past.broken("quote-gone", observed, then, holds, context)._replace(facts=[fact] if fact.stated else ())
     if not _takes_its_place(like, fact, contents.code(then) or ""):
-        return result
+        is_close = like and squeezed.words(like)[:1] == squeezed.words(fact.target)[:1] and secrets.mask(like) == like
+        return result._replace(now=f"`{like}`" if is_close else "")
     return result._replace(fix=f"Write `{like}`.", repair=lambda each: context.page.splice(each.start, each.end, like))
 
 

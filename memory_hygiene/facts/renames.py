@@ -49,9 +49,14 @@ def _renamed(name: str, before: File, after: File, context: CheckContext) -> str
     old, new = context.contents.code(before), context.contents.code(after)
     if not old or not new:
         return ""
-    # What has a body is known by that: another function may merely have taken its place.
-    has_body = any(each.name == name and each.last_line > each.first_line + 1 for each in _defined(before, context))
-    found = _by_definition(name, before, after, context) or ("" if has_body else _by_lines(name, old, new))
+    if not (found := _by_definition(name, before, after, context)):
+        found = _by_lines(name, old, new)
+        # A function that is called in another way may merely have taken its place.
+        takes = [
+            [len(each.parameters or ()) for each in _defined(file, context) if each.name == own]
+            for file, own in ((before, name), (after, found))
+        ]
+        found = found if takes[0] == takes[1] or not takes[0] else ""
     is_negated = ("not" in _parts(name)) != ("not" in _parts(found))
     return found if secrets.mask(found) == found and not is_negated else ""
 

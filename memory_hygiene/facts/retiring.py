@@ -71,7 +71,8 @@ def _marked(fact: Fact, result: Result, statements: Statements) -> Splice | None
     if result.of_absence and page.text.startswith("[ ]", block.start) and _is_alone(fact, block, statements):
         return page.splice(block.start, block.start + 3, "[x]")
     verb = "done" if result.of_absence else "gone" if is_gone else "changed"
-    note = marks.since(verb, result.commit.sha if result.commit else "")
+    now = "" if block.kind == "code" or (block.kind == "row" and "|" in result.now) else result.now
+    note = marks.since(verb, result.commit.sha if result.commit else "", now)
     if result.moved_to:
         note = f"(moved to {result.moved_to})" if block.kind == "code" else f"(moved to `{result.moved_to}`)"
     if block.kind != "code":

@@ -58,14 +58,17 @@ def judge(facts: Sequence[Fact], result: Result, context: CheckContext, others: 
         fact = _offered(facts, context)
     if fact is None:
         return Judged(result, None)
+    # The wording may leave doubt whether the line is current. A unique new name is worth offering all the same.
+    is_renamed = False
     if result.follow:
-        result = result.follow(result)
+        followed = result.follow(result)
+        result, is_renamed = followed, followed.repair is not result.repair
     severity: Severity = (
         "note" if result.minor else rules.severity(result.rule, bool(doubt) or result.status != "false")
     )
     current = [each for each in facts if each is fact or not statements.past(each)] if result.status == "false" else []
     false = [*((each, result) for each in current), *((each, own) for own in result.also for each in own.facts)]
-    repairs = [(each, own, own.repair and own.repair(each)) for each, own in false if severity == "error"]
+    repairs = [(each, own, own.repair and own.repair(each)) for each, own in false if severity == "error" or is_renamed]
     edits = tuple(dict.fromkeys(edit for _, _, edit in repairs if edit))
     finding = Finding(
         result.rule,
@@ -81,7 +84,7 @@ def judge(facts: Sequence[Fact], result: Result, context: CheckContext, others: 
         offsets=tuple(each.start for each, _ in false or [(fact, result)]),
         cause=str(result.commit or ""),
         words=excerpt(context.page, fact.start),
-        hunk=hunks.of(fact, result, context) if severity == "error" else "",
+        hunk=hunks.of(fact, result, context) if severity == "error" or edits else "",
     )
     if result.uncommitted:
         # It may yet come back. Memory that git does not carry is repaired only once the default branch has the change.

@@ -83,7 +83,7 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
             return None
         return context.page.splice(*each.stated_at, receiver + new)
 
-    return result._replace(fix=f"Write ({new}).", repair=repair)
+    return result._replace(fix=f"Write ({new}).", repair=repair, now=f"`{name}({new})`")
 
 
 def _respelled(given: list[str], known: list[str], parameters: list[str], names: Sequence[str]) -> str:

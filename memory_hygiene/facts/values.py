@@ -239,4 +239,4 @@ def _with_repair(result: Result, setting: Setting, factor: float, context: Check
             return None
         return context.page.splice(*fact.stated_at, spelling(fact.stated))
 
-    return result._replace(fix=f"Write {new}.", repair=repair)
+    return result._replace(fix=f"Write {new}.", repair=repair, now=new)

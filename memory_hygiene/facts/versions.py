@@ -77,15 +77,30 @@ def _differing(key: str, facts: list[Fact], listed: Listed, context: CheckContex
     evidence = context.proof("changed", commit, path) if commit else context.place(path)
 
     def repair(fact: Fact) -> Edit | None:
-        is_plain = len(rivals) == 1 and not re.match(stated_versions.PRERELEASE, context.page.text[fact.end :])
-        start = fact.end - len(fact.stated)
-        return context.page.splice(start, fact.end, new) if is_plain and fact in in_use else None
+        early = re.compile(rf"{stated_versions.PRERELEASE}(?:\.?\d+)*").match(context.page.text, fact.end)
+        # The version of today may be a prerelease as well, of which only the number is kept.
+        is_plain = len(rivals) == 1 and not (
+            early and f"{now.number}-" in (context.contents.text(context.file(path)) or "")
+        )
+        start, end = fact.end - len(fact.stated), early.end() if early else fact.end
+        return context.page.splice(start, end, new) if is_plain and fact in in_use else None
 
     fix = f"Write {new}." if in_use else f"Check that this still holds for {new}."
     if commit is None or (entries and severity.written(entries[0], commit, context) == "after"):
         return contradicted(_RULE, observed, evidence)._replace(fix=fix, facts=entries, repair=repair)
     doubt = "" if in_use else "the line may be about that version, and not about the one in use"
-    return Result("false", observed, _RULE, evidence, fix, commit, doubt=doubt, facts=in_use or facts, repair=repair)
+    return Result(
+        "false",
+        observed,
+        _RULE,
+        evidence,
+        fix,
+        commit,
+        doubt=doubt,
+        facts=in_use or facts,
+        repair=repair,
+        now=new * (len(rivals) == 1),
+    )
 
 
 def _in_scope(every: Listed, package: str) -> Listed:

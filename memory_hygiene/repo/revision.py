@@ -157,11 +157,14 @@ class Revision(Source):
         return ""
 
     def _namesake(self, path: str, removal: Commit | None) -> str:
-        """Git sees no move where much was rewritten. A name that only two files ever had, one after the other, does."""
-        name = path.rpartition("/")[2]
-        others = [each for each in self.history.paths.ending(name) if each != path]
-        is_telling = removal and len(others) == 1 and len(re.findall(r"[A-Z]?[a-z]+", name.partition(".")[0])) > 1
-        return others[0] if is_telling and self.history.first_added(others[0]) == removal else ""
+        """Git sees no move where much was rewritten. The name shows it: with another ending, or rare and elsewhere."""
+        ever, name, stem = self.history.paths, path.rpartition("/")[2], os.path.splitext(path)[0]
+        is_rare = len(re.findall(r"[A-Z]?[a-z]+", name.partition(".")[0])) > 1
+        beside = (each for each in (stem, *ever.with_stem(stem)) if os.path.splitext(each)[0] == stem)
+        is_source = filenames.is_source(path)
+        ported = {each for each in beside if is_source and (filenames.is_source(each) or each == stem)}
+        others = [each for each in ported.union(ever.ending(name) if is_rare else ()) - {path} if ever.is_file(each)]
+        return others[0] if removal and len(others) == 1 and self.history.first_added(others[0]) == removal else ""
 
     def _renames(self, commit: str) -> dict[str, str]:
         """Those of one commit; with none, those that are staged."""

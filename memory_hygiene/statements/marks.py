@@ -11,8 +11,11 @@ _CLOSING = re.compile(r"""(?:\]\([^()\s]*\)|[*"”']+)*""")
 _ADDRESS_END = re.compile(r"[^()\s]*\)")
 
 
-def since(verb: str, commit: str) -> str:
-    """The verb is "gone", "changed" or "done"."""
+def since(verb: str, commit: str, now: str = "") -> str:
+    """The verb is "gone", "changed" or "done". `now` is what holds today, and is left out if it is unwieldy."""
+    whole = f"({verb} since {commit[:7]}, now {now})"
+    if now and re.fullmatch(MARK, whole):
+        return whole
     return f"({verb} since {commit[:7]})" if commit else f"({NEVER})"
 
 
@@ -25,7 +28,7 @@ def place(outline: Outline, start: int, end: int) -> int:
         end = code[1] + (2 if text.startswith("``", code[1]) else 1)
     elif (
         re.search(r"\]\([^()\s]*\Z", text[max(0, start - 300) : start]) and (rest := _ADDRESS_END.match(text, end))
-    ) or (rest := re.compile(r"(?:[\w/?]|\(\)|::|\.(?=\w)|>(?!\w))*").match(text, end)):
+    ) or (rest := re.compile(r"(?:[\w/?]|\(\)|::|[.-](?=\w)|[>+](?!\w))*").match(text, end)):
         end = rest.end()
     closing = _CLOSING.match(text, end)
     return closing.end() if closing and not text[closing.end() : closing.end() + 1].isalnum() else end

@@ -35,7 +35,7 @@ _STOP = re.compile(
 # Otherwise "[Why we removed X](https://a.org/old)" would read as history.
 _ADDRESS = r"https?://[^\s)>`|。，]*[\w/]|(?<=\[)[^\[\]\n`]{1,200}(?=\]\(http)"
 # A repair's note is about the words before it alone, so it is no cue for the rest of its sentence.
-MARK = r"\((?:(?:gone|changed|done) since [\da-f]{7}|not in the project)\)"
+MARK = r"\((?:(?:gone|changed|done) since [\da-f]{7}(?:, now (?:`[^`\n]{1,100}`|[\w#.%-]{1,40}))?|not in the project)\)"
 _LARGEST_KEPT = 100_000  # characters
 _LONGEST = 2000  # a sentence is cut here, so that work per token stays bounded
 

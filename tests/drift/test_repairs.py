@@ -33,8 +33,8 @@ def test_a_name_is_followed_only_to_its_one_successor(project):
         "lots.ts": changed(LOTS, "ForSymbol", "ForTicker"),
         "sums.py": (twin.format("cart_total"), twin.format("first_sum") + twin.format("other_sum")),
         "pick.ts": (
-            "export const withOneProvider = (\n  all,\n) => all.map((each) => each.kind === 'a')\nuse(withOneProvider)\n",
-            "export const withAnyProvider = (\n  on,\n) => {\n  log(on)\n  throw Error()\n}\nuse(withAnyProvider)\n",
+            "export const withOneCloud = (\n  all,\n) => all.map((each) => each.kind === 'a')\nuse(withOneCloud)\n",
+            "export const withAnyCloud = (\n  on, kind,\n) => {\n  log(on)\n  throw Error()\n}\nuse(withAnyCloud)\n",
         ),
         ".env.example": changed("# Mail\nMAIL_SERVER_HOST=localhost\n", "SERVER", "RELAY"),
         "mail.py": changed("host = os.environ['MAIL_SERVER_HOST']\n", "SERVER", "RELAY"),
@@ -43,7 +43,7 @@ def test_a_name_is_followed_only_to_its_one_successor(project):
         "Lots go through `deleteLotsForSymbol()`.": "Lots go through `deleteLotsForTicker()`.",
         "Mail needs `MAIL_SERVER_HOST` to be set.": "Mail needs `MAIL_RELAY_HOST` to be set.",
         "Prices add up in `cart_total()`.": "Prices add up in `cart_total()` (gone since SHA).",
-        "Sync is chosen by `withOneProvider`.": "Sync is chosen by `withOneProvider` (gone since SHA).",
+        "Sync is chosen by `withOneCloud`.": "Sync is chosen by `withOneCloud` (gone since SHA).",
     }
     check(project, files, pages)
 
@@ -82,6 +82,8 @@ def test_files_are_followed_into_folders_and_through_a_rewrite(project):
         **{f"pkg/game/{name}.ts": (None, f"export const {name} = 1\n") for name in ("grid", "cells", "x/cells.test")},
         "write/EditContract.kt": ("interface EditContract\n", None),
         "edit/EditContract.kt": (None, "sealed class Intent {\n  object Save\n  object Undo\n}\n"),
+        "bin/setup.mjs": ("run()\n", None),
+        "bin/setup.sh": (None, "exec make\n"),
         "a/utils.py": ("x = 1\n", None),
         "b/utils.py": (None, "def other(): ...\n"),
         "core/registry.rs": ("pub fn all() {}\n", None),
@@ -91,6 +93,7 @@ def test_files_are_followed_into_folders_and_through_a_rewrite(project):
         "Streaming is `src/game/{grid,cells}.ts`.": "Streaming is `pkg/game/{grid,cells}.ts`.",
         "Specs are `src/game/**/*.test.ts`.": "Specs are `pkg/game/**/*.test.ts`.",
         "The state is in `write/EditContract.kt`.": "The state is in `edit/EditContract.kt`.",
+        "The wizard is `bin/setup.mjs`.": "The wizard is `bin/setup.sh`.",
         "Small things are in `a/utils.py`.": "Small things are in `a/utils.py` (gone since SHA).",
         "Kinds are listed in `core/registry.rs`.": "Kinds are listed in `core/registry/`.",
     }
@@ -107,9 +110,13 @@ def test_no_repair_puts_words_into_the_writers_mouth(project):
     }
     pages = {
         "`PAGE_ROWS` is 20.": "`PAGE_ROWS` is 50.",
-        "- #16a34a (primary) / #ffffff = 3.30:1": "- #16a34a (changed since SHA) (primary) / #ffffff = 3.30:1",
+        "- #16a34a (primary) / #ffffff = 3.30:1": (
+            "- #16a34a (changed since SHA, now #5a7f62) (primary) / #ffffff = 3.30:1"
+        ),
         "When `FORWARD_ON` is False, the hub refuses.": "",
-        "It fires on `a.is_late(now) && b.ready`.": "It fires on `a.is_late(now) && b.ready` (changed since SHA).",
+        "It fires on `a.is_late(now) && b.ready`.": (
+            "It fires on `a.is_late(now) && b.ready` (changed since SHA, now `is_late(now, limit)`)."
+        ),
         "Three skills in `skills/`:\n- `mail/`\n- `sync/`\n- `clean/`": (
             "Four skills in `skills/`:\n- `mail/`\n- `sync/`\n- `clean/`\n- `bill/`"
         ),
