@@ -2,7 +2,8 @@
 
     python -m tests.faults.sweep [SCENARIO…]
 
-It forks for every kill, so it runs in a process of its own, away from pytest's threads.
+A kill leaves what was on the disk at that instant, so one pass copies the disk before each call. Each recovery is then
+really killed. That forks, so the sweep runs in a process of its own, away from pytest's threads.
 """
 
 import errno
@@ -11,6 +12,7 @@ import logging
 import os
 import shutil
 import signal
+import subprocess
 import sys
 import tempfile
 import traceback
@@ -21,6 +23,7 @@ from unittest import mock
 
 from memory_hygiene.changes import journal, writer
 from memory_hygiene.core import disk
+from memory_hygiene.core.collector import collect_rarely
 from memory_hygiene.core.errors import HygieneError
 from tests.faults.scenarios import SCENARIOS
 from tests.helpers import Project, isolated_environment, tree
@@ -56,6 +59,18 @@ class Faults:
                 os.kill(os.getpid(), signal.SIGKILL)
             code = errno.ENOSPC if self.mode == "full disk" else errno.EIO
             raise OSError(code, os.strerror(code))
+
+
+class Kills(Faults):
+    """Keeps what a kill would leave at each point, and lets the command go on."""
+
+    def __init__(self, mode, world):
+        super().__init__(0, mode)
+        self.world, self.copies = world, []
+
+    def strike(self, needs_room):
+        self.copies.append(self.world.with_name(f"killed-{len(self.copies)}"))
+        subprocess.run(["cp", "-a", self.world, self.copies[-1]], check=True)  # it keeps hard links
 
 
 class Torn:
@@ -122,19 +137,35 @@ def sweep(name, scratch):
     new = observed(project)
     assert old != new
 
+    def failed(mode):
+        for at in count():
+            reset()
+            if (status := attempt(action, at, mode)) == UNTOUCHED:
+                return
+            assert status in (FAILED, SURVIVED), f"{name}: a bug at {mode} {at}"
+            yield [new] if status == SURVIVED else [old, new]
+
+    def killed(mode):
+        reset()
+        with (kills := Kills(mode, world)).installed():
+            action()
+        for at, copy in enumerate(kills.copies):
+            shutil.rmtree(world)
+            copy.rename(world)
+            # The recovery is killed too, each time at another point.
+            status = in_child(lambda: writer.recover(state), at % 7, mode)
+            assert status in (UNTOUCHED, -signal.SIGKILL), f"{name}: a bug at {mode} {at}"
+            yield [old, new]
+
+    def reset():
+        shutil.rmtree(world)
+        shutil.copytree(template, world)
+
     injected = dict.fromkeys(MODES, 0)
     for mode in MODES:
-        for at in count():
-            shutil.rmtree(world)
-            shutil.copytree(template, world)
-            status = (in_child if mode.startswith("kill") else attempt)(action, at, mode)
-            if status == UNTOUCHED:
-                break
-            assert status in (FAILED, SURVIVED, -signal.SIGKILL), f"{name}: a bug at {mode} {at}"
-            if status == -signal.SIGKILL:  # and the recovery is killed too, each time at another point
-                in_child(lambda: writer.recover(state), at % 7, mode)
+        for at, allowed in enumerate((killed if mode.startswith("kill") else failed)(mode)):
             writer.recover(state)
-            assert observed(project) in ([new] if status == SURVIVED else [old, new]), f"{name}: torn at {mode} {at}"
+            assert observed(project) in allowed, f"{name}: torn at {mode} {at}"
             assert journal.unfinished(state) is None
             injected[mode] += 1
     return injected
@@ -142,5 +173,6 @@ def sweep(name, scratch):
 
 if __name__ == "__main__":
     logging.disable()
+    collect_rarely()
     with tempfile.TemporaryDirectory() as folder:
         print(json.dumps({name: sweep(name, Path(folder).resolve()) for name in sys.argv[1:] or SCENARIOS}))
