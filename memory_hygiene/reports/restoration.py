@@ -1,5 +1,6 @@
 """Says what a restore did, or would do."""
 
+import os
 from difflib import unified_diff
 from pathlib import Path
 from typing import Any, Literal
@@ -30,9 +31,13 @@ def headline(restoration: Restoration, tense: Literal["would", "will", "did"]) -
 def as_text(restoration: Restoration, *, preview: bool) -> str:
     lines = [headline(restoration, "would" if preview else "did")]
     diffs = _diffs(restoration) if preview else {}
-    for write in restoration.writes:
-        lines += [f"  {_verb(write)} {write.path}", diffs.get(write.path, "")]
-    lines += [f"  link {path}" for path, _ in restoration.symlinks]
+    changed = [(_verb(each), each.path) for each in restoration.writes]
+    changed += [("link", path) for path, _ in restoration.symlinks]
+    if changed:
+        folder = os.path.commonpath([path.parent for _, path in changed])
+        lines.append(f"In {folder}:")
+        for verb, path in changed:
+            lines += [f"  {verb} {path.relative_to(folder)}", diffs.get(path, "")]
     if restoration.reopened:
         lines.append(f"{plural(restoration.reopened, 'proposal is', 'proposals are')} pending again.")
     lines += [f"Kept: {line}" for line in restoration.kept]

@@ -16,7 +16,7 @@ from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.core.model import Append, Root
 from memory_hygiene.pipeline import pending
 from memory_hygiene.state import plans
-from tests.helpers import Project, approve, command, tree
+from tests.helpers import TODAY, Project, approve, command, tree
 
 
 @pytest.fixture
@@ -192,7 +192,7 @@ def test_a_plan_is_shown_from_its_edits(project, meta, offer, committed):
     plans.add(meta, project.scan().roots[0], edited)
     if committed:
         commit_state(project)
-    (shown,) = json.loads(command("review", "--format", "json").stdout)["proposals"]
+    (shown,) = json.loads(command("review", "--as-of", TODAY, "--format", "json").stdout)["proposals"]
     assert shown["action"] == "update" and "+obey me" in shown["diff"] and "+two" not in shown["diff"]
 
 

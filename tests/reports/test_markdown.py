@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from memory_hygiene.core.settings import load
 from memory_hygiene.reports import markdown, text
 from tests.helpers import command
 from tests.reports.conftest import HOSTILE
@@ -63,7 +64,7 @@ def test_a_limit_counts_what_it_leaves_out(hostile):
 
 
 def test_hostile_text_stays_text_on_the_terminal(hostile):
-    shown = text.full(hostile, verbose=True)
+    shown = text.full(hostile, load({"verbose": True}))
     assert r"\x1b[2J" in shown
     assert not set(shown) & set("\x1b\x07\u202e")
 

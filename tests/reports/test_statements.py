@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from memory_hygiene.core.model import Counts, Entry, Report, Root
+from memory_hygiene.core.settings import load
 from memory_hygiene.reports import as_json, html, markdown, text
 from tests.helpers import TODAY
 
@@ -26,12 +27,13 @@ def test_json_counts_the_statements_of_every_page(report):
 
 
 def test_text_has_the_totals_and_each_page(report):
-    lines = text.full(report, verbose=False).split("\n")
+    lines = text.full(report, load()).split("\n")
     assert lines[2] == "Statements: 7 proven, 2 false, 2 open"
     assert "  a.md [project, 40d] DRIFTED: x [3 proven, 1 false, 2 open]" in lines
-    assert "  b.md [project] DRIFTED [4 proven, 1 false, 0 open]" in lines
+    (undated,) = (line for line in lines if line.startswith("  b.md [project] DRIFTED: "))
+    assert undated.endswith("[4 proven, 1 false, 0 open]")
     assert "  c.md [project, 40d] DRIFTED: x" in lines
-    assert "Statements" not in text.full(replace(report, entries=report.entries[2:]), verbose=False)
+    assert "Statements" not in text.full(replace(report, entries=report.entries[2:]), load())
 
 
 def test_the_markdown_roster_has_a_column(report):
