@@ -21,6 +21,7 @@ _MODULE = re.compile(
     r"""|(?:\bfrom |\bimport\(|\brequire\(|\.mock\()['"][@~]/([\w/-]+)['"]"""
 )
 _MOST_STARS = 4
+_RETIRED = r"(?i)\b(?:archived?|attic|legacy|deprecated|old|backup)\b"
 _NUMBERED = re.compile(r"\d{3,}[_-][a-z][\w-]+")
 
 
@@ -115,7 +116,12 @@ def _moved_glob(result: Result, glob: str, once: list[str], context: CheckContex
     homes = Counter(new.removesuffix(f"/{rest}") for rest, new in moves if rest and new and new.endswith(f"/{rest}"))
     home, count = homes.most_common(1)[0] if homes else ("", 0)
     is_clear = folder and count > 0.75 * sum(bool(new) for _, new in moves)
-    if not is_clear or not context.revision.paths.matching(home + glob.removeprefix(folder), 1):
+    # A pattern tells where such files belong, which an archive of the old ones is not.
+    if (
+        not is_clear
+        or re.search(_RETIRED, home)
+        or not context.revision.paths.matching(home + glob.removeprefix(folder), 1)
+    ):
         return result
     new = home.removeprefix(context.prefix)
 

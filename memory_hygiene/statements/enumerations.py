@@ -14,6 +14,7 @@ from memory_hygiene.text.markdown import Block, Span
 _ITEM = (
     r"""[`*"']{0,3}\.?[A-Za-z_][\w-]*+(?:\.[a-z]{1,4}\b|/(?!\w))?(?:\(\)|\[\])?\??[`*"']{0,3}(?: ?\([^()\n]{1,60}\))?"""
 )
+_SUFFIX = r"/?(?:\(\)|\[\])?\??"
 _AND = r"(?:,? (?:and|or) |,\s+| ?(?:\\?\||/) ?)"
 _RUN = re.compile(
     rf"(?:[:—–({{\[=|#]|(?<= )-|\b(?:are|has|have|of|be|is|with|fields|values|variants|members)\b)[*`]*\s*"
@@ -55,12 +56,13 @@ def extended(statements: Statements, listed: Enumeration, names: list[str]) -> S
     if outline.block_at(previous) is block:
         # Each new name goes in front of the last item if "and" leads to that, so that the sentence keeps its form.
         gap = re.findall(rf"(?:{_AND})(?=[`*\"']*\.?\Z)|\Z", text[previous + len(before) : start])[0] or ", "
-        marks = marks if text.startswith(marks, previous + len(before)) or slash else ""
+        is_closed = re.compile(rf"{_SUFFIX}{re.escape(marks)}").match(text, previous + len(before))
+        marks = marks if is_closed or slash else ""
         opening = opening if marks else opening.lstrip("`*\"'")
         if re.search("and|or", gap):
             at = text.rindex(gap, previous, start)
             return page.splice(at, at, "".join(f", {opening}{name}{marks}" for name in names))
-        tail = re.compile(rf"/?(?:\(\)|\[\])?\??{re.escape(marks)}(?: ?\([^()\n]{{1,60}}\))?").match(text, end)
+        tail = re.compile(rf"{_SUFFIX}{re.escape(marks)}(?: ?\([^()\n]{{1,60}}\))?").match(text, end)
         gap = ", " if "\n" in gap else gap
         return tail and page.splice(tail.end(), tail.end(), "".join(f"{gap}{opening}{name}{marks}" for name in names))
     margin = text[page.line_span(page.line_of(block.start))[0] : block.start]

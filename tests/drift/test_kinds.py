@@ -204,6 +204,7 @@ def test_members(project):
         "Supported locales: `en`, `de`, `fr`": ", `es`",
         "`OrderStatus` is `'open' | 'paid' | 'sent'`.": " | 'void'",
         "```ts\ninterface CartItem {\n  sku: string\n  count: number\n  gift: 1\n}\n```": "has no `gift`",
+        "`Phase` values: `Idle?`, `Busy()`": ", `Lost`",
         "`Phase` values: `Idle`, `Busy`": ", `Lost`",
         "`StoreError` variants: `NotFound`, `Io`": ", `Locked`",
         "`ShipMode` (AIR, SEA)": ", ROAD",
