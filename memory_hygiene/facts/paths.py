@@ -134,6 +134,8 @@ def missing(facts: list[Fact], once: list[str], context: CheckContext, *, follow
     # Folders of one name in several places were a convention, which may outlive them.
     is_pattern = len(once) > 2 and not history.paths.is_file(path)
     doubt = "several folders had that name, so it may be meant as a pattern" if is_pattern else ""
+    if not new and _was_untracked(facts[0].target, commit, context):
+        doubt = "that commit also changed .gitignore, so the file may live on outside git"
     return Result(
         "false",
         observed or f"`{SUBJECT}` no longer exists",
@@ -144,6 +146,16 @@ def missing(facts: list[Fact], once: list[str], context: CheckContext, *, follow
         doubt="only another package had it" if is_foreign else doubt,
         repair=repair,
         moved_to=shown,
+    )
+
+
+def _was_untracked(target: str, commit: Commit, context: CheckContext) -> bool:
+    """A data file, named without its folder, may be written afresh wherever git no longer looks."""
+    is_data = filenames.extension(target) not in (*filenames.SOURCE, *filenames.PROSE, "")
+    return (
+        is_data
+        and "/" not in target
+        and any(each.commit == commit for each in context.revision.history.versions(".gitignore"))
     )
 
 
