@@ -56,6 +56,7 @@ def _row(proposal: Proposal, name: Names) -> dict[str, Any]:
         unfit=is_unfit and proposal.evidence.replace(str(proposal.path), page),
         hunk=proposal.hunk,
         diff=html.marked(proposal.diff),
+        file=proposal.action == "investigate" and str(proposal.path),
         other=bool(proposal.instead) and ("Mark as past" if proposal.way == "strike" else "Strike"),
         finding=bool(proposal.finding),
     )

@@ -118,6 +118,8 @@ def test_over_a_hundred_proposals_are_settled_in_under_thirty_actions(serving, b
     with (memory / "mail.md").open("a") as page:
         page.write("Written meanwhile.\n")
     before = tree(memory)
+    reloaded = serving.api.get(f"{serving.address}/review/api/pending?run={run}").json()["causes"]
+    assert {row["page"] for cause in reloaded for row in cause["rows"] if "unfit" in row} == {"mail.md"}
     user.press("Control+Enter")
 
     assert user.actions < 30

@@ -182,6 +182,7 @@ function drawRow(row, index) {
   const body = [
     row.unfit && make("p", "problem", row.unfit),
     labelled("Change", row.diff && diff(row.diff, row.page)),
+    labelled("Change", row.file && make("span", "", "None. Mend it in ", make("code", "command", row.file))),
     labelled("Code", row.hunk && hunk(row.hunk)),
     proof(row),
     make("p", "actions", ...actions),
@@ -207,8 +208,10 @@ function paint() {
   const left = rows.filter(isOpen);
   const these = left.length === rows.length ? `all ${left.length}` : `the other ${left.length}`;
   const whole = (label, key, decision, classes) => button(label, key, () => decideCause(decision), classes);
+  const what = rows.length > 1 ? these : "it";
+  const label = { confirm: `Confirm ${what}`, investigate: `Mark ${what} as seen` }[rows[0].kind] || `Approve ${what}`;
   const actions = [
-    left.length && whole(rows.length > 1 ? `Approve ${these}` : "Approve and go on", "a", YES, "main"),
+    left.length && whole(rows.length > 1 ? label : `${label} and go on`, "a", YES, "main"),
     left.length > 1 && whole(left.some((row) => row.finding) ? "None is a problem" : "Dismiss all", "D", NO),
     left.length > 1 && left.every((row) => row.finding) && whole("All are history", "I", HISTORY),
     rows.some((row) => decided.has(row.id)) && button("Take back", "U", () => decide(rows)),
@@ -289,17 +292,19 @@ const edit = (row) =>
   forRow(row, async () => {
     const { text, digest } = await ask(`proposals/${row.id}/edit`);
     const area = one("#editor textarea");
-    editing = { id: row.id, digest };
+    editing = { id: row.id, digest, text };
     one("#editor-title").textContent = `Edit ${row.page}`;
     one("#editor .problem").hidden = true;
     one("#editor").showModal();
     // The text above the line, alone in the box, tells how far to scroll.
     const above = text.split("\n").slice(0, (row.line || 1) - 1).map((each) => `${each}\n`).join("");
     area.value = above;
+    area.classList.add("flat");
     const height = area.scrollHeight;
+    area.classList.remove("flat");
     area.value = text;
     area.setSelectionRange(above.length, above.length);
-    area.scrollTop = height > area.clientHeight ? height - area.clientHeight / 2 : 0;
+    area.scrollTop = height - area.clientHeight / 3;
   });
 
 const save = () =>
@@ -343,7 +348,7 @@ async function follow(run, doing) {
 function listed(title, lines) {
   const items = make("ul", "plain");
   for (const [page, words] of lines) items.append(make("li", "", make("b", "", page), ": ", sentence(words)));
-  return lines.length > 0 && make("div", "", make("h3", "", title), items);
+  return lines.length > 0 && make("div", "", make("h3", "", `${title}, in ${plural(lines.length, "page")}`), items);
 }
 
 // `known` names what was no longer pending by the time that the flow ran.
@@ -356,21 +361,21 @@ function report(status, known = new Map(), dismissed = 0) {
   }
   const refused = outcome.items.filter((item) => item.refused);
   const applied = outcome.items.filter((item) => !item.refused);
-  const byPage = (items) => [...Map.groupBy(items, (item) => item.page || known.get(item.id) || item.id)];
+  const byPage = (items) => [...Map.groupBy(items, (item) => item.page || known.get(item.id) || item.id)].sort();
   const counted = (whats) => tally(whats).map(([what, count]) => (count > 1 ? `${count} × ${what}` : what)).join(", ");
   const counts = [`${applied.length} applied`, refused.length && `${refused.length} refused`, dismissed && `${dismissed} dismissed`];
   const offers = [
     outcome.change && !status.undone && button("Undo", "", () => undo(id)),
-    refused.length && button("Check again, for new proposals", "", check),
+    refused.length && causes.length && button("Check again, for new proposals", "", check),
   ];
   tell(
     status.undone ? "" : status.failed ? "warning" : "approved",
     status.undone ? "This change was undone" : counts.filter(Boolean).join(", "),
     status.failed && !refused.length && make("p", "", sentence(message)),
-    listed("Refused", byPage(refused).map(([page, own]) => [page, counted(own.map((item) => item.refused))])),
-    listed(status.undone ? "Undone" : "Applied", byPage(applied).map(([page, own]) => [page, counted(own.map((item) => item.what))])),
     outcome.snapshot && make("p", "quiet", "A snapshot was taken first: ", make("code", "", outcome.snapshot)),
     make("p", "foot", ...offers, linkTo(id)),
+    listed("Refused", byPage(refused).map(([page, own]) => [page, counted(own.map((item) => item.refused))])),
+    listed(status.undone ? "Undone" : "Applied", byPage(applied).map(([page, own]) => [page, counted(own.map((item) => item.what))])),
   );
 }
 
@@ -462,6 +467,9 @@ for (const [id, action] of Object.entries(clicks)) one(`#${id}`).addEventListene
 for (const each of document.querySelectorAll(".close")) each.addEventListener("click", () => each.closest("dialog").close());
 // The next cause's button appears under the pointer, and must not take the second half of a double click.
 one("#cause-actions").addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), { capture: true });
+one("#editor").addEventListener("cancel", (event) => {
+  if (one("#editor textarea").value !== editing.text && !confirm("Throw your edit away?")) event.preventDefault();
+});
 one("#pager select").addEventListener("change", (event) => open(event.target.selectedIndex));
 one("#sign-in").addEventListener("submit", (event) => {
   event.preventDefault();
