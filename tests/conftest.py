@@ -40,6 +40,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"prefect_server", "serving"}.intersection(item.fixturenames):
             item.add_marker("server")
+        if "prefect_server" in item.fixturenames and not item.get_closest_marker("xdist_group"):
+            item.add_marker(pytest.mark.xdist_group("flow"))  # or a second worker would start a server too
         if "browser" in item.fixturenames:
             item.add_marker("browser")
 

@@ -30,7 +30,7 @@ def eventually(probe, seconds=300):
     deadline = time.monotonic() + seconds
     while not (value := probe()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.3)
+        time.sleep(0.15)
     return value
 
 

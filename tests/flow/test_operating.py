@@ -13,7 +13,7 @@ def test_dask_gives_the_same_findings_as_threads(drifted, hygiene, monkeypatch):
 
     other = drifted.write("notes/a.md", "Login lives in `src/auth.py`.\n", age=40).parent
     threads = hygiene("run", other, "--dry-run")[1]
-    with LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None) as cluster, Client(cluster) as client:
+    with LocalCluster(n_workers=1, threads_per_worker=2, dashboard_address=None) as cluster, Client(cluster) as client:
         monkeypatch.setenv("MEMORY_HYGIENE_DASK", cluster.scheduler_address)
         dask = hygiene("run", other, "--dry-run")[1]
         executed = client.run(lambda dask_worker: dask_worker.state.executed_count)

@@ -50,7 +50,7 @@ def test_a_run_stamps_proposes_and_records_then_apply_and_restore(drifted, hygie
     assert runlog.read(log.path).counts["demoted_to_archive"] == 1
     assert [each["action"] for each in hygiene("review")[1]["proposals"]] == ["update"]
 
-    assert hygiene("restore")[0] == 0
+    assert hygiene("restore")[1]["reopened"] == 1
     assert drifted.git("status", "--porcelain", "-uall") == git_status
     assert not (drifted.path / ".claude/.archive").exists()
     assert hygiene("restore")[0] == 0
@@ -63,6 +63,9 @@ def test_a_dry_run_writes_nothing(drifted, hygiene):
     assert (status, len(report["proposals"]), report["run"]["log"]) == (1, 2, None)
     assert tree(drifted.path) == before
     assert not drifted.state.exists()
+    with api() as client:
+        artifacts = {each["key"]: each["data"] for each in of_run(client, "artifacts", newest_run(client)["id"])}
+    assert "+Login lives in `src/login.py`" in artifacts["proposals"]
 
 
 def test_a_yes_is_bound_to_the_bytes_that_were_shown(drifted, hygiene):
@@ -77,7 +80,7 @@ def test_a_yes_is_bound_to_the_bytes_that_were_shown(drifted, hygiene):
     assert applied["run"]["state"] == "completed"
     kind, name, message = newest_state()
     assert (kind, name) == ("FAILED", "Partly applied")
-    assert re.match(r"Not applied: archive old.md .*old.md changed since.* Applied: update login.md", message)
+    assert re.match(r"Not applied: archive old.md: old.md changed since.* Applied: update login.md", message)
     assert (drifted.memory / "old.md").exists()
     assert "`src/login.py`" in (drifted.memory / "login.md").read_text()
     drifted.commit("Keep the repair")

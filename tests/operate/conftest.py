@@ -25,6 +25,7 @@ class Serving:
             name: value for name, value in os.environ.items() if not name.startswith(("PREFECT_", "GH_", "GITHUB_"))
         }
         quick = {"MEMORY_HYGIENE_RETRY_DELAY": "0.01", "MEMORY_HYGIENE_HTTP_RETRIES": "1"}
+        quick["PREFECT_SERVER_SERVICES_PAUSE_EXPIRATIONS_LOOP_SECONDS"] = "2"
         self.environment = inherited | isolated_environment(home) | web.environment | quick
         self.password_file = home / "state/memory-hygiene/prefect/password"
 
@@ -45,13 +46,6 @@ class Serving:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(text)
 
-    def resume(self, run, *titles):
-        """What the UI's Resume sends, with these switches on."""
-        key = self.api.get(f"/flow_runs/{run}").json()["state"]["state_details"]["run_input_keyset"]["schema"]
-        boxes = eventually(lambda: self.api.get(f"/flow_runs/{run}/input/{key}").json().get("properties"))
-        ticked = {name: box["title"].endswith(titles) for name, box in boxes.items()}
-        assert self.api.post(f"/flow_runs/{run}/resume", json={"run_input": ticked}).json()["status"] == "ACCEPT"
-
     def deployment(self, name, flow="memory-hygiene"):
         return self.api.get(f"/deployments/name/{flow}/{name}").json()
 
@@ -63,11 +57,6 @@ class Serving:
             f"/deployments/{deployment['id']}/create_flow_run", json={"parameters": parameters}
         ).json()["id"]
 
-    def retry(self, run):
-        """What the UI's Retry sends."""
-        state = {"type": "SCHEDULED", "name": "AwaitingRetry", "message": "Retry from the UI"}
-        assert self.api.post(f"/flow_runs/{run}/set_state", json={"state": state}).json()["status"] == "ACCEPT"
-
     def rest(self, run, *passing):
         """The next state in which the run stays."""
 
@@ -78,7 +67,7 @@ class Serving:
         return eventually(resting)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")  # an idle `serve` would take time from the tests after these
 def serving(tmp_path_factory):
     with Web() as web:
         served = Serving(tmp_path_factory.mktemp("serve").resolve(), web)

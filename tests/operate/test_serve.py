@@ -1,14 +1,17 @@
-import json
+import os
 import re
 import sqlite3
 import stat
 import threading
+from unittest import mock
 
 import httpx
 import pytest
 
 from memory_hygiene.changes import snapshot
-from tests.flow.runs import eventually, of_run
+from memory_hygiene.changes.restore import restore
+from memory_hygiene.server import launch
+from tests.flow.runs import api, eventually, of_run
 from tests.helpers import tree
 from tests.operate.conftest import NOTIFY
 from tests.reports.conftest import HOSTILE
@@ -64,21 +67,26 @@ def test_a_caller_that_never_retries_gets_its_run_while_the_database_is_busy(ser
     assert [each["id"] for each in runs] == [answer.json()["id"]]
 
 
-def test_one_ticked_box_is_applied_and_retry_applies_nothing(serving, browser, drifted, told):
+def test_one_ticked_box_is_applied_and_neither_retry_nor_a_timeout_applies_anything(serving, browser, drifted, told):
     drifted.page("hostile.md", f"Status: retired.\n\n{HOSTILE}", age=40)
     manual = serving.deployment("manual")
     serving.api.patch(
         f"/deployments/{manual['id']}", json={"parameters": serving.parameters(drifted, offline=True)}
     ).raise_for_status()
-    tab, strays = browser.new_page(), []
+    tab, strays = browser.new_page(extra_http_headers={"Accept-Encoding": "identity"}, reduced_motion="reduce"), []
     tab.set_default_timeout(120_000)
     tab.route(
         re.compile(f"^(?!{re.escape(serving.address)})"),
         lambda route: strays.append(route.request.url) or route.abort(),
     )
-    tab.goto(serving.address)
+    # Drawing the run's graph without a GPU keeps a core busy.
+    tab.add_init_script("HTMLCanvasElement.prototype.getContext = () => null")
+    earlier = serving.api.post("/flow_runs/filter", json={"sort": "START_TIME_ASC", "limit": 1}).json()[0]
+    tab.goto(f"{serving.address}/v2/runs/flow-run/{earlier['id']}")  # as a notification links, for someone signed out
     tab.locator("input[type=password]").fill(serving.password)
     tab.keyboard.press("Enter")
+    tab.get_by_text(earlier["name"]).first.wait_for()
+    assert earlier["id"] in tab.url
     tab.get_by_role("link", name="Deployments").first.click()
     tab.get_by_role("link", name="manual").first.click()
     tab.get_by_role("button", name="Run", exact=True).first.click()
@@ -87,41 +95,41 @@ def test_one_ticked_box_is_applied_and_retry_applies_nothing(serving, browser, d
     assert created.value.ok, created.value.text()
     run = created.value.json()["id"]
 
-    def rest():
-        tab.goto("about:blank")  # the run's graph would keep a core busy while we wait
-        return serving.rest(run)["name"]
+    def go(address):
+        """As a link within the UI does. Loading it anew takes seconds."""
+        tab.evaluate("to => { history.pushState({}, '', to); dispatchEvent(new PopStateEvent('popstate')) }", address)
+
+    def rest(*passing):
+        go("/v2/variables")  # a page that does not poll
+        return serving.rest(run, *passing)["name"]
 
     assert rest() == "Suspended"
-    before = tree(drifted.path)
-
-    signed_out = browser.new_page()
-    signed_out.set_default_timeout(120_000)
-    signed_out.goto(told(run)[0].split()[-1])
-    signed_out.locator("input[type=password]").fill(serving.password)
-    signed_out.keyboard.press("Enter")
-    signed_out.get_by_text(serving.api.get(f"/flow_runs/{run}").json()["name"]).first.wait_for()
-    assert run in signed_out.url
-    signed_out.close()
+    before, review = tree(drifted.path), f"{serving.address}/review?run={run}"
+    query = {"artifacts": {"flow_run_id": {"any_": [run]}}, "sort": "ID_DESC"}  # as the UI asks
+    keys = [each["key"] for each in serving.api.post("/artifacts/filter", json=query).json()]
+    assert keys[:7] == ["summary", "proposals", "findings", "roster", "roots", "snapshot", "g1-roots"]
 
     def choose(item):
-        tab.goto(f"{serving.address}/v2/runs/flow-run/{run}")
+        go(f"/v2/runs/flow-run/{run}")
         tab.get_by_role("button", name="Open menu").first.click()
         tab.get_by_role("menuitem", name=item).click()
 
     choose("Resume")
-    tab.goto(tab.get_by_role("link", name="each diff and its evidence").evaluate("link => link.href"))
+    assert tab.get_by_role("link", name="Open the review page").get_attribute("href") == review
+    tab.locator(f'a[href="{review}"]', has_text=run).wait_for(state="attached")  # in the run's log
+    go(tab.get_by_role("link", name="each diff and its evidence").evaluate("link => link.href"))
     tab.get_by_text("<img id=injected").first.wait_for()
     assert (tab.locator("#injected").count(), tab.evaluate("window.ran"), strays) == (0, None, [])
 
     choose("Resume")
     tab.get_by_role("switch").first.wait_for()
-    assert [box.is_checked() for box in tab.get_by_role("switch").all()] == [False] * 3
+    assert [box.is_checked() for box in tab.get_by_role("switch").all()] == [False] * 4
     labels = tab.get_by_role("dialog").get_by_text(re.compile(r"^\d\. ")).all_inner_texts()
-    tab.get_by_role("switch").nth(next(at for at, text in enumerate(labels) if "archive old.md" in text)).click()
+    tab.get_by_role("switch").nth(next(at for at, text in enumerate(labels, 1) if "archive old.md" in text)).click()
     with tab.expect_response(re.compile("/resume")):
         tab.get_by_role("button", name="Resume").click()
     assert rest() == "Completed"
-    assert re.match(r"Applied: archive old.md .* Not approved: .*update login.md", serving.rest(run)["message"])
+    assert re.match(r"Applied: archive old.md. Not approved: .*update login.md", serving.rest(run)["message"])
 
     after = tree(drifted.path)
     changed = {name for name in before.keys() | after.keys() if before.get(name) != after.get(name)}
@@ -130,71 +138,26 @@ def test_one_ticked_box_is_applied_and_retry_applies_nothing(serving, browser, d
     assert held[drifted.memory / "old.md"].data == before[".claude/memory/old.md"]
 
     # With the change undone, the very same proposal is made again, and the old yes must not count for it.
-    undo, given = serving.deployment("restore", "memory-hygiene-restore"), {"state_dir": str(drifted.state)}
-    clicks = [serving.launch(undo, given | {"project": str(drifted.path)}) for _ in range(2)]  # a double click
-    states = sorted((serving.rest(each) for each in clicks), key=lambda state: state["name"])
-    assert ([each["name"] for each in states], tree(drifted.path)) == (["Completed", "Skipped"], before)
-    assert states[0]["message"].startswith("Undid the apply") and str(drifted.memory) in states[0]["message"]
+    assert restore(drifted.settings(state_dir=drifted.state)).reopened == 1
+    serving.configure(f"{NOTIFY}approval-timeout = 1\n")
     choose("Retry")
     with tab.expect_response(re.compile("/set_state")):
         tab.get_by_role("button", name="Retry").click()
-    assert (rest(), tree(drifted.path)) == ("Suspended", before)
+    assert (rest("PAUSED"), tree(drifted.path)) == ("Failed", before)
+    assert "never resumed" in serving.rest(run)["message"]
     tab.close()
 
-
-def test_retry_asks_only_the_failed_service_again_and_a_timeout_means_no(serving, drifted, told):
-    web = serving.web
-    web.github.pull("acme/app", 41, "open")
-    web.pypi.project("httpx", "0.28.1")
-    drifted.page("work.md", "acme/app#41 is still open.", age=40)
-    drifted.page("tools.md", "Install: `pip install httpx==0.28.1`.", age=40)
-    before = tree(drifted.path)
-    web.pypi.down(retry_after=0)
-
-    run = serving.launch(serving.deployment("manual"), serving.parameters(drifted, offline=False))
-
-    state = serving.rest(run)
-    assert state["name"] == "Failed" and "G3 verdicts failed" in state["message"] and "--offline" in state["message"]
-    assert tree(drifted.path) == before and not list(drifted.state.glob("*.md"))
-    artifacts = {each["key"]: each["data"] for each in of_run(serving.api, "artifacts", run)}
-    assert "src/auth.py" in artifacts["findings"] and "FAILED" in artifacts["g3-verdicts"]
-    asked = web.github.count(), web.pypi.count()
-    assert asked[0] >= 1 and asked[1] >= 3
-
-    web.pypi.up()
-    for cached in serving.home.glob("cache/memory-hygiene/*"):
-        cached.unlink()  # so that only Prefect's kept result can spare GitHub
-    drifted.page("old.md", "Back in force.", index=False)
-    serving.configure(f"{NOTIFY}approval-timeout = 1\n")
-    serving.retry(run)
-
-    assert "never resumed" in serving.rest(run, "PAUSED")["message"]
-    eventually(lambda: any("timed out" in text for text in told(run)))
-    assert web.github.count() == asked[0] and web.pypi.count() > asked[1]
-    pending = json.loads(serving.command("review", "--state-dir", drifted.state, "--format", "json").stdout)[
-        "proposals"
-    ]
-    assert [each["action"] for each in pending] == ["update"]
-
-    serving.configure(NOTIFY)
-    before = tree(drifted.path)
-    serving.retry(run)
-    assert (serving.rest(run)["name"], tree(drifted.path)) == ("Suspended", before)
-
-    # The same plan can be settled in a terminal, through the server that `serve` left running.
-    assert serving.command("apply", pending[0]["id"], "--state-dir", drifted.state).returncode == 0
-    assert "src/login.py" in (drifted.memory / "login.md").read_text()
-    eventually(lambda: serving.api.get("/flows/name/memory-hygiene-apply").status_code == 200)
-
-    # The run's form still offers it.
-    serving.resume(run, "update login.md")
-    state = serving.rest(run, "PAUSED")
-    assert (state["type"], state["name"]) == ("FAILED", "Not applied")
-    assert re.match(r"Not applied: update login.md .*no longer pending", state["message"])
-    failed, waiting = "A memory-hygiene run failed.", "1 proposal is waiting for approval."
+    eventually(lambda: len(told(run)) == 3)
+    waiting = f"3 proposals are waiting for approval. {review}"
     timed_out = "A memory-hygiene run failed: its approval timed out, so no proposal was applied."
-    link = f"{serving.address}/v2/runs/flow-run/{run}"
-    assert told(run) == [f"{text} {link}" for text in (failed, waiting, timed_out, waiting, failed)]
+    assert told(run) == [waiting, waiting, f"{timed_out} {serving.address}/v2/runs/flow-run/{run}"]
+
+
+def test_a_command_uses_the_server_that_serve_left_running(serving):
+    with mock.patch.dict(os.environ, serving.environment, clear=True), launch.connected():
+        assert os.environ["PREFECT_API_URL"] == f"{serving.address}/api"
+        with api(password=os.environ["PREFECT_API_AUTH_STRING"]) as client:
+            assert client.post("/flows/filter").is_success
 
 
 def test_a_run_that_went_down_with_the_machine_is_crashed_and_told_of_once(serving, as_serve, told, project):

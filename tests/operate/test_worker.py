@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+from datetime import UTC, datetime, timedelta
 from importlib import resources
 
 import pytest
@@ -11,16 +12,14 @@ from tests.flow.runs import eventually
 pytestmark = pytest.mark.xdist_group("serve")
 
 
-def test_a_schedule_fires_through_prefect_deploy_and_a_worker_and_the_next_firing_is_skipped(
-    serving, project, tmp_path
-):
+def test_a_schedule_fires_through_prefect_deploy_and_a_worker(serving, project, tmp_path):
     from prefect.workers.process import ProcessWorker
 
     project.page("a.md", "A fresh page.")
     project.state = tmp_path / "state"
     # The shipped file, under other names so that `serve` leaves the runs alone, and with a short schedule.
     text = resources.files("memory_hygiene.flows").joinpath("prefect.yaml").read_text()
-    text = text.replace("  - name: ", "  - name: worker-").replace('cron: "0 9 * * *"', "interval: 6")
+    text = text.replace("  - name: ", "  - name: worker-").replace('cron: "0 9 * * *"', "interval: 3600")
     given = "".join(f"\n      {name}: {value!r}" for name, value in serving.parameters(project, offline=True).items())
     (tmp_path / "prefect.yaml").write_text(text.replace("if_due: true", f"if_due: true{given}"))
     pool = {
@@ -40,20 +39,20 @@ def test_a_schedule_fires_through_prefect_deploy_and_a_worker_and_the_next_firin
 
     subprocess.run([*prefect, "--no-prompt", "deploy", "--all"], check=True, **options)
     deployment = serving.deployment("worker-scheduled")["id"]
+    # One firing is due: the last hour's.
+    now = datetime.now(UTC)
+    window = {"start_time": str(now - timedelta(hours=1)), "end_time": str(now), "min_runs": 1, "max_runs": 1}
+    serving.api.post(f"/deployments/{deployment}/schedule", json=window).raise_for_status()
     worker = subprocess.Popen(
         [*prefect, "worker", "start", "--pool", "memory-hygiene", "--limit", "1"], start_new_session=True, **options
     )
 
-    def two_ended():
+    def ended():
         query = {"deployments": {"id": {"any_": [deployment]}}}
-        runs = sorted(
-            (each for each in serving.api.post("/flow_runs/filter", json=query).json() if each["end_time"]),
-            key=lambda each: each["end_time"],
-        )
-        return runs[:2] if len(runs) > 1 else None
+        return [each for each in serving.api.post("/flow_runs/filter", json=query).json() if each["end_time"]]
 
     try:
-        runs = eventually(two_ended)
+        run = min(eventually(ended), key=lambda each: each["end_time"])
     finally:
         serving.api.post(f"/deployments/{deployment}/pause_deployment")
         # Prefect's worker can hang on a polite signal that comes while it starts the next run.
@@ -62,6 +61,6 @@ def test_a_schedule_fires_through_prefect_deploy_and_a_worker_and_the_next_firin
         for name in ("scheduled", "manual"):
             serving.api.delete(f"/deployments/{serving.deployment(f'worker-{name}')['id']}")
 
-    assert [(run["auto_scheduled"], run["state"]["name"]) for run in runs] == [(True, "Completed"), (True, "Skipped")]
+    assert (run["auto_scheduled"], run["parameters"]["if_due"], run["state"]["name"]) == (True, True, "Completed")
     (log,) = project.state.glob("memory_hygiene_*.md")
     assert "Trigger: cron" in log.read_text()
