@@ -11,6 +11,7 @@ from memory_hygiene.facts import anchors, severity
 from memory_hygiene.facts.context import REWRITE, SUBJECT, CheckContext, Result, contradicted, serves, uncommitted
 from memory_hygiene.pages.page import SUFFIXES
 from memory_hygiene.repo import routes
+from memory_hygiene.repo.log import Commit
 from memory_hygiene.text import filenames, secrets
 
 _MOST_NAMESAKES = 5
