@@ -152,7 +152,9 @@ def missing(facts: list[Fact], once: list[str], context: CheckContext, *, follow
 
 def _was_untracked(target: str, commit: Commit, context: CheckContext) -> bool:
     """A data file, named without its folder, may be written afresh wherever git no longer looks."""
-    is_data = filenames.extension(target) not in (*filenames.SOURCE, *filenames.PROSE, "")
+    is_data = filenames.extension(target) not in (*filenames.SOURCE, *filenames.PROSE, "") and not target.endswith(
+        _SAMPLES
+    )
     return (
         is_data
         and "/" not in target

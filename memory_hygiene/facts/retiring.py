@@ -167,6 +167,8 @@ def _is_alone(fact: Fact, block: Block, statements: Statements) -> bool:
 
 def _is_quoted_with_others(fact: Fact, statements: Statements) -> bool:
     code = statements.outline.code_around(fact.start)
+    if code and fact.start == code[0] and re.match(r"[(.]| ?[=:]", statements.page.text[fact.end : code[1]]):
+        return False  # the rest is its value, or its arguments
     rest = statements.page.text[code[0] : fact.start] + statements.page.text[fact.end : code[1]] if code else ""
     return fact.kind in ("symbol", "member") and bool(re.search(r"\w.*(?:,| [+|&] )|(?:,| [+|&] ).*\w", rest))
 

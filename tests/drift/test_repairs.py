@@ -57,6 +57,7 @@ def test_what_has_no_successor_is_struck_only_where_nothing_else_is_lost(project
         "Helpers: `sync_rows`, `other_thing`": "Helpers: `other_thing`",
         "```\nsrc/\n├── old_sync.py  # sync\n└── keep.py\n```": "```\nsrc/\n└── keep.py\n```",
         "Order matters, so `sync_rows()` sorts first.": "Order matters, so `sync_rows()` (gone since SHA) sorts first.",
+        "We set `sync_rows = [a, b]` first.": "We set `sync_rows = [a, b]` (gone since SHA) first.",
         "It needs `sync_rows + other_thing`.": "It needs `sync_rows + other_thing` (changed since SHA).",
         "It runs after sync_rows::finish is done.": "It runs after sync_rows::finish (gone since SHA) is done.",
         "Rows are in `src/old_sync.py`.\r\nKeep them sorted.": (
@@ -136,3 +137,9 @@ def test_a_persons_words_stay_but_the_finding_says_what_is_true_now(project):
     (proposal,) = (each for each in project.scan().proposals if each.severity == "error")
     assert (proposal.action, proposal.edits) == ("investigate", ())
     assert "deleteLotsForTicker" in proposal.reason and "+export function deleteLotsForTicker" in proposal.hunk
+
+
+def test_a_data_file_that_left_git_as_its_ignore_list_grew_is_not_called_gone(project):
+    files = {".team/state.json": ("{}\n", None), "lock.py": ("x = 1\n", None), ".gitignore": ("a\n", "a\n.work/\n")}
+    pages = {"The phase is in `state.json`.": "", "It locks in `lock.py`.": "It locks in `lock.py` (gone since SHA)."}
+    check(project, files, pages)
