@@ -1,6 +1,7 @@
 """Turns findings into proposals, and drops every edit that a promise forbids."""
 
 import hashlib
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -34,7 +35,7 @@ from memory_hygiene.pages.quoting import name_of
 from memory_hygiene.repo.status import ignored_among
 from memory_hygiene.state import dismissals
 from memory_hygiene.state.ledger import Ledger, page_key
-from memory_hygiene.text.secrets import MASKED
+from memory_hygiene.text.secrets import MASKED, mask_known
 
 # These repairs leave what a page says as it is, so they may touch a feedback or user page.
 _MENDING = {"secret", "link-dangling", "link-moved", "frontmatter-broken"}
@@ -57,6 +58,11 @@ class Proposer:
             self.permit(edit, finding.rule)
             if not isinstance(edit, Append) and edit.digest != memory.by_path[edit.path].digest:
                 raise Refused(f"{edit.path} changed during the run")
+        if repair.action == "update" and finding.rule not in ("", STAMP, *_MENDING):
+            for splice in (each for each in repair.edits if isinstance(each, Splice)):
+                self._keep_anchor(splice)
+                if mask_known(splice.text, memory.known_secrets) != splice.text:
+                    raise Refused(f"it would copy a secret from the code into {splice.path}")
         if repair.action in ("merge", "index"):
             self._keep_private(finding.path, repair.edits)
         edits = self._bound([*repair.edits, *self._unindexing(repair.edits)])
@@ -102,6 +108,20 @@ class Proposer:
             mends = isinstance(edit, Splice) and page and (rule in _MENDING or self._retargets(edit))
             if not mends:
                 raise Refused(f"{edit.path} is a {entry.type} page: it is flagged, never rewritten or archived")
+
+    def _keep_anchor(self, splice: Splice) -> None:
+        """A heading's words are its address."""
+        page = self.memory.by_path[splice.path]
+        block = page.outline.block_at(max(splice.start - (splice.start == splice.end), 0))
+        line = page.lines[page.line_of(block.start) - 1] if block and block.kind == "heading" else ""
+        if not (title := line.strip("# \t")):
+            return
+        slug = re.sub(r"[^\w -]", "", title).replace(" ", "-")
+        address = rf"#(?:{re.escape(slug)}|{re.escape(title)})(?![\w-])"
+        for other in self.memory.by_path.values():
+            opening = rf"{re.escape(page.path.stem)}(?:\.\w+)?" + r"|\]\(|\[\[|\]: " * (other is page)
+            if re.search(rf"(?i)(?:{opening}){address}", other.text):
+                raise Refused(f"{other.path} links to this heading of {page.path}")
 
     def _keep_private(self, page: Path, edits: Iterable[Edit]) -> None:
         for edit in edits if page in self._ignored else ():

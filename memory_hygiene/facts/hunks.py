@@ -35,7 +35,7 @@ def of(fact: Fact, result: Result, context: CheckContext) -> str:
     shown = [(row[0], text.expandtabs(2)) for row, text in zip(near, masked, strict=True)][above : above + _LINES]
     end = next((number for number, (sign, text) in enumerate(shown) if sign == "@" or not text.strip()), _LINES)
     indent = min((len(text) - len(text.lstrip()) for _, text in shown[:end]), default=0)
-    lines = [sign + text[indent:][:_WIDTH] for sign, text in shown[:end]]
+    lines = [sign + _cut(text[indent:]) for sign, text in shown[:end]]
     return "\n".join([secrets.mask(title.removeprefix(context.prefix)), *lines]) if lines else ""
 
 
@@ -49,6 +49,11 @@ def versions(path: str, commit: Commit, context: CheckContext) -> tuple[File, Fi
     if not after and history.removal(path) == commit and (new := context.revision.first_move(path)):
         return before, File(new, next((each.blob for each in history.versions(new) if each.commit == commit), ""))
     return before, File(path, after)
+
+
+def _cut(line: str) -> str:
+    """Between words: the start of a secret that a page holds would not be known for one, and so not be masked."""
+    return line if len(line) <= _WIDTH else re.sub(r"\S*\Z", "…", line[:_WIDTH], count=1)
 
 
 def _changed(path: str, commit: Commit, words: set[str], context: CheckContext) -> tuple[list[str], int]:

@@ -8,8 +8,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from memory_hygiene.core.model import Archive, Edit, Fact, Finding, Repair, Splice
+from memory_hygiene.facts import markup
 from memory_hygiene.facts.context import Result
 from memory_hygiene.facts.severity import Judged
+from memory_hygiene.pages import links
 from memory_hygiene.statements import listings, marks, names, places, tokens
 from memory_hygiene.statements.page import Statements
 from memory_hygiene.text import comments
@@ -76,7 +78,9 @@ def _marked(fact: Fact, result: Result, statements: Statements) -> Splice | None
     if result.moved_to:
         note = f"(moved to {result.moved_to})" if block.kind == "code" else f"(moved to `{result.moved_to}`)"
     if block.kind != "code":
-        return page.splice(at, at, f" {note}")
+        plain = [] if result.moved_to else [marks.since(verb, result.commit.sha if result.commit else "")]
+        splices = (page.splice(at, at, f" {each}") for each in (note, *plain))
+        return next((each for each in splices if markup.survives(page, each, is_note=True)), None)
     line, ending = page.lines[fact.line - 1], "sh" if _is_plain(block) else tokens.ending_of(block.language)
     opener = next((each for each in ("#", "//", "--") if not comments.removed(f"a.{ending}", f"{each} a")), "")
     if not opener or line.rstrip().endswith("\\"):
@@ -109,7 +113,10 @@ def _struck_alone(fact: Fact, gone: set[int], statements: Statements) -> Splice 
     others = (each.start for each in _cited(block, statements) if not first <= each.start < last)
     is_bullet = block.kind == "row" or not re.search(r"\d", page.text[page.line_span(fact.line)[0] : block.start])
     is_short = block.end - block.start <= _LONGEST_ENTRY and len(statements.outline.sentences(block)) == 1
-    if is_entry and block.kind != "text" and is_bullet and is_short and gone.issuperset(others):
+    # A link to anything else may be all that leads there, as in an index.
+    own = (each for each in links.find(page) if block.start <= each.start < block.end)
+    leads_on = any(not any(each.target_start <= at < each.target_end for at in gone) for each in own)
+    if is_entry and block.kind != "text" and is_bullet and is_short and gone.issuperset(others) and not leads_on:
         return _struck(fact, statements)
     return None
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from memory_hygiene.core import rules
 from memory_hygiene.core.model import Archive, Fact, Finding, Repair, Severity
-from memory_hygiene.facts import hunks
+from memory_hygiene.facts import hunks, markup
 from memory_hygiene.facts.context import SUBJECT, CheckContext, Result
 from memory_hygiene.pages.quoting import excerpt
 from memory_hygiene.repo.log import Commit
@@ -69,6 +69,9 @@ def judge(facts: Sequence[Fact], result: Result, context: CheckContext, others: 
     current = [each for each in facts if each is fact or not statements.past(each)] if result.status == "false" else []
     false = [*((each, result) for each in current), *((each, own) for own in result.also for each in own.facts)]
     repairs = [(each, own, own.repair and own.repair(each)) for each, own in false if severity == "error" or is_renamed]
+    repairs = [
+        (each, own, edit if edit and markup.survives(context.page, edit) else None) for each, own, edit in repairs
+    ]
     edits = tuple(dict.fromkeys(edit for _, _, edit in repairs if edit))
     finding = Finding(
         result.rule,

@@ -28,7 +28,7 @@ def quieted(findings: Iterable[Finding], root: Root, settings: Settings) -> list
         return own
     left = Counter(each["id"] for each in _load(_file(root, settings)))
     for at, finding in enumerate(own):
-        if finding.severity == "error" and left[key := _id(finding, root)]:
+        if _may_be_known(finding) and finding.severity == "error" and left[key := _id(finding, root)]:
             left[key] -= 1
             own[at] = replace(finding, severity="warning", message=finding.message + KNOWN)
     return own
@@ -50,7 +50,7 @@ def write(report: Report, settings: Settings) -> dict[Path, int]:
         if os.path.islink(file):
             raise HygieneError(f"{file} is a symlink, so it is not written")
         errors = [each for each in report.findings if each.severity == "error" or each.message.endswith(KNOWN)]
-        rows = [_row(each, root) for root in roots for each in errors if root.holds(each.path)]
+        rows = [_row(each, root) for root in roots for each in errors if root.holds(each.path) and _may_be_known(each)]
         scanned = {_digest(_name(path, root)) for root in roots for path in (*root.pages, root.index) if path}
         homes = set(map(_home, roots))
         kept = [
@@ -64,6 +64,11 @@ def write(report: Report, settings: Settings) -> dict[Path, int]:
         disk.write(file, f'{{"format": {FORMAT}, "errors": [\n{lines}\n]}}\n', None)
         written[file] = len(rows)
     return written
+
+
+def _may_be_known(finding: Finding) -> bool:
+    """A row could tell an old secret from a new one only by a hash of it, which must not be committed."""
+    return finding.rule != "secret"
 
 
 def _file(root: Root, settings: Settings) -> Path:

@@ -8,6 +8,10 @@ NEVER = "not in the project"
 _NOTE = rf"(?:{MARK}|\(moved to [^()\s]+(?:\([^()\s]*\)[^()\s]*)*\))"
 _AFTER = re.compile(rf"(?: {_NOTE})+")
 _CLOSING = re.compile(r"""(?:\]\([^()\s]*\)|[*"”']+)*""")
+_WHOLE = re.compile(  # links and tags, which a note must not split
+    r"\[\[[^\[\]\n]+\]\]|\[(?:[^\[\]\n]|\[[^\[\]\n]*\])*\](?:\((?:[^()\n]|\([^()\n]*\))*\)|\[[^\[\]\n]*\])"
+    r"""|<a [^<>\n]*>[^<\n]*</a>|<[a-z]+ [^<>\n]*=["'][^<>\n]*>"""
+)
 _ADDRESS_END = re.compile(r"[^()\s]*\)")
 
 
@@ -30,6 +34,10 @@ def place(outline: Outline, start: int, end: int) -> int:
         re.search(r"\]\([^()\s]*\Z", text[max(0, start - 300) : start]) and (rest := _ADDRESS_END.match(text, end))
     ) or (rest := re.compile(r"(?:[\w/?]|\(\)|::|[.-](?=\w)|[>+](?!\w))*").match(text, end)):
         end = rest.end()
+    around = _WHOLE.finditer(text, max(0, start - 300), end + 300)
+    end = next((each.end() for each in around if each.start() < start and end < each.end()), end)
+    if block and block.kind == "front":  # a quotation mark there may end the YAML value
+        return end
     closing = _CLOSING.match(text, end)
     return closing.end() if closing and not text[closing.end() : closing.end() + 1].isalnum() else end
 
