@@ -14,6 +14,7 @@ from prefect.client.schemas.objects import FlowRun
 from prefect.flow_runs import suspend_flow_run
 from prefect.input import RunInput, create_flow_run_input, read_flow_run_input
 from prefect.logging import get_run_logger
+from prefect.logging.handlers import APILogWorker
 from pydantic import ConfigDict, Field, create_model
 
 from memory_hygiene.changes.propose import mass_archive_warnings
@@ -88,6 +89,7 @@ def suspend(report: Report, artifact: str, review_page: str, settings: Settings)
     )
     where = f"open {review_page} or" if review_page else "read the `proposals` artifact, then"
     get_run_logger().info(f"Waiting for approval: {where} choose Resume in the ⋮ menu.")
+    APILogWorker.drain_all(timeout=10)  # so that whoever sees the run suspended also finds the link
     key = f"approval-{uuid4().hex}"  # Prefect walks past a pause whose key it has seen
     if problems:
         create_flow_run_input(f"{key}-problems", [*map(printable, problems)])

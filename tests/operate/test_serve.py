@@ -105,6 +105,8 @@ def test_one_ticked_box_is_applied_and_neither_retry_nor_a_timeout_applies_anyth
 
     assert rest() == "Suspended"
     before, review = tree(drifted.path), f"{serving.address}/review?run={run}"
+    logged = serving.api.post("/logs/filter", json={"logs": {"flow_run_id": {"any_": [run]}}}).json()
+    assert any(review in each["message"] for each in logged)
     query = {"artifacts": {"flow_run_id": {"any_": [run]}}, "sort": "ID_DESC"}  # as the UI asks
     keys = [each["key"] for each in serving.api.post("/artifacts/filter", json=query).json()]
     assert keys[:7] == ["summary", "proposals", "findings", "roster", "roots", "snapshot", "g1-roots"]
@@ -116,7 +118,6 @@ def test_one_ticked_box_is_applied_and_neither_retry_nor_a_timeout_applies_anyth
 
     choose("Resume")
     assert tab.get_by_role("link", name="Open the review page").get_attribute("href") == review
-    tab.locator(f'a[href="{review}"]', has_text=run).wait_for(state="attached")  # in the run's log
     go(tab.get_by_role("link", name="each diff and its evidence").evaluate("link => link.href"))
     tab.get_by_text("<img id=injected").first.wait_for()
     assert (tab.locator("#injected").count(), tab.evaluate("window.ran"), strays) == (0, None, [])
