@@ -36,10 +36,8 @@ def test_text_has_the_totals_and_each_page(report):
     assert "Statements" not in text.full(replace(report, entries=report.entries[2:]), load())
 
 
-def test_the_markdown_roster_has_a_column(report):
-    roster = markdown.roster(report)
-    assert "| Verdict | Statements | Why |" in roster
-    assert "| DRIFTED | 3 proven, 1 false, 2 open | x |" in roster
+def test_the_markdown_roster_shows_them(report):
+    assert "; 3 proven, 1 false, 2 open): x\n" in markdown.roster(report)
 
 
 def test_the_html_roster_shows_them(report, project, browse):
