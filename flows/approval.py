@@ -78,7 +78,7 @@ def suspend(report: Report, artifact: str, review_page: str, settings: Settings)
     boxes |= {f"{_FIELD}{each.id}": _box(number, each, name) for number, each in enumerate(shown, 1)}
     form = create_model("Approval", __base__=_Form, **boxes)
     problems = unusable(report.roots)
-    mass_archives = mass_archive_warnings(report.proposals, {root.path: root.entries or 0 for root in report.roots})
+    mass_archives = mass_archive_warnings(report.proposals, report.roots)
     warnings = "".join(f"\n\n**{markdown.prose(line)}**" for line in (*problems, *mass_archives))
     link = review_page and f"**[Open the review page]({review_page})** to decide beside each diff, or answer here. "
     cut = f"These are the worst {len(shown)} of {len(report.proposals)}. " if report.proposals[PROPOSALS:] else ""

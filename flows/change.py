@@ -41,13 +41,13 @@ def change(step: Steps, ids: Collection[str], settings: Settings, shown: Mapping
         except HygieneError as error:
             raise ChangeFailed(str(error), [*named.values()]) from error
         waiting = {each.id for plan in plans.stored(settings.state_dir) for each in plan.proposals}
-    why = dict.fromkeys(gone, _GONE) | applied.refused
+    why = dict.fromkeys(gone, _GONE) | {key: _in_short(cause, approved, name) for key, cause in applied.refused.items()}
     outcome.save(step.flow_run, approved, applied, why, name)
     refused = (*run.refused, *(f"{each}: it is no longer pending" for each in gone))
     return replace(run, refused=refused), Settled(
         tuple(named[each.id] for each in applied.accepted if each.action != "investigate"),
         tuple(named[each.id] for each in applied.accepted if each.action == "investigate"),
-        tuple(f"{named[each]}: {_in_short(cause, approved, name)}" for each, cause in why.items()),
+        tuple(f"{named[each]}: {cause}" for each, cause in why.items()),
         tuple(text for each, text in shown.items() if each in waiting and each not in wanted),
     )
 

@@ -33,7 +33,7 @@ def save(run: FlowRun, approved: Sequence[Proposal], applied: Applied, refused: 
         return
     items = {each: Item(id=each, refused=why) for each, why in refused.items()}
     for each in approved:
-        why = refused.get(each.id, "").replace(str(each.path), name(each.path))
+        why = refused.get(each.id, "")
         items[each.id] = Item(
             id=each.id, page=printable(name(each.path)), what=what(each), refused=printable(mask(why))
         )

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from functools import cached_property
@@ -26,6 +26,7 @@ from memory_hygiene.core.model import (
     Proposal,
     Repair,
     Results,
+    Root,
     Splice,
 )
 from memory_hygiene.layouts.base import INDEX
@@ -206,8 +207,9 @@ def rank(proposals: Iterable[Proposal], max_confirms: int) -> tuple[Proposal, ..
     return (*(each for each in ranked if each.action != "confirm"), *confirms[:max_confirms])
 
 
-def mass_archive_warnings(proposals: Iterable[Proposal], sizes: Mapping[Path, int]) -> tuple[str, ...]:
+def mass_archive_warnings(proposals: Iterable[Proposal], roots: Iterable[Root]) -> tuple[str, ...]:
     """A warning for each root that would lose more than a third of its pages."""
+    sizes = {root.path: root.entries or 0 for root in roots}
     leaving = {(each.root, edit.path) for each in proposals for edit in each.edits if isinstance(edit, Archive)}
     return tuple(
         f"This plan would archive more than a third of {root}: {count} of {sizes[root]} pages."

@@ -52,7 +52,7 @@ def execute(given: Namespace) -> int:
     for folder in dict.fromkeys(projects.folder_of(plan.root) or plan.root.path for plan in elsewhere):
         output.say(f"Another project has pending proposals: memory-hygiene review {projects.short(folder)}")
     proposals = summary.selected(report, given.select).proposals
-    warnings = mass_archive_warnings(proposals, {root.path: root.entries or 0 for root in report.roots})
+    warnings = mass_archive_warnings(proposals, report.roots)
     for warning in warnings:
         output.say(warning)
     if proposals and prompts.is_interactive():

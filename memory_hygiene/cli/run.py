@@ -44,8 +44,7 @@ def execute(given: Namespace) -> int:
         stream = sys.stdout if settings.format == "text" else sys.stderr
         depth: text.Depth = "screen" if text.is_long(report) and not settings.verbose else "all"
         stream.write(text.full(report, settings, output.style(settings, stream), depth))
-        sizes = {root.path: root.entries or 0 for root in report.roots}
-        for warning in mass_archive_warnings(report.proposals, sizes) if depth == "screen" else ():
+        for warning in mass_archive_warnings(report.proposals, report.roots) if depth == "screen" else ():
             output.say(warning)
         shown.append(report)
         ids = prompts.walk(report.proposals, report.roots, settings)

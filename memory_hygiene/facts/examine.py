@@ -52,6 +52,7 @@ def examine(page: Page, record: PageRecord, around: Surroundings) -> Results:
         if judged:
             checked.append((facts, judged))
             if judged.finding and judged.result.status == "false":
+                # A list that lacks a member leaves the count before it to be checked.
                 reported.update(each.start for each in facts if each.target or each.kind != "member")
     checked.sort(key=lambda each: each[0][0].start)
     findings = tuple(retiring.with_repairs([judged for _, judged in checked], statements))

@@ -152,14 +152,13 @@ def missing(facts: list[Fact], once: list[str], context: CheckContext, *, follow
 
 def _was_untracked(target: str, commit: Commit, context: CheckContext) -> bool:
     """A data file, named without its folder, may be written afresh wherever git no longer looks."""
-    is_data = filenames.extension(target) not in (*filenames.SOURCE, *filenames.PROSE, "") and not target.endswith(
-        _SAMPLES
-    )
-    return (
-        is_data
-        and "/" not in target
-        and any(each.commit == commit for each in context.revision.history.versions(".gitignore"))
-    )
+    if "/" in target or target.endswith(_SAMPLES) or not filenames.extension(target) or not _is_data(target):
+        return False
+    return any(each.commit == commit for each in context.revision.history.versions(".gitignore"))
+
+
+def _is_data(path: str) -> bool:
+    return filenames.extension(path) not in (*filenames.SOURCE, *filenames.PROSE)
 
 
 def _split_into(path: str, context: CheckContext) -> str:
@@ -245,8 +244,7 @@ def _is_still_meant(target: str, path: str, context: CheckContext) -> bool:
             revision.paths.ending(f"{target}.{each}") for each in sorted(filenames.SOURCE)
         )
     # Where a namesake is left, that is the one which the code means.
-    is_data = filenames.extension(path) not in (*filenames.SOURCE, *filenames.PROSE)
-    return is_data and not revision.paths.ending(name) and revision.code.has(name)
+    return _is_data(path) and not revision.paths.ending(name) and revision.code.has(name)
 
 
 def _is_import(target: str, context: CheckContext) -> bool:

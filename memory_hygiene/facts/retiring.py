@@ -73,12 +73,12 @@ def _marked(fact: Fact, result: Result, statements: Statements) -> Splice | None
     if result.of_absence and page.text.startswith("[ ]", block.start) and _is_alone(fact, block, statements):
         return page.splice(block.start, block.start + 3, "[x]")
     verb = "done" if result.of_absence else "gone" if is_gone else "changed"
-    now = "" if block.kind == "code" or (block.kind == "row" and "|" in result.now) else result.now
-    note = marks.since(verb, result.commit.sha if result.commit else "", now)
+    sha = result.commit.sha if result.commit else ""
+    note = marks.since(verb, sha, "" if block.kind == "code" else result.now)
     if result.moved_to:
         note = f"(moved to {result.moved_to})" if block.kind == "code" else f"(moved to `{result.moved_to}`)"
     if block.kind != "code":
-        plain = [] if result.moved_to else [marks.since(verb, result.commit.sha if result.commit else "")]
+        plain = [] if result.moved_to else [marks.since(verb, sha)]  # for where today's value would break the markup
         splices = (page.splice(at, at, f" {each}") for each in (note, *plain))
         return next((each for each in splices if markup.survives(page, each, is_note=True)), None)
     line, ending = page.lines[fact.line - 1], "sh" if _is_plain(block) else tokens.ending_of(block.language)

@@ -34,13 +34,15 @@ def dismiss(proposals: Sequence[Proposal], why: Why, settings: Settings) -> None
         plans.drop(state_dir, proposals)
 
 
-def reopen(roots: Iterable[Root], settings: Settings) -> None:
+def reopen(roots: Sequence[Root], settings: Settings) -> None:
     """Forgets all that was dismissed or seen in these roots."""
     state_dir = settings.state_dir
     with writer.locked(state_dir):
+        said = dismissals.load(state_dir).items()
+        dismissals.save(
+            state_dir, {key: each for key, each in said if not any(root.holds(each.page) for root in roots)}
+        )
         for root in roots:
-            said = dismissals.load(state_dir)
-            dismissals.save(state_dir, {key: each for key, each in said.items() if not root.holds(each.page)})
             ledgers.save(state_dir, replace(ledgers.load(state_dir, root.path), dismissed={}))
 
 

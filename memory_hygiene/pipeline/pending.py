@@ -11,7 +11,7 @@ from memory_hygiene.changes.edits import is_strike
 from memory_hygiene.changes.propose import Proposer
 from memory_hygiene.core import places
 from memory_hygiene.core.errors import Refused
-from memory_hygiene.core.model import Action, Archive, Proposal, Root, Splice, Way
+from memory_hygiene.core.model import UNFIT, Action, Archive, Proposal, Root, Splice, Way
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.layouts import roots
 from memory_hygiene.layouts.classify import classify
@@ -105,7 +105,7 @@ def _derived(proposal: Proposal, memory: Memory) -> Proposal:
         shown = {path: pages.read(path, memory.cache, known=memory.known_secrets) for path in paths}
         return replace(proposal, diff=diff_of(proposal.edits, shown, root.folder))
     except Refused as refusal:
-        return replace(proposal, diff="", evidence=f"It cannot be applied: {refusal}")
+        return replace(proposal, diff="", evidence=f"{UNFIT}{refusal}")
 
 
 def _action(proposal: Proposal) -> Action:

@@ -34,7 +34,6 @@ def assemble(roots: Sequence[Root], concluded: Iterable[Concluded], shared: Resu
         parts.append(Results(skipped=results.skipped))
     findings.sort(key=lambda pair: SEVERITIES.index(pair[0].severity))
     ranked, notes = rank(proposals, settings.max_confirms), Results.join(parts)
-    sizes = {root.path: root.entries or 0 for root in roots}
     return Report(
         settings.as_of,
         tuple(roots),
@@ -42,7 +41,7 @@ def assemble(roots: Sequence[Root], concluded: Iterable[Concluded], shared: Resu
         tuple(finding for finding, _ in findings),
         ranked,
         notes.skipped,
-        (*notes.remarks, *mass_archive_warnings(ranked, sizes), *_open_statements(entries, settings)),
+        (*notes.remarks, *mass_archive_warnings(ranked, roots), *_open_statements(entries, settings)),
         tuple(position for position, (_, new) in enumerate(findings) if new),
     )
 

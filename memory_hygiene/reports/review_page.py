@@ -4,12 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from memory_hygiene.changes.propose import mass_archive_warnings
-from memory_hygiene.core.model import SEVERITIES, Proposal
+from memory_hygiene.core.model import SEVERITIES, UNFIT, Proposal
 from memory_hygiene.reports import causes, html
 from memory_hygiene.reports.summary import Names, printable
 from memory_hygiene.state.plans import Plan
-
-_UNFIT = "It cannot be applied: "  # how a pending proposal's evidence opens once its page has changed
 
 
 def render() -> tuple[str, str]:
@@ -25,7 +23,7 @@ def queue(plans: Sequence[Plan]) -> dict[str, Any]:
     # Plans from different runs may overlap, and so share a proposal.
     unique = {each.id: each for plan in plans for each in plan.proposals}
     proposals = sorted(unique.values(), key=lambda each: (each.path, each.line or 0))
-    warnings = mass_archive_warnings(proposals, {root.path: root.entries or 0 for root in roots})
+    warnings = mass_archive_warnings(proposals, roots)
     return {
         "projects": [*dict.fromkeys(printable((root.project or root.path).name) for root in roots)],
         "warnings": [*map(printable, warnings)],
@@ -44,7 +42,7 @@ def _urgency(cause: causes.Cause) -> tuple[int, bool, bool, int]:
 
 
 def _row(proposal: Proposal, name: Names) -> dict[str, Any]:
-    page, is_unfit = name(proposal.path), proposal.evidence.startswith(_UNFIT)
+    page, is_unfit = name(proposal.path), proposal.evidence.startswith(UNFIT)
     return html.row(
         id=proposal.id,
         kind=proposal.action,
