@@ -119,7 +119,8 @@ class Proposer:
             return
         slug = re.sub(r"[^\w -]", "", title).replace(" ", "-")
         address = rf"#(?:{re.escape(slug)}|{re.escape(title)})(?![\w-])"
-        for other in self.memory.by_path.values():
+        # The whole pattern is too slow to run on every page of a warm scan.
+        for other in (each for each in self.memory.by_path.values() if re.search(f"(?i){address}", each.text)):
             opening = rf"{re.escape(page.path.stem)}(?:\.\w+)?" + r"|\]\(|\[\[|\]: " * (other is page)
             if re.search(rf"(?i)(?:{opening}){address}", other.text):
                 raise Refused(f"{other.path} links to this heading of {page.path}")

@@ -26,6 +26,7 @@ def test_links_tables_and_linked_headings_stay_whole(project):
             "| Name | Value |\n|---|---|\n| `SEP_TEXT` (changed since SHA) | `aa` |"
         ),
         "## The `sync_rows()` step\n\nSee [above](#the-sync_rows-step).": "",
+        "The `sync_rows()` pass\n---\n\nSee [above](#the-sync_rows-pass).": "",
         "## The `sync_rows()` job": "## The `sync_rows()` (gone since SHA) job",
     }
     report = scanned(project, GONE | LIMITS, pages)
