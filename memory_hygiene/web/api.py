@@ -16,7 +16,7 @@ from memory_hygiene.text import secrets
 from memory_hygiene.web.client import Exhausted, ServiceHost, WebClient
 from memory_hygiene.web.replies import Reply, Unanswered, UnknownHost
 
-_KIND = "web-answer-2"
+_KIND = "web-answer-3"
 _MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, RecursionError, SyntaxError)
 
 
@@ -27,10 +27,13 @@ class Service(NamedTuple):
     seconds: float
     token_variables: tuple[str, ...] = ()
     retries: int | None = None  # None: as the settings say
+    pause: float = 0.0  # the seconds that it wants after a limit for which it names no time
 
 
 SERVICES = {
-    "github": Service("GitHub", "https://api.github.com", 10, 1, token_variables=("GITHUB_TOKEN", "GH_TOKEN")),
+    "github": Service(
+        "GitHub", "https://api.github.com", 10, 1, token_variables=("GITHUB_TOKEN", "GH_TOKEN"), pause=60
+    ),
     "doi": Service("doi.org", "https://doi.org", 5, 1),
     "crossref": Service("Crossref", "https://api.crossref.org", 1, 0.25),
     "datacite": Service("DataCite", "https://api.datacite.org", 10, 7),
@@ -74,7 +77,7 @@ class Api:
         self.client, self._service = client, service
         self.title, self.base = service.title, client.settings.apis.get(name, service.base)
         token = token_from(*map(os.environ.get, service.token_variables))
-        self.host = ServiceHost(_base_url(name, self.base), token, service.burst, service.seconds)
+        self.host = ServiceHost(_base_url(name, self.base), token, service.burst, service.seconds, service.pause)
         self.headers = {"Accept": "application/json"}
         self.notices: list[str] = []
         self._turn = asyncio.Lock()
@@ -155,7 +158,8 @@ class Api:
         except Exhausted as error:
             if not error.throttled:
                 self._failure = error if error.retry_after is not None else self._failure or error
-            elif post is None:  # GitHub counts GraphQL apart, so its REST quota may be whole
+            # GitHub counts GraphQL apart, so its REST quota may be whole. Its secondary limit is on both.
+            elif post is None or not error.out_of_quota:
                 self._spent = f"the quota of {self.title} is spent"
                 self.notices.append(self._quota_notice(error.retry_after))
                 raise Unanswered(self._spent) from error

@@ -34,14 +34,15 @@ class Host:
         self.not_before = 0.0
         self.failures = 0  # attempts in a row that got no answer
         self.problem = ""
+        self.pause = 0.0  # seconds to wait when it throttles and names no time; 0 leaves that to the retry delay
 
 
 class ServiceHost(Host):
     """A service's base address. The user chose it, so it is not guarded, and only it sees the token."""
 
-    def __init__(self, url: httpx.URL, token: str, burst: int, seconds: float) -> None:
+    def __init__(self, url: httpx.URL, token: str, burst: int, seconds: float, pause: float = 0.0) -> None:
         super().__init__(burst, seconds)
-        self.url, self.token = url, token
+        self.url, self.token, self.pause = url, token, pause
 
 
 class Exhausted(Unanswered):
@@ -50,6 +51,7 @@ class Exhausted(Unanswered):
     def __init__(self, message: str, last: Reply | None = None) -> None:
         super().__init__(message)
         self.throttled = bool(last and last.is_throttled)
+        self.out_of_quota = bool(last and last.headers.get("x-ratelimit-remaining") == "0")
         self.retry_after = last.retry_after if last else None
 
 
@@ -102,6 +104,7 @@ class WebClient:
         name = request.url.netloc.decode()
         host = own or self._hosts[name]
         retries = self.settings.http_retries if retries is None else retries
+        paused = False
         for attempt in range(retries + 1):
             reply = None
             try:
@@ -120,8 +123,10 @@ class WebClient:
             if own or reply is None or reply.is_throttled:
                 host.failures, host.problem = host.failures + 1, problem
             told = reply.retry_after if reply else None
-            if told is None and reply and reply.status == 403:
-                break  # GitHub's secondary limit, which asks for at least a minute
+            if told is None and reply and reply.is_throttled and (host.pause or reply.status == 403):
+                if paused or not host.pause:
+                    break
+                told, paused = host.pause, True
             if attempt == retries or (told or 0) > _LONGEST_WAIT:
                 break
             host.not_before = max(host.not_before, time.monotonic() + (told or 0))

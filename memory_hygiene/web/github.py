@@ -46,7 +46,7 @@ class GitHub(Checker):
         if claim.stated.startswith("latest"):
             verdict = await self._latest(question, name)
         elif detail:
-            verdict = await self._part(question, name, detail, repository["private"])
+            verdict = await self._part(question, name, detail, repository)
         else:
             verdict = question.holds(f"{answer.url} answered 200")
         if claim.kind == "repository" and repository["archived"] and not verdict.findings:
@@ -81,13 +81,13 @@ class GitHub(Checker):
             raise Unanswered(f"{name} has published no release on GitHub")
         return latest(question, f"release of {name}", answer.require(), f"https://github.com/{name}/releases/latest")
 
-    async def _part(self, question: Question, name: str, detail: str, private: bool) -> Results:
+    async def _part(self, question: Question, name: str, detail: str, repository: dict[str, Any]) -> Results:
         """A release, commit or file of a repository that is known to be there."""
         paths = {
             # A bare tag has a release page too.
             "release": [f"releases/tags/{quote(detail, safe='')}", f"git/ref/tags/{quote(detail)}"],
             "commit": [f"commits/{detail}"],
-            "file": _contents(detail),
+            "file": [_content(*each) for each in _splits(detail)],
         }[question.claim.kind]
         refusals = []
         for path in paths:
@@ -99,8 +99,29 @@ class GitHub(Checker):
             # This refusal names no ref, so the branch was found and only the file was not.
             if question.claim.kind == "file" and answer.error.get("message") == "Not Found":
                 break
+        if question.claim.kind == "file" and (renaming := await self._renamed(name, detail, repository["branch"])):
+            old, new = renaming
+            path = _content(new, detail[len(old) + 1 :])
+            answer = await self.api.get(f"/repos/{name}/{path}", bool, limit=limits.LISTING_BYTES)
+            if answer.status != 404:
+                answer.require()
+                return _branch_moved(question, name, old, new, answer.url)
+            refusals.insert(0, answer)
         evidence = f"{refusals[0].url} answered {refusals[0].status}, while the repository itself is there"
-        return await self.dead(question, "is gone", evidence, "the token may not reach it" if private else "")
+        doubt = "the token may not reach it" if repository["private"] else ""
+        return await self.dead(question, "is gone", evidence, doubt)
+
+    async def _renamed(self, name: str, detail: str, default: str) -> tuple[str, str] | None:
+        """The old and new name of a link's branch. The site follows a renaming; of the API, only `branches` does."""
+        if re.match(rf"(?:{re.escape(default)}|HEAD|[0-9a-f]{{7,40}})/", detail):
+            return None
+        for branch, _ in _splits(detail):
+            answer = await self.api.get(f"/repos/{name}/branches/{quote(branch)}", lambda body: str(body["name"]))
+            if answer.status != 404:
+                return None if answer.require() == branch else (branch, answer.facts)
+            if branch == "master" and default:  # where there is none, it stands for the default branch
+                return branch, default
+        return None
 
 
 def _visible(answer: ApiResult, name: str) -> Any:
@@ -120,15 +141,28 @@ def _thread_moved(question: Question, link: str) -> Results:
 
 
 def _repository(body: Any) -> dict[str, Any]:
-    name = str(body["full_name"])
-    return {"name": name, "archived": bool(body.get("archived")), "private": bool(body.get("private"))}
+    names = {"name": str(body["full_name"]), "branch": str(body.get("default_branch") or "")}
+    return names | {"archived": bool(body.get("archived")), "private": bool(body.get("private"))}
 
 
-def _contents(detail: str) -> list[str]:
+def _branch_moved(question: Question, name: str, old: str, new: str, proof: str) -> Results:
+    before = rf"(?i:/{re.escape(name)}/)(?:(?:blob|tree|raw)/)?(?:refs/heads/)?"
+    subject, count = re.subn(rf"({before}){re.escape(old)}(?=/)", lambda it: it[1] + quote(new), question.claim.subject)
+    edit = question.rewrite(subject) if count == 1 else None
+    return question.finding(
+        "link-moved", f"the branch {old} of {name} is now {new}", f"{proof} answered 200", edit=edit
+    )
+
+
+def _content(ref: str, path: str) -> str:
+    return f"contents/{quote(path)}?ref={quote(ref, safe='')}"
+
+
+def _splits(detail: str) -> list[tuple[str, str]]:
     """A link does not show where the branch's name ends and the path begins."""
     parts = detail.split("/")
     cuts = range(1, min(len(parts), _DEEPEST_REF + 1) + 1)
-    return [f"contents/{quote('/'.join(parts[cut:]))}?ref={quote('/'.join(parts[:cut]), safe='')}" for cut in cuts]
+    return [("/".join(parts[:cut]), "/".join(parts[cut:])) for cut in cuts]
 
 
 def _token_of_gh() -> str:

@@ -12,7 +12,10 @@ from memory_hygiene.web.replies import Unanswered
 
 _KIND = "web-thread-2"
 _BATCH = 100
-_FIELDS = "... on PullRequest { url state isDraft closedAt } ... on Issue { url state stateReason closedAt }"
+# The two states are of different types, which GraphQL refuses under one name.
+_FIELDS = (
+    "... on PullRequest { url state isDraft closedAt } ... on Issue { url issueState: state stateReason closedAt }"
+)
 
 
 class Thread(NamedTuple):
@@ -105,8 +108,9 @@ def _issue(body: Any) -> Thread | None:
 
 def _many(body: Any) -> dict[str, Thread]:
     nodes = {alias: (repository or {}).get("issueOrPullRequest") for alias, repository in body["data"].items()}
-    return {
-        alias: _make(it["state"], it.get("isDraft"), "isDraft" in it, it["url"], it["closedAt"], it.get("stateReason"))
-        for alias, it in nodes.items()
-        if it
-    }
+    return {alias: _node(it) for alias, it in nodes.items() if it}
+
+
+def _node(it: Any) -> Thread:
+    state = it.get("issueState") or it["state"]
+    return _make(state, it.get("isDraft"), "isDraft" in it, it["url"], it["closedAt"], it.get("stateReason"))

@@ -40,7 +40,10 @@ class Reply(NamedTuple):
     def is_throttled(self) -> bool:
         """GitHub says 403 for a spent quota as well as for a refusal."""
         hinted = "retry-after" in self.headers or self.headers.get("x-ratelimit-remaining") == "0"
-        return self.status == 429 or (self.status == 403 and (hinted or b"rate limit" in self.body[:500].lower()))
+        said = self.body[:500].lower()
+        if self.status == 200:  # its GraphQL may refuse with that status
+            return self.url.path.endswith("/graphql") and b"secondary rate limit" in said
+        return self.status == 429 or (self.status == 403 and (hinted or b"rate limit" in said))
 
     @property
     def retry_after(self) -> float | None:

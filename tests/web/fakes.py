@@ -112,7 +112,7 @@ class GitHub(Server):
     token = None  # the one that is accepted; None accepts any
 
     def repository(self, name, now=None, latest=None, **facts):
-        body = {"full_name": now or name, "archived": False, "private": False} | facts
+        body = {"full_name": now or name, "archived": False, "private": False, "default_branch": "main"} | facts
         if now:
             self.on(f"/repositories/{crc32(name.encode())}", body)
             self.redirect(f"/repos/{name}", f"{self.url}/repositories/{crc32(name.encode())}")
@@ -151,6 +151,12 @@ class GitHub(Server):
 
     def _graphql(self, query):
         asked = r'(\w+): repository\(owner: "(.+?)", name: "(.+?)"\) \{ issueOrPullRequest\(number: (\d+)\)'
+        pull, issue = (
+            re.search(rf"on {kind} {{[^}}]*?(?:(\w+): )?state\b", query) for kind in ("PullRequest", "Issue")
+        )
+        names = {True: pull[1] or "state", False: issue[1] or "state"}
+        if names[True] == names[False]:
+            return 200, {"errors": [{"message": "Fields conflict: they return PullRequestState! and IssueState!"}]}, {}
         data = {}
         for alias, owner, name, number in re.findall(asked, query):
             status, it, _ = self.routes.get(f"/repos/{owner}/{name}/issues/{number}", (404, None, None))
@@ -158,7 +164,7 @@ class GitHub(Server):
             if status == 200:
                 state = "merged" if it.get("pull_request", {}).get("merged_at") else it["state"]
                 own = {"isDraft": it["draft"]} if "draft" in it else {"stateReason": it["state_reason"]}
-                node = {"url": it["html_url"], "state": state.upper(), "closedAt": it["closed_at"]}
+                node = {"url": it["html_url"], names["draft" in it]: state.upper(), "closedAt": it["closed_at"]}
                 data[alias] = {"issueOrPullRequest": node | own}
         return 200, {"data": data}, {}
 
@@ -202,13 +208,17 @@ class Arxiv(Server):
 
     def missing(self, request):
         """Unknown ids are left out in silence, and so is everything past `max_results`."""
-        ids = [each for each in request.query["id_list"].split(",") if each in self.papers]
+        asked = request.query["id_list"].split(",")
+        ids = [each for each in asked if each in self.papers]
         entries = "".join(
             f"<entry><id>http://arxiv.org/abs/{each}v2</id><a:comment>{self.papers[each]}</a:comment></entry>"
             for each in ids[: int(request.query.get("max_results", 10))]
         )
         spaces = 'xmlns="http://www.w3.org/2005/Atom" xmlns:a="http://arxiv.org/schemas/atom"'
-        return 200, f"<feed {spaces}>{entries}</feed>", {"Content-Type": "application/atom+xml"}
+        known = r"(0[7-9]|1[0-4])\d\d\.\d{4}|(1[5-9]|2\d)\d\d\.\d{5}|(math|cs|hep-th)/\d{7}"
+        if malformed := [each for each in asked if not re.fullmatch(known, each)]:
+            entries = f"<entry><id>http://arxiv.org/api/errors#incorrect_id_format_for_{malformed[0]}</id></entry>"
+        return 400 if malformed else 200, f"<feed {spaces}>{entries}</feed>", {"Content-Type": "application/atom+xml"}
 
 
 class HuggingFace(Server):

@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from memory_hygiene.web import api
 from tests.helpers import days_ago
 from tests.web.results import alarms, only, reason, repaired, verdict
 
@@ -198,3 +199,40 @@ def test_files_commits_and_tags(web, check):
     assert verdict(check(f"{APP}/blob/feat/x/a.py {APP}/releases/tag/v1")) == "VERIFIED"
     report = check(f"{APP}/blob/main/b.py {APP}/releases/tag/v2 {APP}/commit/abc1234")
     assert alarms(report) == [("link-dead", "error")] * 3
+
+
+@pytest.mark.parametrize(
+    ("link", "old", "new"),
+    [
+        (f"{APP}/blob/%s/src/a.py#L3", "master", "main"),
+        ("https://raw.githubusercontent.com/acme/app/refs/heads/%s/src/a.py", "master", "main"),
+        (f"{APP}/tree/%s/src/a.py", "release/old", "stable"),
+    ],
+)
+def test_a_link_to_a_renamed_branch_has_moved(web, check, link, old, new):
+    unknown = (404, {"message": "No commit found for the ref"}, {})
+    web.github.repository("acme/app")
+    web.github.missing = lambda _: unknown
+    web.github.on("/repos/acme/app/contents/src/a.py", lambda r: (200, {}, {}) if r.query["ref"] == new else unknown)
+    web.github.redirect("/repos/acme/app/branches/release/old", "/repos/acme/app/branches/stable")
+    web.github.on("/repos/acme/app/branches/stable", {"name": "stable"})
+    report = check(link % old)
+    assert (alarms(report), repaired(report)) == ([("link-moved", "warning")], link % new)
+    assert alarms(check((link % old).replace("a.py", "b.py"))) == [("link-dead", "error")]
+    web.github.on(f"/repos/acme/app/branches/{old}", {"name": old})  # it is there, and lacks the file
+    assert alarms(check(link % old)) == [("link-dead", "error")]
+
+
+@pytest.mark.parametrize(("status", "token"), [(403, ""), (429, ""), (403, "t"), (200, "t")])
+def test_a_secondary_limit_is_waited_for_once(web, check, monkeypatch, status, token):
+    assert api.SERVICES["github"].pause == 60
+    monkeypatch.setitem(api.SERVICES, "github", api.SERVICES["github"]._replace(pause=0.1))
+    monkeypatch.setenv("GITHUB_TOKEN", token)
+    quota = {"x-ratelimit-remaining": "40", "x-ratelimit-reset": "9999999999"}
+    refusals, answer = [(status, {"message": "You have exceeded a secondary rate limit"}, quota)] * 3, web.github.answer
+    web.github.answer = lambda request: refusals.pop() if refusals else answer(request)
+    report = check(open_pulls(web, 3))
+    assert (alarms(report), web.github.count()) == ([], 2)
+    assert web.github.requests[1].at - web.github.requests[0].at >= 0.1
+    assert not any("is down" in line for line in report.skipped)
+    assert alarms(check()) == ERROR * 3

@@ -1,5 +1,8 @@
 """Packages, papers, records and models."""
 
+import html
+from urllib.parse import quote
+
 import pytest
 
 from tests.web.results import alarms, only, reason, repaired, verdict
@@ -144,3 +147,37 @@ def test_hugging_face(web, check):
     report = check("https://huggingface.co/acme/private")
     assert outcome(report) == "UNVERIFIABLE"
     assert "may be private" in reason(report)
+
+
+@pytest.mark.parametrize(
+    "doi",
+    [
+        "10.1002/(SICI)1097-4571(199806)49:8<693::AID-ASI4>3.0.CO;2-0",
+        "10.1002/(SICI)1099-050X(199823/24)37:3/4<197::AID-HRM2>3.0.CO;2-#",
+        "10.1175/1520-0469(1963)020<0130:DNF>2.0.CO;2",
+        "10.1890/0012-9658(2002)083[1421:SDEOLB]2.0.CO;2",
+        "10.1007/978-3-319-24574-4_28",
+        "10.1111/j.1365-2486.2005.01001.x",
+    ],
+)
+def test_a_doi_is_read_whole_however_it_is_written(web, check, doi):
+    escaped = "".join(f"\\{each}" if each in "<>[]_" else each for each in doi)
+    spellings = (doi, escaped, html.escape(doi), quote(doi), quote(doi, safe=""))
+    forms = ("See doi:@.", "`@`", "(@)", "<b>@</b>", "@<br>", "@[^1]", "See doi.org/@, then", "https://doi.org/@")
+    forms += ("[A paper](https://doi.org/@).", "<https://dx.doi.org/@>", "[@](https://doi.org/@?via=x#top)")
+    report = check("\n\n".join(form.replace("@", each) for form in forms for each in spellings))
+    assert {request.path for request in web.doi.requests} == {f"/api/handles/{doi.lower()}"}
+    assert len({each.line for each in report.findings if each.rule == "link-dead"}) == len(forms) * len(spellings)
+
+
+def test_part_of_a_doi_is_not_called_unregistered(web, check):
+    parts = ("10.1002/(SICI)1097-4571(199806)49:8\n<693::AID-ASI4>3.0.CO;2-0", "10.1038/s<number>", "10.1038/{id}")
+    assert alarms(check("\n\n".join(start + each for each in parts for start in ("", "https://doi.org/")))) == []
+    assert web.doi.count() == 0
+
+
+@pytest.mark.parametrize(("malformed", "requests"), [("2401.1234", 2), ("maths/0309136", 7)])
+def test_a_malformed_arxiv_id_spoils_no_other(web, check, malformed, requests):
+    web.arxiv.papers = {f"2401.{number:05}": "Withdrawn" for number in range(1, 8)}
+    report = check("\n".join(f"- arXiv:{each}" for each in (malformed, *web.arxiv.papers)))
+    assert (sorted(alarms(report)), web.arxiv.count()) == (DEAD + CHANGED * 7, requests)

@@ -6,9 +6,11 @@ from urllib.parse import SplitResult, unquote, urlsplit
 
 from memory_hygiene.core.model import Fact
 from memory_hygiene.statements.tense.reader import Reader
-from memory_hygiene.web.reading import fact_at
+from memory_hygiene.web.reading import dois, fact_at
 
-URL = re.compile(r"(?i)\bhttps?://(?:\[[0-9a-f:.]+\])?[^\s\x00-\x1f\x7f\"`<>\[\]|\\“”‘’—\u3000-\u303f（），；：！？]*")
+_RESOLVER = r"(?:dx\.|www\.)?doi\.org/"
+_ANY = r"(?:\[[0-9a-f:.]+\])?[^\s\x00-\x1f\x7f\"`<>\[\]|\\“”‘’—\u3000-\u303f（），；：！？]*"
+URL = re.compile(rf"(?i)\bhttps?://(?:{_RESOLVER}(?P<doi>{dois.WRITTEN})|{_ANY})")
 REPOSITORY = r"[A-Za-z0-9][A-Za-z0-9-]{0,38}/(?!\.+(?![\w.-]))[A-Za-z0-9_.-]{1,100}"
 ARXIV = r"[0-9]{2}(?:0[1-9]|1[0-2])\.[0-9]{4,5}|[a-z-]{2,12}(?:\.[A-Z]{2})?/[0-9]{2}(?:0[1-9]|1[0-2])[0-9]{3}"
 PYPI = r"[A-Za-z0-9](?:[A-Za-z0-9._-]{0,98}[A-Za-z0-9])?"
@@ -30,10 +32,9 @@ _KNOWN = (
     ("issue", rf"{_GITHUB}/issues/([0-9]{{1,9}})", "{}#{}"),
     ("release", rf"{_GITHUB}/releases/tag/(.+)", "{}@{}"),
     ("commit", rf"{_GITHUB}/commit/([0-9a-f]{{7,40}})", "{}@{}"),
-    ("file", rf"{_GITHUB}/(?:blob|tree|raw)/([^/]+/.+)", "{}@{}"),
+    ("file", rf"{_GITHUB}/(?:blob|tree|raw)/(?:refs/(?:heads|tags)/)?([^/]+/.+)", "{}@{}"),
     ("file", rf"raw\.githubusercontent\.com/({REPOSITORY})/(?:refs/(?:heads|tags)/)?([^/]+/.+)", "{}@{}"),
     ("repository", rf"{_GITHUB}(?:\.git|/issues|/pulls|/releases|/releases/latest|/tags)?", "{}"),
-    ("doi", r"(?:dx\.)?doi\.org/(10\.[0-9]{4,9}/.+)", "{}"),
     ("arxiv", rf"(?:export\.)?arxiv\.org/(?:abs|pdf|html)/({ARXIV})(?:v[0-9]+)?(?:\.pdf)?", "{}"),
     ("zenodo", r"zenodo\.org/records?/([0-9]{1,12})", "{}"),
     ("pypi", rf"pypi\.org/project/({PYPI})(?:/({_VERSION}))?", "{} {}"),
@@ -70,8 +71,14 @@ def read(reader: Reader, url: re.Match[str]) -> Fact | None:
     address = trimmed(url[0].partition(opener)[0] if opener == "'" else url[0])
     address = address.rstrip("_") if opener == "_" else address
     end = start + len(address)
+    if url["doi"]:
+        # A SICI code may end in "#", which is then no fragment.
+        doi = dois.plain(re.split(r"\?|(?<!;\d-)#", text[url.start("doi") : end])[0]).rstrip("\\")
+        doi = doi if doi.count("/") == 1 else doi.removesuffix("/")
+        is_meant = dois.is_whole(doi, text[end : end + 10]) and not _ACTS.search(address)
+        return fact_at(reader.page, "doi", (start, end), doi) if is_meant else None
     unfinished = re.match(r"<(?!/|br\b)|\[[\w-]+\](?!\()|\.\.\.|\*(?!\*)[./`]", text[end : end + 40])
-    if unfinished or not (known := _classify(address)):
+    if unfinished or re.match(rf"(?i)https?://{_RESOLVER}10\.", address) or not (known := _classify(address)):
         return None
     kind, target = known
     fact = fact_at(reader.page, kind, (start, end), target)

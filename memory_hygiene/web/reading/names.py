@@ -7,13 +7,13 @@ from itertools import product
 from memory_hygiene.core.model import Fact
 from memory_hygiene.pages.page import Page
 from memory_hygiene.text.hints import Hinted
-from memory_hygiene.web.reading import fact_at
+from memory_hygiene.web.reading import dois, fact_at
 from memory_hygiene.web.reading.addresses import ARXIV, MODEL, NPM, PYPI, REPOSITORY, trimmed
 
 VERSION = r"[0-9]+(?:\.[0-9]+){1,3}(?:(?:a|b|rc|\.post|\.dev)[0-9]+|-(?:alpha|beta|rc|next|canary)[.0-9]*[0-9])?"
 VERSION_END = r"(?![\w*+]|[.-][\w*])"
 
-_DOI = r"(?<![\w/.-])10\.[0-9]{4,9}/[^\s\"'`<>\[\]{}|，。；）]{1,200}"
+_DOI = rf"(?:(?<![\w/.-])|(?<=doi\.org/)){dois.WRITTEN}"
 _GO_MODULE = r"\b(?:go (?:get|install)|import|require|module)\b"
 _INSTALL = (
     r"\b(?:(?P<pypi>(?:pip[3x]?|uv tool) install|(?:uv|poetry|pdm) add)|npm (?:install|i|add)|(?:pnpm|yarn|bun) add)"
@@ -43,9 +43,10 @@ def find(page: Page) -> Iterator[Fact]:
     text, lower = page.text, page.text.lower()
     if re.search(r"10\.[0-9]{4}", text):
         for found in re.finditer(_DOI, text):
-            doi = trimmed(found[0])
-            if not re.search(r"(?i)xxx|\.\.\.|…|•|^10\.(?:1234|5555|0+)/", found[0]) and not doi.endswith("/"):
-                yield fact_at(page, "doi", (found.start(), found.start() + len(doi)), doi)
+            written = trimmed(found[0].partition("'")[0]).rstrip("\\")
+            doi, end = dois.plain(written), found.start() + len(written)
+            if dois.is_whole(doi, text[end : end + 10]) and not re.match(r"10\.(?:1234|5555|0+)/", doi):
+                yield fact_at(page, "doi", (found.start(), end), doi)
     if "arxiv" in lower:
         for found in re.finditer(rf"(?i:\barxiv(?: id)?)[: ] ?`?(({ARXIV})(?:v[0-9]+)?)(?!\w)", text):
             yield fact_at(page, "arxiv", found.span(1), found[2])
