@@ -32,7 +32,7 @@ def covers(root: Path, path: Path, *, pages_only: bool = True) -> bool:
 
 
 def _is_page(path: Path) -> bool:
-    return path.name.lower().endswith((*SUFFIXES, Path(EVENTS).suffix))
+    return path.name.lower().endswith((*SUFFIXES, Path(EVENTS).suffix, ".txt"))
 
 
 def owners(path: Path, roots: Iterable[Path]) -> set[Path]:

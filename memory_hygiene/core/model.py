@@ -41,6 +41,7 @@ class Root:
     single_file: bool = False
     secret_pages: tuple[Path, ...] = ()  # files of this job's roots that hold a secret, which is masked here too
     elsewhere: bool = False  # another project's, found without being named: nothing changes there unasked
+    passed_over: tuple[tuple[Path, str], ...] = ()  # found in or beside it and not checked, each with what it is
     listed_at: float = field(default=0.0, compare=False)
 
     @property

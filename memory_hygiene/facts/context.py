@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple, TypeVar, cast
 
 from memory_hygiene.core.model import Edit, Fact, Proof
 from memory_hygiene.facts.record import PageRecord
+from memory_hygiene.layouts.base import is_instructions
 from memory_hygiene.repo.contents import Contents, File
 from memory_hygiene.repo.history import Change
 from memory_hygiene.repo.log import Commit
@@ -112,6 +113,11 @@ class CheckContext:
     def prefix(self) -> str:
         """Where the project lies in its repository, with a final slash; empty at the top."""
         return f"{self.repo.prefix}/".lstrip("/")
+
+    @cached_property
+    def home(self) -> str:
+        """The folder that a nested instruction file is read from, spelled as `prefix` is; else the project."""
+        return _home_of(self.page.path, self.repo) or self.prefix
 
     def package(self, facts: Sequence[Fact]) -> str:
         """The package that the facts name, else the project; spelled as `prefix` is."""
@@ -264,7 +270,14 @@ def spellings_of(target: str, page: Path, repo: Repository) -> tuple[str, ...]:
     name = posixpath.normpath(target.lstrip("/"))
     if name.startswith("..") or name == ".":
         return ()
-    return (f"{repo.prefix}/{name}", name) if repo.prefix else (name,)
+    return tuple(
+        dict.fromkeys((*(base + name for base in (_home_of(page, repo), f"{repo.prefix}/") if base[1:]), name))
+    )
+
+
+def _home_of(page: Path, repo: Repository) -> str:
+    folder = repo.relative(page.parent) if is_instructions(page) and page.parent.name != ".claude" else ""
+    return f"{folder}/" if folder else ""
 
 
 @lru_cache(maxsize=10_000)

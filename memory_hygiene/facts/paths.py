@@ -36,7 +36,8 @@ def _check(facts: list[Fact], context: CheckContext) -> Result | None:
     found = revision.paths.locate(target, spellings)
     if found and found[0] in spellings[:1]:
         return anchors.check(facts, found, context)
-    package, gone = context.package(facts), revision.history.paths.locate(target, spellings)
+    gone = revision.history.paths.locate(target, spellings)
+    package = _scope(facts, gone, context)
     gone = [path for path in gone if path.startswith(package)] or gone
     if found:
         return _found_elsewhere(facts, found, gone, context)
@@ -49,9 +50,15 @@ def _check(facts: list[Fact], context: CheckContext) -> Result | None:
     return missing(facts, gone, context) if gone else _never_here(facts, context)
 
 
+def _scope(facts: list[Fact], once: list[str], context: CheckContext) -> str:
+    """A nested instruction file means its own folder's file, if there ever was one."""
+    is_own = context.home != context.prefix and any(path.startswith(context.home) for path in once)
+    return context.home if is_own else context.package(facts)
+
+
 def _found_elsewhere(facts: list[Fact], found: list[str], once: list[str], context: CheckContext) -> Result | None:
     """The target is only the end of these paths, or spells one from the top of a monorepo."""
-    revision, target, package = context.revision, facts[0].target, context.package(facts)
+    revision, target, package = context.revision, facts[0].target, _scope(facts, once, context)
     spellings = context.spellings(target)
     # `src/a.py` that was moved to `app/src/a.py` still reads as a suffix, but no longer opens.
     spelled = filter(revision.history.paths.has, spellings if "/" in target.strip("/") else ())
@@ -275,6 +282,8 @@ def rewritten(new: str, context: CheckContext, fact: Fact) -> Splice | None:
         text = str(top / new) if os.path.expanduser(old).startswith(f"{top}/") else f"/{new}"
     elif "/" not in old and name != old and context.revision.paths.ending(name) == [new] and at == 0:
         text = name
+    elif new.startswith(context.home) and context.revision.history.paths.has(context.home + posixpath.normpath(old)):
+        text = new.removeprefix(context.home)
     else:
         text = new if old.startswith(context.prefix) else new.removeprefix(context.prefix)
     if (

@@ -30,6 +30,7 @@ class Listing:
     pages: tuple[Path, ...]
     index: Path | None = None
     unlisted: tuple[tuple[Path, str], ...] = ()
+    passed_over: tuple[tuple[Path, str], ...] = ()
 
 
 class LoadLimit(NamedTuple):
@@ -87,12 +88,17 @@ class Layout:
         """The project that this memory is about."""
         return places.repository_of(Path(os.path.realpath(path)))
 
+    def suffixes(self, path: Path) -> tuple[str, ...]:
+        """Of the files in this folder that are pages."""
+        return pages.SUFFIXES
+
     def listing(self, path: Path) -> Listing:
         """Raises OSError or Unreadable when the root itself cannot be listed."""
         if not path.is_dir():
             return Listing((), path) if path.name.lower() == INDEX.lower() else Listing((path,))
         unlisted: list[tuple[Path, str]] = []
-        markdown = (file for file in walk(path, unlisted) if file.lower().endswith(pages.SUFFIXES))
+        suffixes = self.suffixes(path)
+        markdown = (file for file in walk(path, unlisted) if file.lower().endswith(suffixes))
         found = sorted(islice(markdown, limits.PAGES_PER_ROOT + 1))
         if len(found) > limits.PAGES_PER_ROOT:
             raise Unreadable(f"it has more pages than the limit of {limits.PAGES_PER_ROOT:,} for one root")

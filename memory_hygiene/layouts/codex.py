@@ -1,10 +1,10 @@
 """Codex's memories. Codex generates them and would overwrite an edit, so they are only flagged."""
 
-import os
 from pathlib import Path
 
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.layouts.base import Layout
+from memory_hygiene.layouts.codex_settings import codex_dir
 from memory_hygiene.pages.page import Page
 
 
@@ -29,10 +29,6 @@ class Codex(Layout):
 
     def is_journal(self, page: Page) -> bool:
         return page.path.parent.name == "rollout_summaries" or page.path.name.lower() == "raw_memories.md"
-
-
-def codex_dir() -> Path:
-    return Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser().absolute()
 
 
 def _is_home(path: Path) -> bool:

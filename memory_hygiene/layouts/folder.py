@@ -11,6 +11,7 @@ from memory_hygiene.layouts.base import INDEX, Layout, named
 from memory_hygiene.layouts.claude import moved_from
 from memory_hygiene.layouts.claude_settings import own_folder
 from memory_hygiene.layouts.instructions import Instructions
+from memory_hygiene.layouts.nested import FILES
 
 
 class Folder(Layout):
@@ -39,6 +40,12 @@ class Folder(Layout):
             return self._roots(inside) or [path / "memory"]
         return self._of_project(path)
 
+    def is_project(self, path: Path) -> bool:
+        """Whether an agent is started in this folder, and so loads the instruction files around it."""
+        if not os.path.isdir(path) or path.name in projects.DOT_FOLDERS or path == places.claude_dir():
+            return False
+        return os.path.lexists(path / ".git") or bool(self._of_project(path))
+
     def _of_project(self, top: Path) -> list[Path]:
         """Empty for a folder of notes, which may well have a CLAUDE.md or a repository of its own."""
         if any(layout.certain(top) for layout in self._layouts):
@@ -48,7 +55,7 @@ class Folder(Layout):
         has_memory = any(not Instructions().matches(place) for place in kept_here)
         # The repository's store serves every folder in it, and so makes a project of none.
         signs = kept_here if places.repository_of(top) else found
-        if not has_memory and not (projects.holds_code(top) and (signs or os.path.lexists(top / ".git"))):
+        if not has_memory and not (_holds_code(top) and (signs or os.path.lexists(top / ".git"))):
             # Its documents may be notes, but the store that an agent keeps for a checkout is memory all the same.
             stores = [place for place in found if place not in kept_here and os.path.lexists(top / ".git")]
             return [top, *self._roots(stores)] if stores else []
@@ -63,6 +70,13 @@ class Folder(Layout):
             grouped = next(filter(None, (layout.children(place) for layout in self._layouts)), None)
             roots += grouped or ([] if place.name == "projects" else [place])
         return roots
+
+
+def _holds_code(top: Path) -> bool:
+    """A monorepo may have no build file at its top. A package with instructions of its own gives it away."""
+    near = projects.near_top(top) if os.path.lexists(top / ".git") else ()
+    instructed = (folder for folder, names in near if not set(FILES).isdisjoint(names))
+    return projects.holds_code(top) or any(map(projects.holds_code, instructed))
 
 
 def _plain_memory(project: Path) -> list[Path]:

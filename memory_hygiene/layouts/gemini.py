@@ -5,12 +5,13 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from memory_hygiene.core.errors import Unreadable
 from memory_hygiene.core.settings import Settings
-from memory_hygiene.layouts import projects
-from memory_hygiene.layouts.base import Layout, memory_folders, named
+from memory_hygiene.layouts import json5, projects
+from memory_hygiene.layouts.base import Layout, Listing, memory_folders, named
 from memory_hygiene.pages.page import Page
 from memory_hygiene.text.encoding import read_bytes
 
@@ -24,11 +25,11 @@ class Gemini(Layout):
     usual = (_FILE,)
 
     def discover(self, settings: Settings) -> list[Path]:
-        every = [] if settings.project else self.children(_gemini_dir()) or [_gemini_dir() / "tmp"]
+        every = [] if settings.project else self.children(gemini_dir()) or [gemini_dir() / "tmp"]
         return [*super().discover(settings), *every]
 
     def within(self, project: Path) -> list[Path]:
-        every = memory_folders(_gemini_dir() / "tmp")
+        every = memory_folders(gemini_dir() / "tmp")
         return super().within(project) + [folder for folder in every if _project_of(folder.parent, project) == project]
 
     def matches(self, path: Path) -> bool:
@@ -46,14 +47,29 @@ class Gemini(Layout):
     def project(self, path: Path, settings: Settings) -> Path | None:
         if folder := next(filter(_is_folder, (path, *path.parents)), None):
             return _project_of(folder.parent, projects.working(settings))
-        return None if path.parent == _gemini_dir() else projects.owner(path)
+        return None if path.parent == gemini_dir() else projects.owner(path)
+
+    def listing(self, path: Path) -> Listing:
+        """Skills there are drafts in Gemini's inbox, which nothing loads until a person has approved them."""
+        listing = super().listing(path)
+        drafts = {page for page in listing.pages if _is_folder(path) and page.is_relative_to(path / "skills")}
+        pages = tuple(page for page in listing.pages if page not in drafts)
+        return replace(listing, pages=pages, passed_over=((path / "skills", "Gemini's draft skills"),) * bool(drafts))
 
     def imports(self, page: Page) -> bool:
         return page.path.stem == "GEMINI"
 
 
-def _gemini_dir() -> Path:
+def gemini_dir() -> Path:
     return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()).absolute() / ".gemini"
+
+
+def context_names(project: Path) -> list[str]:
+    """What the setting `context.fileName` has Gemini read in place of GEMINI.md. Only markdown counts."""
+    settings = map(json5.read, (project / ".gemini/settings.json", gemini_dir() / "settings.json"))
+    given = next(filter(None, (json5.get(each, "context", "fileName") for each in settings)), [])
+    names = (name for name in (given if isinstance(given, list) else [given]) if isinstance(name, str))
+    return [name for name in names if name.endswith(".md") and name.isprintable() and "/" not in name]
 
 
 def _is_folder(path: Path) -> bool:

@@ -1,24 +1,23 @@
 """Instruction files. A person keeps them, so they are checked for drift but never aged, stamped or archived."""
 
+import os
 from pathlib import Path
 
 from memory_hygiene.core import places
 from memory_hygiene.core.model import Root
 from memory_hygiene.core.settings import Settings
-from memory_hygiene.layouts import projects
+from memory_hygiene.layouts import codex_settings, imports, openclaw_settings, projects
 from memory_hygiene.layouts.base import Layout, LoadLimit, is_instructions, named, names_in
-from memory_hygiene.layouts.codex import codex_dir
-from memory_hygiene.pages.page import Page
+from memory_hygiene.layouts.codex_settings import codex_dir
+from memory_hygiene.pages.page import SUFFIXES, Page
 
-_RULES = (
-    ".claude/rules", ".cursorrules", ".clinerules", ".roo/rules", ".kilocode/rules", ".windsurf/rules",
-    ".windsurfrules", ".github/copilot-instructions.md", ".github/instructions",
+RULES = (
+    ".cursor/rules", ".claude/rules", ".cursorrules", ".clinerules", ".cline/rules", ".roo/rules", ".kilocode/rules",
+    ".windsurf/rules", ".windsurfrules", ".github/copilot-instructions.md", ".github/instructions",
 )  # fmt: skip
-_ENDINGS = {tuple(name.split("/")) for name in (".cursor/rules", *_RULES)}
-_LIMITS = {
-    "AGENTS": LoadLimit(32 * 1024, "bytes", "Codex cuts off the rest"),
-    "CLAUDE": LoadLimit(40_000, "characters", "Claude Code warns that it costs performance"),
-}
+_ENDINGS = {tuple(name.split("/")) for name in RULES}
+_WITH_TEXT_FILES = {".clinerules", ".cline", ".roo", ".kilocode"}
+_CLAUDES_LIMIT = LoadLimit(40_000, "characters", "Claude Code warns that it costs performance")
 
 
 class Instructions(Layout):
@@ -27,11 +26,10 @@ class Instructions(Layout):
     stamps = archives = False
     refuses_notes = "holds instructions, which a person keeps"
     usual = ("CLAUDE.md", "AGENTS.md", ".cursor/rules")
-    also = (".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.override.md", *_RULES)
+    also = (".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.override.md", *RULES[1:])
 
     def discover(self, settings: Settings) -> list[Path]:
-        own = (places.claude_dir() / "CLAUDE.md", places.claude_dir() / "rules", codex_dir() / "AGENTS.md")
-        return [*super().discover(settings), *filter(None, map(named, own))]
+        return [*super().discover(settings), *own_files()]
 
     def matches(self, path: Path) -> bool:
         in_place = not _ENDINGS.isdisjoint((path.parts[-1:], path.parts[-2:]))
@@ -46,6 +44,9 @@ class Instructions(Layout):
     def project(self, path: Path, settings: Settings) -> Path | None:
         return None if path.is_relative_to(codex_dir()) else projects.owner(self.home(path))
 
+    def suffixes(self, path: Path) -> tuple[str, ...]:
+        return SUFFIXES if _WITH_TEXT_FILES.isdisjoint(self.home(path).parts[-2:]) else (*SUFFIXES, ".txt")
+
     def type_of(self, page: Page) -> str:
         # Here a `type` field, or a name such as user-interface.mdc, says nothing about who spoke.
         return "project"
@@ -54,7 +55,21 @@ class Instructions(Layout):
         return None
 
     def load_limit(self, page: Page) -> LoadLimit | None:
-        return _LIMITS.get(page.path.name.partition(".")[0])
+        """Of the programs that read the file, under its own name or through a link, the one that it is too long for."""
+        path = page.path
+        if is_instructions(path) and os.path.exists(path.with_name("SOUL.md")):
+            return openclaw_settings.limit(path.parent)
+        is_claudes = path.name.startswith("CLAUDE.") or os.path.realpath(path.with_name("CLAUDE.md")) == str(path)
+        claudes = _CLAUDES_LIMIT if is_claudes or imports.is_claude_rule(path) else None
+        codexs = None if imports.is_claude_rule(path) else codex_settings.limit(path)
+        return codexs if codexs and (len(page.data) > codexs.most or not claudes) else claudes
 
     def imports(self, page: Page) -> bool:
-        return page.path.name.startswith("CLAUDE.")
+        is_imported = not any(map(self.matches, (page.path, *page.path.parents)))
+        return is_imported or imports.are_followed_in(page.path)
+
+
+def own_files() -> list[Path]:
+    """The user's, which are loaded in every project."""
+    claudes = (places.claude_dir() / name for name in ("CLAUDE.md", "rules"))
+    return [*filter(None, map(named, (*claudes, *(codex_dir() / name for name in codex_settings.NAMES))))]

@@ -2,11 +2,13 @@
 
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
 from memory_hygiene.core.settings import Settings
+from memory_hygiene.layouts import openclaw_settings
 from memory_hygiene.layouts.base import INDEX, Layout, Listing, LoadLimit, named, subfolders
 from memory_hygiene.pages.page import Page
 from memory_hygiene.text import dates
@@ -19,8 +21,8 @@ class OpenClaw(Layout):
     stamps = False
 
     def discover(self, settings: Settings) -> list[Path]:
-        own = Path(os.environ.get("OPENCLAW_STATE_DIR") or "~/.openclaw").expanduser().absolute()
-        return [*super().discover(settings), *(_workspaces(own) or [own / "workspace" / "memory"])]
+        own = _memory_in(openclaw_settings.workspaces()) or [openclaw_settings.default_workspace() / "memory"]
+        return [*super().discover(settings), *own]
 
     def within(self, project: Path) -> list[Path]:
         place = project / "memory" if os.path.lexists(project / "memory") else named(project / INDEX)
@@ -32,7 +34,9 @@ class OpenClaw(Layout):
         if path.name != "memory" or path.parent.name == ".claude" or named(path / INDEX):
             return False
         workspace = path.parent
-        if workspace.parent.name == ".openclaw" or named(workspace / "SOUL.md"):
+        if openclaw_settings.is_state(workspace.parent) or named(workspace / "SOUL.md"):
+            return True
+        if workspace in openclaw_settings.workspaces():
             return True
         try:
             return bool(named(workspace / INDEX)) and any(re.fullmatch(_DAILY, name) for name in os.listdir(path))
@@ -40,7 +44,8 @@ class OpenClaw(Layout):
             return False
 
     def children(self, path: Path) -> list[Path]:
-        return _workspaces(path) if path.name == ".openclaw" else []
+        inside = subfolders(path) if openclaw_settings.is_state(path) else []
+        return _memory_in(folder for folder in inside if folder.name.startswith("workspace"))
 
     def listing(self, path: Path) -> Listing:
         listing = super().listing(path)
@@ -55,9 +60,8 @@ class OpenClaw(Layout):
 
     def load_limit(self, page: Page) -> LoadLimit | None:
         curated = page.path.name.lower() == INDEX.lower()
-        return LoadLimit(20_000, "characters", "OpenClaw leaves out part of it") if curated else None
+        return openclaw_settings.limit(page.path.parent) if curated else None
 
 
-def _workspaces(state: Path) -> list[Path]:
-    folders = (folder for folder in subfolders(state) if folder.name.startswith("workspace"))
-    return [place for folder in folders if (place := named(folder / "memory") or named(folder / INDEX))]
+def _memory_in(workspaces: Iterable[Path]) -> list[Path]:
+    return [place for folder in workspaces if (place := named(folder / "memory") or named(folder / INDEX))]

@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Container, Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 
 from memory_hygiene.core import places
@@ -65,11 +65,7 @@ def near_top(top: Path, dot_folders: Container[str] = ()) -> Iterator[tuple[Path
         if not waiting:
             return
         folder, depth = waiting.popleft()
-        try:
-            with os.scandir(folder) as items:
-                inside = dict(sorted((item.name, item.is_dir(follow_symlinks=False)) for item in items))
-        except OSError:
-            continue
+        inside = items_in(folder)
         if depth and ".git" in inside:
             continue
         yield folder, list(inside)
@@ -78,13 +74,24 @@ def near_top(top: Path, dot_folders: Container[str] = ()) -> Iterator[tuple[Path
                 waiting.append((folder / name, depth + 1))
 
 
+def items_in(folder: Path) -> dict[str, bool]:
+    """Each name, and whether it is a folder and no link. Empty for anything that cannot be listed."""
+    try:
+        with os.scandir(folder) as items:
+            return dict(sorted((item.name, item.is_dir(follow_symlinks=False)) for item in items))
+    except OSError:
+        return {}
+
+
 def owner(path: Path) -> Path | None:
-    """The project of a file that an agent keeps at its top or in a dot folder there. The home folder is none."""
-    near = (folder for folder in islice(up_to_top(path), 4) if folder.name.startswith(".") and folder.name != ".git")
+    """The project of an agent's file: the folder around its dot folder, or its package. The home folder is none."""
+    inside = takewhile(lambda folder: not os.path.lexists(folder / ".git"), islice(up_to_top(path), 4))
+    near = (folder for folder in inside if folder.name.startswith(".") and folder.name != ".git")
     folder = next(near, path).parent
     repository = places.repository_of(folder)
     if folder == Path.home() or path.is_relative_to(places.claude_dir()):
         return None
     if repository is None or repository == Path.home():
         return folder
-    return folder if folder != path.parent or holds_code(folder) else repository
+    around = takewhile(lambda each: each != repository, (folder, *folder.parents))
+    return folder if folder != path.parent else next(filter(holds_code, around), repository)

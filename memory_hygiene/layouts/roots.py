@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from memory_hygiene import layouts
@@ -12,13 +12,17 @@ from memory_hygiene.core import places
 from memory_hygiene.core.errors import Unreadable, cause
 from memory_hygiene.core.model import Root
 from memory_hygiene.core.settings import Settings
-from memory_hygiene.layouts import projects
+from memory_hygiene.layouts import codex_settings, gemini, imports, nested, projects
 from memory_hygiene.layouts.base import INDEX, Layout
+from memory_hygiene.layouts.instructions import Instructions
 from memory_hygiene.pages import secret_pages
 from memory_hygiene.pages.page import SUFFIXES
 from memory_hygiene.repo.git import refusal_of
 from memory_hygiene.repo.status import is_tracked
 from memory_hygiene.state import redacted
+from memory_hygiene.text import filenames, secrets
+
+_ALL = tuple(layouts.LAYOUTS.values())
 
 
 def enumerate_roots(paths: Iterable[Path | str], settings: Settings, *, asked: bool = True) -> tuple[Root, ...]:
@@ -31,15 +35,43 @@ def list_roots(paths: Iterable[Path | str], settings: Settings, *, asked: bool =
     named = [Path(os.path.abspath(settings.cwd / os.path.expanduser(path))) for path in paths]
     given = named or [place for layout in layouts.LAYOUTS.values() for place in layout.discover(settings)]
     roots: dict[Path, Root] = {}
-    for top, path in ((each, child) for each in given for child in _expand(Path(os.path.abspath(each)))):
+    loaded_in = cache(partial(_loaded_in, settings))
+
+    def add(path: Path, seen_from: Settings, *, is_loaded: bool = False) -> None:
         real = Path(os.path.realpath(path))
         if real != path and (problem := _escape(path, real, asked=asked and path in named)):
             roots[path] = Root(path, "UNREADABLE", layouts.detect(path).name, problem=problem)
         elif real not in roots:
-            # A store that lies outside a named checkout is about that checkout, wherever the command is run.
-            outside = named and not path.is_relative_to(top)
-            seen_from = replace(settings, cwd=Path(os.path.realpath(top))) if outside else settings
-            roots[real] = _root(path, real, seen_from)
+            layout = _layout_for(path, real)
+            # A document that is loaded as instructions is no note: it must not be aged, stamped or archived.
+            if not layout.kept_by_hand and (is_loaded or (top := _around(real, layout)) and real in loaded_in(top)):
+                layout = layouts.LAYOUTS[Instructions.name]
+            roots[real] = _root(path, real, layout, seen_from)
+
+    for top, path in ((each, child) for each in given for child in _expand(Path(os.path.abspath(each)))):
+        # A store that lies outside a named checkout is about that checkout, wherever the command is run.
+        outside = named and not path.is_relative_to(top)
+        add(path, replace(settings, cwd=Path(os.path.realpath(top))) if outside else settings)
+    passed_over: list[tuple[Path, str]] = []
+    for folder in filter(_is_project, named) if named and asked else [projects.started_in(settings)]:
+        top = folder if named and asked else projects.working(settings)
+        found, known = _instructions(top, folder), set(roots)
+        passed_over += found.passed_over
+        for place in found.places:
+            for path in _expand(place):
+                add(path, settings, is_loaded=not os.path.isdir(path))
+        for path in roots.keys() - known:
+            # What lies above a checkout serves other projects too.
+            if not path.is_relative_to(os.path.realpath(places.checkout_or_folder(top))):
+                roots[path] = replace(roots[path], project=settings.project, elsewhere=True)
+    for is_elsewhere in (False, True):
+        known = set(roots)
+        imported = imports.follow(_importers(root for root in roots.values() if root.elsewhere == is_elsewhere))
+        passed_over += imported.passed_over
+        for path in imported.files:
+            add(path, settings, is_loaded=True)
+        for path in roots.keys() - known if is_elsewhere else ():
+            roots[path] = replace(roots[path], project=settings.project, elsewhere=True)
     in_a_project = places.repository_of(settings.cwd) not in (None, Path.home())
     refusal = cache(refusal_of)
 
@@ -47,9 +79,58 @@ def list_roots(paths: Iterable[Path | str], settings: Settings, *, asked: bool =
         if root.state != "EXISTS" or not root.project:
             return root
         elsewhere = in_a_project and not named and not is_at_hand(root.project, settings)
-        return replace(root, problem=refusal(root.project), elsewhere=elsewhere)
+        problem = refusal(places.checkout_or_folder(root.project))
+        return replace(root, problem=problem, elsewhere=root.elsewhere or elsewhere)
 
-    return tuple(map(placed, _without_overlaps(list(roots.values()))))
+    listed = [*map(placed, _without_overlaps(list(roots.values())))]
+    checked = {path for root in listed for path in (root.path, *root.pages)}
+    if left := tuple(each for each in dict.fromkeys(passed_over) if each[0] not in checked):
+        listed[0] = replace(listed[0], passed_over=listed[0].passed_over + left)
+    return tuple(listed)
+
+
+def passed_over(roots: Iterable[Root], settings: Settings) -> list[str]:
+    """For the report: one line for each kind of file that was found and not checked."""
+    kinds: dict[str, list[str]] = {}
+    for path, what in (each for root in roots for each in root.passed_over):
+        shown = path.relative_to(settings.cwd) if path.is_relative_to(settings.cwd) else path
+        kinds.setdefault(what, []).append(secrets.mask(str(shown)))
+    return [f"Passed over ({what}): {', '.join(names)}" for what, names in kinds.items()]
+
+
+def _is_project(path: Path) -> bool:
+    """A memory folder may be a repository of its own."""
+    is_memory = any(layout.certain(path) or (layout.children(path) and not layout.catch_all) for layout in _ALL)
+    return not is_memory and layouts.FALLBACK.is_project(path)
+
+
+def _instructions(top: Path, folder: Path) -> nested.Found:
+    """All below the top, and all that a conversation begun in the folder loads from above."""
+    found = nested.above(folder)
+    is_worked_in = places.repository_of(top) not in (None, Path.home()) or projects.holds_code(top)
+    if top == Path.home() or not (is_worked_in or any(each.parent == top for each in found.places)):
+        return found
+    below = nested.below(top, [*codex_settings.fallback_names(top), *gemini.context_names(top)])
+    return nested.Found([*dict.fromkeys(found.places + below.places)], found.passed_over + below.passed_over)
+
+
+def _importers(roots: Iterable[Root]) -> list[Path]:
+    return [page for root in roots if layouts.LAYOUTS[root.layout].kept_by_hand for page in root.pages]
+
+
+def _around(file: Path, layout: Layout) -> Path | None:
+    """Where to look for instructions that load a document which was named by itself."""
+    if not layout.catch_all or not os.path.isfile(file) or filenames.folders_in_memory(file) is not None:
+        return None
+    instructed = (folder for folder in file.parents if any(os.path.lexists(folder / name) for name in nested.FILES))
+    return places.repository_of(file) or next(instructed, None) or file.parent
+
+
+def _loaded_in(settings: Settings, top: Path) -> set[Path]:
+    """The real paths of a project's instruction files, and of what they import."""
+    found = (Root(place, "ABSENT", Instructions.name) for place in _instructions(top, top).places)
+    files = _importers(_listed(root, settings) for root in found)
+    return {Path(os.path.realpath(file)) for file in (*files, *imports.follow(files).files)}
 
 
 def completed(listed: Sequence[Root], settings: Settings) -> tuple[Root, ...]:
@@ -70,7 +151,10 @@ def own_places(settings: Settings) -> list[Path]:
     top = projects.working(settings)
     # Where it keeps none, the top would be read as a folder of notes, which would make memory of every document.
     kept = (path for path in _expand(top) if path != top or layouts.detect(top).certain(top) or (top / INDEX).exists())
-    found = ((path, Path(os.path.realpath(path))) for path in kept)
+    # An import is a cloned file's choice, so it widens nothing where state can come with a clone.
+    loaded = _instructions(top, top).places if places.repository_of(top) else _loaded_in(settings, top)
+    inside = (path for path in loaded if path.is_relative_to(top))
+    found = ((path, Path(os.path.realpath(path))) for path in dict.fromkeys((*kept, *inside)))
     return [real for path, real in found if real == path or not _escape(path, real, asked=False)]
 
 
@@ -109,8 +193,7 @@ def _layout_for(path: Path, real: Path) -> Layout:
     return next(layout for layout in layouts.LAYOUTS.values() if layout.name in both)
 
 
-def _root(path: Path, real: Path, settings: Settings) -> Root:
-    layout = _layout_for(path, real)
+def _root(path: Path, real: Path, layout: Layout, settings: Settings) -> Root:
     root = _listed(Root(real, "ABSENT", layout.name), settings)
     if root.state == "ABSENT" and os.path.islink(path):
         return Root(path, "UNREADABLE", layout.name, problem=f"a symlink to {real}, which does not exist")
@@ -132,6 +215,7 @@ def _listed(root: Root, settings: Settings) -> Root:
     if root.path in settings.state_dir.parents:  # our own logs are not memory
         pages = tuple(page for page in pages if not page.is_relative_to(settings.state_dir))
     found = replace(root, state="EXISTS", entries=len(pages), pages=pages, index=listing.index)
+    found = replace(found, passed_over=listing.passed_over)
     return replace(found, unlisted=listing.unlisted, single_file=root.path.exists() and not root.path.is_dir())
 
 

@@ -9,6 +9,7 @@ from memory_hygiene.changes.propose import mass_archive_warnings, propose, rank
 from memory_hygiene.core.model import SEVERITIES, Entry, Finding, Proposal, Report, Results, Root
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.layouts.memory import Memory
+from memory_hygiene.layouts.roots import passed_over
 from memory_hygiene.pipeline import baseline
 from memory_hygiene.reports.summary import plural
 from memory_hygiene.state import ledger as ledgers
@@ -21,7 +22,7 @@ def assemble(roots: Sequence[Root], concluded: Iterable[Concluded], shared: Resu
     entries: list[Entry] = []
     findings: list[tuple[Finding, bool]] = []
     proposals: list[Proposal] = []
-    parts = [Results(skipped=shared.skipped, remarks=shared.remarks)]
+    parts = [Results(skipped=(*shared.skipped, *passed_over(roots, settings)), remarks=shared.remarks)]
     for memory, rows, results in concluded:
         ledger = ledgers.load(settings.state_dir, memory.root.path)
         seen = None if ledger.seen is None else set(ledger.seen)

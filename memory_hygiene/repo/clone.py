@@ -8,6 +8,7 @@ import os
 import stat
 import time
 from contextlib import suppress
+from copy import copy
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -34,6 +35,16 @@ class Clone:
             self._listed = dict.fromkeys(_walk(project), _UNTRACKED)
         self.top, self.head, self.shallow = self.checkout
         self._real = {"": os.path.realpath(self.top) == os.path.normpath(self.top)}
+        self.whole = self  # the look that this one is a `part` of
+
+    def part(self, project: Path) -> "Clone":
+        """For a package in it, which then costs no second look."""
+        inside = f"{self.relative(project)}/"
+        if not self.is_git or not any(path.startswith(inside) for path in self._listed):
+            return Clone(project)
+        part = copy(self)
+        part.project = project
+        return part
 
     @cached_property
     def versions(self) -> dict[str, str]:

@@ -37,12 +37,14 @@ class Repository(Source):
         from memory_hygiene.repo.revision import Revision  # a scan of an unchanged project needs none
 
         commit, branch = (self.clone.refs[name], name) if name in self.clone.refs else (name, "")
-        make = partial(Revision, self.clone, commit, branch, self._cache, self.is_memory)
-        return self._cache.shared(("revision", self, commit), make)
+        make = partial(Revision, self.clone.whole, commit, branch, self._cache, self.is_memory)
+        return self._cache.shared(("revision", self.clone.whole, self._excluded, commit), make)
 
     @cached_property
     def fingerprint(self) -> str:
-        return f"{self.clone.fingerprint(self._excluded)} {self._excluded} {self._wanted}"
+        whole, excluded = self.clone.whole, self._excluded
+        files = self._cache.shared(("fingerprint", whole, excluded), lambda: whole.fingerprint(excluded))
+        return f"{files} {self.project} {excluded} {self._wanted}"
 
     @cached_property
     def default_branch(self) -> str:
@@ -106,11 +108,16 @@ def of(root: Root, settings: Settings, cache: Cache) -> Repository | None:
     project = root.project
     if project is None or not os.path.isdir(project):
         return None
-    clone = cache.shared(("clone", project), lambda: Clone(project))
-    if clone.opened_at < root.listed_at:
-        clone = cache.shared(("clone", project, root.listed_at), lambda: Clone(project))
+    top = places.checkout_or_folder(project)
+    whole = cache.shared(("clone", top), lambda: Clone(top))
+    if whole.opened_at < root.listed_at:
+        whole = cache.shared(("clone", top, root.listed_at), lambda: Clone(top))
+    clone = whole if project == top else cache.shared(("clone", whole, project), lambda: whole.part(project))
     # Wherever the memory and our own files lie, they are not code.
-    own = (root.path, settings.state_dir, places.cache_dir(), places.user_state_dir())
+    own = [root.path, settings.state_dir, places.cache_dir(), places.user_state_dir()]
+    # No prose counts as code anyway, so a project's many instruction files can share one reading of it.
+    if root.single_file and root.layout in ("instructions", "gemini") and root.path.suffix == ".md":
+        own = own[1:]
     inside = (clone.relative(path) for path in dict.fromkeys(own) if not project.is_relative_to(path))
     starts = (name if os.path.isfile(clone.top / name) else f"{name}/" for name in inside if name)
     excluded = tuple(start for start in starts if not filenames.is_memory(start))

@@ -1,0 +1,64 @@
+"""Which files are in a conversation from its start, as against those that are loaded on demand."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+
+from memory_hygiene.core import places
+from memory_hygiene.core.errors import Unreadable
+from memory_hygiene.core.model import Root
+from memory_hygiene.layouts import LAYOUTS, imports, nested, rule_scopes
+from memory_hygiene.layouts.gemini import gemini_dir
+from memory_hygiene.layouts.instructions import Instructions, own_files
+from memory_hygiene.text.encoding import decode, read_bytes
+
+
+class Start:
+    """A conversation that begins in a folder, with whichever agent. Ask one `Start` about all roots."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = Path(os.path.realpath(folder))
+
+    def loads(self, root: Root) -> set[Path]:
+        """The root's files that are loaded unasked. A subagent's index is loaded only when that subagent starts."""
+        layout = LAYOUTS[root.layout]
+        loaded = {path for path in (*root.pages, root.index) if path and path in self.instructions}
+        if root.index and not layout.for_subagent and not isinstance(layout, Instructions):
+            loaded.add(root.index)
+        return loaded
+
+    @cached_property
+    def instructions(self) -> frozenset[Path]:
+        """Real paths: the user's own files, those of this folder and above, their unscoped rules, and all imports."""
+        found = [*own_files(), gemini_dir() / "GEMINI.md", *nested.above(self._folder).places]
+        files = [file for place in found for file in _files_in(place) if not _is_overridden(file)]
+        # Claude Code loads what a scoped rule imports even while it holds back the rule.
+        loaded = [*filter(_is_unscoped, files), *imports.follow(files).files]
+        return frozenset(Path(os.path.realpath(file)) for file in loaded)
+
+
+def _files_in(place: Path) -> tuple[Path, ...]:
+    """None behind a link that leads out of the checkout."""
+    top = places.repository_of(Path(os.path.realpath(place.parent)))
+    try:
+        files = Instructions().listing(place).pages if os.path.exists(place) else ()
+    except (OSError, Unreadable):
+        return ()
+    if top in (None, Path.home()):
+        return files
+    return tuple(file for file in files if top and Path(os.path.realpath(file)).is_relative_to(top))
+
+
+def _is_overridden(file: Path) -> bool:
+    is_replaced = file.stem == "AGENTS" and os.path.isfile(file.with_name("AGENTS.override.md"))
+    return is_replaced and not imports.are_followed_in(file)
+
+
+def _is_unscoped(file: Path) -> bool:
+    home = rule_scopes.home_of(file)
+    if not (place := home.place if home else ".claude/rules" * imports.is_claude_rule(file)):
+        return True
+    try:
+        return rule_scopes.is_unscoped(decode(read_bytes(file)[0]).text, place)
+    except Unreadable:
+        return False
