@@ -9,11 +9,11 @@ from great_expectations.expectations.row_conditions import Column
 
 from memory_hygiene.core.model import Entry
 from memory_hygiene.expectations.gate import Gate, has_rows
-from memory_hygiene.pipeline.measure import Recount
+from memory_hygiene.pipeline.measure import Recount, rostered
 
 
 def gate(entries: Sequence[Entry], fresh: Sequence[Recount]) -> Gate:
-    listed = {page for each in fresh for page in each.root.pages}
+    listed = set(rostered(fresh, entries))
     rows = [
         (
             str(each.path),

@@ -8,14 +8,14 @@ from great_expectations.expectations.row_conditions import Column
 
 from memory_hygiene.core.model import Entry
 from memory_hygiene.expectations.gate import Gate, has_rows
-from memory_hygiene.pipeline.measure import Recount
+from memory_hygiene.pipeline.measure import Recount, rostered
 
 
 def gate(entries: Sequence[Entry], tasks: Sequence[tuple[str, str]], fresh: Sequence[Recount]) -> Gate:
     """`tasks` has each verify task's name and its error, which is empty if it completed."""
     rows = [("task", name, "FAILED" if error else "COMPLETED", error) for name, error in tasks]
     rows += [(each.freshness, str(each.path), str(each.verdict), each.reason or "") for each in entries]
-    listed = sum(len(each.root.pages) for each in fresh)
+    listed = len(rostered(fresh, entries))
     return Gate(
         "G3 verdicts",
         pd.DataFrame(rows, columns=["kind", "subject", "result", "evidence"]),

@@ -11,7 +11,7 @@ from memory_hygiene.layouts.memory import opened
 from memory_hygiene.pipeline import pending
 from memory_hygiene.pipeline.report import assemble
 from memory_hygiene.pipeline.verdicts import conclude, shares_of
-from memory_hygiene.pipeline.verify import verify_answers
+from memory_hygiene.pipeline.verify import verify_answers, verify_together
 from memory_hygiene.reports import markdown
 from memory_hygiene.tasks.artifacts import ROWS, publish
 from memory_hygiene.tasks.stage import stage
@@ -28,7 +28,7 @@ class Concluded:
 def draw_verdicts(roots: Sequence[Root], entries: Sequence[Entry], results: Results, settings: Settings) -> Concluded:
     """Publishes what is known so far, so that it is there to read even if the next gate fails."""
     with opened(roots, settings, entries) as memories:
-        results = Results.join([results, *map(verify_answers, memories)])
+        results = Results.join([results, verify_together(memories), *map(verify_answers, memories)])
         concluded = [conclude(*pair) for pair in zip(memories, shares_of(memories, results), strict=True)]
         due = tuple(stamp.due(memory, rows) for memory, (rows, _) in zip(memories, concluded, strict=True))
     kept = Results.join(own for _, own in concluded)

@@ -45,7 +45,7 @@ def gate_snapshot(taken: Snapshot | None, listed: Sequence[Root], proposals: Seq
 def gate_run_counts(to_log: Mapping[str, int], report: Report, stamped: Applied, settings: Settings) -> None:
     left = measure.departures(stamped, report.roots, settings.state_dir)
     refuted = {finding.path for finding in report.findings if refutes(finding)}
-    pages = [page for each in measure.recount(report.roots, settings) for page in each.root.pages]
+    pages = measure.rostered(measure.recount(report.roots, settings), report.entries)
     measured = {"entries_checked": len(pages), "drifted": len(refuted.intersection(pages))}
     check(counts.gate([counts.Counts(None, to_log, measured | measure.changes(stamped, report.roots, left))], left))
 

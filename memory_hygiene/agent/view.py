@@ -159,7 +159,15 @@ class View:
         from memory_hygiene.crosspage import at_hand  # a prepared answer loads no check
 
         found = at_hand.findings_for(self.whole, path)
-        return at_hand.findings_for(self.memory, path) if found and self.memory is not self.whole else found
+        found = at_hand.findings_for(self.memory, path) if found and self.memory is not self.whole else found
+        settings, cache = self.whole.settings, self.whole.cache
+
+        def stores() -> list[Memory]:
+            return [Memory(root, settings, cache) for root in roots_for((), settings) if root.state == "EXISTS"]
+
+        # Only pages without a scope of their own meet instruction files, and those are the store's default scope's.
+        own = stores if self.scope == self.default_scope else list
+        return [*found, *at_hand.against_other_roots(self.whole, path, own)]
 
 
 def locate(views: Iterable[View], name: str) -> tuple[View, Page]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from memory_hygiene.changes import growth
 from memory_hygiene.changes.compose import Composition, is_redaction
 from memory_hygiene.changes.draft import retrying
 from memory_hygiene.changes.edits import carried, is_strike, lies_within
@@ -13,8 +14,10 @@ from memory_hygiene.core.cache import Cache
 from memory_hygiene.core.errors import Refused
 from memory_hygiene.core.model import Edit, Proposal, Root, Splice
 from memory_hygiene.core.settings import Settings
+from memory_hygiene.layouts import LAYOUTS, index_age
 from memory_hygiene.layouts.classify import classify
 from memory_hygiene.layouts.memory import Memory
+from memory_hygiene.pages import page as pages
 from memory_hygiene.pages.page import digest_of
 from memory_hygiene.state import dismissals, redacted
 from memory_hygiene.state import ledger as ledgers
@@ -44,6 +47,7 @@ class Applied:
     archived: dict[Path, str] = field(default_factory=dict)  # page -> the id of the proposal that moved it
     edited: dict[Path, EditedPage] = field(default_factory=dict)
     copies: dict[Path, ArchivedCopy] = field(default_factory=dict)  # page -> its copy in the archive
+    warnings: tuple[str, ...] = ()  # what the edits do together, and none of them alone need have shown
 
     def carry(self, edits: Sequence[Edit]) -> tuple[Edit, ...]:
         for path in {edit.path for edit in edits} & self.edited.keys():
@@ -107,11 +111,21 @@ def apply(
         redacted.add(settings.state_dir, images_file(settings.state_dir, record), digests)
     for root in roots:
         confirms = (each for each in applied.accepted if each.action == "confirm" and each.root == root.path)
-        confirm(root.path, {each.path: applied.digest(each.path, each.digest) for each in confirms}, settings)
+        shown = {each.path: applied.digest(each.path, each.digest) for each in confirms}
+        if root.index in shown and (index := _index_of(root, settings)).digest == shown[index.path]:
+            shown[index.path] = index_age.digest(index)
+        confirm(root.path, shown, settings)
     if seen := [each for each in applied.accepted if each.action == "investigate" and each.finding]:
         said = {each.finding: dismissals.Dismissal(each.path, "seen", settings.as_of) for each in seen}
         dismissals.save(settings.state_dir, said | dismissals.load(settings.state_dir))
     return applied
+
+
+def _index_of(root: Root, settings: Settings) -> pages.Page:
+    with Cache() as cache:
+        index = Memory(root, settings, cache).index
+    assert index
+    return replace(index, cache=None)
 
 
 def confirm(root: Path, digests: dict[Path, str], settings: Settings) -> None:
@@ -136,22 +150,31 @@ def _commit(writer: Writer, composed: Composition, settings: Settings, snapshot:
             edited[write.path] = EditedPage(page.digest, digest, splices, page.line_of(splices[0].start))
     # A stamp is meant to restart the clock; any other edit must leave the page's age as it is.
     if kind != "stamp":
-        _keep_ages(edited, composed.roots.values(), settings)
+        _keep_ages(edited, {each.path: each.after for each in writes if each.after}, composed.roots.values(), settings)
     record = writer.commit(kind, writes, snapshot=snapshot) if writes else None
     archived = {path: proposal.id for path, proposal in composed.leaving.items()}
-    return Applied(record, tuple(composed.accepted), composed.refused, archived, edited, copies)
+    indexes = [root.index for root in composed.roots.values() if LAYOUTS[root.layout].cuts_index]
+    grown = (growth.warning(composed.page(path), composed.splices[path]) for path in edited if path in indexes)
+    warnings = tuple(f"Note that {said}. `memory-hygiene review` offers a shorter index." for said in grown if said)
+    return Applied(record, tuple(composed.accepted), composed.refused, archived, edited, copies, warnings)
 
 
-def _keep_ages(edited: dict[Path, EditedPage], roots: Iterable[Root], settings: Settings) -> None:
+def _keep_ages(
+    edited: dict[Path, EditedPage], after: dict[Path, bytes], roots: Iterable[Root], settings: Settings
+) -> None:
     """Done before the write: the ages are keyed by the new digests, so they do no harm if it fails."""
     with Cache() as cache:
         for root in roots:
-            if entries := classify(Memory(root, settings, cache, only=frozenset(edited))):
+            if entries := classify(memory := Memory(root, settings, cache, only=frozenset(edited))):
                 ledger = ledgers.load(settings.state_dir, root.path)
                 for entry in entries:
                     key = ledgers.page_key(entry.path, edited[entry.path].after)
-                    ledger.repaired[key] = (entry.dated, entry.age_source)
+                    ledger.repaired[key] = (entry.as_written.dated, entry.as_written.age_source)
                     ledger.repaired_on[key] = settings.as_of
+                    if entry.path == root.index:
+                        index = pages.parse(entry.path, after[entry.path], known=memory.known_secrets)
+                        key = ledgers.page_key(entry.path, index_age.digest(index))
+                        ledger.repaired[key] = (entry.dated, entry.age_source)
                     if entry.dated and entry.age_source == "confirmation":
                         ledger.confirmed[key] = entry.dated
                 ledgers.save(settings.state_dir, ledger)

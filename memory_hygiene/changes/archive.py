@@ -6,6 +6,8 @@ from itertools import count
 from pathlib import Path
 
 from memory_hygiene.core.model import Root
+from memory_hygiene.pages.page import SUFFIXES
+from memory_hygiene.pages.walk import walk
 
 FOLDER = ".archive"
 
@@ -14,6 +16,13 @@ def folder_of(root: Root) -> Path:
     # Beside a project's or the user's top folder lies ground that is not ours.
     inside = root.folder in (root.project, Path.home(), root.folder.parent) or os.path.lexists(root.folder / ".git")
     return (root.folder if inside else root.folder.parent) / FOLDER / root.folder.name
+
+
+def pages_in(root: Root) -> list[str]:
+    """The pages that left a root, without the text that was trimmed from those that stay."""
+    folder = folder_of(root)
+    files = walk(folder, []) if os.path.isdir(folder) else ()
+    return sorted(file for file in files if file.lower().endswith(SUFFIXES) and ".trimmed-" not in file)
 
 
 def possible_folders(root: Path) -> list[Path]:

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import zip_longest
 from pathlib import Path
 
-from memory_hygiene.changes import stamp, unindexing
+from memory_hygiene.changes import growth, stamp, unindexing
 from memory_hygiene.changes.diffs import diff_of
 from memory_hygiene.changes.edits import anchored
 from memory_hygiene.core.disk import has_hard_links
@@ -68,14 +68,15 @@ class Proposer:
             self._keep_private(finding.path, repair.edits)
         edits = self._bound([*repair.edits, *self._unindexing(repair.edits)])
         page = memory.by_path.get(finding.path)
-        digest = page.digest if page and page is not memory.index else ""
+        # An edit of the index is bound to its lines, but a confirmation is of the text that was shown.
+        digest = page.digest if page and (page is not memory.index or repair.action == "confirm") else ""
         content = (repair.action, str(finding.path), digest, finding.rule, finding.subject, finding.evidence, edits)
         return Proposal(
             hashlib.sha256(ascii(content).encode()).hexdigest()[:10],
             repair.action,
             finding.path,
             memory.root.path,
-            (repair.reason or finding.message) + _hard_links(edits),
+            (repair.reason or finding.message) + _hard_links(edits) + self._overflow(edits),
             finding.evidence,
             diff_of(edits, memory.by_path, memory.root.folder),
             edits,
@@ -94,7 +95,8 @@ class Proposer:
     def permit(self, edit: Edit, rule: str) -> None:
         """Raises Refused if the edit breaks a promise."""
         memory = self.memory
-        page, entry = memory.by_path.get(edit.path), memory.entries.get(edit.path)
+        page = memory.by_path.get(edit.path)
+        entry = memory.entries.get(edit.path) if edit.path != memory.root.index else None  # the index is never archived
         if not memory.layout.writable:
             raise Refused(f"the {memory.layout.name} layout is only flagged, never edited")
         if not memory.root.holds(edit.path) or (page is None and not isinstance(edit, Append)):
@@ -109,6 +111,10 @@ class Proposer:
             mends = isinstance(edit, Splice) and page and (rule in _MENDING or self._retargets(edit))
             if not mends:
                 raise Refused(f"{edit.path} is a {entry.type} page: it is flagged, never rewritten or archived")
+
+    def _overflow(self, edits: Iterable[Edit]) -> str:
+        index = self.memory.index if self.memory.layout.cuts_index else None
+        return f" ({said})" if index and (said := growth.warning(index, edits)) else ""
 
     def _keep_anchor(self, splice: Splice) -> None:
         """A heading's words are its address."""

@@ -29,7 +29,7 @@ def edits(index: Page, gone: Sequence[Link], page: Page | None) -> list[Splice]:
     return kept
 
 
-def in_prose(index: Page, gone: Sequence[Link], page: Page) -> list[Link]:
+def in_prose(index: Page, gone: Sequence[Link], page: Page | None) -> list[Link]:
     """Those links to the page that would leave their words behind."""
     entries = [edit for link in gone for edit in _Index(index).entry(link, gone, page)]
     return [link for link in gone if not any(edit.start <= link.start < edit.end for edit in entries)]

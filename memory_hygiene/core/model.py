@@ -84,6 +84,13 @@ class Entry:
     verdict: Verdict | None = None  # None until verified
     reason: str = ""  # the evidence for the verdict, or why there is none
     statements: Counts = Counts()
+    # Where the age counts from something else than the file's last edit, the row as that edit would have made it.
+    by_edit: Entry | None = field(default=None, repr=False)
+
+    @property
+    def as_written(self) -> Entry:
+        """For whatever asks when the words were written, and not when they were last known to be true."""
+        return self.by_edit or self
 
 
 @dataclass(frozen=True)
@@ -168,6 +175,8 @@ class Finding:
     words: str = ""  # the page's own, around the subject
     hunk: str = ""  # the code's own: a line that names the file, then lines that open with "-", "+" or a space
     proposal: str = field(default="", compare=False)  # in a report, the id of the proposal made from its repair
+    source: Path | None = None  # the file or folder of the project that the evidence points at
+    source_line: int = 0
 
 
 class Proof(NamedTuple):

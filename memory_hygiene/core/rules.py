@@ -224,19 +224,26 @@ _TABLE = (
     ),
     Rule(
         "link-dangling", "warning", "none",
-        "A link between pages resolves to none.",
+        "A link between pages resolves to none. A `[[link]]` to a page that is not written yet is only a note.",
         "`[[release-steps]]`, with no page of that name.",
         "An update, where one page is clearly meant.",
     ),
     Rule(
+        "link-superseded", "warning", "none",
+        "A live page leans on one that is superseded or retired. A link that is told as history is not reported.",
+        "\"To send mail, follow [[queue-old]]\", whose frontmatter has `superseded_by: queue-new`.",
+        "An update that points the link at the last of the successors.",
+    ),
+    Rule(
         "duplicate", "warning", "none",
-        "Two pages teach the same thing.",
+        "Two pages teach the same thing, or one file has a bullet twice in a section.",
         "use-pnpm.md and package-manager.md both say to use pnpm, and why.",
-        "A merge: one page goes to the archive and links follow.",
+        "A merge: one page goes to the archive and links follow. Of a bullet, the later copies are dropped.",
     ),
     Rule(
         "conflict", "warning", "doubts",
-        "Two pages disagree on a checkable fact. The repository settles it where it can; the newer page never does.",
+        "Two pages or instruction files disagree on a checkable fact. The repository settles it where it can; the "
+        "newer page never does.",
         "One page says that `legacy/db.py` was deleted, another says to edit it.",
         "Rewrite the page that is wrong.",
     ),

@@ -4,7 +4,7 @@ The text is compared with the few pages that the catalog says bear on it. The fi
 scanned, or has changed much since, reads every page.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -12,7 +12,17 @@ from pathlib import Path
 
 from memory_hygiene.core.errors import Unreadable
 from memory_hygiene.core.model import Finding
-from memory_hygiene.crosspage import conflicts, duplicates, likeness, overflow, roles, stated, stored_secrets
+from memory_hygiene.crosspage import (
+    beside,
+    conflicts,
+    duplicates,
+    likeness,
+    overflow,
+    repeats,
+    roles,
+    stated,
+    stored_secrets,
+)
 from memory_hygiene.crosspage.catalog import Catalog
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages.page import Page
@@ -47,18 +57,38 @@ def findings_for(memory: Memory, path: Path) -> list[Finding]:
     if memory.layout.virtual or not roles.speaks_now(memory, page):
         return found
     catalog = Catalog(memory)
-    return [*found, *_conflicts(memory, page, catalog), *_duplicates(memory, page, catalog)]
+    return [
+        *found,
+        *_conflicts(memory, page, catalog),
+        *_duplicates(memory, page, catalog),
+        *repeats.check(memory, page),
+    ]
 
 
-def _conflicts(memory: Memory, page: Page, catalog: Catalog) -> Iterator[Finding]:
+def against_other_roots(memory: Memory, path: Path, stores: Callable[[], Iterable[Memory]] = tuple) -> list[Finding]:
+    """One file's conflicts with the instruction files beside it. An instruction file also meets the `stores`."""
+    together = [replace(memory, only=frozenset([path]))]
+    page = together[0].by_path.get(path)
+    if page is None or page.problem:
+        return []
+    for store in stores() if beside.holds_instructions(memory) else ():
+        if not beside.holds_instructions(store) and not store.layout.virtual:
+            together.append(replace(store, only=frozenset(_bearing_on(page, store, Catalog(store)))))
+    return [each for each in beside.check(together).findings if each.path == path]
+
+
+def _bearing_on(page: Page, memory: Memory, catalog: Catalog) -> set[Path]:
     facts = stated.facts(page)
     others = catalog.stating(stated.targets_of(page)) | catalog.changed
     if gone := [f"`{fact.subject}".encode() for fact in facts if fact.kind == "presence"]:
         for path in memory.root.pages:
             with suppress(Unreadable):
                 others |= {path} if any(map(read_bytes(path)[0].__contains__, gone)) else set()
-    pages = [page, *replace(memory, only=frozenset(others - {page.path})).texts]
+    return others - {page.path}
 
+
+def _conflicts(memory: Memory, page: Page, catalog: Catalog) -> Iterator[Finding]:
+    pages = [page, *replace(memory, only=frozenset(_bearing_on(page, memory, catalog))).texts]
     opened = partial(repository.of, memory.root, memory.settings, memory.cache)
     found = conflicts.check(memory, pages, opened, lambda: repo.shared_pages(memory.root) if (repo := opened()) else ())
     return (each for each in found if each.path == page.path)

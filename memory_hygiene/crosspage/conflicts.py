@@ -6,16 +6,19 @@ The repository settles it where it can. Which page is newer never counts.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from memory_hygiene.core.model import Fact, Finding
-from memory_hygiene.crosspage import roles, stated
+from memory_hygiene.crosspage import reach, roles, stated
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages.page import Page
 from memory_hygiene.pages.quoting import excerpt, name_of
 from memory_hygiene.repo.repository import Repository
 
+RULES = ("rule", "deed", "choice")  # the kinds of fact that say how to work
 _UNSETTLED = ("", "")
 
 
@@ -39,8 +42,22 @@ def check(
     """The `project` is opened only when needed. `loosely` also reads a removal in any wording, if git bears it out."""
     audiences, history = defaultdict(list), project() if loosely else None
     for page in (each for each in among if roles.speaks_now(memory, each)):
-        audiences[roles.audience(memory, page)].append(page)
-    keyed = (said for pages in audiences.values() for said in _by_target(pages, history).values())
+        # A rule that is limited to some paths meets only the rules for those same paths.
+        for glob in sorted(reach.globs_of(page)) or [""]:
+            audiences[roles.audience(memory, page), glob].append(page)
+    keyed = (said for pages in audiences.values() for said in by_target(pages, history).values())
+    name = partial(name_of, root=memory.root)
+    return (finding(*each, name) for each in disputed(keyed, project, shared))
+
+
+def disputed(
+    keyed: Iterable[list[Said]],
+    project: Callable[[], Repository | None],
+    shared: Callable[[], Container[Path]],
+    opposes: Callable[[Said, Said], bool] = lambda *_: True,
+) -> Iterator[tuple[Said, Said, str]]:
+    """Each statement that may be wrong, one that it disagrees with, and the proof if the repository has one."""
+    told = set()
     for first, second in filter(None, map(_sides, keyed)):
         truth, proof = _settle(first[0].fact, repo) if (repo := project()) else _UNSETTLED
         # Between pages that serve every branch, the checkout alone decides nothing.
@@ -51,13 +68,18 @@ def check(
             continue
         for own, others in ((first, second), (second, first)):
             for said in (each for each in own if not each.fact.doubt and own[0].fact.stated != truth):
-                other = max(others[:5], key=lambda each: (not each.fact.doubt, each.page is not said.page))
+                if not (against := list(islice((each for each in others if opposes(said, each)), 5))):
+                    continue
+                other = max(against, key=lambda each: (not each.fact.doubt, each.page is not said.page))
+                # "Use pnpm, not npm" is two rules, but makes one conflict.
+                pair = said.page.path, said.fact.line, other.page.path, said.fact.kind in RULES or said.fact.target
                 # One finding is enough for a page at odds with itself.
-                if other.page is not said.page or truth or said.in_description:
-                    yield _finding(memory, said, other, proof)
+                if pair not in told and (other.page is not said.page or truth or said.in_description):
+                    told.add(pair)
+                    yield said, other, proof
 
 
-def _by_target(pages: Sequence[Page], repo: Repository | None) -> dict[str, list[Said]]:
+def by_target(pages: Sequence[Page], repo: Repository | None) -> dict[str, list[Said]]:
     """Those that say that a thing is gone come first."""
     facts, tokens = [*map(stated.facts, pages)], [*map(stated.tokens_of, pages)]
     # Loose wording is wrong half the time, so it needs the history. Only a path that two pages name can conflict.
@@ -69,7 +91,7 @@ def _by_target(pages: Sequence[Page], repo: Repository | None) -> dict[str, list
         stated.presences(page, sorted(own & gone)) if own & gone else []
         for page, own in zip(pages, tokens, strict=True)
     ]
-    by_target: dict[str, list[Said]] = defaultdict(list)
+    keyed: dict[str, list[Said]] = defaultdict(list)
     for page, own, told in zip(pages, facts, presences, strict=True):
         parts: dict[tuple[str, bool], list[Fact]] = defaultdict(list)
         for fact in (*own, *(each for each in told if each.doubt and each.subject in deleted)):
@@ -78,12 +100,12 @@ def _by_target(pages: Sequence[Page], repo: Repository | None) -> dict[str, list
             # A body that gives several values for one thing tells a story, or lists cases.
             final = [fact for fact in made if fact.stated == "merged"]
             if final or len({fact.stated for fact in made}) == 1:
-                by_target[target].append(Said(page, (final or made)[0]))
+                keyed[target].append(Said(page, (final or made)[0]))
     for page, own, told in zip(pages, facts, presences, strict=True):
-        for use in (each for each in told if not each.doubt and each.target in by_target):
+        for use in (each for each in told if not each.doubt and each.target in keyed):
             if all(fact.subject != use.subject for fact in own):
-                by_target[use.target].append(Said(page, use))
-    return by_target
+                keyed[use.target].append(Said(page, use))
+    return keyed
 
 
 def _was_deleted(path: str, repo: Repository) -> bool:
@@ -144,15 +166,13 @@ def _settle_path(path: str, repo: Repository, branch: str) -> tuple[str, str]:
     return _UNSETTLED if is_unseen else ("gone", "the repository has no such path")
 
 
-def _finding(memory: Memory, said: Said, other: Said, proof: str) -> Finding:
+def finding(said: Said, other: Said, proof: str, name: Callable[[Path], str]) -> Finding:
     page, fact = said
     here = "its description" if other.page is page and said.in_description else "this page"
-    there = name_of(other.page.path, memory.root)
+    there = name(other.page.path)
     if other.page is page:
         there = "its description" if other.in_description else "its body"
-    quotes = (
-        f"{name_of(each.path, memory.root)}:{own.line}: {excerpt(each, own.start)}" for each, own in (said, other)
-    )
+    quotes = (f"{name(each.path)}:{own.line}: {excerpt(each, own.start)}" for each, own in (said, other))
     return Finding(
         "conflict",
         "note" if other.fact.doubt else "warning",
@@ -169,6 +189,10 @@ def _finding(memory: Memory, said: Said, other: Said, proof: str) -> Finding:
 def _telling(fact: Fact) -> str:
     if fact.kind == "rule":
         return f"says {fact.stated} to use {fact.subject}"
+    if fact.kind == "deed":
+        return f'says "{fact.stated} {fact.subject}"'
+    if fact.kind == "choice":
+        return f"says to use {fact.stated}"
     if fact.stated == "in use":
         return f"offers {fact.subject} as current"
     return f"says that {fact.subject} is {fact.stated}"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from memory_hygiene.pages.page import Page
 from memory_hygiene.text.hints import fold
+from memory_hygiene.text.sameness import introduces, title_of
 
 _CODE = r"`[^`\n]{1,60}`"
 _VERB = r"(?:use|using|run|running|call|calling)"
@@ -25,6 +26,22 @@ _RULE = (
 _CONDITION = (
     r"(?i)\b(?:if|when|whenever|unless|except|without|until|while|only|during|but|it|this|that|them|these|those)\b"
 )
+# Of each kind, a project uses one.
+RIVALS = {
+    **dict.fromkeys(("npm", "pnpm", "yarn"), "JavaScript package manager"),
+    **dict.fromkeys(("uv", "poetry", "pipenv", "pdm"), "Python package manager"),
+    **dict.fromkeys(("tabs", "spaces"), "indentation"),
+}
+_CHOICE = (
+    rf"(?im)(?:always )?use [`*]*(?P<what>{'|'.join(RIVALS)})[`*]*"
+    rf"(?: (?:for|as|to) (?:all |the |our )?(?:install|packag|dependenc|indent|everything)\w*(?: \w+)?)?{_END}"
+)
+# A heading or lead-in that limits the rules under it to a case, a folder or a part of the project.
+_NARROWS = (
+    r"(?i)^\W*(?:if|when|for|in|on|inside|under)\b(?!.*\b(?:all|every|agents?|claude|this (?:repo\w*|project))\b)"
+    r"|`[^`]*/[^`]*`|\w/(?!\w)|\b(?:apps|packages|services|src|crates)/"
+    r"|\b(?:examples?|exceptions?|bad|wrong|legacy|front-?end|back-?end|mobile|ios|android|windows|macos|production)\b"
+)
 
 
 class Directive(NamedTuple):
@@ -39,22 +56,45 @@ def of(page: Page) -> Iterator[Directive]:
     code = next((block for block in page.outline.blocks if block.kind == "code"), None)
     before_code = page.line_starts[page.first_line(code) - 1] if code else len(page.text)
     head = page.text[: min(page.body_start + 1500, before_code)]
+    return _in(head, page.body_start)
+
+
+def throughout(page: Page) -> Iterator[Directive]:
+    """From all of a page's prose, but for the sections that are about one case or one part of the project."""
+    outline = page.outline
+    for block in outline.blocks:
+        text = outline.text_of(block)
+        if block.kind in ("text", "item") or (block.kind == "front" and text.startswith("description:")):
+            found = [rule._replace(offset=rule.offset + block.start) for rule in _in(text, 0)]
+            leads = (
+                each for each in outline.lead_ins(block) if each.kind == "item" or introduces(outline.text_of(each))
+            )
+            above = (
+                (*leads, *(each for each in outline.headings(block) if each is not title_of(outline))) if found else ()
+            )
+            if not any(re.search(_NARROWS, outline.text_of(each)) for each in above):
+                yield from (rule for rule in found if outline.is_prose(rule.offset))
+
+
+def _in(head: str, body_start: int) -> Iterator[Directive]:
     folded = fold(head)
-    ends = (folded.find(mark, page.body_start) for mark in ("why:", "why**:", "how to apply", "exception"))
+    ends = (folded.find(mark, body_start) for mark in ("why:", "why**:", "how to apply", "exception"))
     end = min((at for at in ends if at >= 0), default=len(head))
     cues = [cue.start() for cue in re.finditer(_CUE, folded[:end])]
     cues = [at for at in cues if re.search(_OPENS, head[max(0, at - 12) : at])]
     if not cues:
         return
     # A wrapped line goes on with its sentence.
-    head = head[: page.body_start] + re.sub(r"\n(?<=[\w,`]\n)(?=[ \t]*[a-z`(])", " ", head[page.body_start : end])
-    for rule in filter(None, (re.compile(_RULE).match(head, at) for at in cues)):
+    head = head[:body_start] + re.sub(r"\n(?<=[\w,`]\n)(?=[ \t]*[a-z`(])", " ", head[body_start:end])
+    for rule in filter(None, (re.compile(_RULE).match(head, at) or re.compile(_CHOICE).match(head, at) for at in cues)):
         start = rule.start("what" if rule["what"] else "good")
         line = head[head.rfind("\n", 0, start) + 1 : start]
         sentence = re.split(r"[.!?]\s", line)[-1] + re.split(r"[.!?]\s|\n", head[start:], maxsplit=1)[0]
         if re.search(r"(?i)\b(?:if|when|whenever|unless|except|until|while|during)\b|^\W*(?:for|in|on) ", sentence):
             continue
-        if rule["good"]:
+        if rule.re.pattern == _CHOICE:
+            yield Directive(False, rule["what"], True, start)
+        elif rule["good"]:
             yield Directive(False, rule["good"].strip("`"), True, start)
             yield Directive(True, rule["bad"].strip("`"), True, start)
         elif not re.search(_CONDITION, re.sub(_CODE, "", rule["what"])):

@@ -67,7 +67,7 @@ def check(memory: Memory) -> Results:
 
 def _laid_down(memory: Memory, path: Path) -> date:
     """What came before a rule is usually its cause. A copy resets the mtime, so that dates no rule."""
-    entry = memory.entries.get(path)
+    entry = memory.entries[path].as_written if path in memory.entries else None
     return entry.dated if entry and entry.dated and entry.age_source != "mtime" else date.min
 
 

@@ -9,6 +9,7 @@ from memory_hygiene.core.errors import Unreadable
 from memory_hygiene.core.model import Finding, Repair, Splice
 from memory_hygiene.layouts.base import TYPES
 from memory_hygiene.layouts.memory import Memory
+from memory_hygiene.pages import last_verified
 from memory_hygiene.pages.page import Page
 from memory_hygiene.pages.quoting import clip, excerpt, opening
 from memory_hygiene.text import dates
@@ -23,6 +24,20 @@ def check(memory: Memory) -> Iterator[Finding]:
                 yield _lenient(page)
             yield from _blanks(page)
             yield from _unclear_dates(page)
+
+
+def own_dates(memory: Memory) -> Iterator[Finding]:
+    """A "last verified" date that gives no age. Apart from `check`, since it depends on the day."""
+    for page in memory.texts:
+        for each in last_verified.mentions(page) if page.path in memory.entries else ():
+            # Tomorrow has already begun in another time zone.
+            is_ahead = each.day and (each.day - memory.settings.as_of).days > 1
+            if each.is_whole and (is_ahead or not each.day) and memory.entries[page.path].threshold is not None:
+                why = "lies in the future" if is_ahead else "is not one clear date"
+                message = f"its last verified date is passed over: {each.written} {why}"
+                yield _finding(
+                    page, each.offset, each.written, message, "Write the day of the check as YYYY-MM-DD.", []
+                )
 
 
 def line_of_key(page: Page, key: str) -> int | None:

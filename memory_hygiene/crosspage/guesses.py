@@ -42,10 +42,20 @@ class Guesser:
         return found
 
 
+def bare_name(name: str) -> str:
+    """What a page is called in any spelling: without its folder, suffix, type prefix and separators."""
+    stem = re.sub(r"(?i)(?:\.\d+)?\.(?:md|markdown|mdc)$", "", name.strip("[] ").rpartition("/")[2])
+    return "".join(_words(stem))
+
+
+def _words(stem: str) -> list[str]:
+    words = links.name_key(stem).split("-")
+    return words[1:] if words[0] in TYPES and words[1:] else words
+
+
 def _variants(stem: str, *, typos: bool) -> set[str]:
     """A name without its type prefix and separators, with its words sorted, and with each letter left out in turn."""
-    words = links.name_key(stem).split("-")
-    words = words[1:] if words[0] in TYPES and words[1:] else words
+    words = _words(stem)
     packed = "".join(words)
     variants, start = {packed, " ".join(sorted(words))}, 0
     for word in words if typos else ():

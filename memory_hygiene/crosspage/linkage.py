@@ -12,6 +12,7 @@ from urllib.parse import unquote
 
 from memory_hygiene.changes import unindexing
 from memory_hygiene.core.model import Append, Finding, Repair
+from memory_hygiene.crosspage.departed import Departed
 from memory_hygiene.crosspage.graph import Graph
 from memory_hygiene.crosspage.guesses import Guesser
 from memory_hygiene.crosspage.index_lines import line_for
@@ -28,7 +29,7 @@ _MOST = 50  # links to one target that one proposal mends
 _NOT_A_NAME = r"""^[-!:\d\s,.]+$|^[-!:]|[$="{}<>*•…]|\.\.\.|^'|\.(?:png|jpe?g|gif|svg|webp|pdf|mp[34]|canvas)$"""
 
 
-def check(graph: Graph, shared: set[Path], around: Surroundings) -> Iterator[Finding]:
+def check(graph: Graph, shared: set[Path], around: Surroundings, departed: Departed) -> Iterator[Finding]:
     memory, guesser = graph.memory, Guesser(graph.memory.pages)
     index = memory.index if memory.layout.index_required else None
     reached = [index.path] if index else []
@@ -40,7 +41,14 @@ def check(graph: Graph, shared: set[Path], around: Surroundings) -> Iterator[Fin
         if _is_dead(memory, page, same[0], path in shared, around):
             meant = guesser.meant(page, same[0], surely=page is index)
             reached += [meant] if meant and page is index else []
-            yield _dead_line(memory, page, same, meant) if page is index else _dangling(memory, page, same, meant)
+            proof = departed.proof(same[0].target) if same[0].style == "wiki" and not meant else ""
+            is_unwritten = same[0].style == "wiki" and not meant and not proof
+            if is_unwritten and (page is not index or unindexing.in_prose(page, same, None) == same):
+                yield _unwritten(page, same[0])
+            elif page is index:
+                yield _dead_line(memory, page, same, meant)
+            else:
+                yield _dangling(memory, page, same, meant, proof)
     if memory.layout.index_required and not (index and index.problem) and _is_whole(memory):
         yield from _orphans(memory, graph.reachable(reached))
 
@@ -98,7 +106,14 @@ def _dead_line(memory: Memory, index: Page, same: list[Link], meant: Path | None
     )
 
 
-def _dangling(memory: Memory, page: Page, same: list[Link], meant: Path | None) -> Finding:
+def _unwritten(page: Page, link: Link) -> Finding:
+    """Claude Code asks for such links, to mark what is worth writing down later."""
+    message, fix = f"the link to {link.target} names a page that is not written yet", "Write it when there is need."
+    line, evidence = page.line_of(link.start), excerpt(page, link.start)
+    return Finding("link-dangling", "note", page.path, line, link.target, message, evidence, fix)
+
+
+def _dangling(memory: Memory, page: Page, same: list[Link], meant: Path | None, proof: str) -> Finding:
     link = same[0]
     name = name_of(meant, memory.root) if meant else ""
     edits = tuple(links.retarget(page, each, meant) for each in same[:_MOST]) if meant else ()
@@ -108,7 +123,7 @@ def _dangling(memory: Memory, page: Page, same: list[Link], meant: Path | None) 
         page.path,
         page.line_of(link.start),
         link.target,
-        f"the link to {link.target} resolves to no page",
+        f"the link to {link.target} resolves to no page" + (proof and f": {proof}"),
         excerpt(page, link.start),
         f"Point it at {name}." if meant else "Write that page, or remove the link.",
         repair=Repair("update", edits, f"point the link to {link.target} at {name}") if meant else None,

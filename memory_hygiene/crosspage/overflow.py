@@ -9,28 +9,23 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
 
 from memory_hygiene.changes.edits import spliced
 from memory_hygiene.core.model import Append, Finding, Repair, Splice
 from memory_hygiene.crosspage import roles
 from memory_hygiene.crosspage.graph import Graph
 from memory_hygiene.layouts.memory import Memory
+from memory_hygiene.pages.index_limit import LINES, UNITS, Row, fit, loaded, units
 from memory_hygiene.pages.links import Link
 from memory_hygiene.pages.page import Page
 from memory_hygiene.pages.quoting import clip
 
-LINES = 200
-UNITS = 25_000  # of UTF-16
 # Short of the limits, so that the next few pages still fit.
 _LINES, _UNITS = LINES - 10, UNITS - 1000
 _PER_LINE = 5
-_HOOK_WIDTHS = (10**6, 200, 150, 120, 100, 80, 60, 40)
-
-
-class Row(NamedTuple):
-    number: int  # of its line in the file
-    text: str
+_WHOLE = 10**6
+_HOOK_WIDTHS = (_WHOLE, UNITS, 200, 150, 120, 100, 80, 60, 40)  # at UNITS, only comments go
+_COMMENT = re.compile(r"[ \t]*<!--(?!\s*memory-hygiene:).*?-->")
 
 
 def check(memory: Memory, graph: Graph | None = None) -> Iterator[Finding]:
@@ -45,6 +40,8 @@ def check(memory: Memory, graph: Graph | None = None) -> Iterator[Finding]:
     cut = next(row for row in rows[fitting:] if row.text.strip())
     size = sum(units(row.text) + 1 for row in rows) - 1
     limit = f"{LINES} lines, and it has {len(rows):,}" if fitting == LINES else f"{UNITS:,} characters of {size:,}"
+    hidden = sum(units(comment) for row in rows for comment in _COMMENT.findall(row.text))
+    limit += f", {hidden:,} of them in comments, which count within a line" if hidden and fitting < LINES else ""
     yield Finding(
         "index-overflow",
         "warning",
@@ -58,37 +55,8 @@ def check(memory: Memory, graph: Graph | None = None) -> Iterator[Finding]:
     )
 
 
-def loaded(text: str, body_start: int) -> list[Row]:
-    """The lines that count: none of the frontmatter or of comments, and no blank ones at either end."""
-    # This imitates the agent's loader, so it does not ask the outline.
-    # NUL cannot occur in a page, so it can mark where a comment stood.
-    body = re.sub(r"(?s)<!--.*?(-->|\Z)", _without_comment, text[body_start:])
-    numbered = enumerate(body.split("\n"), text.count("\n", 0, body_start) + 1)
-    rows = [Row(at, line.replace("\0", "")) for at, line in numbered if "\0" not in line or line.strip("\0 \t")]
-    filled = [at for at, row in enumerate(rows) if row.text.strip()]
-    return rows[filled[0] : filled[-1] + 1] if filled else []
-
-
-def fit(rows: list[Row], lines: int = LINES, size: int = UNITS) -> int:
-    """How many rows are loaded whole."""
-    used = -1
-    for number, row in enumerate(rows):
-        used += units(row.text) + 1
-        if number == lines or used > size:
-            return number
-    return len(rows)
-
-
-def units(text: str) -> int:
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
-
-
-def _without_comment(comment: re.Match[str]) -> str:
-    return "\0" + "\n\0" * comment[0].count("\n") if comment[1] else comment[0]
-
-
 def _shortening(graph: Graph, index: Page, rows: list[Row]) -> Repair | None:
-    """Folds the last links together and clips long lines. Where that is not enough, the tail becomes a page."""
+    """Folds the last links together, drops comments and clips long lines. Failing that, the tail becomes a page."""
     if index.secrets:  # its text is masked, and must not be copied
         return None
     on_line: dict[int, list[tuple[Link, Path | None]]] = defaultdict(list)
@@ -100,6 +68,7 @@ def _shortening(graph: Graph, index: Page, rows: list[Row]) -> Repair | None:
         row.number: on_line[row.number]
         for row in rows
         if on_line.get(row.number) and row.number not in dead and row.text == index.lines[row.number - 1]
+        if row.text.count("<!--") == row.text.count("-->")
     }
     folds, folded = _folds(graph, index, simple, len(rows) - _LINES)
     for width in _HOOK_WIDTHS if len(rows) <= LINES * _PER_LINE else ():
@@ -141,11 +110,15 @@ def _folds(
 
 
 def _clipped(index: Page, number: int, link: Link, width: int) -> Splice | None:
+    """The words after the link, without comments. A line that silences a rule is not clipped."""
     line = index.lines[number - 1]
     hook = line[link.end - index.line_starts[number - 1] :]
-    if len(hook) <= width + 10 or line.rstrip().endswith("|") or ".md" in hook:
+    if width == _WHOLE or line.rstrip().endswith("|"):
         return None
-    short = clip(hook, width)
+    words = hook if "`<!--" in hook else _COMMENT.sub("", hook)
+    if len(words) <= width + 10 or ".md" in words or "<!--" in words:
+        return index.splice(link.end, link.end + len(hook), words, keep=True) if words != hook else None
+    short = clip(words, width)
     if short.count("`") % 2:
         short = short.rpartition("`")[0].rstrip() + "…"
     return index.splice(link.end, link.end + len(hook), " " * hook[0].isspace() + short, keep=True)

@@ -6,6 +6,8 @@ constant   its name                   a number
 setting    "API port", "X version"    a number, with its unit
 status     "PR #41"                   "open" or "merged"
 rule       a tool                     "always" or "never"
+deed       "commit to main"           "always" or "never"
+choice     "package manager"          one of its rivals
 """
 
 import re
@@ -15,6 +17,7 @@ from itertools import islice
 
 from memory_hygiene.core.model import Fact
 from memory_hygiene.crosspage import directives
+from memory_hygiene.layouts.base import TYPES
 from memory_hygiene.pages.page import Page, per_page
 from memory_hygiene.statements.tense.reader import Reader
 from memory_hygiene.statements.tokens import path as path_in
@@ -71,9 +74,7 @@ def facts(page: Page) -> list[Fact]:
     reader, folded = Reader(page), fold(page.text)
     values = (each for each in islice(_values(page, folded), _MOST) if _is_asserted(reader, each.start))
     current = (each for each in values if each.stated == "merged" or not reader.read(each.start, each.start + 1).past)
-    tools = (rule for rule in directives.of(page) if rule.is_tool)
-    rules = (_fact(page, "rule", rule.action, "never" if rule.banned else "always", rule.offset) for rule in tools)
-    return [*_gone(reader, folded), *current, *rules]
+    return [*_gone(reader, folded), *current, *islice(_rules(reader), _MOST)]
 
 
 def tokens_of(page: Page) -> set[str]:
@@ -103,6 +104,19 @@ def presences(page: Page, tokens: list[str]) -> list[Fact]:
 def _fact(page: Page, kind: str, subject: str, value: str, at: int) -> Fact:
     target = f"{kind} {subject if kind in ('presence', 'constant') else subject.lower()}"
     return Fact(kind, subject, at, at, page.line_of(at), target=target, stated=value)
+
+
+def _rules(reader: Reader) -> Iterator[Fact]:
+    """A page with a type states one rule and then explains it. Any other, such as AGENTS.md, may be a list of rules."""
+    page = reader.page
+    is_list = page.get("type").lower() not in TYPES
+    for rule in directives.throughout(page) if is_list else directives.of(page):
+        if is_list and reader.read(rule.offset, rule.offset + 1).past:
+            continue
+        kind, value = "rule" if rule.is_tool else "deed", "never" if rule.banned else "always"
+        yield _fact(page, kind, rule.action, value, rule.offset)
+        if not rule.banned and (choice := directives.RIVALS.get(rule.action.lower())):
+            yield _fact(page, "choice", choice, rule.action.lower(), rule.offset)
 
 
 def _gone(reader: Reader, folded: str) -> Iterator[Fact]:

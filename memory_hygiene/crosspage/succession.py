@@ -11,20 +11,25 @@ from memory_hygiene.pages.page import Page
 from memory_hygiene.pages.quoting import name_of
 
 
+def successors(graph: Graph) -> dict[Path, list[Path]]:
+    """The pages that directly replace each page, by the word of either."""
+    found: dict[Path, list[Path]] = {}
+    for page in graph.memory.pages:
+        for older in filter(None, (graph.named(page, name) for name in lifecycle.predecessors(page))):
+            found.setdefault(older, []).append(page.path)
+        for newer in filter(None, (graph.named(page, name) for name in lifecycle.successors(page))):
+            found.setdefault(page.path, []).append(newer)
+    return found
+
+
 def check(graph: Graph) -> Iterator[Finding]:
     memory = graph.memory
-    successors: dict[Path, list[Path]] = {}
-    for page in memory.pages:
+    for page in memory.pages if not memory.root.single_file else ():
         # A page that was superseded may well be in the archive by now, so only a successor can be missing.
-        for older in filter(None, (graph.named(page, name) for name in lifecycle.predecessors(page))):
-            successors.setdefault(older, []).append(page.path)
-        for name in lifecycle.successors(page):
-            if newer := graph.named(page, name):
-                successors.setdefault(page.path, []).append(newer)
-            elif not memory.root.single_file:
-                message = f"it is superseded by {name}, which is no page here"
-                yield _malformed(page, name, message, f"superseded_by: {name}", "Name the page that replaces it.")
-    for cycle in _cycles(successors):
+        for name in (name for name in lifecycle.successors(page) if not graph.named(page, name)):
+            message = f"it is superseded by {name}, which is no page here"
+            yield _malformed(page, name, message, f"superseded_by: {name}", "Name the page that replaces it.")
+    for cycle in _cycles(successors(graph)):
         names = [name_of(path, memory.root) for path in cycle]
         chain = " → ".join([*names[:8], *["…"][: len(names) > 8], names[0]])
         for path, name in zip(cycle, names, strict=True):

@@ -103,7 +103,7 @@ _READS = transcripts.Extractor("transcript-reads", "", _may_matter, _opened_file
 
 def _written(memory: Memory, page: Page) -> date:
     """A stamp or a confirmation says only that the page was old by then."""
-    entry = memory.entries.get(page.path)
+    entry = memory.entries[page.path].as_written if page.path in memory.entries else None
     return (
         entry.dated if entry and entry.dated and entry.age_source not in ("verified_at", "confirmation") else date.min
     )

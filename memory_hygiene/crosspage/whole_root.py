@@ -1,15 +1,28 @@
 """The checks that look at all of a root's pages together."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from memory_hygiene.core.model import Results
-from memory_hygiene.crosspage import catalog, conflicts, duplicates, frontmatter, linkage, merging, overflow, succession
+from memory_hygiene.crosspage import (
+    catalog,
+    conflicts,
+    duplicates,
+    frontmatter,
+    leaning,
+    linkage,
+    merging,
+    overflow,
+    repeats,
+    succession,
+)
+from memory_hygiene.crosspage.departed import Departed
 from memory_hygiene.crosspage.graph import Graph
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.repo.surroundings import Surroundings
 
 
-def check(memory: Memory, shared: set[Path], around: Surroundings) -> Results:
+def check(memory: Memory, shared: set[Path], archived: Sequence[str], around: Surroundings) -> Results:
     """`shared` are the pages that serve every branch."""
     if memory.layout.virtual:  # its records are not pages, and the layout reviews them itself
         return Results()
@@ -19,8 +32,10 @@ def check(memory: Memory, shared: set[Path], around: Surroundings) -> Results:
         (
             *frontmatter.check(memory),
             *overflow.check(memory, graph),
-            *linkage.check(graph, shared, around),
+            *linkage.check(graph, shared, around, Departed(memory, archived, around)),
             *succession.check(graph),
+            *leaning.check(graph),
+            *(each for page in memory.texts for each in repeats.check(memory, page)),
             *merging.check(graph, finder),
             *conflicts.check(memory, memory.texts, lambda: around.repo, lambda: shared, loosely=True),
         )

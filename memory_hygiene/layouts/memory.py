@@ -21,7 +21,7 @@ class Memory:
     root: Root
     settings: Settings
     cache: Cache
-    entries: Mapping[Path, Entry] = field(default_factory=dict)  # empty until classified; the index has none
+    entries: Mapping[Path, Entry] = field(default_factory=dict)  # empty until classified; see `classify` on the index
     only: frozenset[Path] | None = None  # narrows reading to these files, for callers that must be quick
 
     @property

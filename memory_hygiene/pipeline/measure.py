@@ -9,7 +9,7 @@ from memory_hygiene.changes import archive, journal
 from memory_hygiene.changes.apply import Applied
 from memory_hygiene.changes.compose import is_redaction
 from memory_hygiene.core.errors import Unreadable
-from memory_hygiene.core.model import Append, Root
+from memory_hygiene.core.model import Append, Entry, Root
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.layouts import LAYOUTS
 from memory_hygiene.layouts.roots import relist
@@ -37,6 +37,14 @@ class Departure:
 def recount(roots: Sequence[Root], settings: Settings) -> list[Recount]:
     fresh = {root.path: root for root in relist(roots, settings)}
     return [_recount(root, fresh.get(root.path, root)) for root in roots]
+
+
+def rostered(fresh: Iterable[Recount], entries: Iterable[Entry]) -> list[Path]:
+    """The files that the roster must have a row for: every page, and an index that was found to age."""
+    rows = {entry.path for entry in entries}
+    roots = [each.root for each in fresh]
+    indexes = [root.index for root in roots if root.index and root.index in rows]
+    return [*(page for root in roots for page in root.pages), *indexes]
 
 
 def changed_since(path: Path, when: float) -> bool:

@@ -117,7 +117,7 @@ def _log_change(applied: Applied, logs: Sequence[Account], settings: Settings) -
         dict(total),
         applied=tuple(each.id for each in applied.accepted),
         refused=tuple(f"{name}: {why}" for name, why in applied.refused.items()),
-        message="`memory-hygiene restore` undoes this change." if applied.record else "",
+        message=" ".join([*applied.warnings, "`memory-hygiene restore` undoes this change."]) if applied.record else "",
     )
 
 

@@ -15,7 +15,7 @@ from memory_hygiene.layouts.roots import completed, list_roots
 from memory_hygiene.pipeline import ahead
 from memory_hygiene.pipeline.report import assemble
 from memory_hygiene.pipeline.verdicts import conclude, shares_of
-from memory_hygiene.pipeline.verify import verify_answers, verify_local
+from memory_hygiene.pipeline.verify import verify_answers, verify_local, verify_together
 from memory_hygiene.reports.summary import plural
 
 
@@ -34,6 +34,7 @@ def scan_roots(listed: Sequence[Root], settings: Settings, progress: Callable[[s
             )
             classify(memory)
             parts.append(verify_local(memory))
+        parts.append(verify_together(memories))
         progress("Checking links")
         parts.append(web.ask_all(web.questions(memories), settings))
         results = Results.join(parts)

@@ -27,6 +27,7 @@ T = TypeVar("T")
 
 SET_ASIDE = "it changed during the run, and is set aside until the next"
 _NO_CLAIM = "it makes no claim that can be checked"
+_AN_INDEX = "it states facts of its own, and an index is checked but never verified as a whole"
 _IGNORE = r"(?i)<!--\s*memory-hygiene:\s*ignore\s([\w\s,-]{1,1000}?)-->"
 
 
@@ -74,6 +75,9 @@ def conclude(memory: Memory, results: Results) -> tuple[tuple[Entry, ...], Resul
         verdict, reason = _verdict(counts, first_open, found[path], left, memory.is_due(page))
         if verdict == "VERIFIED" and (doubt := _doubt(page) or unsettled()):
             verdict, reason = "UNVERIFIABLE", doubt
+        if page is memory.index and verdict in ("VERIFIED", "UNVERIFIABLE"):
+            # Its lines speak for other pages too, and some of those may not be this reader's to see.
+            verdict, reason = "UNVERIFIABLE", _AN_INDEX
         if path in changed:
             verdict, reason = "UNVERIFIABLE", SET_ASIDE
         reason = mask_known(reason, memory.known_secrets)

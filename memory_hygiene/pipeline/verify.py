@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from memory_hygiene import web
 from memory_hygiene.core import failures
 from memory_hygiene.core.errors import HygieneError, Refused, Unreadable
 from memory_hygiene.core.model import Finding, Outcome, Results
+from memory_hygiene.crosspage import beside
 from memory_hygiene.crosspage import run as crosspage
 from memory_hygiene.facts import run as facts
 from memory_hygiene.judge import kept
@@ -27,6 +28,17 @@ def verify_local(memory: Memory) -> Results:
     return Results.join((_unreadable(memory), *(_guarded(check, memory) for check in every)))
 
 
+def verify_together(memories: Sequence[Memory]) -> Results:
+    """The checks between roots. Whatever makes them fail costs them alone: each root's own check names the page."""
+    try:
+        return beside.check(memories)
+    except Exception as error:
+        why = str(error) if isinstance(error, HygieneError) else failures.describe(error)
+        why = f"memory was not compared with the instruction files: {why}"
+        unchecked = tuple(Outcome(path, "unknown", why) for memory in memories for path in memory.entries)
+        return Results(outcomes=unchecked, skipped=(why,))
+
+
 def verify_answers(memory: Memory) -> Results:
     """It comes last, since the judge may have added to them."""
     return _guarded(kept.check, memory)
@@ -35,7 +47,9 @@ def verify_answers(memory: Memory) -> Results:
 def verify_offline(memory: Memory) -> Results:
     """What `scan --offline` finds. Git alone shows a merged pull request, and an unasked link withholds VERIFIED."""
     offline = replace(memory.settings, offline=True)
-    return Results.join([verify_local(memory), web.ask_all(web.questions([memory]), offline), verify_answers(memory)])
+    together = verify_together([memory] if memory.only is None else [])  # for one page, see `at_hand`
+    asked = web.ask_all(web.questions([memory]), offline)
+    return Results.join([verify_local(memory), together, asked, verify_answers(memory)])
 
 
 def _unreadable(memory: Memory) -> Results:

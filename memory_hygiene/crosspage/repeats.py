@@ -1,0 +1,97 @@
+"""`duplicate`: a bullet that one file has more than once, in the same section and under the same lead-in."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from memory_hygiene.core.model import Finding, Repair, Splice
+from memory_hygiene.crosspage import roles
+from memory_hygiene.layouts.memory import Memory
+from memory_hygiene.pages.page import Page, per_page
+from memory_hygiene.pages.quoting import clip
+from memory_hygiene.text import sameness, words
+from memory_hygiene.text.markdown import Block, Outline
+from memory_hygiene.text.secrets import MASK
+
+Lines = tuple[int, int]  # the first and the last
+# In a sequence, the same thing may well be done twice.
+_SEQUENCE = r"(?i)\b(?:steps?|in (?:this |that )?order|sequence|procedure|timeline|history|log|changelog|output)\b"
+
+
+def check(memory: Memory, page: Page) -> Iterator[Finding]:
+    groups = _repeated(page)
+    for first, *copies in groups if groups and roles.speaks_now(memory, page) else ():
+        bullet = clip(page.lines[first[0] - 1].strip().lstrip("-*+•"), 80)
+        numbers = ", ".join(str(start) for start, _ in copies[:10]) + ", …" * (len(copies) > 10)
+        later = "the later copy" if len(copies) == 1 else f"the {len(copies)} later copies"
+        edits = tuple(_dropped(page, copy, first) for copy in copies)
+        yield Finding(
+            "duplicate",
+            "warning",
+            page.path,
+            copies[0][0],
+            bullet,
+            f'"{bullet}" is saved {len(copies) + 1} times in this file',
+            f"line {first[0]} is repeated on line{'s' * (len(copies) > 1)} {numbers}",
+            f"Drop {later}.",
+            repair=Repair("update", edits, f'drop {later} of "{bullet}"'),
+        )
+
+
+@per_page
+def _repeated(page: Page) -> list[list[Lines]]:
+    """Each bullet counts together with all that is indented under it."""
+    outline = page.outline
+    openings = [_wording(outline.text_of(block)) for block in outline.blocks if block.kind == "item"]
+    if len(set(openings)) == len(openings):
+        return []
+    leads, groups = sameness.leads(outline), defaultdict(list)
+    for block, lines in _bullets(page):
+        text = page.text[block.start : page.line_span(*lines)[1]]
+        above = _above(outline, block, leads)
+        is_step = any(isinstance(each, str) and re.search(_SEQUENCE, each) for each in above)
+        # Two secrets look the same once they are masked.
+        if len(words.terms(text)) > 1 and MASK not in text and not is_step:
+            groups[_wording(text), *above].append(lines)
+    repeated = [lines for lines in groups.values() if len(lines) > 1]
+    leaving = {number for lines in repeated for first, last in lines[1:] for number in range(first + 1, last + 1)}
+    return [lines for lines in repeated if lines[0][0] not in leaving]
+
+
+def _bullets(page: Page) -> Iterator[tuple[Block, Lines]]:
+    """Numbered items are steps, and a quoted list is someone else's."""
+    outline = page.outline
+    ends: dict[Block, int] = {}
+    for block in outline.blocks:
+        last = page.line_of(block.end) + (block.kind == "code")
+        ends |= {each: min(last, len(page.lines)) for each in (block, *outline.lead_ins(block)) if each.kind == "item"}
+    for block, last in ends.items():
+        first = page.line_of(block.start)
+        if page.lines[first - 1].lstrip()[0] in "-*+•":
+            yield block, (first, last)
+
+
+def _above(outline: Outline, block: Block, leads: dict[Block, Block | None]) -> list[object]:
+    """A heading that is written twice opens the same section again. Two lead-ins or parent bullets never do."""
+    above: list[object] = []
+    while lead := leads.get(block):
+        text = outline.text_of(block := lead)
+        if lead.kind == "heading":
+            above.append(_wording(text))
+        elif lead.kind == "item" or sameness.introduces(text):
+            above += [lead, text]
+    return above
+
+
+def _wording(text: str) -> str:
+    """Spacing, bold type, an opening capital and a closing stop do not count."""
+    text = " ".join(re.sub(r"(`[^`]*`)|\*\*", r"\1", text).split()).removesuffix(".")
+    return text[:1].lower() + text[1:]
+
+
+def _dropped(page: Page, copy: Lines, original: Lines) -> Splice:
+    first, last = copy
+    # In a list with empty lines between its items, one of them goes too.
+    is_spaced = not page.lines[first - 2].strip() and not "".join(page.lines[last : last + 1]).strip()
+    differs = page.lines[first - 1 : last] != page.lines[original[0] - 1 : original[1]]
+    return page.splice(*page.line_span(first - is_spaced, last), "", keep=differs)

@@ -1,0 +1,55 @@
+"""What an index says itself, besides pointing at pages. Only that can go out of date."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from memory_hygiene.pages import links
+from memory_hygiene.pages.page import Page, per_page
+from memory_hygiene.text import words
+from memory_hygiene.text.markdown import Block
+
+_NAMED_PAGE = r"(?i)\w\.md\b|\]\([^()\s]{1,200}/\)"
+_ABOUT_ITSELF = (
+    r"(?i)\b(?:th(?:is|e) (?:memory )?index|index of|an index|this (?:file|folder|directory)|memories|topic files?"
+    r"|memory (?:index|files?|pages?|entr\w+|system|director\w+|folder|for)"
+    r"|(?:persistent|project|agent|auto|per) memory"
+    r"|one[ -]line|\d+ lines|pointers?|(?:pages|files|links|entries|notes) below|(?:each|every) (?:line|entry|link)"
+    r"|(?:nothing|none|no \w+)(?: \w+)? yet|(?:across|between) (?:conversations|sessions))\b"
+    r"|^\W*(?:last[ _-]?\w+|updated|generated)\b\W*(?:on )?[\w,: -]{0,12}\d{4}|^\W*(?:none|empty)\b"
+)
+_LABEL_WORDS = 5
+
+
+@per_page
+def of(index: Page) -> list[tuple[int, int]]:
+    """Where its facts stand. Headings, pointers with their descriptions, and words about the index are none."""
+    outline = index.outline
+    named = (found.start() for found in re.finditer(_NAMED_PAGE, index.text))
+    pointers = sorted({*(link.start for link in links.find(index)), *named})
+    pointing = set(map(outline.block_at, pointers))
+    labels = {block.lead for block in outline.blocks if block.lead and _is_label(index, block.lead)}
+    facts = []
+    for block in outline.blocks:
+        describes = any(lead.kind == "item" and lead in pointing for lead in outline.lead_ins(block))
+        if block.kind not in ("front", "heading", "comment") and not describes and block not in labels:
+            for start, end in _before_a_pointer(index, block, pointers):
+                text = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", index.text[start:end])
+                says_enough = len(words.terms(text)) > 1 and not re.fullmatch(r"\s*(\*\*|__)[^*]+\1:?\s*", text)
+                if says_enough and not re.search(_ABOUT_ITSELF, text):
+                    facts.append((start, end))
+    return facts
+
+
+def _before_a_pointer(index: Page, block: Block, pointers: list[int]) -> Iterator[tuple[int, int]]:
+    """What follows a link describes its page."""
+    at = bisect_left(pointers, block.start)
+    stop = pointers[at] if at < len(pointers) else len(index.text)
+    if block.kind != "code" or stop >= block.end:  # a drawing of the folder names pages too
+        yield from ((start, end) for start, end in index.outline.sentences(block) if end <= stop)
+
+
+def _is_label(index: Page, lead: Block) -> bool:
+    """A table's header, or a few words that lead on to a list."""
+    text = index.outline.text_of(lead).strip("*_ \n")
+    return lead.kind == "row" or (len(text.split()) <= _LABEL_WORDS and not text.endswith((".", "。")))
