@@ -86,7 +86,7 @@ def _in(head: str, body_start: int) -> Iterator[Directive]:
         return
     # A wrapped line goes on with its sentence.
     head = head[:body_start] + re.sub(r"\n(?<=[\w,`]\n)(?=[ \t]*[a-z`(])", " ", head[body_start:end])
-    for rule in filter(None, (re.compile(_RULE).match(head, at) or re.compile(_CHOICE).match(head, at) for at in cues)):
+    for rule in filter(None, (_rule_at(head, at) for at in cues)):
         start = rule.start("what" if rule["what"] else "good")
         line = head[head.rfind("\n", 0, start) + 1 : start]
         sentence = re.split(r"[.!?]\s", line)[-1] + re.split(r"[.!?]\s|\n", head[start:], maxsplit=1)[0]
@@ -103,3 +103,8 @@ def _in(head: str, body_start: int) -> Iterator[Directive]:
             action = " ".join((thing if is_tool else rule["what"]).replace("`", "").split())
             if is_tool or " " in action:
                 yield Directive(bool(rule["never"]), action, is_tool, start)
+
+
+def _rule_at(text: str, at: int) -> re.Match[str] | None:
+    rule = re.compile(_RULE).match(text, at)
+    return rule if rule and rule["good"] else re.compile(_CHOICE).match(text, at) or rule

@@ -47,6 +47,11 @@ def mentions(page: Page) -> list[Mention]:
     return found
 
 
+def is_all_of(statement: str) -> bool:
+    """Whether the statement gives the date and says nothing else."""
+    return bool(_CUE.search(statement[:60].lower()) and re.fullmatch(rf"{_LINE}[\W_]*", statement))
+
+
 def _fields(page: Page) -> Iterator[Mention]:
     nested = page.meta.get("metadata")
     for fields in (page.meta, nested if isinstance(nested, dict) else {}):

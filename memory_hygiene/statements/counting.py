@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence, Set
 from typing import Literal
 
 from memory_hygiene.core.model import Counts, Marks, Proof
+from memory_hygiene.pages import last_verified
 from memory_hygiene.statements.page import Statement, Statements
 from memory_hygiene.statements.tense import wording
 
@@ -104,6 +105,8 @@ def _is_settled(statement: Statement, proofs: Sequence[Proof], statements: State
     """Whether its proofs account for it, or it says nothing."""
     (start, end, block, said), text = statement, statements.page.text
     if re.fullmatch(_WORDLESS, said) or (start == block.start and end < block.end and re.fullmatch(_NUMBERING, said)):
+        return True
+    if last_verified.is_all_of(said):
         return True
     is_header = block.kind == "row" and re.match(r"\n[ |:]*-[-| :]*(?:\n|$)", text[block.end : block.end + 500])
     may_name_a_topic = block.kind in ("front", "heading", "comment") or bool(is_header)

@@ -131,3 +131,20 @@ def test_supersede_cycles_and_missing_successors(project):
     project.page("d.md", "Four", superseded_by="e.md")
     project.page("e.md", "Five", supersedes="[d, archived-long-ago]")
     assert subjects(project.scan(), "malformed") == ["a.md", "b.md", "nowhere.md"]
+
+
+def test_a_link_to_an_unwritten_page_is_a_note_unless_the_page_was_there(project):
+    gone = project.page("project_deleted.md", "Text.", index=False)
+    project.commit()
+    gone.unlink()
+    project.page("a.md", "See [[later]], [[deleted]], [[Put away]] and [b](b.md).")
+    project.write(project.memory / "MEMORY.md", "- [a](a.md) — see also [[some-day]]\n")
+
+    def notes():
+        report = project.scan()
+        assert len(found(report, "link-dangling")) == 5
+        return {each.subject for each in found(report, "link-dangling", "note")}
+
+    assert notes() == {"later", "Put away", "some-day"}
+    project.write(".claude/.archive/memory/old.md", "---\nname: put-away\n---\nText.\n")
+    assert notes() == {"later", "some-day"}

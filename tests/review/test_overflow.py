@@ -1,6 +1,6 @@
 import pytest
 
-from tests.helpers import found
+from tests.helpers import approve, found
 
 
 def index(project, text):
@@ -21,8 +21,12 @@ def lines(count):
         ("é" * 24_998 + "\nx\n", None),
         ("é" * 24_998 + "\nxy\n", 2),
         ("😀" * 12_500 + "\nx\n", 2),
+        ("- a <!-- " + "x" * 25_000 + " -->\nx\n", 1),
+        ("- a\n  <!-- in the item -->\n" + lines(199), 201),
+        ("- a\n<!-- a block -->\n\n" + lines(199), None),
+        ("```\n<!-- code -->\n```\n" + lines(198), 201),
     ],
-    ids=range(7),
+    ids=range(11),
 )
 def test_the_first_line_that_is_cut(project, text, cut):
     index(project, text)
@@ -49,3 +53,24 @@ def test_prose_moves_to_a_page_and_a_dead_line_stays_for_its_own_proposal(projec
     mend("index-overflow")
     assert file.read_text().endswith("note 180\n- [The rest of this index](index-continued.md)\n- [Gone](gone.md)\n")
     assert (project.memory / "index-continued.md").read_text().endswith("## Later\n" + lines(50) + "last\n")
+
+
+def test_comments_within_lines_are_the_first_to_go(project, mend):
+    project.page("a.md", "Text.")
+    kept = "- [a](a.md) — kept <!-- memory-hygiene: ignore path-gone -->\n"
+    file = index(project, kept + "".join(f"- [a](a.md) — hook {at} <!-- {'x' * 200} -->\n" for at in range(150)))
+    assert "in comments" in found(project.scan(), "index-overflow")[0].message
+    mend("index-overflow")
+    assert file.read_text() == kept + "".join(f"- [a](a.md) — hook {at}\n" for at in range(150))
+
+
+@pytest.mark.parametrize(("size", "alone"), [(199, False), (200, True)])
+def test_repairs_that_take_the_index_over_its_limit_say_so(project, size, alone):
+    project.page("a.md", "Orders come by mail.")
+    project.page("b.md", "Refunds take a week.")
+    index(project, lines(size))
+    report = project.scan()
+    proposals = [each for each in report.proposals if each.rule == "orphan"]
+    assert ["over its limit" in each.reason for each in proposals] == [alone, alone]
+    (warning,) = approve(project, report, proposals).warnings
+    assert ("last 2 lines" if alone else "last line") in warning

@@ -1,0 +1,50 @@
+import pytest
+
+from tests.helpers import found
+
+
+@pytest.fixture(autouse=True)
+def queues(project):
+    project.page("queue-old.md", "Jobs go through a cron table.", superseded_by="queue-mid")
+    project.page("queue-mid.md", "A list in Redis holds them.")
+    project.page("queue-new.md", "A broker hands out the work. See [[queue-old]].", supersedes="queue-mid")
+
+
+def test_links_are_pointed_at_the_end_of_the_chain(project, mend):
+    project.page("legacy.md", "Superseded by [[queue-old]].")
+    page = project.page("mailer.md", "To send mail, follow [[queue-old]].\n\nRead [legacy](legacy.md) first.")
+    assert {each.path for each in found(project.scan(), "link-superseded")} == {page}
+    mend("link-superseded")
+    assert page.read_text().endswith("follow [[queue-new]].\n\nRead [queue-new](queue-new.md) first.\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We used to follow [[queue-old]].",
+        "The earlier design is in [[queue-old]].",
+        "[[queue-old]] became [[queue-new]].",
+        "## History\n\n- [[queue-old]]",
+        "~~Follow [[queue-old]].~~",
+    ],
+)
+def test_history_is_no_fault(project, text):
+    project.page("mailer.md", text)
+    assert not found(project.scan(), "link-superseded")
+
+
+@pytest.mark.parametrize(
+    ("fields", "link", "severity"),
+    [
+        ({"status": "retired"}, "[[gone]]", "warning"),
+        ({"status": "closed"}, "[[gone]]", "note"),
+        ({"superseded_by": "[queue-new, mail]"}, "[[gone]]", "warning"),
+        ({"superseded_by": "queue-new"}, "[this](gone.md#retries)", "warning"),
+    ],
+)
+def test_without_one_sure_target_there_is_no_repair(project, fields, link, severity):
+    project.page("gone.md", "Text.", **fields)
+    project.page("mail.md", "Other text.")
+    project.page("mailer.md", f"To send mail, follow {link}.")
+    (finding,) = found(project.scan(), "link-superseded")
+    assert (finding.severity, finding.repair) == (severity, None)
