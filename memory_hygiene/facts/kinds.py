@@ -22,6 +22,7 @@ from memory_hygiene.facts import (
     patterns,
     quotes,
     refs,
+    scoped_rules,
     scripts,
     sections,
     signatures,
@@ -48,6 +49,7 @@ class Kind(NamedTuple):
 _START, _SAID = attrgetter("start"), attrgetter("target", "stated")
 # Where two kinds read the very same words, the first has them.
 KINDS = (
+    Kind(scoped_rules.read, scoped_rules.check, attrgetter("target")),
     Kind(refs.read, refs.check, attrgetter("kind", "target")),
     Kind(versions.read, versions.check, _SAID),
     Kind(places.read, paths.check),

@@ -21,7 +21,7 @@ _MODULE = re.compile(
     r"""|(?:\bfrom |\bimport\(|\brequire\(|\.mock\()['"][@~]/([\w/-]+)['"]"""
 )
 _MOST_STARS = 4
-_RETIRED = r"(?i)\b(?:archived?|attic|legacy|deprecated|old|backup)\b"
+RETIRED = r"(?i)\b(?:archived?|attic|legacy|deprecated|old|backup)\b"
 _NUMBERED = re.compile(r"\d{3,}[_-][a-z][\w-]+")
 
 
@@ -119,7 +119,7 @@ def _moved_glob(result: Result, glob: str, once: list[str], context: CheckContex
     # A pattern tells where such files belong, which an archive of the old ones is not.
     if (
         not is_clear
-        or re.search(_RETIRED, home)
+        or re.search(RETIRED, home)
         or not context.revision.paths.matching(home + glob.removeprefix(folder), 1)
     ):
         return result

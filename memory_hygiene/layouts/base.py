@@ -117,6 +117,10 @@ class Layout:
         inside = [root.path] if root.single_file else [Path(file) for file in walk(root.path, [])]
         return sorted({*inside, *([root.index] if root.index else [])})
 
+    def by_project(self, page: Page, root: Root) -> dict[Path | None, Page]:
+        """What of the page is about which project."""
+        return {root.project: page}
+
     def type_of(self, page: Page) -> str:
         prefix = re.split(r"[_\-. ]", page.path.name.lower())[0]
         return page.get("type").lower() or (prefix if prefix in TYPES else "project")

@@ -13,7 +13,7 @@ from pathlib import Path
 from memory_hygiene.core import places
 from memory_hygiene.repo import checkouts
 
-_SLUG_CHARS = 200  # a longer slug is cut here and given a hash
+SLUG_CHARS = 200  # a longer slug is cut here and given a hash
 _LINE_BYTES = 1 << 16
 
 
@@ -33,7 +33,7 @@ def _slugs(project: Path) -> set[str]:
 
 def name_for(project: Path) -> str:
     """The name of the project's folder under `projects/`. A long slug ends in a hash of the whole path."""
-    if len(name := slug(project)) <= _SLUG_CHARS:
+    if len(name := slug(project)) <= SLUG_CHARS:
         return name
     units, number = _spelled(project).encode("utf-16-le", "surrogatepass"), 0
     for low, high in zip(units[::2], units[1::2], strict=True):
@@ -42,7 +42,7 @@ def name_for(project: Path) -> str:
     while number or not digits:
         number, digit = divmod(number, 36)
         digits = "0123456789abcdefghijklmnopqrstuvwxyz"[digit] + digits
-    return f"{name[:_SLUG_CHARS]}-{digits}"
+    return f"{name[:SLUG_CHARS]}-{digits}"
 
 
 def former(project: Path) -> list[Path]:
@@ -50,10 +50,10 @@ def former(project: Path) -> list[Path]:
     projects, found = places.claude_dir() / "projects", []
     for place in dict.fromkeys((project, checkouts.main_of(project))):
         for name in sorted({*_slugs(place), "_".join(map(slug, str(place).split("_")))}):
-            if len(name) <= _SLUG_CHARS:
+            if len(name) <= SLUG_CHARS:
                 found.append(projects / name)
             else:  # the projects next to this one begin with the same characters
-                alike = sorted(projects.glob(f"{name[:_SLUG_CHARS]}*"))
+                alike = sorted(projects.glob(f"{name[:SLUG_CHARS]}*"))
                 found += [folder for folder in alike if project_of(folder, place) == place]
     return [folder / "memory" for folder in found]
 
@@ -61,7 +61,7 @@ def former(project: Path) -> list[Path]:
 def names(folder: Path, project: Path) -> bool:
     """Whether the folder's name is the project's slug, in today's spelling or an older one."""
     have, want = slug(folder.name), slug(project)
-    return have in _slugs(project) or (len(want) > _SLUG_CHARS and have[:_SLUG_CHARS] == want[:_SLUG_CHARS])
+    return have in _slugs(project) or (len(want) > SLUG_CHARS and have[:SLUG_CHARS] == want[:SLUG_CHARS])
 
 
 def project_of(folder: Path, cwd: Path) -> Path | None:
@@ -79,7 +79,7 @@ def project_of(folder: Path, cwd: Path) -> Path | None:
     if found := find(lambda place: name == name_for(place) or name in _slugs(place)) or recorded:
         return found
     # With the hash of an older version, the beginning is all that can be compared.
-    return find(lambda place: names(folder, place)) if len(name) >= _SLUG_CHARS else None
+    return find(lambda place: names(folder, place)) if len(name) >= SLUG_CHARS else None
 
 
 def recorded_projects(folder: Path) -> Iterator[Path]:
@@ -119,12 +119,12 @@ def _search(place: Path, wanted: str, fits: Callable[[Path], bool]) -> Path | No
     """Walks down from the top of the disk, entering only folders whose slug begins the wanted one."""
     if fits(place):
         return place
-    if len(slug(place)) > _SLUG_CHARS and os.path.lexists(place / ".git"):
+    if len(slug(place)) > SLUG_CHARS and os.path.lexists(place / ".git"):
         return None  # past the cut every folder would be entered
     with suppress(OSError):
         for name in sorted(os.listdir(place)):
             child = place / name
-            leads_there = f"{wanted}-".startswith(f"{slug(child)}-"[:_SLUG_CHARS]) and os.path.isdir(child)
+            leads_there = f"{wanted}-".startswith(f"{slug(child)}-"[:SLUG_CHARS]) and os.path.isdir(child)
             if leads_there and not child.is_symlink() and (found := _search(child, wanted, fits)):
                 return found
     return None

@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
+from memory_hygiene.core.model import Root
 from memory_hygiene.core.settings import Settings
+from memory_hygiene.layouts import codex_blocks
 from memory_hygiene.layouts.base import Layout
 from memory_hygiene.layouts.codex_settings import codex_dir
 from memory_hygiene.pages.page import Page
@@ -24,8 +26,11 @@ class Codex(Layout):
         return [path / "memories"] if _is_home(path) else []
 
     def project(self, path: Path, settings: Settings) -> Path | None:
-        # One store serves every project, so none can refute it.
+        # One store serves every project, so none can refute all of it.
         return None
+
+    def by_project(self, page: Page, root: Root) -> dict[Path | None, Page]:
+        return codex_blocks.by_project(page, root)
 
     def is_journal(self, page: Page) -> bool:
         return page.path.parent.name == "rollout_summaries" or page.path.name.lower() == "raw_memories.md"

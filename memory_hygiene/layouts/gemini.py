@@ -67,7 +67,7 @@ def gemini_dir() -> Path:
 def context_names(project: Path) -> list[str]:
     """What the setting `context.fileName` has Gemini read in place of GEMINI.md. Only markdown counts."""
     settings = map(json5.read, (project / ".gemini/settings.json", gemini_dir() / "settings.json"))
-    given = next(filter(None, (json5.get(each, "context", "fileName") for each in settings)), [])
+    given: object = next(filter(None, (json5.get(each, "context", "fileName") for each in settings)), [])
     names = (name for name in (given if isinstance(given, list) else [given]) if isinstance(name, str))
     return [name for name in names if name.endswith(".md") and name.isprintable() and "/" not in name]
 

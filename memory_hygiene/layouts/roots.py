@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 from memory_hygiene import layouts
@@ -12,17 +12,61 @@ from memory_hygiene.core import places
 from memory_hygiene.core.errors import Unreadable, cause
 from memory_hygiene.core.model import Root
 from memory_hygiene.core.settings import Settings
-from memory_hygiene.layouts import codex_settings, gemini, imports, nested, projects
-from memory_hygiene.layouts.base import INDEX, Layout
+from memory_hygiene.layouts import imports, loaded, projects
+from memory_hygiene.layouts.base import INDEX, Layout, is_instructions
 from memory_hygiene.layouts.instructions import Instructions
 from memory_hygiene.pages import secret_pages
 from memory_hygiene.pages.page import SUFFIXES
 from memory_hygiene.repo.git import refusal_of
 from memory_hygiene.repo.status import is_tracked
 from memory_hygiene.state import redacted
-from memory_hygiene.text import filenames, secrets
+from memory_hygiene.text import secrets
 
 _ALL = tuple(layouts.LAYOUTS.values())
+
+
+class _Gathered:
+    """The roots of one job, by their real paths."""
+
+    def __init__(self, settings: Settings, named: list[Path]) -> None:
+        self.named, self._settings = named, settings
+        self.roots: dict[Path, Root] = {}
+        self.passed_over: list[tuple[Path, str]] = []
+        self._links: list[Path] = []  # the name of a link says which program reads the file
+        self._loaded_in = cache(loaded.with_imports)
+
+    def add(self, path: Path, seen_from: Settings, *, is_loaded: bool = False, is_shared: bool = False) -> None:
+        """What `is_shared` lies above the project, and serves others too."""
+        real = Path(os.path.realpath(path))
+        if real != path and (problem := _escape(path, real, asked=path in self.named)):
+            self.roots[path] = Root(path, "UNREADABLE", layouts.detect(path).name, problem=problem)
+            return
+        self._links += [path] * (real != path and is_instructions(path))
+        if real in self.roots:
+            return
+        layout = _layout_for(path, real)
+        if layout.catch_all and not is_loaded and (top := loaded.top_for(real)):
+            is_loaded = real in self._loaded_in(top)
+        # A document that is loaded as instructions is no note: it must not be aged, stamped or archived.
+        layout = layouts.LAYOUTS[Instructions.name] if is_loaded and not layout.kept_by_hand else layout
+        root = _root(path, real, layout, seen_from)
+        self.roots[real] = replace(root, project=seen_from.project, elsewhere=True) if is_shared else root
+
+    def add_instructions(self, top: Path, folder: Path) -> None:
+        found, checkout = loaded.around(top, folder), places.checkout_or_folder(top)
+        self.passed_over += found.passed_over
+        for path in (path for place in found.places for path in _expand(place)):
+            self.add(path, self._settings, is_loaded=os.path.isfile(path), is_shared=not path.is_relative_to(checkout))
+
+    def add_imports(self) -> None:
+        by_hand = [root for root in self.roots.values() if layouts.LAYOUTS[root.layout].kept_by_hand]
+        for is_shared, links in ((False, self._links), (True, [])):
+            found = imports.follow(
+                [*(page for root in by_hand if root.elsewhere == is_shared for page in root.pages), *links]
+            )
+            self.passed_over += found.passed_over
+            for path in found.files:
+                self.add(path, self._settings, is_loaded=True, is_shared=is_shared)
 
 
 def enumerate_roots(paths: Iterable[Path | str], settings: Settings, *, asked: bool = True) -> tuple[Root, ...]:
@@ -34,44 +78,16 @@ def list_roots(paths: Iterable[Path | str], settings: Settings, *, asked: bool =
     """Reads no page, and so does not know their secrets: see `completed`."""
     named = [Path(os.path.abspath(settings.cwd / os.path.expanduser(path))) for path in paths]
     given = named or [place for layout in layouts.LAYOUTS.values() for place in layout.discover(settings)]
-    roots: dict[Path, Root] = {}
-    loaded_in = cache(partial(_loaded_in, settings))
-
-    def add(path: Path, seen_from: Settings, *, is_loaded: bool = False) -> None:
-        real = Path(os.path.realpath(path))
-        if real != path and (problem := _escape(path, real, asked=asked and path in named)):
-            roots[path] = Root(path, "UNREADABLE", layouts.detect(path).name, problem=problem)
-        elif real not in roots:
-            layout = _layout_for(path, real)
-            # A document that is loaded as instructions is no note: it must not be aged, stamped or archived.
-            if not layout.kept_by_hand and (is_loaded or (top := _around(real, layout)) and real in loaded_in(top)):
-                layout = layouts.LAYOUTS[Instructions.name]
-            roots[real] = _root(path, real, layout, seen_from)
-
+    found = _Gathered(settings, named if asked else [])
     for top, path in ((each, child) for each in given for child in _expand(Path(os.path.abspath(each)))):
         # A store that lies outside a named checkout is about that checkout, wherever the command is run.
         outside = named and not path.is_relative_to(top)
-        add(path, replace(settings, cwd=Path(os.path.realpath(top))) if outside else settings)
-    passed_over: list[tuple[Path, str]] = []
-    for folder in filter(_is_project, named) if named and asked else [projects.started_in(settings)]:
-        top = folder if named and asked else projects.working(settings)
-        found, known = _instructions(top, folder), set(roots)
-        passed_over += found.passed_over
-        for place in found.places:
-            for path in _expand(place):
-                add(path, settings, is_loaded=not os.path.isdir(path))
-        for path in roots.keys() - known:
-            # What lies above a checkout serves other projects too.
-            if not path.is_relative_to(os.path.realpath(places.checkout_or_folder(top))):
-                roots[path] = replace(roots[path], project=settings.project, elsewhere=True)
-    for is_elsewhere in (False, True):
-        known = set(roots)
-        imported = imports.follow(_importers(root for root in roots.values() if root.elsewhere == is_elsewhere))
-        passed_over += imported.passed_over
-        for path in imported.files:
-            add(path, settings, is_loaded=True)
-        for path in roots.keys() - known if is_elsewhere else ():
-            roots[path] = replace(roots[path], project=settings.project, elsewhere=True)
+        found.add(path, replace(settings, cwd=Path(os.path.realpath(top))) if outside else settings)
+    for folder in filter(_is_project, found.named):
+        found.add_instructions(folder, folder)
+    if not found.named:
+        found.add_instructions(projects.working(settings), projects.started_in(settings))
+    found.add_imports()
     in_a_project = places.repository_of(settings.cwd) not in (None, Path.home())
     refusal = cache(refusal_of)
 
@@ -82,9 +98,9 @@ def list_roots(paths: Iterable[Path | str], settings: Settings, *, asked: bool =
         problem = refusal(places.checkout_or_folder(root.project))
         return replace(root, problem=problem, elsewhere=root.elsewhere or elsewhere)
 
-    listed = [*map(placed, _without_overlaps(list(roots.values())))]
+    listed = [*map(placed, _without_overlaps(list(found.roots.values())))]
     checked = {path for root in listed for path in (root.path, *root.pages)}
-    if left := tuple(each for each in dict.fromkeys(passed_over) if each[0] not in checked):
+    if left := tuple(each for each in dict.fromkeys(found.passed_over) if each[0] not in checked):
         listed[0] = replace(listed[0], passed_over=listed[0].passed_over + left)
     return tuple(listed)
 
@@ -104,35 +120,6 @@ def _is_project(path: Path) -> bool:
     return not is_memory and layouts.FALLBACK.is_project(path)
 
 
-def _instructions(top: Path, folder: Path) -> nested.Found:
-    """All below the top, and all that a conversation begun in the folder loads from above."""
-    found = nested.above(folder)
-    is_worked_in = places.repository_of(top) not in (None, Path.home()) or projects.holds_code(top)
-    if top == Path.home() or not (is_worked_in or any(each.parent == top for each in found.places)):
-        return found
-    below = nested.below(top, [*codex_settings.fallback_names(top), *gemini.context_names(top)])
-    return nested.Found([*dict.fromkeys(found.places + below.places)], found.passed_over + below.passed_over)
-
-
-def _importers(roots: Iterable[Root]) -> list[Path]:
-    return [page for root in roots if layouts.LAYOUTS[root.layout].kept_by_hand for page in root.pages]
-
-
-def _around(file: Path, layout: Layout) -> Path | None:
-    """Where to look for instructions that load a document which was named by itself."""
-    if not layout.catch_all or not os.path.isfile(file) or filenames.folders_in_memory(file) is not None:
-        return None
-    instructed = (folder for folder in file.parents if any(os.path.lexists(folder / name) for name in nested.FILES))
-    return places.repository_of(file) or next(instructed, None) or file.parent
-
-
-def _loaded_in(settings: Settings, top: Path) -> set[Path]:
-    """The real paths of a project's instruction files, and of what they import."""
-    found = (Root(place, "ABSENT", Instructions.name) for place in _instructions(top, top).places)
-    files = _importers(_listed(root, settings) for root in found)
-    return {Path(os.path.realpath(file)) for file in (*files, *imports.follow(files).files)}
-
-
 def completed(listed: Sequence[Root], settings: Settings) -> tuple[Root, ...]:
     """With the pages that hold a secret, which is masked on every other page."""
     holders = secret_pages.among(listed) + redacted.pages(settings.state_dir)
@@ -147,13 +134,13 @@ def is_at_hand(project: Path, settings: Settings) -> bool:
 
 
 def own_places(settings: Settings) -> list[Path]:
-    """Where the project at hand keeps memory. Nothing is listed."""
+    """Where the project at hand keeps memory and instructions."""
     top = projects.working(settings)
     # Where it keeps none, the top would be read as a folder of notes, which would make memory of every document.
     kept = (path for path in _expand(top) if path != top or layouts.detect(top).certain(top) or (top / INDEX).exists())
     # An import is a cloned file's choice, so it widens nothing where state can come with a clone.
-    loaded = _instructions(top, top).places if places.repository_of(top) else _loaded_in(settings, top)
-    inside = (path for path in loaded if path.is_relative_to(top))
+    instructions = loaded.around(top, top).places if places.repository_of(top) else loaded.with_imports(top)
+    inside = (path for path in instructions if path.is_relative_to(top))
     found = ((path, Path(os.path.realpath(path))) for path in dict.fromkeys((*kept, *inside)))
     return [real for path, real in found if real == path or not _escape(path, real, asked=False)]
 

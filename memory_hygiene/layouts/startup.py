@@ -4,10 +4,9 @@ import os
 from functools import cached_property
 from pathlib import Path
 
-from memory_hygiene.core import places
 from memory_hygiene.core.errors import Unreadable
 from memory_hygiene.core.model import Root
-from memory_hygiene.layouts import LAYOUTS, imports, nested, rule_scopes
+from memory_hygiene.layouts import LAYOUTS, imports, loaded, nested, rule_scopes
 from memory_hygiene.layouts.gemini import gemini_dir
 from memory_hygiene.layouts.instructions import Instructions, own_files
 from memory_hygiene.text.encoding import decode, read_bytes
@@ -22,31 +21,19 @@ class Start:
     def loads(self, root: Root) -> set[Path]:
         """The root's files that are loaded unasked. A subagent's index is loaded only when that subagent starts."""
         layout = LAYOUTS[root.layout]
-        loaded = {path for path in (*root.pages, root.index) if path and path in self.instructions}
+        files = {path for path in (*root.pages, root.index) if path and path in self.instructions}
         if root.index and not layout.for_subagent and not isinstance(layout, Instructions):
-            loaded.add(root.index)
-        return loaded
+            files.add(root.index)
+        return files
 
     @cached_property
     def instructions(self) -> frozenset[Path]:
         """Real paths: the user's own files, those of this folder and above, their unscoped rules, and all imports."""
         found = [*own_files(), gemini_dir() / "GEMINI.md", *nested.above(self._folder).places]
-        files = [file for place in found for file in _files_in(place) if not _is_overridden(file)]
+        files = [file for file in loaded.files_in(found) if not _is_overridden(file)]
         # Claude Code loads what a scoped rule imports even while it holds back the rule.
-        loaded = [*filter(_is_unscoped, files), *imports.follow(files).files]
-        return frozenset(Path(os.path.realpath(file)) for file in loaded)
-
-
-def _files_in(place: Path) -> tuple[Path, ...]:
-    """None behind a link that leads out of the checkout."""
-    top = places.repository_of(Path(os.path.realpath(place.parent)))
-    try:
-        files = Instructions().listing(place).pages if os.path.exists(place) else ()
-    except (OSError, Unreadable):
-        return ()
-    if top in (None, Path.home()):
-        return files
-    return tuple(file for file in files if top and Path(os.path.realpath(file)).is_relative_to(top))
+        always = [*filter(_is_unscoped, files), *imports.follow(files).files]
+        return frozenset(Path(os.path.realpath(file)) for file in always)
 
 
 def _is_overridden(file: Path) -> bool:

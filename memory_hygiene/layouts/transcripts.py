@@ -7,13 +7,15 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from memory_hygiene.core import places
 from memory_hygiene.core.cache import Cache
+from memory_hygiene.core.disk import version_of
 from memory_hygiene.core.model import Root
-from memory_hygiene.layouts import claude, claude_settings
+from memory_hygiene.layouts import claude, claude_projects, claude_settings
 from memory_hygiene.repo import checkouts
 
 Record = dict[str, Any]
@@ -62,7 +64,30 @@ def folders_of(root: Root) -> list[Path]:
     projects = own.parent if own else places.claude_dir() / "projects"
     names = [claude_settings.folder_name(place) for place in held_in]
     # A store under any other name is not the one that those conversations load.
-    return [own] if own and own.name not in names else [projects / name for name in dict.fromkeys(names)]
+    if own and own.name not in names:
+        return [own]
+    return [*(projects / name for name in dict.fromkeys(names)), *_begun_below(held_in, projects, names)]
+
+
+def _begun_below(held_in: list[Path], projects: Path, known: list[str]) -> Iterator[Path]:
+    """Those of subfolders. `shop-admin` has the slug of `shop/admin`, so a transcript must tell which it is."""
+    starts = tuple(f"{claude_projects.slug(place)}-"[: claude_projects.SLUG_CHARS] for place in held_in)
+    for item in sorted(_items(projects) if held_in else (), key=lambda item: item.name):
+        if item.name not in known and claude_projects.slug(item.name).startswith(starts):
+            begun = _begun_in(item.path, version_of(Path(item.path)))
+            if begun and any(_is_part(begun, place) for place in held_in):
+                yield Path(item.path)
+
+
+@lru_cache(maxsize=1000)
+def _begun_in(folder: str, version: str) -> Path | None:
+    """`version` only keys the cache."""
+    return next(claude_projects.recorded_projects(Path(folder)), None)
+
+
+def _is_part(folder: Path, project: Path) -> bool:
+    """A repository inside the project has its own memory, and so has each folder where there is no git."""
+    return folder.is_relative_to(project) and checkouts.main_of(folder) == checkouts.main_of(project)
 
 
 def listing(root: Root) -> list[Transcript]:

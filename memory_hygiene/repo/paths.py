@@ -62,6 +62,10 @@ class Paths(Source):
         longest = max(parts[::2], key=len)
         return [*islice((path for path in self._sorted if longest in path and pattern.search(path)), most)]
 
+    def fitting(self, pattern: str, most: int) -> list[str]:
+        """Files that a regular expression matches from their start."""
+        return [*islice(filter(re.compile(pattern).match, self._sorted), most)]
+
     def locate(self, target: str, spellings: tuple[str, ...]) -> list[str]:
         """The files or folders that the target can mean: the first that it spells out, else all that end with it."""
         for path in spellings:

@@ -40,6 +40,11 @@ _ENDS = (
     r"| (?:in|under|at) (?:`|[\w-]+[./]\w)|\s*[^\x00-\x7f])"
 )
 _DISOWNS = r"(?i)\b(?:used to|never|avoid|don't|do not|tried)\b[^.;:,—]*$"
+# What stands just before a name that need not exist: a ban with examples, a promise, or the Chinese "former".
+_UNCLAIMED = (
+    r"(?i)(?:\b(?:never|avoid|don't|do not|must not)\b[^.;:,—]* (?:such as|like)(?: `[^`]+`,?| or| and)*"
+    r"|\b(?:future|planned|upcoming|proposed)|(?<![还還复復])原(?: [!-~]+ 的)?) ?(?:`[^`]+`/)*`[^`]*$"
+)
 _FAILS = r".{0,3}(?:used to|raises|throws|fails|breaks)\b"
 _WANTED = r".*\b(?:replace|change|swap|rewrite)\b.* (?:with|to|as):\W*"
 _WAS = r"\W*(?:the )?(?:old|previous|former|original|before)\b[\w ]{0,24}\W*"
@@ -72,6 +77,12 @@ def opens_clause(before: str) -> bool:
 def ends_clause(after: str) -> bool:
     """Whether nothing follows that would narrow what was said, other than where it stands."""
     return bool(re.match(_ENDS, after))
+
+
+def is_unclaimed(statements: Statements, offset: int) -> bool:
+    """Whether the words just before a name show that it is not said to exist."""
+    before = statements.page.text[max(statements.at(offset).start, offset - _REACH) : offset]
+    return bool(re.search(_UNCLAIMED, " ".join(before.split())))
 
 
 def is_disowned(statements: Statements, start: int, end: int) -> bool:
