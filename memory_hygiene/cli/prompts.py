@@ -146,9 +146,8 @@ class Conversation:
             yield "o", "strike\xa0instead" if turnable[0].way == "mark" else "mark\xa0as\xa0past\xa0instead"
         if len(members) == 1 or members[0].action == "investigate":
             yield "e", "edit"
-        are_findings = all(each.finding for each in members)
-        yield "d", "not\xa0a\xa0problem" if are_findings else "dismiss"
-        if are_findings and all(each.severity == "error" and each.rule != "secret" for each in members):
+        yield "d", "not\xa0a\xa0problem" if all(each.finding for each in members) else "dismiss"
+        if all(map(causes.may_be_history, members)):
             yield "i", "history"
         if self.done:
             yield "b", "back"

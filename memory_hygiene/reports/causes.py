@@ -26,6 +26,11 @@ def what(proposal: Proposal) -> str:
     return ways.get(proposal.way) or {"investigate": "mark as seen"}.get(proposal.action, proposal.action)
 
 
+def may_be_history(proposal: Proposal) -> bool:
+    """Only a false statement can be excused as one about the past."""
+    return bool(proposal.finding) and proposal.severity == "error" and proposal.rule != "secret"
+
+
 def _title(proposal: Proposal, name: Names) -> str:
     """What takes a page away, repairs nothing or rests on someone's word is never folded in with a commit."""
     if proposal.author == "agent":

@@ -57,4 +57,5 @@ def _row(proposal: Proposal, name: Names) -> dict[str, Any]:
         file=proposal.action == "investigate" and str(proposal.path),
         other=bool(proposal.instead) and ("Mark as past" if proposal.way == "strike" else "Strike"),
         finding=bool(proposal.finding),
+        history=causes.may_be_history(proposal),
     )

@@ -173,7 +173,7 @@ function drawRow(row, index) {
   const actions = [
     !row.unfit && choice(yes, "y", YES),
     !row.unfit && choice(row.finding ? "Not a problem" : "Dismiss", "d", NO),
-    !row.unfit && row.finding && choice("It is history", "i", HISTORY),
+    !row.unfit && row.history && choice("It is history", "i", HISTORY),
     !row.unfit && button("Edit", "e", () => edit(row)),
     !row.unfit && row.other && button(`${row.other} instead`, "o", () => otherWay(row)),
     button("Whole page", "p", () => showPage(row)),
@@ -213,7 +213,7 @@ function paint() {
   const actions = [
     left.length && whole(rows.length > 1 ? label : `${label} and go on`, "a", YES, "main"),
     left.length > 1 && whole(left.some((row) => row.finding) ? "None is a problem" : "Dismiss all", "D", NO),
-    left.length > 1 && left.every((row) => row.finding) && whole("All are history", "I", HISTORY),
+    left.length > 1 && left.every((row) => row.history) && whole("All are history", "I", HISTORY),
     rows.some((row) => decided.has(row.id)) && button("Take back", "U", () => decide(rows)),
   ];
   one("#cause-actions").replaceChildren(...actions.filter(Boolean));
@@ -440,11 +440,11 @@ const KEYS = {
   ArrowLeft: () => open(at.cause - 1),
   y: answer(YES),
   d: answer(NO),
-  i: answer(HISTORY),
+  i: (row) => row.history && answer(HISTORY)(row),
   u: (row) => decide([row]),
   a: () => decideCause(YES),
   D: () => decideCause(NO),
-  I: () => decideCause(HISTORY),
+  I: () => ownRows().filter(isOpen).every((row) => row.history) && decideCause(HISTORY),
   U: () => decide(ownRows()),
   e: edit,
   o: otherWay,
