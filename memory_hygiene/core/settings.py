@@ -41,6 +41,7 @@ class Settings:
     cadence_days: int = 7
     keep_runs: int = 20  # logs of each root, and runs of each flow in Prefect; 0 keeps all
     default_branch: str = ""  # it judges memory outside git, beside the checkout
+    staged: bool = False  # code that git's index lacks is not there; only `scan --pre-commit` sets it
     # The web
     allow_host: tuple[str, ...] = ()
     apis: dict[str, str] = field(default_factory=dict)  # "github" -> the value of MEMORY_HYGIENE_GITHUB_API
@@ -77,11 +78,11 @@ USER_ONLY = frozenset(
     | {each.name for each in fields(Settings) if each.name.startswith("judge")}
 )
 CHOICES = {
-    "format": ("text", "json", "markdown", "sarif", "html"),
+    "format": ("text", "json", "markdown", "sarif", "html", "github"),
     "color": ("auto", "always", "never"),
     "judge_provider": ("openai", "anthropic", "claude-code"),
 }
-_TYPES = {each.name: str(each.type) for each in fields(Settings) if each.name != "cwd"}
+_TYPES = {each.name: str(each.type) for each in fields(Settings) if each.name not in ("cwd", "staged")}
 
 
 def load(flags: Mapping[str, Any] | None = None, cwd: Path | None = None) -> Settings:

@@ -5,7 +5,14 @@ from importlib import import_module
 from memory_hygiene.core.model import Report
 from memory_hygiene.core.settings import Settings
 
-FORMATS = {"text": "text", "json": "as_json", "markdown": "markdown", "sarif": "sarif", "html": "html"}
+FORMATS = {
+    "text": "text",
+    "json": "as_json",
+    "markdown": "markdown",
+    "sarif": "sarif",
+    "html": "html",
+    "github": "github",
+}
 
 
 def render(report: Report, settings: Settings) -> str:

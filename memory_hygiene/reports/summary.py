@@ -6,7 +6,9 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from memory_hygiene.core import places
 from memory_hygiene.core.model import Archive, Counts, Entry, Finding, Proposal, Report, Root, Severity
+from memory_hygiene.core.settings import Settings
 
 ALL_FRESH = "memory-hygiene: all fresh"
 # Control characters, the marks that reorder text, and bytes of a file name that are not UTF-8.
@@ -69,6 +71,13 @@ def unusable(roots: Sequence[Root]) -> list[str]:
         looked = str(roots[0].path) if len(roots) == 1 else f"any of {len(roots)} places"
         problems.append(f"no memory exists at {looked}; name a folder or file as ROOT")
     return problems
+
+
+def repository(report: Report, settings: Settings) -> Path:
+    """The working folder's repository if it holds memory, else the first repository that does."""
+    here = places.checkout_or_folder(settings.cwd)
+    holders = [places.repository_of(root.path) for root in report.roots if root.state == "EXISTS"]
+    return here if here in holders else next(filter(None, holders), here)
 
 
 def state_of(root: Root) -> str:
