@@ -1,7 +1,7 @@
 - id: memory-hygiene
   name: memory-hygiene
   description: Fails a commit that makes an AI agent's memory untrue.
-  entry: memory-hygiene scan --offline --since HEAD
+  entry: memory-hygiene scan --offline --pre-commit
   language: python
   # pre-commit passes no deleted file, and a deletion is the commonest cause of drift.
   always_run: true

@@ -35,6 +35,7 @@ def arguments(parser: ArgumentParser) -> None:
     add("-q", "--quiet", action="store_true", help="print a line for each error, and nothing else")
     options.add_select(parser)
     add("--since", metavar="REF", help="report only the drift caused by the commits since REF and by uncommitted work")
+    add("--pre-commit", action="store_true", help="check what pre-commit asks for: the commit, a range, or all files")
     add("--baseline", metavar="FILE", help=f"errors that are known, and do not fail (default: {baseline.FILE})")
     add("--write-baseline", action="store_true", help="write today's errors to the baseline")
     options.add_checks(parser)
@@ -45,10 +46,16 @@ def execute(given: Namespace) -> int:
     settings = configuration.load(vars(given))
     if not given.write_baseline:
         baseline.require(settings)
-    elif given.select or given.since is not None:
-        raise HygieneError("a baseline lists every error, so --write-baseline takes neither --select nor --since")
+    elif given.select or given.since is not None or given.pre_commit:
+        narrowing = "neither --select nor --since nor --pre-commit"
+        raise HygieneError(f"a baseline lists every error, so --write-baseline takes {narrowing}")
     with output.Progress("Looking for memory", quiet=given.quiet) as progress:
-        if given.since is None:
+        if given.pre_commit:
+            from memory_hygiene.cli import pre_commit
+
+            report = pre_commit.scan(given.roots, given.since, settings, progress)
+            given.since, given.full = report.since or None, True
+        elif given.since is None:
             report = scan(given.roots, settings, progress)
         else:
             from memory_hygiene.pipeline.since import scan_since
@@ -60,12 +67,12 @@ def execute(given: Namespace) -> int:
     if given.quiet and settings.format == "text":
         shown = (each for each in report.findings if given.select or each.severity == "error")
         return output.finish(report, settings, text.bare(shown))
-    is_narrowed = given.select or given.since is not None
+    is_narrowed = given.select or given.since is not None or given.pre_commit
     if is_narrowed and settings.format in ("text", "markdown") and _clean(report, settings.verbose or given.select):
         # Not "all fresh": other drift may well be there.
         what = f"{' or '.join(given.select)} finding" if given.select else "drift"
         print(summary.printable(f"memory-hygiene: no {what}{'' if given.since is None else f' since {given.since}'}"))
-        for line in report.skipped if report.roots else ["this repository has no memory"]:
+        for line in report.skipped if report.roots else report.skipped or ["this repository has no memory"]:
             output.say(f"Skipped: {line}")
         return 0
     if settings.format != "text" or (summary.all_fresh(report) and not given.select):

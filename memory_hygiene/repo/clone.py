@@ -7,6 +7,7 @@ import hashlib
 import os
 import stat
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from copy import copy
 from functools import cached_property
@@ -15,7 +16,7 @@ from pathlib import Path
 
 from memory_hygiene.core.disk import version_of
 from memory_hygiene.pages.walk import walk
-from memory_hygiene.repo.git import Checkout, GitError, checkout_of, git, start
+from memory_hygiene.repo.git import Checkout, GitError, checkout_of, git, index_of_commit, start
 from memory_hygiene.text.filenames import is_memory
 
 LARGEST = 2 * 1024 * 1024  # bytes; a larger file is not read
@@ -24,13 +25,19 @@ _UNTRACKED, _SPARSE, _SUBMODULE = "?", "S", " 160000 "
 
 
 class Clone:
-    def __init__(self, project: Path) -> None:
+    def __init__(self, project: Path, *, staged: bool = False) -> None:
+        """With `staged`, code that the next commit will lack is passed over."""
         self.opened_at = time.time()
         self.project, self.checkout, self.is_git = project, Checkout(project, "", False), False
         self.refs: dict[str, str] = {}  # name -> commit, or the ref that it points to
         self._listed: dict[str, str] = {}  # path -> what git's index says of it
+        self.unstaged: set[str] = set()  # the files that are passed over, and the folders that hold no others
         with suppress(GitError):
-            self._ask_git()
+            self._ask_git(index_of_commit() if staged else {})
+        if staged:
+            everything = _with_folders(self._listed)
+            self._listed = {path: own for path, own in self._listed.items() if own != _UNTRACKED or is_memory(path)}
+            self.unstaged = everything - _with_folders(self._listed)
         if not self.is_git:
             self._listed = dict.fromkeys(_walk(project), _UNTRACKED)
         self.top, self.head, self.shallow = self.checkout
@@ -120,8 +127,7 @@ class Clone:
 
     @cached_property
     def _left_out(self) -> set[str]:
-        files = [path.split("/") for path in self._listed if self.is_sparse(path)]
-        return {"/".join(parts[:length]) for parts in files for length in range(1, len(parts) + 1)}
+        return _with_folders(filter(self.is_sparse, self._listed))
 
     def _is_absent(self, submodule: str) -> bool:
         return not os.path.lexists(self.top / submodule / ".git")
@@ -135,12 +141,12 @@ class Clone:
     def _git_file(self, name: str) -> Path:
         return self.top / os.fsdecode(git(self.top, "rev-parse", "--git-path", name)).removesuffix("\n")
 
-    def _ask_git(self) -> None:
+    def _ask_git(self, index: dict[str, str]) -> None:
         """The three questions run side by side, since every scan and every hook call waits for them."""
         kinds = ("--stage", "--others", "--exclude-standard")
         shape = "--format=%(refname) %(objectname) %(symref)"
         with (
-            start(self.project, "ls-files", "-z", "-t", "--full-name", *kinds, "--", ":/") as files,
+            start(self.project, "ls-files", "-z", "-t", "--full-name", *kinds, "--", ":/", variables=index) as files,
             start(self.project, "for-each-ref", shape, "refs/heads", "refs/remotes", "refs/tags") as refs,
         ):
             checkout = checkout_of(self.project)
@@ -154,6 +160,11 @@ class Clone:
         if self.project == checkout.top or any(path.startswith(inside) for path in listed):
             self.checkout, self._listed, self.is_git = checkout, listed, True
             self.refs = {name: targets[-1] for name, *targets in map(str.split, names.splitlines())}
+
+
+def _with_folders(paths: Iterable[str]) -> set[str]:
+    files = (path.split("/") for path in paths)
+    return {"/".join(parts[:length]) for parts in files for length in range(1, len(parts) + 1)}
 
 
 def _walk(project: Path) -> list[str]:

@@ -27,14 +27,14 @@ class Disk(Source):
 
     def has(self, path: str) -> bool:
         """For a path from the repository's top, or an absolute one."""
-        return os.path.lexists(os.path.join(self._clone.top, path))
+        return path.rstrip("/") not in self._clone.unstaged and os.path.lexists(os.path.join(self._clone.top, path))
 
     def holds_files(self, path: str) -> bool:
         """Like `has`, but false of the empty folder that a move leaves behind."""
         whole = os.path.join(self._clone.top, path)
         if not os.path.isdir(whole) or os.path.islink(whole):
-            return os.path.lexists(whole)
-        return any(files for _, _, files in os.walk(whole))
+            return self.has(path)
+        return self.has(path) and any(files for _, _, files in os.walk(whole))
 
     def is_ignored(self, path: str) -> bool:
         answer = self._rules.ask(os.fsencode(f"./{path}\0"), b"\0", 4).split(b"\0") if self._clone.is_git else []

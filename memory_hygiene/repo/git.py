@@ -94,6 +94,11 @@ def git(
     return output
 
 
+def index_of_commit() -> dict[str, str]:
+    """As `variables`. For `git commit -a` or `git commit PATH`, a hook is given an index of that commit's own."""
+    return {"GIT_INDEX_FILE": os.path.abspath(file)} if (file := os.environ.get("GIT_INDEX_FILE")) else {}
+
+
 def checkout_of(folder: Path) -> Checkout | None:
     """None outside a work tree, or where git is not installed."""
     asked = ("--show-toplevel", "--is-shallow-repository", "--verify", "--quiet", "HEAD^{commit}")
