@@ -10,7 +10,7 @@ from memory_hygiene.core import places
 from memory_hygiene.core.errors import Unreadable
 from memory_hygiene.pages.page import SUFFIXES
 from memory_hygiene.text import filenames, markdown
-from memory_hygiene.text.encoding import decode, read_bytes
+from memory_hygiene.text.encoding import read_bytes
 
 _HOPS, _GEMINI_HOPS = 4, 5
 _IMPORT = r"@(?<![^\s*_]@)((?:[^\s\\#*\0]|\\ ){1,1000})"
@@ -74,12 +74,16 @@ def _objection(target: Path, bounds: Path) -> str:
     return "vendored or built" if filenames.is_foreign(target.relative_to(bounds).as_posix()) else ""
 
 
-def _named_in(file: Path, bounds: Path) -> Iterator[Path]:
+def text_of(file: Path) -> str:
+    """As the agents read it, which is always as UTF-8. Empty where it cannot be read, which its own root reports."""
     try:
-        data = read_bytes(file)[0]
-        text = decode(data).text if b"@" in data else ""
+        return read_bytes(file)[0].decode("utf-8-sig", "replace").replace("\r\n", "\n")
     except Unreadable:
-        return  # its own root reports that
+        return ""
+
+
+def _named_in(file: Path, bounds: Path) -> Iterator[Path]:
+    text = text_of(file)
     for found in [*re.finditer(_IMPORT, text)][:_MOST]:
         name = found[1].replace("\\ ", " ").rstrip(".,;:!?)")
         target = Path(os.path.realpath(file.parent / (os.path.expanduser(name) if name.startswith("~/") else name)))

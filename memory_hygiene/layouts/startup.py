@@ -4,12 +4,10 @@ import os
 from functools import cached_property
 from pathlib import Path
 
-from memory_hygiene.core.errors import Unreadable
 from memory_hygiene.core.model import Root
 from memory_hygiene.layouts import LAYOUTS, imports, loaded, nested, rule_scopes
 from memory_hygiene.layouts.gemini import gemini_dir
 from memory_hygiene.layouts.instructions import Instructions, own_files
-from memory_hygiene.text.encoding import decode, read_bytes
 
 
 class Start:
@@ -45,7 +43,4 @@ def _is_unscoped(file: Path) -> bool:
     home = rule_scopes.home_of(file)
     if not (place := home.place if home else ".claude/rules" * imports.is_claude_rule(file)):
         return True
-    try:
-        return rule_scopes.is_unscoped(decode(read_bytes(file)[0]).text, place)
-    except Unreadable:
-        return False
+    return rule_scopes.is_unscoped(imports.text_of(file), place)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
+from memory_hygiene.core import places
 from memory_hygiene.core.cache import Cache
 from memory_hygiene.pages.page import Page
 from memory_hygiene.repo import log
@@ -21,7 +22,8 @@ class Committed(NamedTuple):
 
 def commit_times(root: Path, pages: Iterable[Page], cache: Cache) -> dict[Path, Committed]:
     """For each page that is as some commit has it, the newest commit that wrote it so."""
-    checkout = checkout_of(root if os.path.isdir(root) else root.parent)
+    top = places.checkout_or_folder(root if os.path.isdir(root) else root.parent)
+    checkout = cache.shared(("checkout", top), lambda: checkout_of(top))  # each instruction file is a root
     if not checkout or not checkout.head:
         return {}
     read = partial(_versions, checkout, root, cache)

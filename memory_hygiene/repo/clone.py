@@ -50,7 +50,7 @@ class Clone:
         if not self.is_git or not any(path.startswith(inside) for path in self._listed):
             return Clone(project)
         part = copy(self)
-        part.project = project
+        part.project, part.versions = project, self.versions
         return part
 
     @cached_property
