@@ -42,7 +42,6 @@ def execute(given: Namespace) -> int:
 
 def reference(rules: Iterable[Rule]) -> str:
     return "\n".join(
-        f"### {rule.name}\n\n*{rule.severity.capitalize()}.* {rule.fires}\n\n"
-        f"- Example: {rule.example}\n- Remedy: {rule.remedy}\n"
+        f"### {rule.name}\n\n*{rule.severity.capitalize()}.* {rule.fires}\n\nExample: {rule.example}\n"
         for rule in rules
     )

@@ -13,7 +13,7 @@ _NAMED_PAGE = r"(?i)\w\.md\b|\]\([^()\s]{1,200}/\)"
 _ABOUT_ITSELF = (
     r"(?i)\b(?:th(?:is|e) (?:memory )?index|index of|an index|this (?:file|folder|directory)|memories|topic files?"
     r"|memory (?:index|files?|pages?|entr\w+|system|director\w+|folder|for)"
-    r"|(?:persistent|project|agent|auto|per) memory"
+    r"|(?:persistent|project|agent|auto|per|\w+['’]s) memory|not here|^\W*durable|(?:open|read) only the|pre-read"
     r"|one[ -]line|\d+ lines|pointers?|(?:pages|files|links|entries|notes) below|(?:each|every) (?:line|entry|link)"
     r"|(?:nothing|none|no \w+)(?: \w+)? yet|(?:across|between) (?:conversations|sessions))\b"
     r"|^\W*(?:last[ _-]?\w+|updated|generated)\b\W*(?:on )?[\w,: -]{0,12}\d{4}|^\W*(?:none|empty)\b"
