@@ -26,18 +26,34 @@ def following(name: str, context: CheckContext, *, within: bool = False) -> "par
 
 
 def _followed(name: str, within: bool, context: CheckContext, result: Result) -> Result:
+    if result.uncommitted:
+        new = _renamed_uncommitted(name, context)
+        return _with_successor(result, name, new, context) if new else result
     path, commit, new = context.sources.get(result.evidence, ("", 0))[0], result.commit, name
     for _ in range(_LONGEST_CHAIN):
         if not (path and commit and (new := _renamed(new, *hunks.versions(path, commit, context), context))):
             break
         now = context.contents.code(context.file(path))
         if declarations.has(now, new) if within else context.revision.code.has(new):
-            observed = f"`{SUBJECT}` is gone; its new name is `{new}`"
-            return result._replace(
-                observed=observed, fix=f"Write `{new}`.", repair=partial(_written, name, new, context)
-            )
+            return _with_successor(result, name, new, context)
         commit, path = _later_removal(new, commit, context)
     return result
+
+
+def _with_successor(result: Result, name: str, new: str, context: CheckContext) -> Result:
+    observed = f"`{SUBJECT}` is gone; its new name is `{new}`"
+    return result._replace(observed=observed, fix=f"Write `{new}`.", repair=partial(_written, name, new, context))
+
+
+def _renamed_uncommitted(name: str, context: CheckContext) -> str:
+    """The files that declared it in HEAD must agree."""
+    revision, found = context.revision, set()
+    for path in revision.replaced_code.files_with(name, _MOST_COMPARED):
+        before = File(path, revision.committed_blob(path))
+        if declarations.find(context.contents.code(before) or "", name):
+            after = context.file(path if revision.paths.is_file(path) else revision.moved_to(path))
+            found.add(_renamed(name, before, after, context))
+    return found.pop() if len(found) == 1 else ""
 
 
 def _later_removal(name: str, after: Commit, context: CheckContext) -> tuple[Commit | None, str]:

@@ -53,7 +53,8 @@ def _check(facts: list[Fact], context: CheckContext) -> Result | None:
         return unknown
     remarks = code.in_comments(name)
     if revision.replaced_code.has(name) and not in_tests and not _is_code_after_all(name, remarks, context):
-        return uncommitted("symbol-gone", f"`{SUBJECT}` is gone from the work tree")
+        result = uncommitted("symbol-gone", f"`{SUBJECT}` is gone from the work tree")
+        return result._replace(follow=renames.following(name, context))
     removal = _removal(name, facts[0], context) or _module_removal(facts[0], context)
     if removal is None:
         return None if is_word else (not remarks and _no_longer_used(name, facts[0], context)) or unknown

@@ -100,6 +100,10 @@ class Revision(Source):
         """Of a file that cannot be read, the committed one."""
         return self._tree.blobs([path])[path] or self._tree.committed.get(path, "")
 
+    def committed_blob(self, path: str) -> str:
+        """For the work tree, HEAD's."""
+        return self._tree.committed.get(path, "")
+
     def is_too_large(self, path: str) -> bool:
         return self._tree.size(path) > LARGEST
 
@@ -124,7 +128,7 @@ class Revision(Source):
         return next((each for each, own in begun if own and 0 <= own[0].commit.time - commit.time < _SPLIT), "")
 
     def moved_to(self, path: str) -> str:
-        """Where a file or folder that is gone stands now, through commits and a staged move; else an empty string."""
+        """Where a file or folder that is gone stands now, through commits and uncommitted moves; else empty."""
         if self.history.paths.is_file(path):
             return self._moved_file(path)
         # A folder went where most of its last files are, under the same names.
@@ -167,7 +171,7 @@ class Revision(Source):
         return others[0] if removal and len(others) == 1 and self.history.first_added(others[0]) == removal else ""
 
     def _renames(self, commit: str) -> dict[str, str]:
-        """Those of one commit; with none, those that are staged."""
+        """Those of one commit; with none, those that are not committed yet."""
         if commit not in self._renamed:
             alike, found = partial(self._ask_renames, commit, "50%"), {}
             try:
@@ -176,8 +180,16 @@ class Revision(Source):
                 # Finding an unchanged file needs no content, which a partial clone may lack.
                 with suppress(GitError):
                     found = self._ask_renames(commit, "100%")
-            self._renamed[commit] = found
+            self._renamed[commit] = found if commit else self._moved_on_disk() | found
         return self._renamed[commit]
+
+    def _moved_on_disk(self) -> dict[str, str]:
+        """A plain `mv`, which git sees as a deletion beside a new file. Only unchanged content shows it."""
+        committed, now = self._tree.committed, set(self._tree.files)
+        gone = {path: blob for path, blob in committed.items() if path not in now}
+        came = self._tree.blobs(now - committed.keys()) if gone else {}
+        homes, copies = {blob: path for path, blob in came.items()}, Counter([*gone.values(), *came.values()])
+        return {path: homes[blob] for path, blob in gone.items() if blob in homes and copies[blob] == 2}
 
     def _ask_renames(self, commit: str, likeness: str) -> dict[str, str]:
         command = ("diff-tree", "-r", "--no-commit-id") if commit else ("diff-index", "--cached")

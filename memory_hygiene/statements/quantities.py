@@ -16,9 +16,11 @@ _NAME = r"(?P<name>(?<![\w/-])(?:--[a-z][\w-]*|[A-Za-z_][\w]{2,}))"
 _MARKUP = r"""[`*"']{0,3}"""
 _DEFAULT = r"(?:(?:the |by )?default(?:s)?(?: value)?(?: is| to| of|:| =)?|currently|now)"
 _SAYS = rf"(?:(?:is|are)(?: set to| fixed at| hard-?coded to| still)?(?: {_DEFAULT})?|{_DEFAULT}|maps to|equals|of|at)"
+_IN_A_FILE = r" (?:in `?[\w./@-]+\.\w+`?|\((?:in )?`[\w./@-]+\.\w+`\))"
 _GIVEN = re.compile(
     rf"{_NAME}{_MARKUP}(?:(?P<sign>(?:: [\w.&<>\[\]]+)? ?=(?!=) ?|:\*{{0,2}} )|"
-    rf"(?: (?:constant|token|setting|env var))? (?:\((?:{_DEFAULT} )?|[—–=-] |\| +|(?:\([^()]{{1,40}}\) )?{_SAYS} ))"
+    rf"(?: (?:constant|token|setting|env var))?(?:{_IN_A_FILE}(?= is | defaults ))?"
+    rf" (?:\((?:{_DEFAULT} )?|[—–=-] |\| +|(?:\([^()]{{1,40}}\) )?{_SAYS} ))"
     rf"[`*]{{0,3}}{_VALUE}"
 )
 _ANY_VALUE = re.compile(rf"(?<![\w.#/:§-])(?P<value>{_NUMERIC}|{COLOUR})|(?<=[a-z]:)(?P<port>\d{{4,5}})\b")
