@@ -25,12 +25,18 @@ from memory_hygiene.layouts.roots import enumerate_roots
 from memory_hygiene.pipeline.scan import scan
 
 COMMAND = [str(Path(sys.executable).with_name("memory-hygiene")), "hook"]
+HEADING = f"{'milliseconds':<34} target  median   worst     cpu   spoke"
 
 
 def call(project, file=None, tool="Read", command=COMMAND):
+    if not file:
+        return send(project, "SessionStart", command)
+    return send(project, "PostToolUse", tool_name=tool, tool_input={"file_path": str(file)})
+
+
+def send(project, name, command=COMMAND, **fields):
     """Wall and CPU milliseconds, and whether the hook said anything."""
-    used = {"hook_event_name": "PostToolUse", "tool_name": tool, "tool_input": {"file_path": str(file)}}
-    event = {"session_id": "benchmark", "cwd": str(project), **(used if file else {"hook_event_name": "SessionStart"})}
+    event = {"session_id": "benchmark", "cwd": str(project), "hook_event_name": name, **fields}
     cpu, start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), time.perf_counter()
     done = subprocess.run(command, input=json.dumps(event), capture_output=True, text=True, check=True)
     wall = time.perf_counter() - start
@@ -84,7 +90,7 @@ def main():
         (root,) = enumerate_roots([given.root], settings.load())
         project, cache = root.project, Path(folder, "cache")
         pages = root.pages[:: max(1, len(root.pages) // given.calls)][: given.calls]
-        print(f"{len(root.pages)} pages; milliseconds\n{'':<34} target  median   worst     cpu   spoke")
+        print(f"{len(root.pages)} pages\n{HEADING}")
         met = [row("read a page, cold cache", 1000, [call(project, pages[0])])]
         wait_for_warming(cache)
         # Each page is read for the first time, so only the warming can have prepared its answer.
@@ -92,7 +98,7 @@ def main():
         entries = scan([root.path], settings.load({"offline": True}, project)).entries
         if drifted := [entry.path for entry in entries if entry.verdict == "DRIFTED"][: given.calls]:
             met.append(row("read a drifted page, warm", 150, [call(project, page) for page in drifted]))
-        met.append(row("edit a page, warm", 150, edits(root, pages, Path(folder, "copy"), cache)))
+        met.append(row("edit a page, warm", 1000, edits(root, pages, Path(folder, "copy"), cache)))
         for name in ("src/main.ts", "README.md"):
             met.append(row(f"not memory: {name}", 50, [call(project, project / name) for _ in pages]))
         row(

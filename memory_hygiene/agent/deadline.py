@@ -4,24 +4,34 @@ from __future__ import annotations
 
 import json
 import os
-import subprocess
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
-from memory_hygiene.agent import prepared
+from memory_hygiene.agent import background, prepared
 
 SECONDS = 0.75
+PATIENCE = 8  # seconds, where what is not said now is never said; Claude Code waits 10
 CHARS = 10_000  # Claude Code takes no more
 
 
-def respond(event: str, cwd: str, file: str, wrote: bool, conversation: str) -> None:
+class Event(NamedTuple):
+    name: str
+    conversation: str
+    cwd: str  # in the checkout that the agent works in
+    file: str  # that a tool has read or written
+    wrote: bool
+    goes_on: bool  # the agent's turn does, after a compaction or a hook's objection
+
+
+def respond(event: Event) -> None:
     said = [""]
 
     def work() -> None:
         try:
-            for text in _answers(cwd, file, wrote, conversation):
+            for text in _answers(event):
                 said[0] = text
         except Exception as error:
             from memory_hygiene.text.secrets import mask
@@ -30,20 +40,36 @@ def respond(event: str, cwd: str, file: str, wrote: bool, conversation: str) -> 
 
     worker = threading.Thread(target=work, daemon=True)
     worker.start()
-    worker.join(SECONDS)
+    is_hurried = event.name == "SessionStart" or (event.file and not event.wrote)
+    worker.join(SECONDS if is_hurried else max(SECONDS, PATIENCE))
     late = worker.is_alive()
     with suppress(OSError):
-        if text := said[0]:
-            context = {"hookEventName": event, "additionalContext": "\n".join(_fitting(text))}
-            print(json.dumps({"hookSpecificOutput": context}), flush=True)
+        if text := "\n".join(_fitting(said[0])):
+            context = {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}}
+            print(json.dumps({"decision": "block", "reason": text} if event.name == "Stop" else context), flush=True)
     if late:
-        _warm(cwd, file)
+        background.start_warming(event.cwd, event.file)
         os._exit(0)  # a normal exit would run clean-ups under the worker's feet
 
 
-def _answers(cwd: str, file: str, wrote: bool, conversation: str) -> Iterator[str]:
+def _answers(event: Event) -> Iterator[str]:
     """Each is better than the one before."""
-    known = prepared.on_read(cwd, file, conversation) if file and not wrote else None
+    name, conversation, cwd, file, wrote, goes_on = event
+    if file:
+        yield from _of_file(cwd, file, wrote, conversation)
+    elif name == "Stop":
+        from memory_hygiene.agent import own_edits
+
+        yield from own_edits.at_stop(cwd, conversation, goes_on)
+    else:
+        from memory_hygiene.agent import opening
+
+        is_start = name == "SessionStart"
+        yield from opening.at_start(cwd, conversation, goes_on) if is_start else opening.at_prompt(cwd, conversation)
+
+
+def _of_file(cwd: str, file: str, wrote: bool, conversation: str) -> Iterator[str]:
+    known = None if wrote else prepared.on_read(cwd, file, conversation)
     if known:
         yield known.text
         if known.certain:
@@ -51,13 +77,11 @@ def _answers(cwd: str, file: str, wrote: bool, conversation: str) -> Iterator[st
     from memory_hygiene.agent import notices
 
     settings = notices.settings_in(cwd)
-    if not file:
-        yield from notices.at_start(cwd, settings, conversation)
-    elif root := notices.root_of(file, settings):
-        found = notices.on_write(root, file, settings) if wrote else notices.on_read(root, file, settings, conversation)
+    if root := notices.root_of(file, settings):
+        found = (notices.on_write if wrote else notices.on_read)(root, file, settings, conversation)
         yield from [*found][-1:] if known and known.text else found
         if (known is None or known.text) and len(root.pages) > notices.FEW:
-            _warm(cwd, file)
+            background.start_warming(cwd, file)
 
 
 def _fitting(text: str) -> Iterator[str]:
@@ -67,10 +91,3 @@ def _fitting(text: str) -> Iterator[str]:
         room -= len(json.dumps(line))
         if room > 0:
             yield line
-
-
-def _warm(cwd: str, file: str) -> None:
-    # -P keeps the project's own files off the import path.
-    argv, nowhere = [sys.executable, "-P", "-m", "memory_hygiene.agent.warm", cwd, file], subprocess.DEVNULL
-    with suppress(OSError):
-        subprocess.Popen(argv, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True)

@@ -1,11 +1,14 @@
-"""Claude Code's hook. It runs on every file that the agent opens, so it decides with almost no imports whether
-that file can be memory at all."""
+"""Claude Code's hook. It runs on every file that the agent opens and every command that it runs, so it decides with
+almost no imports whether there can be anything to say."""
 
 import json
 import os
 import sys
 
+from memory_hygiene.agent import turns
+
 TOOLS = ("Read", "Write", "Edit", "MultiEdit")
+COMMANDS = ("Bash", "PowerShell", "NotebookEdit", "mcp__")  # how the names begin of tools that may change any file
 _SUFFIXES = (".md", ".markdown", ".mdc", "rules")
 _FOLDER_ENDS = ("memory", "memories", "memory-local", "bank", "rules", "instructions", "cline_docs")
 _FILE_STARTS = ("claude.", "agents.", "gemini.", "memory.", "copilot-instructions.", ".")
@@ -13,41 +16,38 @@ _TIERS = ("core.md", "working.md", "long-term.md")
 
 
 def answer() -> int:
-    """Always 0: whatever goes wrong, the agent is not blocked."""
+    """Always 0: a failure of ours never holds the agent up."""
     try:
         if sys.stdin.isatty():
             print("Claude Code runs this command; `memory-hygiene hook install` sets that up.", file=sys.stderr)
             return 0
-        event = json.loads(sys.stdin.buffer.read())
-        name = event["hook_event_name"]
-        cwd = os.environ.get("CLAUDE_PROJECT_DIR") or event.get("cwd") or os.getcwd()
-        tool, file = "", ""
-        if name == "PostToolUse" and (tool := event.get("tool_name", "Read")) in TOOLS:
-            file = os.path.join(event.get("cwd") or cwd, os.path.expanduser(event["tool_input"]["file_path"]))
-        if name == "SessionStart" or (file and _may_be_memory(file, cwd)):
+        given = json.loads(sys.stdin.buffer.read())
+        name, conversation = given["hook_event_name"], str(given.get("session_id") or "")
+        started = os.environ.get("CLAUDE_PROJECT_DIR") or given.get("cwd") or os.getcwd()
+        cwd, tool, file = given.get("cwd") or started, given.get("tool_name", "Read"), ""
+        if name == "PostToolUse" and tool in TOOLS:
+            file = os.path.join(cwd, os.path.expanduser(given["tool_input"]["file_path"]))
+            if tool != "Read":
+                turns.note(conversation, "edited", file)
+        elif name.startswith("PostToolUse") and tool.startswith(COMMANDS):
+            turns.note(conversation, "ran", cwd)
+        if (
+            name in ("SessionStart", "UserPromptSubmit")
+            or (name == "Stop" and turns.Turn(conversation).has_acted)
+            or (file and _may_be_memory(file, started))
+        ):
             from memory_hygiene.agent import deadline
+            from memory_hygiene.repo import checkouts
 
-            cwd = _checkout_at_hand(cwd, event.get("cwd") or cwd)
-            deadline.respond(name, cwd, file, tool != "Read", str(event.get("session_id") or ""))
+            goes_on = bool(given.get("stop_hook_active")) or given.get("source") == "compact"
+            cwd = checkouts.at_hand(started, cwd)
+            deadline.respond(deadline.Event(name, conversation, cwd, file, tool != "Read", goes_on))
     except Exception as error:
         # Only the kind of error: its text could quote what the agent was writing.
         print(
             f"memory-hygiene hook: the event on standard input is not usable ({type(error).__name__})", file=sys.stderr
         )
     return 0
-
-
-def _checkout_at_hand(started: str, now: str) -> str:
-    """The agent can enter a worktree in mid-session, and its variable then still names the folder that it left."""
-    if now == started:
-        return started
-    from pathlib import Path
-
-    from memory_hygiene.core import places
-    from memory_hygiene.repo.checkouts import main_of
-
-    old, new = (places.repository_of(Path(os.path.realpath(each))) for each in (started, now))
-    return str(new) if old and new and old != new and main_of(old) == main_of(new) else started
 
 
 def _may_be_memory(file: str, cwd: str) -> bool:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from memory_hygiene.agent import json_text
-from memory_hygiene.agent.hook import TOOLS
+from memory_hygiene.agent.hook import COMMANDS, TOOLS
 from memory_hygiene.changes import swap
 from memory_hygiene.core import disk
 from memory_hygiene.core.errors import HygieneError, Unreadable
@@ -26,7 +26,14 @@ _OURS = r"""(?i)(?:'[^']*|"[^"]*|\S*|.* -m )memory[-_]hygiene(?:\.exe)?["']? hoo
 def groups(command: str) -> dict[str, dict[str, Any]]:
     """What each event gets. The plugin's hooks.json has the same."""
     hooks = [{"type": "command", "command": command, "timeout": 10}]
-    return {"SessionStart": {"hooks": hooks}, "PostToolUse": {"matcher": "|".join(TOOLS), "hooks": hooks}}
+    commands = "|".join(COMMANDS) + ".*"
+    return {
+        "SessionStart": {"hooks": hooks},
+        "UserPromptSubmit": {"hooks": hooks},
+        "PostToolUse": {"matcher": "|".join([*TOOLS, commands]), "hooks": hooks},
+        "PostToolUseFailure": {"matcher": commands, "hooks": hooks},
+        "Stop": {"hooks": hooks},
+    }
 
 
 def installed(text: str) -> str:

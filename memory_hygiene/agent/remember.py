@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from memory_hygiene.agent import note as notes
-from memory_hygiene.agent import tiers
+from memory_hygiene.agent import refuted, tiers
 from memory_hygiene.agent.destination import not_loaded, unwritable
 from memory_hygiene.agent.draft import Draft, Receipt, transact
 from memory_hygiene.agent.filing import ClaimFiling, Filing, free_path
@@ -43,6 +43,7 @@ def remember(root: Root, note: Note, settings: Settings) -> Receipt:
                 "if it will last, give its class (fact, decision or summary)"
             )
         note = replace(note, kind="fact")
+    remarks = [] if note.kind == "state" else refuted.remarks_on(note, root, settings)
     with Cache() as cache:
 
         def write(draft: Draft) -> Receipt:
@@ -54,7 +55,7 @@ def remember(root: Root, note: Note, settings: Settings) -> Receipt:
             return tiers.file_note(draft, root, note, settings)
 
         receipt = transact("remember", root, settings, write)
-    return replace(receipt, remarks=(*receipt.remarks, warning)) if (warning := not_loaded(root, settings)) else receipt
+    return replace(receipt, remarks=(*receipt.remarks, *remarks, *filter(None, [not_loaded(root, settings)])))
 
 
 def _file(filing: Filing) -> Receipt:

@@ -88,7 +88,8 @@ def build(paths: Sequence[str], settings: Callable[[], Settings]) -> MCPServer:
         false_if: FalseIf = "",
         root: Annotated[str, Field(description="Which of this server's roots, where it has several.")] = "",
     ) -> str:
-        """Writes and indexes a new page. Refuses secrets, and points to a page that already makes the claim."""
+        """Writes and indexes a new page. Refuses secrets and what the code refutes, and points to a page that
+        already makes the claim."""
         with working() as (roots, now):
             note = Note(text, source, kind, trigger, type, expires=expires, false_if=false_if)
             named = [each for each in roots if not root or root in (str(each.path), each.path.name)]

@@ -7,8 +7,8 @@ from contextlib import suppress
 
 from filelock import FileLock, Timeout
 
-from memory_hygiene.agent import notices
-from memory_hygiene.agent.view import View, roots_for
+from memory_hygiene.agent import notices, opening, preparing
+from memory_hygiene.agent.view import View
 from memory_hygiene.core import places
 from memory_hygiene.core.cache import Cache
 from memory_hygiene.state.records import key_of
@@ -16,12 +16,11 @@ from memory_hygiene.state.records import key_of
 
 def warm(cwd: str, file: str) -> None:
     settings = notices.settings_in(cwd)
-    for root in filter(None, [notices.root_of(file, settings)] if file else roots_for((), settings)):
-        # One process a root is enough, however many hooks were late.
-        lock = FileLock(places.cache_dir() / f"warming-{key_of(root.path)}.lock", timeout=0)
-        with suppress(Timeout), Cache() as cache, lock:
-            if root.state == "EXISTS":
-                notices.prepare(View.of(root, settings, cache), cwd)
+    with Cache() as cache:
+        for root in filter(None, [notices.root_of(file, settings)] if file else opening.roots(settings)):
+            # One process a root is enough, however many hooks were late.
+            with suppress(Timeout), FileLock(places.cache_dir() / f"warming-{key_of(root.path)}.lock", timeout=0):
+                preparing.prepare(View.of(root, settings, cache), cwd)
                 cache.flush()
 
 

@@ -15,7 +15,7 @@ COMMANDS = {
     "compact": "propose a smaller set of claim pages, or accept it",
     "demo": "run the real flow on a sample project with drifted memory",
     "rules": "explain the rules",
-    "hook": "warn Claude Code as it reads or writes memory",
+    "hook": "warn Claude Code of false memory, and of what its edits make false",
     "mcp": "serve the checks, questions and notes to an agent over MCP",
     "remember": "write a page that can later be retired",
     "recall": "find pages, checked as they are read",

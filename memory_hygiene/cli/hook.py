@@ -1,5 +1,5 @@
-"""Claude Code's hook: tells the agent when a page that it opens is no longer true, or when one that it writes holds a
-secret, repeats another or overflows the index. With no action it answers one event from standard input, and exits 0.
+"""Claude Code's hook: tells the agent what is false in the memory that it loads, reads or writes, and what its own
+edits make false. With no action it answers one event from standard input, and exits 0.
 
 examples:
   memory-hygiene hook install                                        for all your projects

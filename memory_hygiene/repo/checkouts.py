@@ -26,6 +26,14 @@ def main_of(folder: Path) -> Path:
     return common.parent if common.name == ".git" else common
 
 
+def at_hand(started: str, now: str) -> str:
+    """The worktree that an agent has entered since it started in another checkout; else where it started."""
+    if now == started:
+        return started
+    old, new = (places.repository_of(Path(os.path.realpath(each))) for each in (started, now))
+    return str(new) if old and new and old != new and main_of(old) == main_of(new) else started
+
+
 def in_main(path: Path) -> Path:
     """The same place in the main checkout: one name for it, whichever worktree is at hand."""
     top = places.repository_of(path)

@@ -60,6 +60,14 @@ class Repository(Source):
         return ref if ref and refs[ref] != self.clone.head else ""
 
     @cached_property
+    def unmerged_into(self) -> str:
+        """The default branch's name, unless that is checked out. A new branch is unmerged before its first commit."""
+        if not (name := self.has_commits and self._default_name()):
+            return ""
+        own = os.fsdecode(git(self.top, "symbolic-ref", "--quiet", "HEAD", ok=(0, 1))).strip()
+        return "" if own == f"refs/heads/{name}" else name
+
+    @cached_property
     def first_commit(self) -> str:
         """What all full clones have in common."""
         head, asked = self.clone.head, ("rev-list", "--max-parents=0", "--first-parent", "HEAD")

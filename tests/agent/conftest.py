@@ -4,7 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from memory_hygiene.agent import deadline
+from memory_hygiene.agent import background, deadline
+from memory_hygiene.agent.warm import warm
 from memory_hygiene.cli import main
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4
@@ -43,6 +44,7 @@ def remember(cli, project):
 def hook(cli, project, monkeypatch):
     """What the agent is told about a file, or with none, at the start."""
     monkeypatch.setattr(deadline, "SECONDS", 300)
+    monkeypatch.setattr(background, "start_warming", lambda cwd, file="": warm(cwd, file))
 
     def run(file=None, tool="Read"):
         done = cli_with_input(json.dumps(event(project.path, file, tool)).encode())
@@ -53,7 +55,15 @@ def hook(cli, project, monkeypatch):
         monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data)))
         return cli("hook")
 
-    run.raw = cli_with_input
+    def send(name, **fields):
+        given = {"session_id": "talk-1", "cwd": str(project.path), "hook_event_name": name} | fields
+        done = cli_with_input(json.dumps(given, default=str).encode())
+        assert (done.status, done.err) == (0, "")
+        said = json.loads(done.out or "{}")
+        assert not said or (said.get("decision") == "block") == (name == "Stop")
+        return (said and (said.get("reason") or said["hookSpecificOutput"]["additionalContext"])) or ""
+
+    run.raw, run.send = cli_with_input, send
     return run
 
 

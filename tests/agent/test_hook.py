@@ -121,12 +121,13 @@ def test_bad_input_blocks_nothing(hook, data):
     assert (done.status, done.out) == (0, "") and "Traceback" not in done.err
 
 
-def test_other_files_cost_no_imports(project):
+@pytest.mark.parametrize("tool", ["Read", "Edit", "Bash"])
+def test_other_files_cost_no_imports(project, tool):
     script = "import sys; from memory_hygiene.cli import main; main(['hook']); print(*sys.modules)"
-    given = json.dumps(event(project.path, "/usr/share/doc/app/guide.md"))
+    given = json.dumps(event(project.path, "/usr/share/doc/app/guide.md", tool))
     done = subprocess.run([sys.executable, "-c", script], input=given, capture_output=True, text=True, check=True)
     ours = {name.removeprefix("memory_hygiene") for name in done.stdout.split() if name.startswith("memory_hygiene")}
-    assert ours == {"", ".cli", ".agent", ".agent.hook", ".core", ".core.version"}
+    assert ours == {"", ".cli", ".agent", ".agent.hook", ".agent.turns", ".core", ".core.version"}
 
 
 def test_a_late_answer_leaves_a_process_that_warms_the_cache(project, drifted, home):

@@ -20,7 +20,7 @@ OTHER = '{"matcher": "Bash", "hooks": [{"type": "command", "command": "echo memo
         "{}\n",
         '{"model":"é","n":1.50}',
         f'\ufeff{{\r\n\t"allow": ["a", "b"],\r\n\t"env": {{"KEY": "{TOKEN}"}}\r\n}}\r\n',
-        f'{{\n    "hooks": {{\n        "PostToolUse": [{OTHER}],\n        "Stop": []\n    }},\n    "z": null\n}}\n',
+        f'{{\n    "hooks": {{\n        "PostToolUse": [{OTHER}],\n        "Setup": []\n    }},\n    "z": null\n}}\n',
     ],
 )
 def test_install_keeps_the_rest_and_uninstall_gives_the_bytes_back(project, cli, text):

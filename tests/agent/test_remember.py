@@ -193,3 +193,42 @@ def test_a_line_that_the_agent_will_not_load_is_warned_of(project, cli):
 
 def test_an_expired_page_does_not_stand_in_for_a_new_one(remember):
     assert remember("Merges are frozen.", "--expires", "2020-01-01") != remember("Merges are frozen.")
+
+
+@pytest.fixture
+def moved(project):
+    project.write("src/auth.py", "SESSION_DAYS = 30\n")
+    project.commit(age=9)
+    project.git("mv", "src/auth.py", "src/session.py")
+    project.commit(age=2)
+
+
+@pytest.mark.parametrize(
+    ("text", "now"),
+    [("Login lives in `src/auth.py`.", "src/session.py"), ("`SESSION_DAYS` in `src/session.py` is 7.", "is 30")],
+)
+def test_what_the_code_refutes_is_refused_unless_it_is_a_correction(project, cli, moved, text, now):
+    asked = ("remember", text, "--root", project.memory, "--source", "me")
+    done = cli(*asked)
+    assert (done.status, tree(project.memory)) == (2, {}) and "refutes" in done.err and now in done.err
+    done = cli(*asked, "--trigger", "corrected")
+    assert done.status == 0 and "Remembered" in done.out and now in done.out
+
+
+def test_what_uncommitted_work_refutes_is_refused(project, cli, moved):
+    project.write("src/session.py", "SESSION_DAYS = 60\n")
+    assert "is 60" in cli("remember", "`SESSION_DAYS` is 30.", "--root", project.memory, "--source", "me").err
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "`SESSION_DAYS` is 30.",
+        "Login was moved out of `src/auth.py`.",
+        "We plan to put billing in `src/billing.py`.",
+        "We decided to raise `SESSION_DAYS` to 90.",
+    ],
+)
+def test_the_present_the_past_and_plans_are_remembered(project, cli, moved, text):
+    done = cli("remember", text, "--root", project.memory, "--source", "me")
+    assert done.status == 0 and "says otherwise" not in done.out
