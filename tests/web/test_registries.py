@@ -163,7 +163,17 @@ def test_hugging_face(web, check):
 def test_a_doi_is_read_whole_however_it_is_written(web, check, doi):
     escaped = "".join(f"\\{each}" if each in "<>[]_" else each for each in doi)
     spellings = (doi, escaped, html.escape(doi), quote(doi), quote(doi, safe=""))
-    forms = ("See doi:@.", "`@`", "(@)", "<b>@</b>", "@<br>", "@[^1]", "See doi.org/@, then", "https://doi.org/@")
+    forms = (
+        "See doi:@.",
+        "`@`",
+        "(@)",
+        "<b>@</b>",
+        "@<br>",
+        "@[^1]",
+        "@[cite:1]",
+        "See doi.org/@, then",
+        "https://doi.org/@",
+    )
     forms += ("[A paper](https://doi.org/@).", "<https://dx.doi.org/@>", "[@](https://doi.org/@?via=x#top)")
     report = check("\n\n".join(form.replace("@", each) for form in forms for each in spellings))
     assert {request.path for request in web.doi.requests} == {f"/api/handles/{doi.lower()}"}

@@ -75,7 +75,8 @@ def read(reader: Reader, url: re.Match[str]) -> Fact | None:
         # A SICI code may end in "#", which is then no fragment.
         doi = dois.plain(re.split(r"\?|(?<!;\d-)#", text[url.start("doi") : end])[0]).rstrip("\\")
         doi = doi if doi.count("/") == 1 else doi.removesuffix("/")
-        is_meant = dois.is_whole(doi, text[end : end + 10]) and not _ACTS.search(address)
+        is_template = _TEMPLATE.search(doi.removesuffix(".x"))  # many of Wiley's end so
+        is_meant = dois.is_whole(doi, text[end : end + 10]) and not is_template and not _ACTS.search(address)
         return fact_at(reader.page, "doi", (start, end), doi) if is_meant else None
     unfinished = re.match(r"<(?!/|br\b)|\[[\w-]+\](?!\()|\.\.\.|\*(?!\*)[./`]", text[end : end + 40])
     if unfinished or re.match(rf"(?i)https?://{_RESOLVER}10\.", address) or not (known := _classify(address)):
