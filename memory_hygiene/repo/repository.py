@@ -117,9 +117,10 @@ def of(root: Root, settings: Settings, cache: Cache) -> Repository | None:
     if project is None or not os.path.isdir(project):
         return None
     top = places.checkout_or_folder(project)
-    whole = cache.shared(("clone", top), lambda: Clone(top))
+    look = partial(Clone, top, staged=settings.staged and top == places.repository_of(settings.cwd))
+    whole = cache.shared(("clone", top), look)
     if whole.opened_at < root.listed_at:
-        whole = cache.shared(("clone", top, root.listed_at), lambda: Clone(top))
+        whole = cache.shared(("clone", top, root.listed_at), look)
     clone = whole if project == top else cache.shared(("clone", whole, project), lambda: whole.part(project))
     # Wherever the memory and our own files lie, they are not code.
     own = [root.path, settings.state_dir, places.cache_dir(), places.user_state_dir()]
