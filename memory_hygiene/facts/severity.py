@@ -44,7 +44,10 @@ def judge(facts: Sequence[Fact], result: Result, context: CheckContext, others: 
         return Judged(Result("unknown", result.observed), None)
     fact: Fact | None = facts[0]
     doubt = result.doubt
-    if result.of_absence:
+    is_setting = facts[0].form == "setting"  # a program reads it, so it has no tense, and is never struck or marked
+    if is_setting:
+        pass
+    elif result.of_absence:
         fact = _awaited(facts, result.commit, context)
     elif result.uncommitted:
         # A dated report is questioned only once a commit has made the removal final.
@@ -73,6 +76,7 @@ def judge(facts: Sequence[Fact], result: Result, context: CheckContext, others: 
         (each, own, edit if edit and markup.survives(context.page, edit) else None) for each, own, edit in repairs
     ]
     edits = tuple(dict.fromkeys(edit for _, _, edit in repairs if edit))
+    source, source_line = context.sources.get(result.evidence, ("", 0))
     finding = Finding(
         result.rule,
         severity,
@@ -88,11 +92,13 @@ def judge(facts: Sequence[Fact], result: Result, context: CheckContext, others: 
         cause=str(result.commit or ""),
         words=excerpt(context.page, fact.start),
         hunk=hunks.of(fact, result, context) if severity == "error" or edits else "",
+        source=context.repo.top / source if source else None,
+        source_line=source_line,
     )
     if result.uncommitted:
         # It may yet come back. Memory that git does not carry is repaired only once the default branch has the change.
         finding = _pending(finding, "", keep_repair=not context.record.shared)
-    return Judged(result, finding, tuple((each, own) for each, own, edit in repairs if not edit))
+    return Judged(result, finding, tuple((each, own) for each, own, edit in repairs if not (edit or is_setting)))
 
 
 def across_branches(here: Judged, default: Judged, context: CheckContext) -> Judged:
@@ -124,6 +130,8 @@ def across_branches(here: Judged, default: Judged, context: CheckContext) -> Jud
 def _is_disowned(fact: Fact, context: CheckContext) -> bool:
     """A ban on editing a file still says that the file is there. A ban on some code does not."""
     is_shown = fact.kind in ("value", "quote", "signature") or fact.form in ("listed", "fence")
+    if fact.kind != "scope" and mood.is_unclaimed(context.statements, fact.start):
+        return True
     return context.statements.is_marked(fact) or (
         is_shown and mood.is_disowned(context.statements, fact.start, fact.end)
     )
