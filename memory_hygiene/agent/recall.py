@@ -52,7 +52,7 @@ def recall(query: str, roots: Sequence[Root], settings: Settings, limit: int = L
                     found = [each for each in results.findings if each.path == path and each.severity != "note"]
                     entry = next((each for each in entries if each.path == path), None)
                     matches[path] = _match(view, chosen[path], entry, found, query)
-                    if entry:
+                    if entry and path != view.whole.root.index:
                         reads.record(settings.state_dir, entry.root, path)
     return [matches[path] for path in chosen]
 
@@ -60,12 +60,13 @@ def recall(query: str, roots: Sequence[Root], settings: Settings, limit: int = L
 def _match(view: View, page: Page, entry: Entry | None, findings: list[Finding], query: str) -> Match:
     about = {key: value for key in ("class", "source", "trigger") if (value := view.field(page, key))}
     text = page.body.strip() or page.get("description")
-    if entry is None:  # the index: it has no row in the roster, and only its own prose is meant
+    if entry is None or page.path == view.whole.root.index:  # of the index, only its own prose is meant
         text = re.sub(r"\n{3,}", "\n\n", text)
         findings = [each for each in findings if each.line and page.lines[each.line - 1]]
         verdict: Verdict = "DRIFTED" if any(map(refutes, findings)) else "UNVERIFIABLE"
         root, why = view.whole.root.path, "an index is checked, but never verified as a whole"
-        entry = Entry(page.path, root, "index", page.digest, None, None, None, None, "AGE-UNKNOWN", verdict, why)
+        entry = entry or Entry(page.path, root, "index", page.digest, None, None, None, None, "AGE-UNKNOWN")
+        entry = replace(entry, type="index", verdict=verdict, reason=why)
     elif view.whole.layout.labelled and "trigger" in about and (fields := ClaimPage(text).fields):
         # The closing lines name the page that this one replaced, and so restate the old claim.
         text = text[: fields[-1].end]

@@ -62,6 +62,7 @@ def of(page: Page) -> Iterator[Directive]:
 def throughout(page: Page) -> Iterator[Directive]:
     """From all of a page's prose, but for the sections that are about one case or one part of the project."""
     outline = page.outline
+    title = title_of(outline)
     for block in outline.blocks:
         text = outline.text_of(block)
         if block.kind in ("text", "item") or (block.kind == "front" and text.startswith("description:")):
@@ -69,9 +70,7 @@ def throughout(page: Page) -> Iterator[Directive]:
             leads = (
                 each for each in outline.lead_ins(block) if each.kind == "item" or introduces(outline.text_of(each))
             )
-            above = (
-                (*leads, *(each for each in outline.headings(block) if each is not title_of(outline))) if found else ()
-            )
+            above = (*leads, *(each for each in outline.headings(block) if each is not title)) if found else ()
             if not any(re.search(_NARROWS, outline.text_of(each)) for each in above):
                 yield from (rule for rule in found if outline.is_prose(rule.offset))
 

@@ -46,7 +46,8 @@ def check(graph: Graph) -> Iterator[Finding]:
                 continue
             if page is memory.index or roles.is_hub(page):  # to list a page is not to lean on it
                 found = unindexing.in_prose(page, found, old)
-            if found := [link for link in found if not _is_history(graph, page, link, chain)]:
+            reader = Reader(page)
+            if found := [link for link in found if not _is_history(graph, reader, link, chain)]:
                 readable = [each for each in current if roles.audience(memory, each) == roles.audience(memory, old)]
                 yield _finding(graph, page, found[:_MOST], old, ending, readable)
 
@@ -85,8 +86,8 @@ def _chain(start: Path, successors: dict[Path, list[Path]]) -> list[Path]:
     return list(found)
 
 
-def _is_history(graph: Graph, page: Page, link: Link, chain: list[Path]) -> bool:
-    outline = page.outline
+def _is_history(graph: Graph, reader: Reader, link: Link, chain: list[Path]) -> bool:
+    page, outline = reader.page, reader.outline
     start, end = outline.sentence_at(link.start)
     beside = [(each, target) for each, target in graph.outgoing[page.path] if start <= each.start < end]
     if any(target in chain for _, target in beside):
@@ -100,7 +101,7 @@ def _is_history(graph: Graph, page: Page, link: Link, chain: list[Path]) -> bool
     titles = (outline.text_of(each) for each in above if len(outline.text_of(each)) < 80)
     if re.search(_HISTORY, wording) or any(re.search(_OF_THE_PAST, title) for title in titles):
         return True
-    return bool(Reader(page).read(link.start, link.end).past)
+    return bool(reader.read(link.start, link.end).past)
 
 
 def _finding(graph: Graph, page: Page, found: list[Link], old: Page, ending: str, current: list[Page]) -> Finding:

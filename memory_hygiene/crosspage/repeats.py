@@ -19,7 +19,8 @@ _SEQUENCE = r"(?i)\b(?:steps?|in (?:this |that )?order|sequence|procedure|timeli
 
 
 def check(memory: Memory, page: Page) -> Iterator[Finding]:
-    groups = _repeated(page)
+    # These layouts' own upkeep folds repeats, and counts them.
+    groups = [] if memory.layout.tiered or memory.layout.labelled else _repeated(page)
     for first, *copies in groups if groups and roles.speaks_now(memory, page) else ():
         bullet = clip(page.lines[first[0] - 1].strip().lstrip("-*+•"), 80)
         numbers = ", ".join(str(start) for start, _ in copies[:10]) + ", …" * (len(copies) > 10)
@@ -45,11 +46,11 @@ def _repeated(page: Page) -> list[list[Lines]]:
     openings = [_wording(outline.text_of(block)) for block in outline.blocks if block.kind == "item"]
     if len(set(openings)) == len(openings):
         return []
-    leads, groups = sameness.leads(outline), defaultdict(list)
-    for block, lines in _bullets(page):
+    leads, sections, groups = sameness.leads(outline), _sections(outline), defaultdict(list)
+    for block, lines in _bullets(page, outline):
         text = page.text[block.start : page.line_span(*lines)[1]]
-        above = _above(outline, block, leads)
-        is_step = any(isinstance(each, str) and re.search(_SEQUENCE, each) for each in above)
+        above = [sections.get(each, each) for each in _above(outline, block, leads)]
+        is_step = any(re.search(_SEQUENCE, outline.text_of(each)) for each in above)
         # Two secrets look the same once they are masked.
         if len(words.terms(text)) > 1 and MASK not in text and not is_step:
             groups[_wording(text), *above].append(lines)
@@ -58,9 +59,8 @@ def _repeated(page: Page) -> list[list[Lines]]:
     return [lines for lines in repeated if lines[0][0] not in leaving]
 
 
-def _bullets(page: Page) -> Iterator[tuple[Block, Lines]]:
+def _bullets(page: Page, outline: Outline) -> Iterator[tuple[Block, Lines]]:
     """Numbered items are steps, and a quoted list is someone else's."""
-    outline = page.outline
     ends: dict[Block, int] = {}
     for block in outline.blocks:
         last = page.line_of(block.end) + (block.kind == "code")
@@ -71,16 +71,21 @@ def _bullets(page: Page) -> Iterator[tuple[Block, Lines]]:
             yield block, (first, last)
 
 
-def _above(outline: Outline, block: Block, leads: dict[Block, Block | None]) -> list[object]:
-    """A heading that is written twice opens the same section again. Two lead-ins or parent bullets never do."""
-    above: list[object] = []
+def _sections(outline: Outline) -> dict[Block, Block]:
+    """A heading that repeats the one before it only goes on with that section."""
+    found: dict[Block, Block] = {}
+    last: Block | None = None
+    for heading in (each for each in outline.blocks if each.kind == "heading"):
+        goes_on = last and (last.depth, outline.text_of(last)) == (heading.depth, outline.text_of(heading))
+        found[heading] = last = last if last and goes_on else heading
+    return found
+
+
+def _above(outline: Outline, block: Block, leads: dict[Block, Block | None]) -> Iterator[Block]:
     while lead := leads.get(block):
-        text = outline.text_of(block := lead)
-        if lead.kind == "heading":
-            above.append(_wording(text))
-        elif lead.kind == "item" or sameness.introduces(text):
-            above += [lead, text]
-    return above
+        if lead.kind != "text" or sameness.introduces(outline.text_of(lead)):
+            yield lead
+        block = lead
 
 
 def _wording(text: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from memory_hygiene.pages import links
 from memory_hygiene.pages.page import Page, per_page
 from memory_hygiene.text import words
-from memory_hygiene.text.markdown import Block
+from memory_hygiene.text.markdown import Block, Outline
 
 _NAMED_PAGE = r"(?i)\w\.md\b|\]\([^()\s]{1,200}/\)"
 _ABOUT_ITSELF = (
@@ -28,12 +28,12 @@ def of(index: Page) -> list[tuple[int, int]]:
     named = (found.start() for found in re.finditer(_NAMED_PAGE, index.text))
     pointers = sorted({*(link.start for link in links.find(index)), *named})
     pointing = set(map(outline.block_at, pointers))
-    labels = {block.lead for block in outline.blocks if block.lead and _is_label(index, block.lead)}
+    labels = {block.lead for block in outline.blocks if block.lead and _is_label(outline, block.lead)}
     facts = []
     for block in outline.blocks:
         describes = any(lead.kind == "item" and lead in pointing for lead in outline.lead_ins(block))
         if block.kind not in ("front", "heading", "comment") and not describes and block not in labels:
-            for start, end in _before_a_pointer(index, block, pointers):
+            for start, end in _before_a_pointer(outline, block, pointers):
                 text = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", index.text[start:end])
                 says_enough = len(words.terms(text)) > 1 and not re.fullmatch(r"\s*(\*\*|__)[^*]+\1:?\s*", text)
                 if says_enough and not re.search(_ABOUT_ITSELF, text):
@@ -41,15 +41,15 @@ def of(index: Page) -> list[tuple[int, int]]:
     return facts
 
 
-def _before_a_pointer(index: Page, block: Block, pointers: list[int]) -> Iterator[tuple[int, int]]:
+def _before_a_pointer(outline: Outline, block: Block, pointers: list[int]) -> Iterator[tuple[int, int]]:
     """What follows a link describes its page."""
     at = bisect_left(pointers, block.start)
-    stop = pointers[at] if at < len(pointers) else len(index.text)
+    stop = pointers[at] if at < len(pointers) else len(outline.text)
     if block.kind != "code" or stop >= block.end:  # a drawing of the folder names pages too
-        yield from ((start, end) for start, end in index.outline.sentences(block) if end <= stop)
+        yield from ((start, end) for start, end in outline.sentences(block) if end <= stop)
 
 
-def _is_label(index: Page, lead: Block) -> bool:
+def _is_label(outline: Outline, lead: Block) -> bool:
     """A table's header, or a few words that lead on to a list."""
-    text = index.outline.text_of(lead).strip("*_ \n")
+    text = outline.text_of(lead).strip("*_ \n")
     return lead.kind == "row" or (len(text.split()) <= _LABEL_WORDS and not text.endswith((".", "。")))

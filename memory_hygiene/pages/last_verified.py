@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator
 from datetime import date
+from itertools import islice
 from typing import NamedTuple
 
 from memory_hygiene.pages import lifecycle
 from memory_hygiene.pages.page import Page, per_page
 from memory_hygiene.text import dates, sameness
-from memory_hygiene.text.markdown import Block
+from memory_hygiene.text.markdown import Block, Outline
 
+_MOST = 200  # lines that are read from one page
 _DONE = r"(?:verified|checked|reviewed|validated|confirmed|audited)"
 _DEED = r"(?:verification|check|review|validation)"
 _KEY = re.compile(rf"(?:date)?(?:last(?:{_DONE}|{_DEED})|{_DONE}|verification)(?:at|on|date)?")
@@ -79,21 +81,20 @@ def _in_text(page: Page) -> list[Mention]:
             if block and block.kind != "code" and not outline.in_code(match.start("label")):
                 yield match, block
 
-    lines = list(told(_LINE, page.body_start))
+    lines = list(islice(told(_LINE, page.body_start), _MOST))
     for match, block in lines:
-        found[match.end()] = Mention(match["date"], match.start("date"), _heads_page(page, block, len(lines) == 1))
+        found[match.end()] = Mention(match["date"], match.start("date"), _heads_page(outline, block, len(lines) == 1))
     for match, block in told(_WITHIN, 0):
         if block.kind != "front" or outline.text_of(block).startswith("description:"):
             found.setdefault(match.end(), Mention(match["date"], match.start("date"), False))
     return list(found.values())
 
 
-def _heads_page(page: Page, block: Block, is_alone: bool) -> bool:
+def _heads_page(outline: Outline, block: Block, is_alone: bool) -> bool:
     """Whether the line stands above every section, or alone at the page's foot."""
-    outline = page.outline
     if block.lead and block.lead.kind == "item":
         return False
     headings = [each for each in outline.blocks if each.kind == "heading"]
     if block.heading in (None, sameness.title_of(outline)) or len(headings) == 1:
         return True
-    return is_alone and not page.text[block.end :].strip("-*_ \n") and block.kind != "item"
+    return is_alone and not outline.text[block.end :].strip("-*_ \n") and block.kind != "item"

@@ -208,6 +208,8 @@ def fill_with_faults(app):
     app.write(app.memory / "colon.md", "---\nname: colon\ndescription: Fix: retry\n---\nRetry.\n", age=58)
     for name, other in (("hen", "egg"), ("egg", "hen")):
         app.page(f"{name}.md", f"The {name} came first.", age=58, superseded_by=f"{other}.md")
+    app.page("ended.md", "A fox kept watch.", age=58, status="retired")
+    app.page("yard.md", "At night, follow [[ended]].", age=58)
     index = app.memory / "MEMORY.md"
     app.write(index, index.read_text() + "- [Lost](lost.md)\n" + "".join(f"- note {n}\n" for n in range(200)), 58)
     app.commit(age=58)

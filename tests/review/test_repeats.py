@@ -11,7 +11,7 @@ RULE = "- Leave the build to the user.\n"
         (f"## A\n{RULE}- Answer in Dutch.\n{RULE}{RULE}", f"## A\n{RULE}- Answer in Dutch.\n"),
         (f"{RULE}\n* leave the **build** to\n  the user\n\n{RULE}\n- Other.\n", f"{RULE}\n- Other.\n"),
         (f"{RULE}  - It is slow.\n{RULE}  - It is slow.\n- Other.\n", f"{RULE}  - It is slow.\n- Other.\n"),
-        (f"## A\n{RULE}## B\nx\n## A\n{RULE}- Other.\n", f"## A\n{RULE}## B\nx\n## A\n- Other.\n"),
+        (f"## A\n{RULE}## A\n{RULE}- Other.\n", f"## A\n{RULE}## A\n- Other.\n"),
         (f"{RULE}{RULE}".replace("\n", "\r\n"), RULE.replace("\n", "\r\n")),
     ],
     ids=range(5),
@@ -29,6 +29,8 @@ def test_the_later_copies_go(project, name, before, after):
     "text",
     [
         f"## A\n{RULE}## B\n{RULE}",
+        f"## A\n{RULE}## B\n{RULE}\n" + ("word " * 200 + "\n\n") * 110,  # too long for its outline to be kept
+        f"## Web\n## Rules\n{RULE}## API\n## Rules\n{RULE}",
         f"On Linux:\n{RULE}\nOn Windows:\n{RULE}",
         f"- Web\n  {RULE}- API\n  {RULE}",
         f"{RULE}  - On Linux.\n{RULE}  - On Windows.\n",
@@ -38,7 +40,7 @@ def test_the_later_copies_go(project, name, before, after):
         "- Pass `-v` to make.\n- Pass `-V` to make.\n- N/A\n- N/A\n",
         "- Token: ghp_" + "aB3dE5fG7hJ9" * 3 + "\n- Token: ghp_" + "kL1mN2pQ4rS6" * 3 + "\n",
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_the_same_words_in_another_place_are_no_copy(project, text):
     assert not found(project.scan(project.write("AGENTS.md", text)), "duplicate")

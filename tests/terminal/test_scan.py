@@ -25,7 +25,7 @@ def test_several_projects_get_one_screen_and_are_never_interleaved(shop, cli, ho
 
     screen = cli("scan")
     assert screen.status == 1 and screen.out.count("\n") <= 24
-    assert re.search(r"Projects\n  project +4 pages +4 errors .*\n  other +9 pages +10 errors", screen.out)
+    assert re.search(r"Projects\n  project +4 pages +4 errors .*\n  other +10 pages +10 errors", screen.out)
     assert "Do first\n  1. other: MEMORY.md (1 error; loaded into every conversation)" in screen.out
     assert "settle 4 proposals in project, in 3 decisions:\n  memory-hygiene review --as-of" in screen.out
 
