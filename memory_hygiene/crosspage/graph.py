@@ -12,7 +12,7 @@ from memory_hygiene.pages import links
 from memory_hygiene.pages.links import Link
 from memory_hygiene.pages.page import Page, per_page
 
-_NAMED_FILE = r"(?i)(?<![\w./-])[\w./-]{1,200}\.md\b"
+NAMED_FILE = r"(?i)(?<![\w./-])[\w./-]{1,200}\.md\b"
 _LINKED_FOLDER = r"\]\(([^()\s]{1,200}/)\)"
 
 
@@ -76,4 +76,4 @@ def _named_files(page: Page) -> set[str]:
     if ".md" not in page.text.lower():
         return set()
     outline = page.outline
-    return {name[0] for name in re.finditer(_NAMED_FILE, page.text) if not outline.in_comment(name.start())}
+    return {name[0] for name in re.finditer(NAMED_FILE, page.text) if not outline.in_comment(name.start())}

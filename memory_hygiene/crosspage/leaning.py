@@ -8,7 +8,7 @@ from pathlib import Path
 from memory_hygiene.changes import unindexing
 from memory_hygiene.core.model import Finding, Repair, Splice
 from memory_hygiene.crosspage import roles, succession
-from memory_hygiene.crosspage.graph import Graph
+from memory_hygiene.crosspage.graph import NAMED_FILE, Graph
 from memory_hygiene.pages import lifecycle, links
 from memory_hygiene.pages.links import Link
 from memory_hygiene.pages.page import Page
@@ -30,13 +30,14 @@ def check(graph: Graph) -> Iterator[Finding]:
     if memory.layout.labelled:  # `compact` sees to claim pages and their links
         return
     successors = _successors(graph)
-    for old in memory.pages:
-        ending = _ending(old, successors) if old.path in graph.incoming else ""
-        if not ending or old.path in (chain := _chain(old.path, successors)):
+    ended = [(page, ending) for page in memory.pages if (ending := _ending(page, successors))]
+    named = _named(graph) if ended else {}
+    for old, ending in ended:
+        if old.path in (chain := _chain(old.path, successors)):
             continue  # a cycle is `malformed`
         current = [memory.by_path[path] for path in chain if not _ending(memory.by_path[path], successors)]
         citing: dict[Path, list[Link]] = defaultdict(list)
-        for page, link in graph.incoming[old.path]:
+        for page, link in (*graph.incoming.get(old.path, ()), *named.get(old.path, ())):
             # A successor has every reason to name what it replaced.
             if page is not old and page.path not in chain:
                 citing[page.path].append(link)
@@ -50,6 +51,18 @@ def check(graph: Graph) -> Iterator[Finding]:
             if found := [link for link in found if not _is_history(graph, reader, link, chain)]:
                 readable = [each for each in current if roles.audience(memory, each) == roles.audience(memory, old)]
                 yield _finding(graph, page, found[:_MOST], old, ending, readable)
+
+
+def _named(graph: Graph) -> dict[Path | None, list[tuple[Page, Link]]]:
+    """An agent follows a bare file name as readily as a link."""
+    found = defaultdict(list)
+    for page in (each for each in graph.memory.pages if ".md" in each.body and not roles.is_hub(each)):
+        outline, written = page.outline, [link for link, _ in graph.outgoing[page.path]]
+        for name in re.compile(NAMED_FILE).finditer(page.text, page.body_start):
+            link = Link("file", name[0], *name.span(), *name.span())
+            if outline.is_prose(link.start) and not any(each.start <= link.start < each.end for each in written):
+                found[graph.resolver.resolve(page.path, link)].append((page, link))
+    return found
 
 
 def _successors(graph: Graph) -> dict[Path, list[Path]]:
@@ -94,7 +107,7 @@ def _is_history(graph: Graph, reader: Reader, link: Link, chain: list[Path]) -> 
         return True
     # A page's name, such as `queue-old`, says nothing about how the sentence means it.
     wording = outline.plain[start:end]
-    for each, _ in beside:
+    for each in (link, *(each for each, _ in beside)):
         wording = wording.replace(each.target, "x").replace(Path(each.target).stem or "x", "x")
     block = outline.block_at(link.start)
     above = (*outline.lead_ins(block), *outline.headings(block)) if block else ()
@@ -130,7 +143,11 @@ def _finding(graph: Graph, page: Page, found: list[Link], old: Page, ending: str
 
 def _pointed(graph: Graph, page: Page, link: Link, old: Page, new: Page) -> Iterator[Splice]:
     """A label that only repeats the old page's name changes too, except in a person's own words."""
-    label = page.text[link.start + 1 : link.target_start - 2] if link.style == "file" else ""
+    label = (
+        page.text[link.start + 1 : link.target_start - 2]
+        if link.style == "file" and link.start < link.target_start
+        else ""
+    )
     names = {old.get("name"): new.path.stem, old.path.stem: new.path.stem, old.path.name: new.path.name}
     if (
         label

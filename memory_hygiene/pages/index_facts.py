@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from memory_hygiene.pages import links
+from memory_hygiene.pages import lifecycle, links
 from memory_hygiene.pages.page import Page, per_page
 from memory_hygiene.text import words
 from memory_hygiene.text.markdown import Block, Outline
@@ -35,8 +35,10 @@ def of(index: Page) -> list[tuple[int, int]]:
         if block.kind not in ("front", "heading", "comment") and not describes and block not in labels:
             for start, end in _before_a_pointer(outline, block, pointers):
                 text = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", index.text[start:end])
-                says_enough = len(words.terms(text)) > 1 and not re.fullmatch(r"\s*(\*\*|__)[^*]+\1:?\s*", text)
-                if says_enough and not re.search(_ABOUT_ITSELF, text):
+                is_bare = lifecycle.is_placeholder(text) or re.fullmatch(r"\s*(\*\*|__)[^*]+\1:?\s*", text)
+                # One word is a fact as a bullet, such as "Postgres" under "Stack".
+                says_enough = len(words.terms(text)) > (block.kind != "item")
+                if says_enough and not is_bare and not re.search(_ABOUT_ITSELF, text):
                     facts.append((start, end))
     return facts
 

@@ -30,6 +30,8 @@ def confirm(project, name):
         (FACTS + POINTER, True),
         (POINTER + "- Port: 8080\n", True),
         ("| Service | Port |\n|---|---|\n| api | 8080 |\n", True),
+        ("## Stack\n- Postgres\n", True),
+        ("## Later\n- TBD\n- …\n", False),
         ("订单通过邮件送达。\n", True),
         ("Orders arrive by mail. More is in [a](a.md).\n", True),
         ("# Memory index\n\nOne line per memory. Keep it under 200 lines.\n\n**Project state**\n" + POINTER, False),
@@ -37,7 +39,7 @@ def confirm(project, name):
         ("| Page | What it holds |\n|---|---|\n| a.md | Orders arrive by mail |\n", False),
         ("Last updated: 2026-01-05\n\n- Shop notes:\n  - [[a]]\n\n(no memories yet)\n", False),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_only_an_index_with_facts_ages(project, text, ages):
     index(project, text)

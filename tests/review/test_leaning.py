@@ -12,10 +12,12 @@ def queues(project):
 
 def test_links_are_pointed_at_the_end_of_the_chain(project, mend):
     project.page("legacy.md", "Superseded by [[queue-old]].")
-    page = project.page("mailer.md", "To send mail, follow [[queue-old]].\n\nRead [legacy](legacy.md) first.")
+    page = project.page(
+        "mailer.md", "To send mail, follow [[queue-old]].\n\nRead [legacy](legacy.md) or `queue-old.md`."
+    )
     assert {each.path for each in found(project.scan(), "link-superseded")} == {page}
     mend("link-superseded")
-    assert page.read_text().endswith("follow [[queue-new]].\n\nRead [queue-new](queue-new.md) first.\n")
+    assert page.read_text().endswith("follow [[queue-new]].\n\nRead [queue-new](queue-new.md) or `queue-new.md`.\n")
 
 
 @pytest.mark.parametrize(
