@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from memory_hygiene.agent import background, prepared
+from memory_hygiene.core.collector import collect_rarely
 
 SECONDS = 0.75
 PATIENCE = 8  # seconds, where what is not said now is never said; Claude Code waits 10
@@ -28,6 +29,7 @@ class Event(NamedTuple):
 
 def respond(event: Event) -> None:
     said = [""]
+    collect_rarely()
 
     def work() -> None:
         try:

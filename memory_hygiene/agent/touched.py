@@ -10,14 +10,18 @@ from memory_hygiene.pages.page import Page, per_page
 from memory_hygiene.repo.formats.table import among
 from memory_hygiene.repo.own_work import OwnWork
 from memory_hygiene.text import filenames
+from memory_hygiene.text.declarations import KEYWORDS
 
 _WORD = re.compile(r"[^\W\d]\w+|\d{3,}")
 # In backticks or a fence, with a slash or a dot, or spelled as no word of prose is.
 _OF_CODE = re.compile(r"```.*?```|`[^`\n]+`|\b\w*+[/.]\w[\w/.-]*+|\b\w+/|\b[a-z]*+[A-Z_\d]\w*+", re.S)
-# In source, a plain word counts only where it is called or set.
-_NAME = re.compile(r"\b[a-z]*+[A-Z_\d]\w*+|\b[a-z]\w*+(?= ?[(=:])|/[\w-]+|--[\w-]+")
+# What a line of source is about: a name that it opens with, declares or sets, and its flags, colours and numbers.
+_SUBJECT = re.compile(rf"(?:^\W*|\b(?:{KEYWORDS}) +)(?!(?:{KEYWORDS}) )\w+|\w+ ?[=(](?![{{>])|(?:#|--)[\w-]+|\b\d+")
+_COMMENT = re.compile(r"\s*(?://|/?\*|# |\{/\*)")
+_ROUTE = re.compile(r"""(\w*)\W{0,3}["'`](/[^"'`]*)""")
 _COMMON = 0.02  # of the pages; a word that more of them have tells nothing
 _NEVER_COMMON = 10  # pages
+_LONGEST = 300  # characters of a line; a minified one has no end
 _MOST_FILES = 300  # after a larger change, it is quicker to check every page than to find out which
 
 
@@ -42,10 +46,10 @@ def words_of(work: OwnWork) -> Words | None:
             found.if_rare.update(_words(" ".join(folders)))
         if filenames.extension(name) in filenames.PROSE or filenames.extension(name) in filenames.OPAQUE:
             continue
-        changed = " ".join(
-            [*_changed(before, after), *(() if filenames.is_test(edit.path) else _changed(after, before))]
-        )
-        found.if_rare.update(_words(" ".join(_NAME.findall(changed)) if filenames.is_source(name) else changed))
+        found.if_rare.update(word for word in _words(before) - _words(after) if not word[1:].islower() or "_" in word)
+        if not filenames.is_test(edit.path):
+            for line in {*_changed(before, after), *_changed(after, before)}:
+                found.if_rare.update(_subjects(line) if filenames.is_source(name) else _words(line))
     return found
 
 
@@ -65,8 +69,13 @@ def cited_words(page: Page) -> str:
     return " ".join(_words(" ".join(_OF_CODE.findall(page.text))))
 
 
+def _subjects(line: str) -> set[str]:
+    routes = (f"{method.upper()} {path}" for method, path in _ROUTE.findall(line[:_LONGEST]))
+    return set() if _COMMENT.match(line) else _words(" ".join([*_SUBJECT.findall(line[:_LONGEST]), *routes]))
+
+
 def _words(text: str) -> set[str]:
-    return set(_WORD.findall(text.lower()))
+    return set(_WORD.findall(text))
 
 
 def _changed(text: str, other: str) -> Iterator[str]:
