@@ -93,15 +93,19 @@ class Filing:
         return [link for link in found if index and resolver.resolve(index, link)][::-1]
 
     def _mark_in_index(self, old: Page) -> None:
-        """The index is loaded at every start. In a comment, its words for the old claim are kept but not loaded."""
+        """The index is loaded at every start. Its words for the old claim go into a comment on a line of its own,
+        which is the only kind that is not loaded."""
         if not (index := self._index()):
             return
         for link in self._links_to(old):
-            words = self.draft.page(index).text[link.end :].partition("\n")[0].rstrip()
-            hide = words and not self.view.whole.layout.labelled and not re.search(_STRUCTURE, words)
-            if hide:
-                self.draft.splice(index, link.end + len(words), link.end + len(words), " -->")
-            self.draft.splice(index, link.end, link.end, " (superseded) <!--" if hide else " (superseded)")
+            text = self.draft.page(index).text
+            start, words = text.rfind("\n", 0, link.start) + 1, text[link.end :].partition("\n")[0].rstrip()
+            is_plain = not self.view.whole.layout.labelled and not re.search(
+                _STRUCTURE, text[start : link.start] + words
+            )
+            self.draft.splice(index, link.end, link.end + len(words) * is_plain, " (superseded)")
+            if words and is_plain:
+                self.draft.splice(index, start, start, f"<!-- It said:{words} -->\n")
 
 
 class ClaimFiling(Filing):

@@ -38,6 +38,7 @@ def prepare(view: View, cwd: str) -> str:
         str,
         (*claude_settings.files(settings.cwd), settings.state_dir / ANSWERS, settings.state_dir / dismissals.FOLDER),
     )
+    files += map(str, {*_start(view).instructions, places.claude_dir() / "CLAUDE.md"} - {*root.pages})  # for conflicts
     files += [*prepared.with_folders(root.path, map(str, view.whole.layout.files(root))), str(root.index or root.path)]
     # The marks come first, so that a change during the checks voids the answers.
     basis = prepared.Basis.taken(str(root.path), str(settings.state_dir), str(root.project or ""), files)
@@ -102,10 +103,13 @@ def _answers_out_of_scope(view: View) -> dict[str, prepared.Answer]:
     return _answers(view, memory.by_path.values(), conclude(memory, Results(tuple(findings)))[1])
 
 
+def _start(view: View) -> Start:
+    folder = projects.started_in(view.whole.settings)
+    return view.whole.cache.shared(("start", folder), lambda: Start(folder))
+
+
 def _loaded(view: View) -> set[Path]:
-    whole = view.whole
-    folder = projects.started_in(whole.settings)
-    return whole.cache.shared(("start", folder), lambda: Start(folder)).loads(view.memory.root)
+    return _start(view).loads(view.memory.root)
 
 
 def _false_in(loaded: Collection[Path], results: Results) -> Iterator[str]:

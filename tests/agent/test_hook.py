@@ -229,3 +229,10 @@ def test_the_other_side_of_a_conflict_is_not_quoted_out_of_scope(project, hook, 
 def test_a_secret_written_to_another_scopes_page_is_warned_of(project, hook):
     told = hook(project.page("deploy.md", f"The token is {TOKEN}", scope="bob"), "Edit")
     assert "secret" in told and TOKEN not in told
+
+
+def test_prepared_silence_lapses_with_a_new_rule_of_the_users(project, hook, home):
+    page = project.page("installs.md", "Use npm, not pnpm.")
+    assert hook() == hook(page) == ""
+    project.write(home / ".claude/CLAUDE.md", "Use pnpm, not npm.\n")
+    assert "conflict" in hook(page)

@@ -132,7 +132,8 @@ def test_superseding_links_both_ways_keeps_the_bytes_and_can_be_undone(project, 
     kept = kept or "---\r\nmetadata:\r\n  superseded_by: use-spaces.md\r\n---\r\n"
     assert (old.read_bytes().decode(), old.stat().st_mtime) == (f"\ufeff{kept}{body}", written)
     assert (project.memory / "MEMORY.md").read_bytes().decode().split("\r\n") == [
-        "- [Style](style.md) (superseded) <!-- — tabs -->",
+        "<!-- It said: — tabs -->",
+        "- [Style](style.md) (superseded)",
         "- last line",
         "- [use-spaces](use-spaces.md) — Use spaces.",
         "",
