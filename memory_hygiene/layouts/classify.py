@@ -25,7 +25,7 @@ Dated = tuple[date | None, str | None]
 
 def classify(memory: Memory) -> tuple[Entry, ...]:
     """Also fills `memory.entries`. The index is among them if it has facts of its own."""
-    ledger = ledgers.load(memory.settings.state_dir, memory.root.path)
+    ledger = ledgers.ages(memory.settings.state_dir, memory.root)
     pages = (*memory.pages, *filter(None, [memory.index if _index_ages(memory) else None]))
     # An index may lie beside its root.
     top = memory.root.path if all(page.path.is_relative_to(memory.root.path) for page in pages[-1:]) else None

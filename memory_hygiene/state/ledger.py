@@ -1,11 +1,12 @@
 """What the owner and earlier runs have settled about one root."""
 
 import hashlib
+import os
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
-from memory_hygiene.core.model import Finding
+from memory_hygiene.core.model import Finding, Root
 from memory_hygiene.state import records
 
 
@@ -33,6 +34,24 @@ def finding_key(finding: Finding) -> str:
 def load(state_dir: Path, root: Path) -> Ledger:
     ledger = records.load(Ledger, records.file_of(state_dir / "ledgers", root))
     return ledger if ledger and ledger.root == root else Ledger(root)
+
+
+def ages(state_dir: Path, root: Root) -> Ledger:
+    """For reading only. A page may have been confirmed or repaired under another root: alone, or with its folder."""
+    found, folder = load(state_dir, root.path), state_dir / "ledgers"
+    kept = {name.partition(".")[0] for name in os.listdir(folder)} if os.path.isdir(folder) else set()
+    if kept := kept - {records.key_of(root.path)}:
+        for path in {*root.path.parents, *root.pages, *(page.parent for page in root.pages)}:
+            if records.key_of(path) in kept:
+                other = load(state_dir, path)
+                found.repaired, found.repaired_on = (
+                    other.repaired | found.repaired,
+                    other.repaired_on | found.repaired_on,
+                )
+                found.confirmed |= {
+                    key: max(day, found.confirmed.get(key, day)) for key, day in other.confirmed.items()
+                }
+    return found
 
 
 def save(state_dir: Path, ledger: Ledger) -> None:
