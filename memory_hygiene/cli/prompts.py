@@ -68,10 +68,11 @@ def _questions(proposals: Sequence[Proposal], roots: Sequence[Root], settings: S
     found = projects.of(Report(date.min, tuple(roots), proposals=tuple(proposals)), settings.cwd)
     busy, questions = [each for each in found if each.report.proposals], list[_Question]()
     for name, _, own in busy:
+        loaded = projects.Loaded(own.roots)
 
-        def order(cause: causes.Cause, roots: Sequence[Root] = own.roots) -> tuple[int, bool, bool]:
+        def order(cause: causes.Cause, loaded: projects.Loaded = loaded) -> tuple[int, bool, bool]:
             first = cause.proposals[0]
-            is_loaded = any(projects.is_loaded(each.path, roots) for each in cause.proposals)
+            is_loaded = any(each.path in loaded for each in cause.proposals)
             return {"investigate": 1, "confirm": 2}.get(first.action, 0), first.rule != "secret", not is_loaded
 
         for title, members in sorted(causes.of(own.proposals, Names(own.roots)), key=order):

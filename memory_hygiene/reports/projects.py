@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from memory_hygiene.core import places
 from memory_hygiene.core.model import Finding, Report, Root
 from memory_hygiene.layouts import LAYOUTS
 from memory_hygiene.layouts.base import is_instructions
+from memory_hygiene.layouts.startup import Start
 from memory_hygiene.reports.summary import new_ids
 
 NO_PROJECT = "(no project)"
@@ -75,17 +77,28 @@ def tasks(projects: Iterable[Project]) -> list[Task]:
         for finding in project.report.findings:
             if finding.severity == "error" or finding.rule == "index-overflow":
                 by_page[finding.path].append(finding)
+        loaded = Loaded(project.report.roots)
         for path, own in by_page.items():
             own.sort(key=lambda each: (each.rule != "secret", each.severity != "error"))
-            found.append(Task(project, own, is_loaded(path, project.report.roots)))
+            found.append(Task(project, own, path in loaded))
     return sorted(found, key=lambda each: (each.findings[0].rule != "secret", not each.is_loaded, -len(each.findings)))
 
 
-def is_loaded(path: Path, roots: Iterable[Root]) -> bool:
-    """Whether the agent reads this page unasked."""
-    return is_instructions(path) or any(
-        path == root.index or (LAYOUTS[root.layout].loaded_whole and root.holds(path)) for root in roots
-    )
+class Loaded:
+    """The pages that the agent reads unasked. A nested file or a scoped rule waits until the agent goes there."""
+
+    def __init__(self, roots: Iterable[Root]) -> None:
+        self._roots, self._start = list(roots), cache(Start)
+
+    def __contains__(self, path: Path) -> bool:
+        for root in (each for each in self._roots if each.holds(path)):
+            layout = LAYOUTS[root.layout]
+            if root.project and (layout.kept_by_hand or is_instructions(path)):
+                top = places.checkout_or_folder(root.project)
+                return path in self._start(Path.cwd() if Path.cwd().is_relative_to(top) else top).instructions
+            if path == root.index or layout.loaded_whole:
+                return True
+        return is_instructions(path)
 
 
 def short(path: Path) -> str:

@@ -132,7 +132,10 @@ def errors_by_commit(report: Report) -> list[list[Finding]]:
 
 
 class Names:
-    """Short names for pages: relative to their root, and with as much of its path as tells the roots apart."""
+    """Short names for pages: relative to their root, and with as much of its path as tells the roots apart.
+
+    Where one repository has several roots, their pages go by their paths in it.
+    """
 
     def __init__(self, roots: Iterable[Root]) -> None:
         folders = {root.folder for root in roots if root.state == "EXISTS"}
@@ -140,6 +143,12 @@ class Names:
         while len({folder.parts[len(folder.parts) - depth :] for folder in folders}) < len(folders) and depth < 9:
             depth += 1
         self._prefixes = {folder: folder.parts[max(0, len(folder.parts) - depth) :] for folder in folders}
+        tops = {folder: top for folder in folders if (top := places.repository_of(folder)) and top != Path.home()}
+        if len(tops) > 1 and len({*tops.values()}) == 1:
+            inside = {folder: folder.relative_to(top).parts for folder, top in tops.items()}
+            self._prefixes |= (
+                inside if {*inside.values()}.isdisjoint(self._prefixes[each] for each in folders - {*tops}) else {}
+            )
 
     def __call__(self, path: Path) -> str:
         for folder in path.parents:

@@ -222,8 +222,10 @@ class _Listing:
         yield from self._more(f"more to {proposal.action}" for proposal in rest)
 
     def _errors(self) -> Iterator[str]:
+        loaded = projects.Loaded(self.report.roots)
+
         def is_idle(group: list[Finding]) -> bool:
-            return not any(projects.is_loaded(each.path, self.report.roots) for each in group)
+            return not any(each.path in loaded for each in group)
 
         for group in sorted(summary.errors_by_commit(self.report), key=is_idle):
             if len(group) == 1:

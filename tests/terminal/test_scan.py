@@ -148,3 +148,17 @@ def test_a_baseline_names_no_private_page_and_keeps_anothers_rows(shop, cli):
         cli("scan", shop.memory, "--project", ".", "--write-baseline")
     assert "notes" not in (shop.path / FILE).read_text()
     assert cli("scan", "../dana", "../lee", "--project", ".").status == 0
+
+
+def test_a_nested_file_goes_by_its_path_and_is_not_called_always_loaded(project, cli, monkeypatch):
+    project.write("apps/api/src/db.py")
+    for name in ("AGENTS.md", "apps/api/AGENTS.md"):
+        project.write(name, "Queries live in `apps/api/src/db.py`.\n")
+    project.commit(age=9)
+    project.git("rm", "-q", "apps/api/src/db.py"), project.commit(age=2)
+    monkeypatch.chdir(project.path)
+    project.page("db.md", "Queries live in `apps/api/src/db.py`.", age=9)
+    project.page("more.md", "See `apps/api/src/db.py` for queries.", age=9)
+    out = cli("scan", ".", "--offline").out
+    assert "1. AGENTS.md (1 error; loaded into every conversation)" in out and " apps/api/AGENTS.md:1" in out
+    assert out.count("loaded into every conversation") == 1
