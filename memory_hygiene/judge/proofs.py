@@ -90,9 +90,14 @@ def _project(standing: Standing) -> tuple[Repository, Evidence]:
     return standing.repo, evidence
 
 
-def _inside(name: str, repo: Repository) -> str:
+def _inside(name: str, repo: Repository, *, may_start_at_top: bool = False) -> str:
     """From the repository's top. It is given from the project's."""
-    whole = posixpath.normpath(posixpath.join(repo.project.as_posix(), name.replace("\\", "/")))
+    whole, from_top = (
+        posixpath.normpath(posixpath.join(base.as_posix(), name.replace("\\", "/")))
+        for base in (repo.project, repo.top)
+    )
+    # A reader who works at the repository's top names a package's files from there.
+    whole = from_top if may_start_at_top and not os.path.lexists(whole) and os.path.lexists(from_top) else whole
     path, package = repo.relative(Path(whole)), f"{repo.prefix}/".lstrip("/")
     # A package is served by the files in the folders above it and by the workflows, but not by a sibling.
     is_above = path and not os.path.isdir(whole) and "*" not in path and serves(path, package)
@@ -103,7 +108,7 @@ def _inside(name: str, repo: Repository) -> str:
 
 
 def _file(name: str, repo: Repository, evidence: Evidence) -> str:
-    path = _inside(name, repo)
+    path = _inside(name, repo, may_start_at_top=True)
     if repo.is_memory(path) or sendable.is_notes(path):
         raise Refused(f"{name} is memory or instructions, and one note cannot vouch for another; quote the code")
     if filenames.is_credentials(path):

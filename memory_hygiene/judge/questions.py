@@ -99,7 +99,7 @@ class Question:
 
     @property
     def is_loaded(self) -> bool:
-        """Whether its page is loaded into every conversation."""
+        """Whether its page is loaded without being asked for."""
         memory, path = self.own.standing.memory, self.own.page.path
         return memory.layout.loaded_whole or path == memory.root.index or is_instructions(path)
 

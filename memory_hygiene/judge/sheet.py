@@ -88,7 +88,7 @@ def _place(side: Side) -> dict[str, Any]:
 def _plain_why(question: Question) -> str:
     if any(each.changed for each in question.leads.files):
         return "its code has changed since it was written"
-    return "it is loaded into every conversation" if question.is_loaded else "no check settles it"
+    return "the agent loads it unasked" if question.is_loaded else "no check settles it"
 
 
 def _leads(question: Question) -> list[tuple[str, str]]:

@@ -213,3 +213,5 @@ def test_a_package_may_quote_what_serves_it_but_not_a_sibling(project):
         {"id": each["id"]} | quoting(f"../{name}", "build") for each, name in zip(asked(project), files, strict=True)
     ]
     assert send(project, answers) == ["../web/package.json lies outside the project"]
+    assert send(project, [answers[-1] | quoting("web/package.json", "build")]) != []
+    assert send(project, [answers[-1] | quoting("app/package.json", "build")]) == []
