@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -108,6 +109,7 @@ class View:
         if not (index := self.whole.index) or self.scope != self.default_scope:
             return None
         lines = [line if number in self._unlinked else "" for number, line in enumerate(index.lines, 1)]
+        lines = [re.sub(r"^<!--.*-->\s*$", "", line) for line in lines]  # these are not loaded
         worded = any(line.strip() and line[0] != "#" for line in lines[index.line_of(index.body_start) - 1 :])
         return replace(index, text="\n".join(lines)) if worded else None
 

@@ -53,7 +53,7 @@ def test_the_report_opens_with_the_counts_then_the_roster_then_the_proposals(cod
 
 def test_every_error_is_listed_while_the_rest_folds(code, scan_command):
     for number in range(15):
-        code.page(f"{number}.md", f"Part{number} is set in `src/prices.py`. See [[nothing{number}]].", age=20)
+        code.page(f"{number}.md", f"Part{number} is set in `src/prices.py`. See [it](no{number}.md).", age=20)
     output = scan_command()[1]
     assert (output.count(" path-gone: "), output.count(" link-dangling: ")) == (15, 10)
     assert "15 errors from commit" in output

@@ -87,7 +87,7 @@ def test_the_manual_gives_every_setting_its_default_and_who_may_set_it(project, 
     rows = re.findall(r"(?m)^\| `([\w-]+)` \| (.+?) \| (anyone|you) \|", (DOCS / "settings.md").read_text("utf-8"))
     defaults = settings.load()
     assert sorted(name.replace("-", "_") for name, *_ in rows) == sorted(
-        each.name for each in fields(defaults) if each.name != "cwd"
+        each.name for each in fields(defaults) if each.name not in ("cwd", "staged")
     )
     for name, default, who in rows:
         key = name.replace("-", "_")

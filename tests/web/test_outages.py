@@ -111,7 +111,7 @@ def test_an_offline_scan_imports_no_http_client(project, batches):
 def test_only_due_pages_are_asked_about(project, web, check):
     project.page("fresh.md", web.site.page("/fresh"), age=1)
     project.page("2026-01-05.md", web.site.page("/journal"), age=90)
-    project.write(project.memory / "MEMORY.md", f"- {web.site.page('/index')}\n")
+    project.write(project.memory / "MEMORY.md", f"- {web.site.page('/index')}\n", age=1)
     check()
     assert web.site.count() == 0
     check(all=True)
