@@ -9,6 +9,7 @@ from memory_hygiene.facts.context import spellings_of
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages.page import Page
 from memory_hygiene.repo import repository
+from memory_hygiene.statements import mood
 from memory_hygiene.statements.page import Statements
 
 
@@ -17,7 +18,7 @@ def facts(memory: Memory, page: Page, *kinds: str) -> list[Fact]:
     found = (
         statements.current(own) for kind, own in examine.read(statements) if own[0].kind in kinds and not kind.is_second
     )
-    return [*filter(None, found)]
+    return [each for each in found if each and not mood.is_recalled(statements, each.start)]
 
 
 def files(memory: Memory, page: Page) -> list[Path]:

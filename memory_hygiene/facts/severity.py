@@ -51,7 +51,7 @@ def judge(facts: Sequence[Fact], result: Result, context: CheckContext, others: 
         fact = _awaited(facts, result.commit, context)
     elif result.uncommitted:
         # A dated report is questioned only once a commit has made the removal final.
-        fact = statements.current(facts)
+        fact = statements.current(each for each in facts if not mood.is_recalled(statements, each.start))
     elif result.status == "false" and result.commit:
         fact, unclear = _blamed(facts, result.commit, context, others) or (None, "")
         if fact and unclear and result.contradicted and written(fact, result.commit, context) == "after":

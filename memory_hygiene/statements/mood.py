@@ -40,11 +40,14 @@ _ENDS = (
     r"| (?:in|under|at) (?:`|[\w-]+[./]\w)|\s*[^\x00-\x7f])"
 )
 _DISOWNS = r"(?i)\b(?:used to|never|avoid|don't|do not|tried)\b[^.;:,—]*$"
-# What stands just before a name that need not exist: a ban with examples, a promise, or the Chinese "former".
+# What stands just before a name that need not exist: a ban with examples, a promise, a return, or the Chinese "former".
 _UNCLAIMED = (
     r"(?i)(?:\b(?:never|avoid|don't|do not|must not)\b[^.;:,—]* (?:such as|like)(?: `[^`]+`,?| or| and)*"
-    r"|\b(?:future|planned|upcoming|proposed)|(?<![还還复復])原(?: [!-~]+ 的)?) ?(?:`[^`]+`/)*`[^`]*$"
+    r"|\b(?:future|planned|upcoming|proposed|re-?(?:create|add|introduce)|bring back)"
+    r"|(?<![还還复復])原(?: [!-~]+ 的)?) ?(?:`[^`]+`/)*`[^`]*$"
 )
+# A clause in the past, unless it tells where something went.
+_RECALLS = r"(?i)\b(?:(?<!is )(?<!are )used to|was|were|moved [\w ]*out of)\b[^.;:,—`]*(?<!to )`$"
 _FAILS = r".{0,3}(?:used to|raises|throws|fails|breaks)\b"
 _WANTED = r".*\b(?:replace|change|swap|rewrite)\b.* (?:with|to|as):\W*"
 _WAS = r"\W*(?:the )?(?:old|previous|former|original|before)\b[\w ]{0,24}\W*"
@@ -83,6 +86,11 @@ def is_unclaimed(statements: Statements, offset: int) -> bool:
     """Whether the words just before a name show that it is not said to exist."""
     before = statements.page.text[max(statements.at(offset).start, offset - _REACH) : offset]
     return bool(re.search(_UNCLAIMED, " ".join(before.split())))
+
+
+def is_recalled(statements: Statements, offset: int) -> bool:
+    """Whether the words just before a name tell what once was."""
+    return bool(re.search(_RECALLS, statements.page.text[max(statements.at(offset).start, offset - 50) : offset]))
 
 
 def is_disowned(statements: Statements, start: int, end: int) -> bool:

@@ -17,8 +17,10 @@ _MARKUP = r"""[`*"']{0,3}"""
 _DEFAULT = r"(?:(?:the |by )?default(?:s)?(?: value)?(?: is| to| of|:| =)?|currently|now)"
 _SAYS = rf"(?:(?:is|are)(?: set to| fixed at| hard-?coded to| still)?(?: {_DEFAULT})?|{_DEFAULT}|maps to|equals|of|at)"
 _IN_A_FILE = r" (?:in `?[\w./@-]+\.\w+`?|\((?:in )?`[\w./@-]+\.\w+`\))"
+_ASIDE = r" \(`\w+`\) (?:is|defaults) "  # in "the timeout (`TIMEOUT`) is 60", the value is the name's
 _GIVEN = re.compile(
-    rf"{_NAME}{_MARKUP}(?:(?P<sign>(?:: [\w.&<>\[\]]+)? ?=(?!=) ?|:\*{{0,2}} )|"
+    rf"(?P<aside>(?<= \(`))?(?![a-z]+{_ASIDE}){_NAME}{_MARKUP}(?(aside)(?:\)(?= is | defaults ))?)"
+    rf"(?:(?P<sign>(?:: [\w.&<>\[\]]+)? ?=(?!=) ?|:\*{{0,2}} )|"
     rf"(?: (?:constant|token|setting|env var))?(?:{_IN_A_FILE}(?= is | defaults ))?"
     rf" (?:\((?:{_DEFAULT} )?|[—–=-] |\| +|(?:\([^()]{{1,40}}\) )?{_SAYS} ))"
     rf"[`*]{{0,3}}{_VALUE}"

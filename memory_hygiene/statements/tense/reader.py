@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from memory_hygiene.pages import lifecycle
@@ -27,6 +28,7 @@ _ADVICE = re.compile(r"(?i)\W{0,4}how to apply\b")
 _BARE_RENAME = re.compile(r" ?(?:→|->|=>) ?[\w.-]+/")
 _REACH = 40  # words on each side of a token
 _LONGEST_ENTRY, _MOST_SENTENCES = 1000, 20
+_PARTICIPLES = {"sent", "kept", "held", "used to"}  # of the present after "is"
 _OF_THE_PRESENT = ("remove", "removes", "delete", "drop", "moves", "dead")  # what code does, or is
 
 
@@ -132,7 +134,9 @@ class Reader:
 
     def _looks_back(self, span: Span) -> str:
         words = self.sentence(span)[1].words
+        passive = {word for be, word in pairwise(words) if be.text in ("is", "are") and word.text in _PARTICIPLES}
         near = (word for word in words if "not" not in word.roles and word.text not in _OF_THE_PRESENT)
+        near = (word for word in near if word not in passive)
         cue = wording.first(near, "removed", "moved", "remove", "before", "was", "earlier", "local")
         return cue or self.sections.date_in(*span)
 
