@@ -3,6 +3,7 @@ almost no imports whether there can be anything to say."""
 
 import json
 import os
+import re
 import sys
 
 from memory_hygiene.agent import turns
@@ -13,6 +14,10 @@ _SUFFIXES = (".md", ".markdown", ".mdc", "rules")
 _FOLDER_ENDS = ("memory", "memories", "memory-local", "bank", "rules", "instructions", "cline_docs")
 _FILE_STARTS = ("claude.", "agents.", "gemini.", "memory.", "copilot-instructions.", ".")
 _TIERS = ("core.md", "working.md", "long-term.md")
+# Whoever else edits the checkout while the agent only looks at it is not to be taken for the agent.
+_LOOKS = r"\s*(?:cd|ls|cat|head|tail|wc|grep|rg|pwd|git (?:status|log|diff|show|grep|blame))(?: [^<>`$]*)?"
+_OWN_TOOL = r"mcp__.*memory.hygiene__"
+_GOES_TO = r"""(?:\bcd|\bpushd| -C) +["']?([^\s"';&|)]+)"""
 
 
 def answer() -> int:
@@ -28,9 +33,10 @@ def answer() -> int:
         if name == "PostToolUse" and tool in TOOLS:
             file = os.path.join(cwd, os.path.expanduser(given["tool_input"]["file_path"]))
             if tool != "Read":
-                turns.note(conversation, "edited", file)
+                turns.note_edit(conversation, file)
         elif name.startswith("PostToolUse") and tool.startswith(COMMANDS):
-            turns.note(conversation, "ran", cwd)
+            for folder in _changed_by(tool, given.get("tool_input"), cwd):
+                turns.note(conversation, "ran", folder)
         if (
             name in ("SessionStart", "UserPromptSubmit")
             or (name == "Stop" and turns.Turn(conversation).has_acted)
@@ -50,9 +56,18 @@ def answer() -> int:
     return 0
 
 
+def _changed_by(tool: str, given: object, cwd: str) -> list[str]:
+    """The folders in which a command may have changed files. Of its words, only those that name one are kept."""
+    command = str(given.get("command", "")) if isinstance(given, dict) else ""
+    if re.match(_OWN_TOOL, tool) or all(re.fullmatch(_LOOKS, each) for each in re.split(r"[;|&\n]+", command.strip())):
+        return []
+    named = (os.path.join(cwd, os.path.expanduser(each)) for each in re.findall(_GOES_TO, command))
+    return [cwd, *filter(os.path.isdir, named)]
+
+
 def _may_be_memory(file: str, cwd: str) -> bool:
     """Errs towards yes; the layouts have the last word."""
-    if not file.lower().endswith(_SUFFIXES):
+    if not file.lower().endswith(_SUFFIXES) and ".clinerules" not in file:
         return False
     for path in (file, os.path.realpath(file)):
         *folders, name = os.path.abspath(path).lower().split(os.sep)

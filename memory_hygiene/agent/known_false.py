@@ -10,6 +10,9 @@ from memory_hygiene.core.model import Finding, Root
 from memory_hygiene.core.rules import RULES
 from memory_hygiene.repo.own_work import changed_at
 
+DEAD_IMPORT = "link-dangling"
+_DIGITS = 12
+
 
 class KnownFalse(NamedTuple):
     """A time is that of the last change to the project which a check saw, in nanoseconds."""
@@ -27,7 +30,8 @@ def load(cache: Cache, root: Root) -> KnownFalse | None:
 def save(cache: Cache, root: Root, findings: Iterable[Finding], last_change: int) -> None:
     """`findings` are those of the whole root."""
     old = load(cache, root) or KnownFalse(last_change, last_change, {})
-    found = {key_of(each): each.path for each in findings if RULES[each.rule].effect == "refutes"}
+    false = (each for each in findings if RULES[each.rule].effect == "refutes" or each.rule == DEAD_IMPORT)
+    found = {key_of(each): each.path for each in false}
     since = {key: old.since.get(key) or max(last_change, changed_at(str(page))) for key, page in found.items()}
     cache.put("known-false", f"{root.project}\0{root.path}", "", KnownFalse(old.first, last_change, since))
 
@@ -41,5 +45,9 @@ def page_key(page: Path) -> str:
     return digest(str(page))
 
 
+def page_of(key: str) -> str:
+    return key[:_DIGITS]
+
+
 def digest(value: object) -> str:
-    return hashlib.sha256(ascii(value).encode()).hexdigest()[:12]
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:_DIGITS]

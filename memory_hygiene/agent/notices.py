@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from memory_hygiene import layouts
@@ -20,6 +21,8 @@ from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages import lifecycle
 from memory_hygiene.pages.page import Page
 from memory_hygiene.pipeline.verdicts import conclude, refutes
+from memory_hygiene.repo import repository
+from memory_hygiene.repo.repository import Repository
 from memory_hygiene.state import reads
 
 FEW = 40  # pages; a root of so few is checked in time without help
@@ -95,8 +98,11 @@ def on_write(root: Root, file: str, settings: Settings, conversation: str) -> It
         findings = conclude(memory, Results((*verify_offline(memory).findings, *beside)))[1].findings
         false = [each for each in findings if is_false(each) or is_perhaps_history(each)]
         told = [each for each in findings if (each in false or matters(each, _ON_WRITE)) and view.shows(each)]
-        yield notice(path, told)
-        turns.note(conversation, "told", *map(known_false.key_of, false))
+        repo = repository.of(root, settings, cache)
+        branches = [awaited_branch(each, root, repo) if repo else "" for each in told]
+        yield notice(path, [*map(once_merged, told, branches)])
+        for finding, branch in zip(told, branches, strict=True):
+            turns.note(conversation, "deferred" if branch else "told", known_false.key_of(finding))
 
 
 def _told(view: View, memory: Memory, path: Path, findings: Iterable[Finding], rules: set[str]) -> str:
@@ -107,6 +113,24 @@ def _told(view: View, memory: Memory, path: Path, findings: Iterable[Finding], r
 def is_false(finding: Finding) -> bool:
     """In the checkout that the agent works in, whether or not the change behind it is committed and merged."""
     return refutes(finding) or (finding.pending and finding.severity != "note" and finding.rule != "disputed")
+
+
+def awaited_branch(finding: Finding, root: Root, repo: Repository) -> str:
+    """The default branch, where the page is shared by all branches and is false only on this one."""
+    return (
+        repo.unmerged_into if finding.pending and repo.unmerged_into and finding.path in repo.shared_pages(root) else ""
+    )
+
+
+def once_merged(finding: Finding, branch: str) -> Finding:
+    """The checks say so themselves only of a change that is committed."""
+    if not branch or finding.commit:
+        return finding
+    return replace(without_fix(finding), message=f"{finding.message}; it is false once this merges into {branch}")
+
+
+def without_fix(finding: Finding) -> Finding:
+    return replace(finding, fix="")
 
 
 def is_perhaps_history(finding: Finding) -> bool:

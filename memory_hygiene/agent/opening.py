@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from memory_hygiene.agent import background, known_false, notices, prepared, preparing, turns, wording
+from memory_hygiene.agent import background, known_false, loose_work, notices, prepared, preparing, turns, wording
 from memory_hygiene.agent.view import View, roots_for
 from memory_hygiene.core.cache import Cache
 from memory_hygiene.core.model import Root
@@ -45,16 +45,22 @@ def at_start(cwd: str, conversation: str, goes_on: bool) -> Iterator[str]:
             yield _opening(paragraphs := _paragraphs(texts))
             turns.note(conversation, "told", *map(known_false.digest, paragraphs))
         turns.note(conversation, "owed", False)
+        if not goes_on:
+            loose_work.keep(conversation, found, settings, cache)
         _catch_up(found, cwd, settings, cache)
 
 
 def at_prompt(cwd: str, conversation: str) -> Iterator[str]:
     """What the start had no time for. The model has not been asked yet, so it is not too late."""
     turn, settings = turns.Turn(conversation), notices.settings_in(cwd)
-    if not turn.has_acted:  # else the last turn was interrupted, and its edits are still to be looked at
+    if turn.has_acted:  # the last turn was interrupted, and its edits are still to be looked at
+        turns.note_pause(conversation)
+    else:
         begin_turn(cwd, conversation)
     found = roots(settings)
     with Cache() as cache:
+        if not turn.has_acted:
+            loose_work.keep(conversation, found, settings, cache)
         if turn.is_owed:
             turns.note(conversation, "owed", False)  # a prompt is held up once at most
             for texts in _checked(found, cwd, settings, cache):

@@ -3,23 +3,29 @@
 from __future__ import annotations
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from memory_hygiene.agent import known_false, notices, opening, touched, turns, wording
+from memory_hygiene.agent import known_false, loose_work, notices, opening, touched, turns, wording
+from memory_hygiene.agent.known_false import DEAD_IMPORT, key_of, page_key
+from memory_hygiene.agent.loose_work import Lost
 from memory_hygiene.agent.turns import Turn
 from memory_hygiene.agent.view import View, roots_for
 from memory_hygiene.core.cache import Cache
-from memory_hygiene.core.model import PROTECTED_TYPES, Finding, Results
+from memory_hygiene.core.model import PROTECTED_TYPES, Finding, Results, Root
+from memory_hygiene.crosspage import stored_secrets
 from memory_hygiene.layouts import checks
 from memory_hygiene.layouts.classify import classify
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages.page import Page
-from memory_hygiene.pipeline.verdicts import conclude
+from memory_hygiene.pipeline.verdicts import conclude, refutes
 from memory_hygiene.repo import checkouts, repository
 from memory_hygiene.repo.own_work import OwnWork, changed_at
+from memory_hygiene.repo.repository import Repository
 from memory_hygiene.reports.summary import plural
 
 _PAGES, _LINES = 8, 5
@@ -29,73 +35,132 @@ class Falsified(NamedTuple):
     page: Path
     findings: list[Finding]
     advice: str
+    is_deferred: bool
 
 
 def at_stop(cwd: str, conversation: str, again: bool) -> Iterator[str]:
     """`again`: a hook has kept the agent going already. What is new then waits for the next stop, so none loops."""
-    turn, found, mended = Turn(conversation), dict[Path, Falsified](), set[str]()
-    folders = (*turn.ran, *map(os.path.dirname, turn.edited))
     with Cache() as cache:
-        for checkout in dict.fromkeys((cwd, *(checkouts.at_hand(cwd, each) for each in dict.fromkeys(folders)))):
+        review, found, own = _Review(conversation), dict[tuple[Path, bool], Falsified](), list[Root]()
+        folders = dict.fromkeys((*review.turn.ran, *map(os.path.dirname, review.turn.edited)))
+        for checkout in dict.fromkeys((cwd, *(checkouts.at_hand(cwd, each) for each in folders))):
             settings = notices.settings_in(checkout)
-            views = [View.of(root, settings, cache) for root in roots_for((), settings) if root.state == "EXISTS"]
-            is_small = sum(len(view.whole.root.pages) for view in views) <= notices.FEW
-            for view in views:
-                for each in _falsified(view, turn, is_small, mended):
-                    found.setdefault(each.page, each)
-    if found and again:
-        return
-    yield _told([*found.values()])
-    keys = (known_false.key_of(finding) for each in found.values() for finding in each.findings)
-    turns.note(conversation, "mended", *mended)
-    turns.note(conversation, "told", *keys)
-    opening.begin_turn(cwd, conversation)
+            roots = [root for root in roots_for((), settings) if root.state == "EXISTS"]
+            is_small, own = sum(len(root.pages) for root in roots) <= notices.FEW, own + roots
+            for root in roots:
+                for each in review.falsified(View.of(root, settings, cache), is_small):
+                    found.setdefault((each.page, each.is_deferred), each)
+        if found and again:
+            return
+        yield _told([*found.values()])
+        turns.note(conversation, "mended", *(review.looked_for - review.false))
+        for each in sorted(found.values(), key=lambda each: not each.is_deferred):
+            turns.note(conversation, "deferred" if each.is_deferred else "told", *map(key_of, each.findings))
+        opening.begin_turn(cwd, conversation)
+        loose_work.keep(conversation, own, settings, cache)
 
 
-def _falsified(view: View, turn: Turn, is_small: bool, mended: set[str]) -> Iterator[Falsified]:
-    """Adds to `mended` what the agent was told of, and is no longer false."""
+class _Review:
+    """One look at what a turn did."""
+
+    def __init__(self, conversation: str) -> None:
+        self.conversation, self.turn = conversation, Turn(conversation)
+        self.looked_for, self.false = set[str](), set[str]()  # keys; what was told and is not false again was mended
+        self._by_others = self.turn.left_by_others()
+
+    def has_touched(self, file: str) -> bool:
+        turn = self.turn
+        if file in turn.edited or not (turn.ran and turn.began):
+            return file in turn.edited
+        at = changed_at(file)
+        return at > turn.began and not any(at in pause for pause in turn.pauses) and not self.is_foreign(file)
+
+    def is_foreign(self, file: str) -> bool:
+        if not self.turn.ran:  # without a command, it has made no commit
+            return True
+        with suppress(OSError):
+            return file in self._by_others and os.lstat(file).st_mtime_ns == self._by_others[file]
+        return False
+
+    def falsified(self, view: View, is_small: bool) -> Iterator[Falsified]:
+        turn, root, cache = self.turn, view.whole.root, view.whole.cache
+        if not (repo := repository.of(root, view.whole.settings, cache)):
+            return
+        work, lost, words = cache.shared(("own work", repo.clone.whole), lambda: self._work(repo, cache))
+        pages = view.memory.texts
+        written = {each.path for each in pages if self.has_touched(str(each.path)) and not _is_correction(view, each)}
+        resting = touched.pages(pages, words)
+        heard_of = {known_false.page_of(key) for key in turn.told | turn.deferred}
+        chosen = {each.path for each in pages if (is_small and work.paths) or page_key(each.path) in heard_of}
+        if not (chosen := chosen | resting | written):
+            return
+        memory = replace(view.memory, only=frozenset(chosen))
+        false = _false_in(memory, repo, work, lost, written)
+        checked = {*map(page_key, chosen)}
+        self.looked_for.update(key for key in turn.told if known_false.page_of(key) in checked)
+        self.false.update(false)
+        known = known_false.load(cache, root)
+        # Only a check from before the turn shows that a statement was not false all along.
+        held_before = known is not None and known.first < turn.began and not work.has_moved
+        older = {*turn.told, *(key for key, since in (known.since if known else {}).items() if since < turn.began)}
+
+        def is_own(finding: Finding) -> bool:
+            if finding.commit in work.commits or finding.rule == DEAD_IMPORT:
+                return True
+            # A checkout also writes the pages that git tracks.
+            if finding.path in written and (
+                held_before or not repo.clone.is_tracked(repo.relative(finding.path) or "")
+            ):
+                return True
+            is_uncommitted = finding.pending and bool(work.uncommitted or lost.files)
+            is_near = finding.path in resting or (work.is_alone and finding.pending)
+            return not finding.commit and is_near and (is_uncommitted or held_before)
+
+        groups = defaultdict[tuple[Path, str], list[Finding]](list)
+        for key, finding in false.items():
+            is_new = key not in older and key not in turn.deferred and is_own(finding)
+            if (is_new or key in turn.deferred) and view.shows(finding):
+                branch = notices.awaited_branch(finding, root, repo)
+                if is_new or refutes(finding):  # what was deferred has been merged
+                    groups[finding.path, branch].append(notices.without_fix(finding) if branch else finding)
+        for (path, branch), findings in groups.items():
+            findings.sort(key=lambda each: each.line or 0)
+            yield Falsified(path, findings, _advice(memory, memory.by_path[path], branch), bool(branch))
+
+    def _work(self, repo: Repository, cache: Cache) -> tuple[OwnWork, Lost, touched.Words | None]:
+        turn = self.turn
+        work = OwnWork(repo.clone, cache, turn.tips if turn.began else None, self.has_touched, self.is_foreign)
+        lost = loose_work.lost(self.conversation, repo.clone, work)
+        return work, lost, touched.words_of(work, lost)
+
+
+def _false_in(memory: Memory, repo: Repository, work: OwnWork, lost: Lost, written: set[Path]) -> dict[str, Finding]:
+    """By key. With them come imports of files that the work removed, and the secrets in pages that it wrote."""
     from memory_hygiene.facts import run as facts
 
-    root, settings, cache = view.whole.root, view.whole.settings, view.whole.cache
-    if not (repo := repository.of(root, settings, cache)):
-        return
-    edited = {Path(os.path.realpath(each)) for each in turn.edited}
-    only = None if turn.ran and turn.began else frozenset(filter(None, map(repo.relative, edited)))
-    work = cache.shared(("own work", repo.clone.whole), lambda: OwnWork(repo.clone, cache, turn.began, turn.tips, only))
-    pages = view.memory.texts
-    written = {each.path for each in pages if each.path in edited or (only is None and _is_newer(each, turn))}
-    resting = touched.pages(pages, cache.shared(("edited words", work), lambda: touched.words_of(work)))
-    if not (chosen := {each.path for each in pages} if is_small and work.paths else resting | written):
-        return
-    memory = replace(view.memory, only=frozenset(chosen))
     classify(memory)
-    found = facts.check(memory)
-    found = conclude(memory, Results.join([found, checks.check(memory)]))[1]
-    false = {known_false.key_of(each): each for each in reversed(found.findings) if notices.is_false(each)}
-    checked = tuple(map(known_false.page_key, chosen))
-    mended.update(key for key in turn.told if key.startswith(checked) and key not in false)
-    known = known_false.load(cache, root)
-    # Only a check from before the turn shows that a statement was not false all along.
-    held_before = known is not None and known.first < turn.began and not work.has_moved
+    try:
+        found = Results.join([facts.check(memory), checks.check(memory)])
+    except Exception:
+        from memory_hygiene.pipeline.verify import verify_local  # it is slower, and finds the page at fault
 
-    def is_own(finding: Finding) -> bool:
-        if finding.commit in work.commits or (held_before and finding.path in written):
-            return True
-        is_uncommitted = finding.pending and bool(work.uncommitted)
-        is_near = finding.path in resting or (work.is_alone and finding.pending)
-        return not finding.commit and is_near and (is_uncommitted or held_before)
-
-    older = {*turn.told, *(key for key, since in (known.since if known else {}).items() if since < turn.began)}
-    own = [each for key, each in reversed(false.items()) if key not in older and view.shows(each) and is_own(each)]
-    shared = repo.shared_pages(root) if own and repo.unmerged_into else set()
-    for path in dict.fromkeys(each.path for each in own):
-        findings = sorted((each for each in own if each.path == path), key=lambda each: each.line or 0)
-        waits = path in shared and all(each.pending for each in findings)
-        yield Falsified(path, findings, _advice(memory, memory.by_path[path], repo.unmerged_into * waits))
+        found = verify_local(memory)
+    more = [each for path in written for each in stored_secrets.of_page(memory.by_path[path])]
+    more += loose_work.findings(memory, repo, lost) if lost.files or lost.names else ()
+    removed = {os.path.basename(path) for path in work.paths | lost.files if not repo.clone.versions.get(path)}
+    false: dict[str, Finding] = {}
+    for each in conclude(memory, Results.join([found, Results(tuple(more))]))[1].findings:
+        is_cut_off = (
+            each.rule == DEAD_IMPORT and each.subject[:1] == "@" and os.path.basename(each.subject[1:]) in removed
+        )
+        if notices.is_false(each) or is_cut_off or (each.rule == "secret" and each.path in written):
+            false.setdefault(key_of(each), each)
+    return false
 
 
-def _is_newer(page: Page, turn: Turn) -> bool:
-    return changed_at(str(page.path)) > turn.began
+def _is_correction(view: View, page: Page) -> bool:
+    """It is the owner's word, which `remember` takes though the code says otherwise."""
+    return view.field(page, "trigger") == "corrected"
 
 
 def _advice(memory: Memory, page: Page, branch: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from memory_hygiene.agent.loose_work import Lost
 from memory_hygiene.pages.page import Page, per_page
 from memory_hygiene.repo.formats.table import among
 from memory_hygiene.repo.own_work import OwnWork
@@ -13,8 +14,10 @@ from memory_hygiene.text import filenames
 from memory_hygiene.text.declarations import KEYWORDS
 
 _WORD = re.compile(r"[^\W\d]\w+|\d{3,}")
-# In backticks or a fence, with a slash or a dot, or spelled as no word of prose is.
-_OF_CODE = re.compile(r"```.*?```|`[^`\n]+`|\b\w*+[/.]\w[\w/.-]*+|\b\w+/|\b[a-z]*+[A-Z_\d]\w*+", re.S)
+# In backticks, a fence or a condition, with a slash or a dot, or spelled as no word of prose is.
+_OF_CODE = re.compile(
+    r"```.*?```|`[^`\n]+`|[Ff]alse[_ -]if[^\n]*|\b\w*+[/.]\w[\w/.-]*+|\b\w+/|\b[a-z]*+[A-Z_\d]\w*+", re.S
+)
 # What a line of source is about: a name that it opens with, declares or sets, and its flags, colours and numbers.
 _SUBJECT = re.compile(rf"(?:^\W*|\b(?:{KEYWORDS}) +)(?!(?:{KEYWORDS}) )\w+|\w+ ?[=(](?![{{>])|(?:#|--)[\w-]+|\b\d+")
 _COMMENT = re.compile(r"\s*(?://|/?\*|# |\{/\*)")
@@ -30,11 +33,11 @@ class Words(NamedTuple):
     if_rare: set[str]
 
 
-def words_of(work: OwnWork) -> Words | None:
+def words_of(work: OwnWork, lost: Lost) -> Words | None:
     """None where any page may rest on it: a page tells of versions and dependencies in its own words."""
     if len(work.paths) > _MOST_FILES or among(work.paths):
         return None
-    found = Words(set(), set())
+    found = Words(set(), _words(" ".join([*lost.files, *lost.names, *lost.undone])))
     for edit in work.edits():
         *folders, name = edit.path.split("/")
         before, after = ((each or b"").decode(errors="replace") for each in (edit.before, edit.after))

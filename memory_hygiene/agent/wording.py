@@ -35,7 +35,8 @@ def finding_lines(findings: Iterable[Finding], most: int) -> list[str]:
         where = f"line {each.line}, " if each.line else ""
         commit = f" Commit {each.commit[:12]}." if each.commit and each.commit[:7] not in each.evidence[:250] else ""
         proof = f" Proof: {quoted(each.evidence)}" if each.evidence else ""
-        fix = f" Fix: {quoted(each.fix, 200)}" if each.fix else ""
+        is_unmerged = each.pending and each.commit  # other branches share the page, and for them it is still true
+        fix = f" Fix: {quoted(each.fix, 200)}" if each.fix and not is_unmerged else ""
         lines.append(f"- {where}{each.rule}: {quoted(each.message)}{proof}{commit}{fix}")
     return lines + [f"- and {len(distinct) - most} more"] * (len(distinct) > most)
 

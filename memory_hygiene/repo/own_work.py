@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
@@ -25,29 +25,41 @@ class Edit(NamedTuple):
 
 
 class OwnWork:
-    """`tips` are the commits that the branches stood at, HEAD's last. With `only`, no other file is of this work."""
+    """`tips` are the commits that the branches stood at when it began, HEAD's last; None if they are not known.
 
-    def __init__(self, clone: Clone, cache: Cache, began: int, tips: Sequence[str], only: Collection[str] | None):
-        self._clone, self._tree = clone, Tree.of(clone, "", cache)
-        self._began, self._tips, self._only = began, tips, only
+    `has_touched` and `is_foreign` tell of a whole path whether this work changed it last, or another is known to have.
+    """
+
+    def __init__(
+        self,
+        clone: Clone,
+        cache: Cache,
+        tips: Sequence[str] | None,
+        has_touched: Callable[[str], bool],
+        is_foreign: Callable[[str], bool],
+    ) -> None:
+        self._clone, self._cache, self._tree = clone, cache, Tree.of(clone, "", cache)
+        self._tips, self._has_touched, self._is_foreign = tips, has_touched, is_foreign
 
     @cached_property
     def commits(self) -> set[str]:
-        if self._only is not None or not self._arrived:
-            return set()
-        reflog = git(self._clone.top, "log", "-g", f"-{_REFLOG_ENTRIES}", "--format=%H %gs", "HEAD", "--")
-        entries = (row.partition(" ") for row in reflog.decode(errors="replace").splitlines())
-        return {commit for commit, _, action in entries if re.match(_MADE_HERE, action)} & self._arrived
+        return {commit for commit, *_ in self._committed}
 
     @property
     def has_moved(self) -> bool:
         """Whether HEAD went anywhere but to commits that were made here."""
-        stayed = self._clone.head in ("", *self._tips[-1:])
-        return not stayed and not (self.commits and self.commits == self._arrived)
+        stayed = self._clone.head in ("", *(self._tips or ())[-1:])
+        return not stayed and not (self._made and self._made == self._arrived)
 
     @cached_property
     def uncommitted(self) -> list[str]:
-        return [path for path in self._dirty if self.has_touched(path)]
+        """A merge that is under way has brought files of its own."""
+        touched = [*filter(self.has_touched, self._dirty)]
+        if not touched or not (
+            merged := self._clone.head and Tree.of(self._clone, "MERGE_HEAD", self._cache).committed
+        ):
+            return touched
+        return [path for path, blob in self._tree.blobs(touched).items() if blob != merged.get(path, "")]
 
     @property
     def is_alone(self) -> bool:
@@ -55,19 +67,17 @@ class OwnWork:
         return len(self.uncommitted) == len(self._dirty)
 
     def has_touched(self, path: str) -> bool:
-        if self._only is not None:
-            return path in self._only
-        return changed_at(os.path.join(self._clone.top, path)) > self._began
+        return self._has_touched(os.path.join(self._clone.top, path))
 
     @cached_property
     def paths(self) -> set[str]:
-        return {*self.uncommitted, *(path for path, _, _ in self._committed)}
+        return {*self.uncommitted, *(path for _, path, _, _ in self._committed)}
 
     def edits(self) -> Iterator[Edit]:
         for path in self.uncommitted:
             after = self._clone.read(path) or b"" if self._clone.versions.get(path) else None
             yield Edit(path, self._read(self._tree.committed.get(path, "")), after)
-        for path, old, new in self._committed:
+        for _, path, old, new in self._committed:
             yield Edit(path, self._read(old), self._read(new))
 
     def _read(self, blob: str) -> bytes | None:
@@ -76,7 +86,7 @@ class OwnWork:
     @cached_property
     def _arrived(self) -> set[str]:
         """The commits of HEAD that no branch had."""
-        if self._began and self._clone.head and self._clone.head not in self._tips:
+        if self._tips is not None and self._clone.head and self._clone.head not in self._tips:
             with suppress(GitError):
                 known = "".join(f"^{each}\n" for each in self._tips).encode()
                 return {
@@ -87,26 +97,46 @@ class OwnWork:
         return set()
 
     @cached_property
-    def _committed(self) -> list[tuple[str, str, str]]:
-        """Each changed file of each commit, with its blobs."""
-        if not self.commits:
+    def _made(self) -> set[str]:
+        """Those of them that were made in this checkout."""
+        if not self._arrived:
+            return set()
+        reflog = git(self._clone.top, "log", "-g", f"-{_REFLOG_ENTRIES}", "--format=%H %gs", "HEAD", "--")
+        entries = (row.partition(" ") for row in reflog.decode(errors="replace").splitlines())
+        return {commit for commit, _, action in entries if re.match(_MADE_HERE, action)} & self._arrived
+
+    @cached_property
+    def _committed(self) -> list[tuple[str, str, str, str]]:
+        """Each changed file of each commit: the commit, the path and its blobs."""
+        if not self._made:
             return []
-        asked, shape = "".join(f"{each}\n" for each in self.commits).encode(), ("--no-commit-id", "--no-renames")
-        fields = os.fsdecode(git(self._clone.top, "diff-tree", "-r", "-z", "--root", *shape, "--stdin", stdin=asked))
-        rows = re.findall(r":\d+ \d+ (\w+) (\w+) \w+\0([^\0]+)\0", fields)
-        return [(path, old, new) for old, new, path in rows if not filenames.is_memory(path)]
+        top, asked = self._clone.top, "".join(f"{each}\n" for each in self._made).encode()
+        fields = os.fsdecode(git(top, "diff-tree", "-r", "-z", "--root", "--no-renames", "--stdin", stdin=asked))
+        found, commit = [], ""
+        for opened, old, new, path in re.findall(r"(\w+)\0|:\d+ \d+ (\w+) (\w+) \w+\0([^\0]+)\0", fields):
+            commit = opened or commit
+            if path and not filenames.is_memory(path) and not self._is_foreign(os.path.join(top, path)):
+                found.append((commit, path, old, new))
+        return found
 
     @cached_property
     def _dirty(self) -> list[str]:
-        stored = {path: blob for path, blob in self._tree.committed.items() if not filenames.is_memory(path)}
-        now = self._tree.blobs({*self._tree.files, *stored})
-        # A file that is there and has no blob is too large to read, or is a link.
-        unread = {path for path, blob in now.items() if not blob and self._clone.versions.get(path)}
-        return [
-            path
-            for path, blob in now.items()
-            if blob != stored.get(path, "") and path not in unread and stored.get(path) != SUBMODULE
-        ]
+        return uncommitted(self._clone, self._cache)
+
+
+def uncommitted(clone: Clone, cache: Cache) -> list[str]:
+    """The files that differ from HEAD, or are gone. Memory is left out."""
+    tree = Tree.of(clone, "", cache)
+    stored = {
+        path: blob for path, blob in tree.committed.items() if blob != SUBMODULE and not filenames.is_memory(path)
+    }
+    # A file that is there and has no blob is too large to read, or is a link.
+    changed = (
+        path
+        for path, blob in tree.blobs(stored).items()
+        if blob != stored[path] and (blob or not clone.versions.get(path))
+    )
+    return [*changed, *(path for path in tree.files if path not in tree.committed)]
 
 
 def changed_at(path: str) -> int:

@@ -2,12 +2,16 @@
 
 import json
 import os
+import shutil
+import time
 from types import SimpleNamespace
 
 import pytest
 
 from memory_hygiene.agent import background, notices, opening
+from memory_hygiene.facts.examine import examine
 from memory_hygiene.layouts import claude_settings
+from tests.agent.conftest import TOKEN
 from tests.helpers import tree
 
 RENDER = "def render_page(page, theme):\n    rows = [theme.style(row) for row in page.rows]\n    return rows\n"
@@ -26,13 +30,16 @@ def agent(project, hook):
     def edit(name, text, **fields):
         return hook.send("PostToolUse", tool_name="Edit", tool_input={"file_path": project.write(name, text)}, **fields)
 
+    def ran(event="PostToolUse", command="make", **fields):
+        return hook.send(event, tool_name="Bash", tool_input={"command": command}, **fields)
+
     def begin():
         return hook.send("SessionStart") + hook.send("UserPromptSubmit")
 
     return SimpleNamespace(
         edit=edit,
         begin=begin,
-        ran=lambda event="PostToolUse", **fields: hook.send(event, tool_name="Bash", tool_input={}, **fields),
+        ran=ran,
         stop=lambda **fields: hook.send("Stop", **fields),
     )
 
@@ -154,6 +161,21 @@ def test_on_a_branch_shared_memory_waits_for_the_merge_and_committed_memory_does
         project.commit(), agent.ran()
     told = agent.stop()
     assert 'uploads.md" is false once this merges into "main"' in told and 'CLAUDE.md" needs correcting now' in told
+    assert told.count("Write 300") == 1
+    project.commit(), agent.ran()
+    assert agent.stop() == ""
+    project.git("switch", "-q", "main"), project.git("merge", "-q", "slow-uploads"), agent.ran()
+    assert 'uploads.md" needs correcting now' in (told := agent.stop()) and "CLAUDE.md" not in told
+    assert agent.ran() == agent.stop() == ""
+
+
+def test_on_a_branch_a_write_and_a_note_that_hold_on_main_are_not_to_be_changed(project, agent, cli):
+    project.git("switch", "-qc", "slow-uploads")
+    agent.begin(), agent.edit(*timeout(300))
+    told = agent.edit(project.memory / "uploads.md", "`UPLOAD_TIMEOUT` is 45.\n")
+    assert "false once this merges into main" in told and "Write 300" not in told and agent.stop() == ""
+    done = cli("remember", "`UPLOAD_TIMEOUT` = 45", "--root", project.memory, "--source", "me")
+    assert done.status == 0 and "false once this merges into main" in done.out
 
 
 @pytest.mark.parametrize("entered", [False, True])
@@ -216,3 +238,106 @@ def test_the_index_of_a_large_memory_is_checked_before_its_pages(project, agent)
     project.write(*timeout(300)), project.commit(age=2)
     first, *_, whole = filter(None, opening.at_start(str(project.path), "talk-1", goes_on=False))
     assert "is 300" in first and "uploads.md" not in first and "uploads.md" in whole
+
+
+def test_a_change_that_it_took_back_and_makes_again_is_told_again(agent):
+    agent.begin(), agent.edit(*timeout(300)), agent.stop()
+    assert agent.edit(*timeout(45)) == agent.stop() == agent.edit(*timeout(200)) == ""
+    assert "is 200" in agent.stop()
+
+
+@pytest.mark.parametrize("git", [True, False])
+def test_what_was_never_committed_is_missed_when_it_goes(project, agent, git):
+    if not git:
+        shutil.rmtree(project.path / ".git")
+    (
+        project.write("src/mail.py"),
+        project.write("src/queue.py", "def push_job():\n    pass\n\ndef pop_job():\n    pass\n"),
+    )
+    project.page("mail.md", "Mail is sent from `src/mail.py`.")
+    project.page("queue.md", "Call `push_job()` to add one.\n\nCall `pop_job()` to take one.")
+    project.page("past.md", "Mail used to be sent from `src/mail.py`.")
+    agent.begin()
+    os.unlink(project.path / "src/mail.py"), project.write("src/queue.py", "def add_job():\n    pass\n")
+    project.write("src/worker.py", "def pop_job():\n    pass\n"), agent.ran()
+    told = agent.stop()
+    assert "`src/mail.py` is gone" in told and "`push_job()` is gone" in told
+    assert "pop_job" not in told and "past.md" not in told and agent.ran() == agent.stop() == ""
+
+
+def test_uncommitted_work_that_it_throws_away(project, agent):
+    project.write(*timeout(300)), project.page("uploads.md", "`UPLOAD_TIMEOUT` is 300.")
+    agent.begin(), project.git("restore", "."), agent.ran()
+    assert "is 45" in agent.stop()
+
+
+def test_an_import_that_it_cuts_off_and_a_condition_that_it_meets(project, agent):
+    project.write("CLAUDE.md", "See @docs/net.md and @docs/long-gone.md\n"), project.write("docs/net.md")
+    project.write(".claude/memory/boxes.md", "---\nfalse_if: test -f compose\n---\nWe have no containers.\n")
+    project.commit(age=8)
+    agent.begin(), os.unlink(project.path / "docs/net.md"), project.write("compose"), project.commit(), agent.ran()
+    told = agent.stop()
+    assert "@docs/net.md" in told and "boxes.md" in told and "long-gone" not in told
+
+
+@pytest.mark.parametrize("who", ["another conversation", "its commit", "the user, beside", "the user, in a pause"])
+def test_a_command_does_not_make_the_edits_of_others_its_own(project, agent, hook, who):
+    agent.begin(), agent.ran(command="git status && ls src | head" if who.endswith("beside") else "make")
+    time.sleep(0.02)  # file times are coarse
+    if "user" in who:
+        project.write(*timeout(300))
+    else:
+        agent.edit(*timeout(300), session_id="talk-2")
+    if who == "its commit":
+        project.commit()
+    if who.endswith("pause"):
+        hook.send("UserPromptSubmit"), agent.ran()
+    assert agent.stop() == ""
+    assert who != "another conversation" or "uploads.md" in agent.stop(session_id="talk-2")
+
+
+def test_a_merge_under_way_is_not_its_doing(project, agent):
+    project.git("switch", "-qc", "theirs"), project.write(*timeout(300)), project.commit(age=2)
+    project.git("switch", "-q", "main")
+    agent.begin(), project.git("merge", "--no-ff", "--no-commit", "theirs"), agent.ran()
+    assert agent.stop() == ""
+
+
+def test_a_command_that_goes_to_a_worktree(project, agent, tmp_path):
+    agent.begin(), project.git("worktree", "add", "-q", "-b", "work", tmp_path / "work")
+    project.write(tmp_path / "work/src/net.py", timeout(300)[1])
+    agent.ran(command="cd ../work && sed -i s/45/300/ src/net.py")
+    assert "once this merges" in agent.stop()
+
+
+def test_pages_that_a_command_writes_are_checked_but_for_a_correction(project, agent, remember):
+    agent.begin()
+    project.write("AGENTS.md", "`RETRY_LIMIT` is 9.\n"), project.write(project.memory / "key.md", f"Use {TOKEN}\n")
+    corrected = remember("`RETRY_LIMIT` is 7.", "--trigger", "corrected", root=project.memory)
+    agent.ran()
+    told = agent.stop()
+    assert "AGENTS.md" in told and "key.md" in told and TOKEN not in told and corrected.name not in told
+
+
+def test_a_page_that_makes_a_check_fail_costs_no_other(project, agent, monkeypatch):
+    def failing(page, *more):
+        return 1 / 0 if page.path.name == "odd.md" else examine(page, *more)
+
+    project.page("odd.md", "`RETRY_LIMIT` is 3.")
+    monkeypatch.setattr("memory_hygiene.facts.examine.examine", failing)
+    agent.begin(), agent.edit(*timeout(300))
+    assert "uploads.md" in agent.stop()
+
+
+def test_remember_tells_a_statement_from_a_ban_and_from_history(project, agent, cli):
+    def run(text, *flags):
+        return cli("remember", text, "--root", project.memory, "--source", "me", *flags)
+
+    project.git("rm", "-q", "src/view.py"), project.commit(age=3)
+    assert "is 45" in run("The timeout (`UPLOAD_TIMEOUT`) is 60 seconds.").err
+    assert (run("Do not recreate `src/view.py`.").status, run("Pages are drawn in `src/view.py`.").status) == (0, 2)
+    assert run("Mail is sent from `src/view.py`.").status == 2
+    os.unlink(project.path / "src/net.py")
+    assert (run("Mail used to be sent from `src/net.py`.").status, run("Mail goes to `src/net.py`.").status) == (0, 2)
+    project.git("restore", "src/net.py")
+    assert "met already" in run("We like tea.", "--false-if", "test -f src/net.py").out
