@@ -69,6 +69,13 @@ _AT_PRESENT = re.compile(
 _OCCASION = re.compile(
     r"\[ \]|\b(?:will|due|we|i|earlier|later|starts?|ships?|ends?|(?!\w*thing)\w{2,20}ing|blocked|down)\b"
 )
+# A program has a today of its own, which is whenever it runs.
+_COMPUTES = re.compile(
+    r"\b(?:comput\w+|calculat\w+|deriv\w+|compar(?:es|ed|ing)|anchor\w*|relative|offset|index(?= (?:for|of) )|diff"
+    r"|inclusive|returns|defaults|displays|renders|highlights|filters|selects|initiali[sz]e[sd]|clamp\w*"
+    r"|preserves|allows|shows|lists|fetches)\b"
+)
+_OPERAND = re.compile(r"\b(?:for|from|(?<!as )of|to|with|than|between|and|or|before|after|since|against) $")
 
 
 def read(reader: Reader) -> Iterator[Fact]:
@@ -88,6 +95,8 @@ def read(reader: Reader) -> Iterator[Fact]:
             continue
         if found["relative"]:
             if re.search(r"\b(?:the|its|their|each) $", before) or (found[0] == "for Now" and after[:1] == " "):
+                continue
+            if _is_run_time(found[0].lower(), before, after, page.text[first:start]):
                 continue
             kind, target = "relative", " ".join(found[0].lower().split())
             stated = "present" if target == "today" and _means_at_present(before, after) else ""
@@ -148,6 +157,23 @@ def _tense(before: str, after: str) -> tuple[str, bool]:
         return words[-1][0], False
     # With no verb, a short label such as "Merge freeze until" is a notice; a long clause may be anything.
     return "", bool(words) or len(re.findall(r"\w+", re.split(r"[:(]", clause.rstrip(" :*("))[-1])) <= 8
+
+
+def _is_run_time(word: str, before: str, after: str, written: str) -> bool:
+    """Whether the day is a value in a description of code. `written` is `before` with its code spans."""
+    if word.startswith(("for", "by")):
+        return False
+    if re.search(r"\b(?:if|when|whether|unless) $", before) and re.match(r" (?:is|falls|lies|has)\b", after):
+        return True
+    if re.search(r"\b(?:returns|displays|renders|highlights|selects) (?:only )?$", before):
+        return True
+    clause = re.split(r"[;.] |\b(?:but|so|because)\b", before)[-1]
+    defines = re.match(r"[\s*-]*`[\w.]+\([^`]*`[\s*]*[—–:-]", written)
+    is_in_its_name = word in "".join(re.findall(r"`[\w.()]+`", written)).lower()
+    if is_in_its_name and not _OCCASION.search(clause):  # "`TomorrowPreview`: tomorrow's meals"
+        return True
+    is_operand = _OPERAND.search(before) or after[:2] in ("'s", "’s")
+    return bool(is_operand and (defines or _COMPUTES.search(clause)) and not re.search(r"\b(?:we|i|will)\b", clause))
 
 
 def _means_at_present(before: str, after: str) -> bool:
