@@ -14,14 +14,18 @@ from memory_hygiene.pages.links import Link
 from memory_hygiene.pages.page import Page
 from memory_hygiene.pages.quoting import excerpt, name_of
 from memory_hygiene.statements.tense.reader import Reader
+from memory_hygiene.text import words
 
 _MOST = 50  # links to one page that one proposal mends
 _HISTORY = (
-    r"(?i)\b(?:old(?:er)?|former(?:ly)?|earlier|previous(?:ly)?|prior|original(?:ly)?|legacy|histor\w+|background"
-    r"|supersede[sd]?|superseding|replace[sd]|replacing|retired|obsolete|outdated|deprecated|archived|closed|abandoned"
-    r"|predecessor|used to|no longer|instead of|unlike|was|were|had|(?:migrated|moved|switched)(?: \w+)? from"
+    r"(?i)\b(?:old(?:er)?|former(?:ly)?|earlier|previous(?:ly)?|prior|original(?:ly)?|legacy|histor\w+"
+    r"|supersede[sd]?|superseding|replace[sd]|replacing|retired|obsolete|outdated|deprecated"
+    r"|predecessor|used to|no longer|instead of|unlike|(?:migrated|moved|switched)(?: \w+)? from"
     r"|(?:do not|don['’]t|never) (?:follow|use|read))\b"
 )
+# These also tell of orders and jobs, so they count for nothing against "follow the page".
+_MAYBE_HISTORY = r"(?i)\b(?:background|archived|closed|abandoned|was|were|had)\b"
+_ORDERS = r"(?i)(?:^|[,;:] )\W*(?:then |always |please )?(?:follow|use|apply|do as) (?:the \w+ (?:in|of|from) )?\W*$"
 _OF_THE_PAST = r"(?i)\b(?:histor\w+|supersede[sd]|retired|obsolete|deprecated|archived?|previous(?:ly)?|replaces)\b"
 
 
@@ -69,20 +73,20 @@ def _successors(graph: Graph) -> dict[Path, list[Path]]:
     """Also from a first line such as "Superseded by [[new]]"."""
     found = succession.successors(graph)
     for page in graph.memory.texts:
-        if page.path not in found and (words := lifecycle.says_ended(page)):
+        if page.path not in found and (ended := lifecycle.says_ended(page)):
             told = (
                 (page.text[max(0, link.start - 40) : link.start], link, to) for link, to in graph.outgoing[page.path]
             )
             for before, link, target in told:
-                if target and link.target in words and re.search(r"(?i)(?:superseded|replaced) by\W*$", before):
+                if target and link.target in ended and re.search(r"(?i)(?:superseded|replaced) by\W*$", before):
                     found.setdefault(page.path, []).append(target)
     return found
 
 
 def _ending(page: Page, successors: dict[Path, list[Path]]) -> str:
     """What says that the page is not current. Empty if it is."""
-    if words := lifecycle.says_ended(page):
-        return words
+    if ended := lifecycle.says_ended(page):
+        return ended
     if lifecycle.is_superseded(page):
         return f"status: {page.get('status')}"
     return "a later page supersedes it" if page.path in successors else ""
@@ -114,7 +118,20 @@ def _is_history(graph: Graph, reader: Reader, link: Link, chain: list[Path]) -> 
     titles = (outline.text_of(each) for each in above if len(outline.text_of(each)) < 80)
     if re.search(_HISTORY, wording) or any(re.search(_OF_THE_PAST, title) for title in titles):
         return True
-    return bool(reader.read(link.start, link.end).past)
+    reading = reader.read(link.start, link.end)
+    if re.search(_ORDERS, page.text[start : link.start]):
+        return bool(reading.past) and (reading.scope in ("page", "section") or "~~" in page.text[start:end])
+    return bool(reading.past or re.search(_MAYBE_HISTORY, wording))
+
+
+def _repeats(page: Page, link: Link, old: Page, new: Page) -> bool:
+    """Whether the sentence retells the old page. A new link would credit the successor with what it does not say."""
+    start, end = page.outline.sentence_at(link.start)
+    told = set(words.terms(f"{page.text[start : link.start]} {page.text[link.end : end]}"))
+    outdated = told.intersection(words.terms(old.body)).difference(words.terms(new.text))
+    return (
+        len(outdated) > 1 and len(outdated) * 2 >= len(told) and not re.search(_ORDERS, page.text[start : link.start])
+    )
 
 
 def _finding(graph: Graph, page: Page, found: list[Link], old: Page, ending: str, current: list[Page]) -> Finding:
@@ -123,7 +140,7 @@ def _finding(graph: Graph, page: Page, found: list[Link], old: Page, ending: str
     # The successor need not have the same headings.
     is_plain = all(page.text[each.target_end : each.target_end + 1] != "#" for each in found)
     repair = None
-    if len(current) == 1 and is_plain:
+    if len(current) == 1 and is_plain and not any(_repeats(page, each, old, current[0]) for each in found):
         edits = tuple(edit for each in found for edit in _pointed(graph, page, each, old, current[0]))
         repair = Repair("update", edits, f"point the link to {name} at {instead}, which supersedes it")
     # A closed ticket or incident is still a fair thing to cite.

@@ -1,8 +1,10 @@
-"""`duplicate`: a bullet that one file has more than once, in the same section and under the same lead-in."""
+"""`duplicate`: a bullet that one file has more than once. Its place may be part of its meaning."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
 
 from memory_hygiene.core.model import Finding, Repair, Splice
 from memory_hygiene.crosspage import roles
@@ -16,47 +18,76 @@ from memory_hygiene.text.secrets import MASK
 Lines = tuple[int, int]  # the first and the last
 # In a sequence, the same thing may well be done twice.
 _SEQUENCE = r"(?i)\b(?:steps?|in (?:this |that )?order|sequence|procedure|timeline|history|log|changelog|output)\b"
+_STEP = r"(?i)\W*(?:(?:re)?(?:run|start|build|load)|stop|wait|click|press|commit|push|pull|test|save)(?: \S+){1,3}\s*"
+# A heading that only files what stands under it, and does not say where that applies.
+_FILING = (
+    r"(?i)\W*(?:(?:\w+ added|added|saved|auto|user|my|more|other|general|additional|important|project)[ -])?"
+    r"(?:memor(?:y|ies)|notes|preferences|learnings|lessons(?: learned)?|reminders|general|misc\w*|other|more)\W*"
+)
+_OFTEN, _TELLING_TERMS = 3, 4  # copies, and words in each, that are worth a note wherever they stand
+
+
+class Copies(NamedTuple):
+    places: list[Lines]
+    is_needless: bool  # else they stand in different sections, each of which may want its own
 
 
 def check(memory: Memory, page: Page) -> Iterator[Finding]:
     # These layouts' own upkeep folds repeats, and counts them.
     groups = [] if memory.layout.tiered or memory.layout.labelled else _repeated(page)
-    for first, *copies in groups if groups and roles.speaks_now(memory, page) else ():
+    for (first, *copies), is_needless in groups if groups and roles.speaks_now(memory, page) else ():
         bullet = clip(page.lines[first[0] - 1].strip().lstrip("-*+•"), 80)
         numbers = ", ".join(str(start) for start, _ in copies[:10]) + ", …" * (len(copies) > 10)
         later = "the later copy" if len(copies) == 1 else f"the {len(copies)} later copies"
         edits = tuple(_dropped(page, copy, first) for copy in copies)
         yield Finding(
             "duplicate",
-            "warning",
+            "warning" if is_needless else "note",
             page.path,
             copies[0][0],
             bullet,
             f'"{bullet}" is saved {len(copies) + 1} times in this file',
             f"line {first[0]} is repeated on line{'s' * (len(copies) > 1)} {numbers}",
-            f"Drop {later}.",
-            repair=Repair("update", edits, f'drop {later} of "{bullet}"'),
+            f"Drop {later}." if is_needless else "If it holds for all these sections, say it once.",
+            repair=Repair("update", edits, f'drop {later} of "{bullet}"') if is_needless else None,
         )
 
 
 @per_page
-def _repeated(page: Page) -> list[list[Lines]]:
+def _repeated(page: Page) -> list[Copies]:
     """Each bullet counts together with all that is indented under it."""
     outline = page.outline
     openings = [_wording(outline.text_of(block)) for block in outline.blocks if block.kind == "item"]
     if len(set(openings)) == len(openings):
         return []
-    leads, sections, groups = sameness.leads(outline), _sections(outline), defaultdict(list)
+    leads, sections, title = sameness.leads(outline), _sections(outline), sameness.title_of(outline)
+    groups: dict[str, dict[tuple[Block, ...], list[Lines]]] = defaultdict(lambda: defaultdict(list))
     for block, lines in _bullets(page, outline):
         text = page.text[block.start : page.line_span(*lines)[1]]
-        above = [sections.get(each, each) for each in _above(outline, block, leads)]
+        above = [sections.get(each, each) for each in _above(block, leads)]
         is_step = any(re.search(_SEQUENCE, outline.text_of(each)) for each in above)
         # Two secrets look the same once they are masked.
         if len(words.terms(text)) > 1 and MASK not in text and not is_step:
-            groups[_wording(text), *above].append(lines)
-    repeated = [lines for lines in groups.values() if len(lines) > 1]
-    leaving = {number for lines in repeated for first, last in lines[1:] for number in range(first + 1, last + 1)}
-    return [lines for lines in repeated if lines[0][0] not in leaving]
+            groups[_wording(text)][tuple(each for each in above if each is not title)].append(lines)
+    repeated = [each for wording, places in groups.items() for each in _copies(outline, wording, places)]
+    leaving = {number for each in repeated for first, last in each.places[1:] for number in range(first + 1, last + 1)}
+    return [each for each in repeated if each.places[0][0] not in leaving]
+
+
+def _copies(outline: Outline, wording: str, places: dict[tuple[Block, ...], list[Lines]]) -> list[Copies]:
+    """`places` are keyed by the headings and lead-ins above them."""
+    every = sorted(lines for own in places.values() for lines in own)
+    is_filed = all(re.fullmatch(_FILING, outline.text_of(each)) for above in places for each in above)
+    if len(every) >= _OFTEN and is_filed:
+        return [Copies(every, True)]
+
+    def may_be_steps(own: list[Lines]) -> bool:
+        is_apart = all(later[0] > earlier[1] + 1 for earlier, later in pairwise(own))
+        return len(own) < _OFTEN and is_apart and bool(re.fullmatch(_STEP, wording))
+
+    if found := [Copies(own, True) for own in places.values() if len(own) > 1 and not may_be_steps(own)]:
+        return found
+    return [Copies(every, False)] * (len(every) >= _OFTEN and len(words.terms(wording)) >= _TELLING_TERMS)
 
 
 def _bullets(page: Page, outline: Outline) -> Iterator[tuple[Block, Lines]]:
@@ -81,10 +112,9 @@ def _sections(outline: Outline) -> dict[Block, Block]:
     return found
 
 
-def _above(outline: Outline, block: Block, leads: dict[Block, Block | None]) -> Iterator[Block]:
+def _above(block: Block, leads: dict[Block, Block | None]) -> Iterator[Block]:
     while lead := leads.get(block):
-        if lead.kind != "text" or sameness.introduces(outline.text_of(lead)):
-            yield lead
+        yield lead
         block = lead
 
 

@@ -11,13 +11,19 @@ from memory_hygiene.text.markdown import Block, Outline
 
 _NAMED_PAGE = r"(?i)\w\.md\b|\]\([^()\s]{1,200}/\)"
 _ABOUT_ITSELF = (
-    r"(?i)\b(?:th(?:is|e) (?:memory )?index|index of|an index|this (?:file|folder|directory)|memories|topic files?"
-    r"|memory (?:index|files?|pages?|entr\w+|system|director\w+|folder|for)"
+    r"(?i)\b(?:th(?:is|e) (?:memory )?index|(?:^\W*|an? )index of|an index|this (?:file|folder|directory)"
+    r"|memories|topic files?|memory (?:index|files?|pages?|entr\w+|system|director\w+|folder|for)"
     r"|(?:persistent|project|agent|auto|per|\w+['’]s) memory|not here|^\W*durable|(?:open|read) only the|pre-read"
-    r"|one[ -]line|\d+ lines|pointers?|(?:pages|files|links|entries|notes) below|(?:each|every) (?:line|entry|link)"
-    r"|(?:nothing|none|no \w+)(?: \w+)? yet|(?:across|between) (?:conversations|sessions))\b"
+    r"|one[ -]line|(?:under|below|after|first|within|past|over|to|max\w*|limit\w*:?) ~?\d+ lines"
+    r"|(?<!raw )(?<!null )(?<!smart )(?<!shared )pointers?"
+    r"|(?:pages|files|links|entries|notes) below|(?:each|every) (?:line|entry|link)"
+    r"|(?:nothing|none|no (?:memor|entr|note|page|topic|fact|item|record|pattern|lesson|learning)\w+)(?: \w+)? yet"
+    r"|(?:across|between) (?:conversations|sessions))\b"
     r"|^\W*(?:last[ _-]?\w+|updated|generated)\b\W*(?:on )?[\w,: -]{0,12}\d{4}|^\W*(?:none|empty)\b"
 )
+# "The app has no backend; see [a](a.md)" states a fact. "Deploys (see [a](a.md))" only points.
+_ASIDE = r"(?i)(?:[;,—–]| -|\() ?(?:see|details in|more in) "
+_CLAUSE = r"(?i)\w (?:is|are|has|have|uses?|runs?|lives?) \w"
 _LABEL_WORDS = 5
 
 
@@ -48,7 +54,11 @@ def _before_a_pointer(outline: Outline, block: Block, pointers: list[int]) -> It
     at = bisect_left(pointers, block.start)
     stop = pointers[at] if at < len(pointers) else len(outline.text)
     if block.kind != "code" or stop >= block.end:  # a drawing of the folder names pages too
-        yield from ((start, end) for start, end in outline.sentences(block) if end <= stop)
+        for start, end in outline.sentences(block):
+            if end <= stop:
+                yield start, end
+            elif start < stop and (aside := re.compile(_ASIDE).search(outline.text, start, stop)):
+                yield from [(start, aside.start())] * bool(re.search(_CLAUSE, outline.text[start : aside.start()]))
 
 
 def _is_label(outline: Outline, lead: Block) -> bool:

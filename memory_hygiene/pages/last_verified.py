@@ -22,8 +22,12 @@ _DATE = (
     rf"(?P<date>\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{{4}}|\d{{4}}-\d\d(?![\d-])|\d{{4}}年\d\d?月\d\d?日"
     rf"|(?:{_DAY} )?{_MONTH},? (?:{_DAY},? )?\d{{4}})(?!\d)"
 )
-_BETWEEN = r"(?: (?:against|by|with) [^\n:|]{1,40}?)?[*_`\s:：|=—–(-]{1,9}(?:(?:on|as of|in) )?"
-_LINE = rf"(?im)^[^\w\n]{{0,12}}_{{0,2}}(?P<label>{_LABEL}|verified(?: on)?(?=[*_]*:)){_BETWEEN}{_DATE}"
+_REVISION = r"(?:(?:at |against )?(?:commit )?`?(?:[0-9a-f]{7,40}|v\d[\w.]{0,12})`?[, (]{1,3})?"
+_BETWEEN = rf"(?: (?:against|by|with) [^\n:|]{{1,40}}?)?[*_`\s:：|=—–(-]{{1,9}}{_REVISION}(?:(?:on|as of|in) )?"
+# Without "last" or a colon, only a line that says nothing else: "Verified on May 6 that ..." is about one finding.
+_BARE = r"verified(?: on)?(?=[*_]*:)|verified(?=(?: on| as of)? (?:\d[\d./-]+|\w+ \w+,? \d{4})[^\w\n]*$)"
+_OF_THE_PAGE = r"(?:this (?:page|file|note|doc|document) was )?"
+_LINE = rf"(?im)^[^\w\n]{{0,12}}_{{0,2}}{_OF_THE_PAGE}(?P<label>{_LABEL}|{_BARE}){_BETWEEN}{_DATE}"
 _WITHIN = rf"(?i)(?<![a-z])(?P<label>last[ _-]verified){_BETWEEN}{_DATE}"
 _CUE = re.compile(rf"verified|last[ _-]?(?:{_DONE}|{_DEED})")
 

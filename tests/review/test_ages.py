@@ -31,6 +31,10 @@ def confirm(project, name):
         (POINTER + "- Port: 8080\n", True),
         ("| Service | Port |\n|---|---|\n| api | 8080 |\n", True),
         ("## Stack\n- Postgres\n", True),
+        ("- No backend yet.\n", True),
+        ("- The search index of products is 400 lines of C with raw pointers.\n", True),
+        ("The app has no backend; see [a](a.md).\n", True),
+        ("- Deploys and rollbacks (see [a](a.md))\n", False),
         ("## Later\n- TBD\n- …\n", False),
         ("订单通过邮件送达。\n", True),
         ("Orders arrive by mail. More is in [a](a.md).\n", True),
@@ -39,7 +43,7 @@ def confirm(project, name):
         ("| Page | What it holds |\n|---|---|\n| a.md | Orders arrive by mail |\n", False),
         ("Last updated: 2026-01-05\n\n- Shop notes:\n  - [[a]]\n\n(no memories yet)\n", False),
     ],
-    ids=range(11),
+    ids=range(15),
 )
 def test_only_an_index_with_facts_ages(project, text, ages):
     index(project, text)
@@ -102,12 +106,16 @@ OLD, NEW = days_ago(40), days_ago(2)
         (f"# Filters\n\n> **Last verified:** {NEW} (by hand)\n\n## A\nx", 2),
         ("# Filters\n\n## A\nx\n\n_Last verified on May 6, 2026_\n", 40),
         ("x\n\nLast reviewed: 2026-05\n", 45),
+        (f"Verified on {OLD}.\n\nx", 40),
+        (f"This page was last checked on {OLD}.\n\nx", 40),
+        (f"Last verified: commit `abc1234`, {OLD}\n\nx", 40),
+        (f"Verified on {OLD} that mail works.", 10),
         (f"## A\nLast verified: {NEW}\n\n## B\nx", 10),
         (f"## A\nLast verified: {OLD}\n\n## B\nLast verified: {NEW}\n", 40),
         (f"Idle accounts are hidden (last verified {OLD}).", 40),
         (f"Write `Last verified: {OLD}`:\n\n```\nLast verified: {OLD}\n```\nAnn last checked {OLD} in.", 10),
     ],
-    ids=range(15),
+    ids=range(19),
 )
 def test_a_page_is_as_old_as_it_says(project, text, age):
     project.write(project.memory / "p.md", text, 10)
@@ -134,3 +142,16 @@ def test_a_line_of_its_own_does_not_keep_a_proven_page_from_being_verified(proje
     project.page("p.md", f"We use React 18.2.0.\n\nLast verified: {OLD}")
     project.commit()
     assert entry(project.scan(), "p.md").verdict == "VERIFIED"
+
+
+@pytest.mark.parametrize("alone", [False, True])
+def test_a_repair_leaves_a_page_as_old_whether_it_or_its_folder_is_named(project, alone):
+    project.write("src/auth.py", "def login():\n    return 1\n")
+    project.commit(age=95)
+    page = project.page("auth.md", "Login lives in `src/auth.py`.", age=90)
+    project.commit(age=90)
+    project.git("mv", "src/auth.py", "src/session.py"), project.commit(age=2)
+    first, second = (page, project.memory) if alone else (project.memory, page)
+    report = project.scan(first)
+    approve(project, report, [each for each in report.proposals if each.action == "update"])
+    assert "session.py" in page.read_text() and entry(project.scan(second, as_of=None), "auth.md").dated == days_ago(90)

@@ -27,12 +27,27 @@ def test_links_are_pointed_at_the_end_of_the_chain(project, mend):
         "The earlier design is in [[queue-old]].",
         "[[queue-old]] became [[queue-new]].",
         "## History\n\n- [[queue-old]]",
+        "For background, see [[queue-old]].",
         "~~Follow [[queue-old]].~~",
     ],
 )
 def test_history_is_no_fault(project, text):
     project.page("mailer.md", text)
     assert not found(project.scan(), "link-superseded")
+
+
+@pytest.mark.parametrize(
+    ("text", "is_mended"),
+    [
+        ("If the mail was not sent, follow [[queue-old]].", True),
+        ("For background jobs, follow [[queue-old]].", True),
+        ("Jobs go through a cron table, as [[queue-old]] says.", False),  # the successor says no such thing
+    ],
+)
+def test_an_order_is_no_history_and_a_retelling_gets_no_new_source(project, text, is_mended):
+    project.page("mailer.md", text)
+    (finding,) = found(project.scan(), "link-superseded")
+    assert bool(finding.repair) == is_mended
 
 
 @pytest.mark.parametrize(

@@ -13,8 +13,9 @@ RULE = "- Leave the build to the user.\n"
         (f"{RULE}  - It is slow.\n{RULE}  - It is slow.\n- Other.\n", f"{RULE}  - It is slow.\n- Other.\n"),
         (f"## A\n{RULE}## A\n{RULE}- Other.\n", f"## A\n{RULE}## A\n- Other.\n"),
         (f"{RULE}{RULE}".replace("\n", "\r\n"), RULE.replace("\n", "\r\n")),
+        (f"## Notes\n{RULE}## Gemini Added Memories\n{RULE}{RULE}", f"## Notes\n{RULE}## Gemini Added Memories\n"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 @pytest.mark.parametrize("name", ["GEMINI.md", ".claude/memory/MEMORY.md"])
 def test_the_later_copies_go(project, name, before, after):
@@ -39,11 +40,19 @@ def test_the_later_copies_go(project, name, before, after):
         "## Steps\n- Run the tests.\n- Fix them.\n- Run the tests.\n",
         "- Pass `-v` to make.\n- Pass `-V` to make.\n- N/A\n- N/A\n",
         "- Token: ghp_" + "aB3dE5fG7hJ9" * 3 + "\n- Token: ghp_" + "kL1mN2pQ4rS6" * 3 + "\n",
+        "## Deploy\n- Restart the server.\n- Migrate.\n- Restart the server.\n",
+        f"The web app is special.\n\n{RULE}\nThe API is plain.\n\n{RULE}",
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_the_same_words_in_another_place_are_no_copy(project, text):
     assert not found(project.scan(project.write("AGENTS.md", text)), "duplicate")
+
+
+def test_three_copies_in_three_sections_are_a_note(project):
+    text = "".join(f"## {name}\n- Leave the Gradle build to the user.\n" for name in ("Web", "API", "Jobs"))
+    (finding,) = found(project.scan(project.write("AGENTS.md", text)), "duplicate")
+    assert (finding.severity, finding.repair) == ("note", None)
 
 
 def test_what_a_person_said_is_only_flagged(project):
