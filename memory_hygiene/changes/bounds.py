@@ -11,6 +11,7 @@ from memory_hygiene.core.errors import Refused
 from memory_hygiene.layouts.base import INDEX
 from memory_hygiene.layouts.claim_pages import ARCHIVE
 from memory_hygiene.layouts.four_tier.format import EVENTS
+from memory_hygiene.layouts.instructions import Instructions
 from memory_hygiene.pages.page import SUFFIXES
 
 _BESIDE = (INDEX.lower(), ARCHIVE.lower())
@@ -24,15 +25,16 @@ def covers(root: Path, path: Path, *, pages_only: bool = True) -> bool:
     if path == root or (path.parent == root.parent and path.name.lower() in _BESIDE):
         return True
     if any(map(path.is_relative_to, archive.possible_folders(root))):
-        is_copy = _is_page(path) or path.name == ignoring.FILE or path.name.startswith(root.name)
+        is_copy = _is_page(path, ".txt") or path.name == ignoring.FILE or path.name.startswith(root.name)
         return ".git" not in path.parts and (is_copy or not pages_only)
     if not path.is_relative_to(root) or any(part.startswith(".") for part in path.relative_to(root).parts):
         return False
-    return not pages_only or _is_page(path)
+    return not pages_only or _is_page(path, *Instructions().suffixes(root))
 
 
-def _is_page(path: Path) -> bool:
-    return path.name.lower().endswith((*SUFFIXES, Path(EVENTS).suffix, ".txt"))
+def _is_page(path: Path, *more: str) -> bool:
+    """Only some folders of rules have `.txt` pages. Elsewhere such a file may be `requirements.txt`."""
+    return path.name.lower().endswith((*SUFFIXES, Path(EVENTS).suffix, *more))
 
 
 def owners(path: Path, roots: Iterable[Path]) -> set[Path]:

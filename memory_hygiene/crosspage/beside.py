@@ -54,7 +54,7 @@ def holds_instructions(memory: Memory) -> bool:
 
 class _Job:
     def __init__(self, memories: Sequence[Memory]) -> None:
-        self._memories, self._in_and_above = memories, cache(reach.in_and_above)
+        self._memories, self._loaded = memories, cache(reach.nearest_first)
         self._pages: dict[Path, Page] = {}
 
     def folder_of(self, memory: Memory) -> Path | None:
@@ -82,17 +82,13 @@ class _Job:
         return _compared(f"instructions {folder}", memory, folder, several) if several else Results()
 
     @cached_property
-    def _users(self) -> list[reach.Loaded]:
-        return reach.of_the_user()
-
-    @cached_property
     def _owners(self) -> dict[Path, Memory]:
         return {path: memory for memory in self._memories for path in memory.root.pages}
 
     def _voices(self, folder: Path | None, asking: Memory) -> list[Voice]:
         found: dict[Path, Voice] = {}
         # The nearest come first, since a file may be loaded from several places.
-        for file, place, home in (*reversed(self._in_and_above(folder) if folder else []), *self._users):
+        for file, place, home in self._loaded(folder):
             owner = self._owners.get(file)
             if file not in found and (owner is None or holds_instructions(owner)):
                 distance = len(folder.parts) - len(home.parts) if folder and home else _USERS

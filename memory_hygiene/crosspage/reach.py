@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from memory_hygiene.core import places
 from memory_hygiene.core.errors import Unreadable
-from memory_hygiene.layouts import imports, nested, rule_scopes
+from memory_hygiene.layouts import claude_excludes, imports, nested, rule_scopes
 from memory_hygiene.layouts.base import is_instructions
 from memory_hygiene.layouts.gemini import gemini_dir
 from memory_hygiene.layouts.instructions import RULES, Instructions, own_files
@@ -47,24 +47,24 @@ def agent_of(place: Path) -> str:
     return {"AGENTS": "codex", "GEMINI": "gemini"}.get(place.name.partition(".")[0], "")
 
 
-def in_and_above(folder: Path) -> list[Loaded]:
-    return list(_loaded(nested.above(folder).places))
-
-
-def of_the_user() -> list[Loaded]:
-    return list(_loaded(_users_places()))
+def nearest_first(folder: Path | None) -> list[Loaded]:
+    """The files of this folder, of those above it, and the user's own."""
+    near = reversed([*_loaded(nested.above(folder).places, folder)]) if folder else ()
+    return [*near, *_loaded(_users_places(), folder or Path.home())]
 
 
 def _users_places() -> list[Path]:
     return [*own_files(), gemini_dir() / "GEMINI.md"]
 
 
-def _loaded(found: Iterable[Path]) -> Iterator[Loaded]:
+def _loaded(found: Iterable[Path], working: Path) -> Iterator[Loaded]:
     for place in filter(os.path.exists, found):
         folder = folder_of(place)
         bounds = Path(os.path.realpath(places.checkout_or_folder(folder))) if folder else None
         with suppress(OSError, Unreadable):
             own = [file for file in Instructions().listing(place).pages if _may_be_read(file, place, bounds)]
+            excluded = claude_excludes.among(own, working)
+            own = [file for file in own if file not in excluded]
             for file in (*own, *imports.follow(own).files):
                 yield Loaded(Path(os.path.realpath(file)), place, folder)
 

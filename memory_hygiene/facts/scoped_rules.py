@@ -36,7 +36,9 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
     ever = revision.history.paths
     once = [path for each in lost for path in ever.fitting(_pattern(each, place, context), _MOST_FILES)]
     once = [path for path in once if not filenames.is_foreign(path) and not context.repo.is_memory(path)]
-    if not once or any(_may_be_unlisted(each, once, context) for each in lost):
+    if not once:
+        return _never_loaded(facts[0], context)
+    if any(_may_be_unlisted(each, once, context) for each in lost):
         return None
     staying = [*filter(revision.is_committed, once)]
     removals = [(commit, path) for path in once if (commit := revision.history.removal(path))]
@@ -59,6 +61,21 @@ def check(facts: list[Fact], context: CheckContext) -> Result | None:
     # A glob such as `*.js` names no place, and waits for the next such file.
     is_minor = is_loaded and not new and not re.search(r"\w/|^[\w.-]+$", glob)
     return Result("false", observed, "path-gone", evidence, fix, commit, doubt=doubt, minor=is_minor, repair=repair)
+
+
+def _never_loaded(fact: Fact, context: CheckContext) -> Result | None:
+    """Once for a rule. With no history to show that it ever matched, it may be misspelled or wait for its files."""
+    every = [*read(context.statements)]
+    given = [(each, globs.alternatives(each.target)) for each in every if not each.target.startswith("!")]
+    if not given or given[0][0].start != fact.start or not all(spelled for _, spelled in given):
+        return None
+    for glob in (glob for _, spelled in given for glob in spelled):
+        start = _base(context) + globs.fixed_start(glob)
+        is_unlisted = context.revision.in_submodule(start) or (start and context.repo.disk.is_ignored(start))
+        if is_unlisted or _now(glob, fact.stated, context):
+            return None
+    observed = f"`{SUBJECT}` matches no file, so this rule is not loaded"
+    return Result("unknown", observed, "path-gone", fix="Correct the glob, unless its files are to come.", minor=True)
 
 
 def _positive(glob: str) -> list[str]:

@@ -64,6 +64,12 @@ def moved(working: Path) -> list[Path]:
     return list(dict.fromkeys(filter(None, found)))
 
 
+def excludes(working: Path) -> list[str]:
+    """The globs of `claudeMdExcludes`. Those of all the files count together."""
+    given = (source.values.get("claudeMdExcludes") for source in _sources(working))
+    return [glob for each in given if isinstance(each, list) for glob in each if isinstance(glob, str)]
+
+
 def own_folder(working: Path) -> Path:
     """Where the memory is unless a setting moves it. All worktrees and subfolders of a repository share it."""
     base = Path(os.environ.get("CLAUDE_CODE_REMOTE_MEMORY_DIR") or places.claude_dir())

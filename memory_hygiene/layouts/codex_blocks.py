@@ -38,6 +38,13 @@ def _blank(text: str) -> str:
     return "\n".join(" " * len(line) for line in text.split("\n"))
 
 
+def _without_remark(given: str) -> str:
+    """A model writes the line, and may go on with "(main checkout)" or "and its worktrees"."""
+    whole = os.path.expanduser(given.strip(" `\"'"))
+    start = re.split(r"[`\"]|, | (?:[(—–|-]|\w+=|(?:and|or|plus|with|only)\b)|\.$", whole)[0]
+    return start if not os.path.isdir(whole) and os.path.isdir(start) else whole
+
+
 def _project(block: str, root: Root) -> Path | None:
     applies = re.search(_APPLIES, block)
     if not applies or "cwd=" not in applies[1]:
@@ -45,7 +52,7 @@ def _project(block: str, root: Root) -> Path | None:
     given = applies[1].partition("cwd=")[2].partition(";")[0]
     # Several may be named, and a folder's own name may hold a comma or an "and".
     names = re.split(r",? (?:and |or |plus )?cwd=|(?:,|,? and|,? or) (?=`?[/~])", given)
-    spelled = (os.path.expanduser(name.strip(" `\"'")) for name in names)
+    spelled = map(_without_remark, names)
     folders = [Path(os.path.realpath(name)) for name in spelled if os.path.isabs(name) and name.isprintable()]
     # A store that came with a clone does not choose what is read outside that.
     is_own = root.path.is_relative_to(os.path.realpath(codex_dir())) or not places.repository_of(root.path)

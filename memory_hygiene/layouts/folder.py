@@ -12,6 +12,8 @@ from memory_hygiene.layouts.claude import moved_from
 from memory_hygiene.layouts.claude_settings import own_folder
 from memory_hygiene.layouts.instructions import Instructions
 from memory_hygiene.layouts.nested import FILES
+from memory_hygiene.pages.page import SUFFIXES
+from memory_hygiene.text import filenames
 
 
 class Folder(Layout):
@@ -55,7 +57,8 @@ class Folder(Layout):
         has_memory = any(not Instructions().matches(place) for place in kept_here)
         # The repository's store serves every folder in it, and so makes a project of none.
         signs = kept_here if places.repository_of(top) else found
-        if not has_memory and not (_holds_code(top) and (signs or os.path.lexists(top / ".git"))):
+        is_code = _holds_code(top) and (signs or os.path.lexists(top / ".git"))
+        if not (has_memory or is_code or _is_instructed_code(top)):
             # Its documents may be notes, but the store that an agent keeps for a checkout is memory all the same.
             stores = [place for place in found if place not in kept_here and os.path.lexists(top / ".git")]
             return [top, *self._roots(stores)] if stores else []
@@ -77,6 +80,16 @@ def _holds_code(top: Path) -> bool:
     near = projects.near_top(top) if os.path.lexists(top / ".git") else ()
     instructed = (folder for folder, names in near if not set(FILES).isdisjoint(names))
     return projects.holds_code(top) or any(map(projects.holds_code, instructed))
+
+
+def _is_instructed_code(folder: Path) -> bool:
+    """A part of a repository, such as `apps`, that has instruction files and more source files than documents."""
+    if places.repository_of(folder) in (None, folder, Path.home()):
+        return False
+    names = [name for _, inside in projects.near_top(folder) for name in inside]
+    documents = [name for name in names if name.lower().endswith(SUFFIXES)]
+    others = [name for name in documents if name not in FILES]
+    return others != documents and sum(map(filenames.is_source, names)) > len(others)
 
 
 def _plain_memory(project: Path) -> list[Path]:

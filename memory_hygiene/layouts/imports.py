@@ -13,8 +13,10 @@ from memory_hygiene.text import filenames, markdown
 from memory_hygiene.text.encoding import read_bytes
 
 _HOPS, _GEMINI_HOPS = 4, 5
-_IMPORT = r"@(?<![^\s*_]@)((?:[^\s\\#*\0]|\\ ){1,1000})"
+_IMPORT = r"@(?<![^\s*_\[]@)((?:(?!\]\()[^\s\\#*\0]|\\ ){1,1000})"  # a link's text counts too
 _PROSE = (*SUFFIXES, ".mdx", ".txt", ".rst", ".adoc")
+_BARE = ("README", "CONTRIBUTING")
+ENDINGS = (*_PROSE, *map(str.lower, _BARE))  # of all files that an import can make a page
 _MOST = 1000  # names in one file
 
 
@@ -68,7 +70,7 @@ def _bounds(file: Path) -> Path:
 def _objection(target: Path, bounds: Path) -> str:
     if not target.is_relative_to(bounds) or ".git" in target.relative_to(bounds).parts:
         return "imported from outside the project"
-    is_prose = target.suffix.lower() in _PROSE or target.name in ("README", "CONTRIBUTING")
+    is_prose = target.suffix.lower() in _PROSE or target.name in _BARE
     if not is_prose or filenames.is_credentials(target.name) or target.name.startswith(("requirements", "CMakeLists")):
         return "imported, but no prose"
     return "vendored or built" if filenames.is_foreign(target.relative_to(bounds).as_posix()) else ""

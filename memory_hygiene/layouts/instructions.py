@@ -1,20 +1,25 @@
 """Instruction files. A person keeps them, so they are checked for drift but never aged, stamped or archived."""
 
 import os
+import re
+from dataclasses import replace
 from pathlib import Path
 
 from memory_hygiene.core import places
 from memory_hygiene.core.model import Root
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.layouts import codex_settings, imports, openclaw_settings, projects
-from memory_hygiene.layouts.base import Layout, LoadLimit, is_instructions, named, names_in
+from memory_hygiene.layouts.base import Layout, Listing, LoadLimit, is_instructions, named, names_in
 from memory_hygiene.layouts.codex_settings import codex_dir
 from memory_hygiene.pages.page import SUFFIXES, Page
+from memory_hygiene.pages.walk import walk
 
 RULES = (
     ".cursor/rules", ".claude/rules", ".cursorrules", ".clinerules", ".cline/rules", ".roo/rules", ".kilocode/rules",
     ".windsurf/rules", ".windsurfrules", ".github/copilot-instructions.md", ".github/instructions",
+    ".roorules",
 )  # fmt: skip
+MODE_RULES = r"\.roo/rules-[\w-]+"  # each of Roo's modes has a folder
 _ENDINGS = {tuple(name.split("/")) for name in RULES}
 _WITH_TEXT_FILES = {".clinerules", ".cline", ".roo", ".kilocode"}
 _CLAUDES_LIMIT = LoadLimit(40_000, "characters", "Claude Code warns that it costs performance")
@@ -33,6 +38,7 @@ class Instructions(Layout):
 
     def matches(self, path: Path) -> bool:
         in_place = not _ENDINGS.isdisjoint((path.parts[-1:], path.parts[-2:]))
+        in_place = in_place or bool(re.fullmatch(MODE_RULES, "/".join(path.parts[-2:])))
         return in_place or is_instructions(path) or path == places.claude_dir() / "rules"
 
     def children(self, path: Path) -> list[Path]:
@@ -46,6 +52,12 @@ class Instructions(Layout):
 
     def suffixes(self, path: Path) -> tuple[str, ...]:
         return SUFFIXES if _WITH_TEXT_FILES.isdisjoint(self.home(path).parts[-2:]) else (*SUFFIXES, ".txt")
+
+    def listing(self, path: Path) -> Listing:
+        """Agents follow a link to a folder of shared rules, which may lie anywhere."""
+        listing = super().listing(path)
+        linked = filter(os.path.isdir, walk(path, [])) if path.is_dir() else ()
+        return replace(listing, passed_over=tuple((Path(each), "a linked folder") for each in sorted(linked)))
 
     def type_of(self, page: Page) -> str:
         # Here a `type` field, or a name such as user-interface.mdc, says nothing about who spoke.

@@ -16,7 +16,7 @@ _IMPORT = r"(?i)(?<!\S)@([\w./-]{1,200}\.md)(?![\w/-])"
 def find(memory: Memory) -> Iterator[Finding]:
     for page in memory.texts:
         if limit := memory.layout.load_limit(page):
-            size = len(page.text.encode(errors="replace")) if limit.unit == "bytes" else len(page.text)
+            size = len(page.data) if limit.unit == "bytes" else len(page.text)
             if size > limit.most:
                 message = f"{page.path.name} has {size:,} {limit.unit}; past {limit.most:,}, {limit.beyond}"
                 fix = "Move what is seldom needed to pages that are read on demand."

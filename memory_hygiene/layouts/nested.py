@@ -12,7 +12,7 @@ from memory_hygiene.core import places
 from memory_hygiene.core.errors import Unreadable
 from memory_hygiene.layouts import projects
 from memory_hygiene.layouts.base import INSTRUCTION_STEMS, named
-from memory_hygiene.layouts.instructions import RULES
+from memory_hygiene.layouts.instructions import MODE_RULES, RULES
 from memory_hygiene.repo import checkouts
 from memory_hygiene.repo.git import GitError, start
 from memory_hygiene.text import filenames
@@ -26,6 +26,12 @@ _SAMPLE = (
     r"(?i)(?:^|/)(?:[^/]*fixtures?_*|test[-_]?(?:data|cases|projects|repos)|__snapshots__|golden|\w*templates?"
     r"|(?:tests?|__tests__|spec)/(?:[^/]+/)?(?:data|resources|samples?|examples?|cases|snapshots))/"
 )
+_UNCHECKED = {
+    r"\.claude/agent-memory(?:-local)?/\w[^/]*(?=/)|\.(?:claude/memory|serena/memories)(?=/)": "a subfolder's memory",
+    r"\.(?:kiro/steering|(?:continue|amazonq|augment|trae|agents?)/rules)(?=/)"
+    r"|(?:\.junie/guidelines|AGENT|QWEN|WARP|CRUSH)\.md$": "another program's instructions",
+}
+_HINTS = ("CLAUDE", "AGENT", "GEMINI", "QWEN", "WARP", "CRUSH", "rules", "instructions", "memor", ".kiro", ".junie")
 _WALKED = 2000  # folders of a project without git
 _GLANCE = 60  # folders of a tree that is not searched, to see whether it is worth naming
 _MOST_GLANCED = 30
@@ -41,15 +47,18 @@ def below(top: Path, more_names: Collection[str] = ()) -> Found:
     names, unsearched = _listed(top, more_names) or _walked(top)
     spelled = (re.escape(name).replace(r"\.md", r"\.(?:md|MD)") for name in (*_PLACES, *more_names))
     # The first match is the outermost, so a folder of rules stands for the files in it.
-    pattern, found = re.compile(rf"(?:^|/)({'|'.join(spelled)})(?=/|$)"), Found([], [])
-    hint = re.compile("|".join(map(re.escape, ("CLAUDE", "AGENTS", "GEMINI", "rules", "instructions", *more_names))))
-    matches = filter(None, map(pattern.search, filter(hint.search, names)))
-    for folder, place in sorted({(each.string[: each.start(1)], each[1]) for each in matches}):
-        if os.path.lexists(path := top / folder / place) and (place in RULES or not os.path.isdir(path)):
+    pattern, found = re.compile(rf"(?:^|/)({'|'.join(spelled)}|{MODE_RULES})(?=/|$)"), Found([], [])
+    hint = re.compile("|".join(map(re.escape, (*_HINTS, *more_names))))
+    names = [*filter(hint.search, names)]
+    for folder, place in _split(pattern, names):
+        if os.path.lexists(path := top / folder / place) and not (place.endswith(".md") and os.path.isdir(path)):
             if what := _foreign(folder):
                 found.passed_over.append((path, what))
             else:
                 found.places.append(path)
+    for spelling, what in _UNCHECKED.items():
+        paths = (top / folder / place for folder, place in _split(re.compile(rf"(?:^|/)({spelling})"), names))
+        found.passed_over.extend((path, what) for path in paths if os.path.lexists(path) and not os.path.islink(path))
     holding = ((top / name, what) for name, what in unsearched[:_MOST_GLANCED] if _seems_to_hold_one(top / name))
     found.passed_over.extend(holding)
     return found
@@ -71,6 +80,11 @@ def above(folder: Path) -> Found:
                 else:
                     found.places.append(path)
     return found
+
+
+def _split(pattern: re.Pattern[str], names: list[str]) -> list[tuple[str, str]]:
+    """Each folder, with the place in it that the pattern finds."""
+    return sorted({(each.string[: each.start(1)], each[1]) for each in map(pattern.search, names) if each})
 
 
 def _foreign(folder: str) -> str:

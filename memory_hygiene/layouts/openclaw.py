@@ -14,6 +14,7 @@ from memory_hygiene.pages.page import Page
 from memory_hygiene.text import dates
 
 _DAILY = r"(?i)\d{4}([-_.]?)[01]\d\1[0-3]\d(?!\d).*\.md"
+_PERSONA = ("SOUL.md", "IDENTITY.md", "USER.md", "TOOLS.md", "HEARTBEAT.md")  # loaded too, but neither memory nor rules
 
 
 class OpenClaw(Layout):
@@ -21,8 +22,9 @@ class OpenClaw(Layout):
     stamps = False
 
     def discover(self, settings: Settings) -> list[Path]:
-        own = _memory_in(openclaw_settings.workspaces()) or [openclaw_settings.default_workspace() / "memory"]
-        return [*super().discover(settings), *own]
+        workspaces = openclaw_settings.workspaces()
+        own = _memory_in(workspaces) or [openclaw_settings.default_workspace() / "memory"]
+        return [*super().discover(settings), *own, *filter(None, (named(each / "AGENTS.md") for each in workspaces))]
 
     def within(self, project: Path) -> list[Path]:
         place = project / "memory" if os.path.lexists(project / "memory") else named(project / INDEX)
@@ -49,7 +51,12 @@ class OpenClaw(Layout):
 
     def listing(self, path: Path) -> Listing:
         listing = super().listing(path)
-        return replace(listing, index=named(path.parent / INDEX)) if self.matches(path) and path.is_dir() else listing
+        if not self.matches(path):
+            return listing
+        persona = tuple((file, "OpenClaw's persona") for name in _PERSONA if (file := named(path.parent / name)))
+        return replace(
+            listing, index=named(path.parent / INDEX) if path.is_dir() else listing.index, passed_over=persona
+        )
 
     def is_journal(self, page: Page) -> bool:
         return re.fullmatch(_DAILY, page.path.name) is not None

@@ -12,7 +12,7 @@ from memory_hygiene.core import places
 from memory_hygiene.core.errors import Unreadable, cause
 from memory_hygiene.core.model import Root
 from memory_hygiene.core.settings import Settings
-from memory_hygiene.layouts import imports, loaded, projects
+from memory_hygiene.layouts import claude_excludes, imports, loaded, projects
 from memory_hygiene.layouts.base import INDEX, Layout, is_instructions
 from memory_hygiene.layouts.instructions import Instructions
 from memory_hygiene.pages import secret_pages
@@ -58,6 +58,14 @@ class _Gathered:
         for path in (path for place in found.places for path in _expand(place)):
             self.add(path, self._settings, is_loaded=os.path.isfile(path), is_shared=not path.is_relative_to(checkout))
 
+    def leave_excluded(self, folders: Sequence[Path]) -> None:
+        """What conversations in none of these folders load. A file or folder that was named is checked all the same."""
+        named = {Path(os.path.realpath(path)) for path in self.named}
+        found = [root for root in self.roots.values() if root.layout == Instructions.name and root.path not in named]
+        files = [page for root in found for page in root.pages]
+        left = set.intersection(*(claude_excludes.among(files, each) for each in folders)) if folders else set()
+        self.roots |= {root.path: _without(root, left) for root in found if left}
+
     def add_imports(self) -> None:
         by_hand = [root for root in self.roots.values() if layouts.LAYOUTS[root.layout].kept_by_hand]
         for is_shared, links in ((False, self._links), (True, [])):
@@ -83,10 +91,12 @@ def list_roots(paths: Iterable[Path | str], settings: Settings, *, asked: bool =
         # A store that lies outside a named checkout is about that checkout, wherever the command is run.
         outside = named and not path.is_relative_to(top)
         found.add(path, replace(settings, cwd=Path(os.path.realpath(top))) if outside else settings)
-    for folder in filter(_is_project, found.named):
+    named_projects = [*filter(_is_project, found.named)]
+    for folder in named_projects:
         found.add_instructions(folder, folder)
     if not found.named:
         found.add_instructions(projects.working(settings), projects.started_in(settings))
+    found.leave_excluded(named_projects if found.named else [projects.started_in(settings)])
     found.add_imports()
     in_a_project = places.repository_of(settings.cwd) not in (None, Path.home())
     refusal = cache(refusal_of)
@@ -188,7 +198,14 @@ def _root(path: Path, real: Path, layout: Layout, settings: Settings) -> Root:
     return replace(root, project=Path(os.path.realpath(project))) if project else root
 
 
+def _without(root: Root, excluded: set[Path]) -> Root:
+    pages = tuple(page for page in root.pages if page not in excluded)
+    left = tuple((page, claude_excludes.WHY) for page in root.pages if page in excluded)
+    return replace(root, pages=pages, entries=len(pages), passed_over=root.passed_over + left) if left else root
+
+
 def _listed(root: Root, settings: Settings) -> Root:
+    excluded = {path for path, why in root.passed_over if why == claude_excludes.WHY}
     root = Root(root.path, "ABSENT", root.layout, root.project, secret_pages=root.secret_pages, listed_at=time.time())
     try:
         listing = layouts.LAYOUTS[root.layout].listing(root.path)
@@ -202,7 +219,7 @@ def _listed(root: Root, settings: Settings) -> Root:
     if root.path in settings.state_dir.parents:  # our own logs are not memory
         pages = tuple(page for page in pages if not page.is_relative_to(settings.state_dir))
     found = replace(root, state="EXISTS", entries=len(pages), pages=pages, index=listing.index)
-    found = replace(found, passed_over=listing.passed_over)
+    found = _without(replace(found, passed_over=listing.passed_over), excluded)
     return replace(found, unlisted=listing.unlisted, single_file=root.path.exists() and not root.path.is_dir())
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from memory_hygiene.core.model import Root
-from memory_hygiene.layouts import LAYOUTS, imports, loaded, nested, rule_scopes
+from memory_hygiene.layouts import LAYOUTS, claude_excludes, imports, loaded, nested, rule_scopes
 from memory_hygiene.layouts.gemini import gemini_dir
 from memory_hygiene.layouts.instructions import Instructions, own_files
 
@@ -29,6 +29,8 @@ class Start:
         """Real paths: the user's own files, those of this folder and above, their unscoped rules, and all imports."""
         found = [*own_files(), gemini_dir() / "GEMINI.md", *nested.above(self._folder).places]
         files = [file for file in loaded.files_in(found) if not _is_overridden(file)]
+        excluded = claude_excludes.among(files, self._folder)
+        files = [file for file in files if file not in excluded]
         # Claude Code loads what a scoped rule imports even while it holds back the rule.
         always = [*filter(_is_unscoped, files), *imports.follow(files).files]
         return frozenset(Path(os.path.realpath(file)) for file in always)

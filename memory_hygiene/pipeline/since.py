@@ -15,7 +15,7 @@ from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.core.model import Entry, Finding, Report, Results, Root
 from memory_hygiene.core.rules import RULES
 from memory_hygiene.core.settings import Settings
-from memory_hygiene.layouts import projects
+from memory_hygiene.layouts import imports, projects
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.layouts.roots import enumerate_roots
 from memory_hygiene.pages import links
@@ -28,6 +28,7 @@ from memory_hygiene.reports.summary import plural
 
 _OF_A_WHOLE_FILE = {"unreadable", "index-overflow", "over-size"}
 _OF_A_LINK = {"index-dead-link", "link-dangling"}
+_PAGES = (*imports.ENDINGS, "rules")  # as in `.cursorrules`
 _DEEPEN = "; this clone is shallow, so run `git fetch --unshallow` (in CI, check out with fetch-depth: 0)"
 
 
@@ -142,6 +143,10 @@ class Change:
             return False
         if finding.rule in _OF_A_LINK and _stem(finding.subject) in {_stem(path.name) for path in self._gone(memory)}:
             return True
+        if finding.rule == "link-dangling" and finding.subject.startswith("@"):
+            imported = Path(os.path.normpath(page.path.parent / finding.subject[1:]))
+            if imported in self._removed:
+                return True
         old = self._old(page.path, memory)
         if finding.rule == "orphan" and memory.index and page.path.name in self._old(memory.index.path, memory).text:
             return page.path.name not in memory.index.text
@@ -174,7 +179,7 @@ class Change:
     @cached_property
     def _blobs(self) -> dict[Path, str]:
         listed = os.fsdecode(git(self._top, "ls-tree", "-rz", self._base)) if self._base else ""
-        rows = (row.partition("\t") for row in listed.split("\0") if row.lower().endswith(pages.SUFFIXES))
+        rows = (row.partition("\t") for row in listed.split("\0") if row.lower().endswith(_PAGES))
         return {self._top / name: about.split()[2] for about, _, name in rows if " blob " in about}
 
     @cached_property
@@ -188,7 +193,7 @@ class Change:
     def _listed(self, *kinds: str) -> set[Path]:
         index = index_of_commit() if self._staged else {}
         names = os.fsdecode(git(self._top, "ls-files", "-z", *kinds, variables=index)).split("\0")
-        return {self._top / name for name in names if name.lower().endswith(pages.SUFFIXES)}
+        return {self._top / name for name in names if name.lower().endswith(_PAGES)}
 
     @cached_property
     def _removed(self) -> list[Path]:

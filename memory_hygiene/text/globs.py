@@ -24,7 +24,12 @@ def alternatives(glob: str) -> list[str]:
 def pattern(glob: str) -> str:
     """For `re.match`. As in `.gitignore`, a glob without a slash fits at any depth, and a folder brings its files."""
     anywhere = "" if "/" in glob.rstrip("/") else _PARTS["**/"]
-    return anywhere + "".join(map(_part, re.split(r"(\*{2,}+/?|[*?]|\[[^\]/]+\])", glob.strip("/")))) + "(?:/|$)"
+    return anywhere + exact(glob.strip("/")) + "(?:/|$)"
+
+
+def exact(glob: str) -> str:
+    """For `re.fullmatch`: the glob spells the whole path."""
+    return "".join(map(_part, re.split(r"(\*{2,}+/?|[*?]|\[[^\]/]+\])", glob)))
 
 
 def fixed_start(glob: str) -> str:

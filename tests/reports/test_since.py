@@ -124,3 +124,18 @@ def test_a_repository_without_memory_passes_unless_a_root_was_named(project):
     assert command("scan", "--offline", "--since", "HEAD", "memroy").returncode == 2
     with pytest.raises(HygieneError, match="no branch"):
         since(project, "nope")
+
+
+def test_every_kind_of_instruction_file_belongs_to_the_change(project):
+    names = (".clinerules/style.txt", ".cursorrules", "docs/arch.rst")
+    for name in (*names, "docs/more.md", "src/old.py", "src/main.py"):
+        project.write(name, "Be brief.\n")
+    project.write("CLAUDE.md", "@docs/arch.rst @docs/more.md\n")
+    project.commit(age=3)
+    project.git("rm", "-q", "src/old.py")
+    project.commit(age=2)
+    for name in names:
+        project.write(name, "Be brief.\n\nThe importer lives in `src/old.py`.\n")
+    project.git("rm", "-q", "docs/more.md")
+    blamed = {each.path for each in since(project, "HEAD", ".").findings}
+    assert blamed == {project.path / name for name in (*names, "CLAUDE.md")}

@@ -4,10 +4,11 @@ import json
 
 import pytest
 
+from memory_hygiene.changes.bounds import covers
 from memory_hygiene.changes.restore import restore
 from memory_hygiene.layouts import transcripts
 from memory_hygiene.layouts.claude_settings import folder_name, own_folder
-from memory_hygiene.layouts.roots import enumerate_roots, own_places
+from memory_hygiene.layouts.roots import enumerate_roots, own_places, relist
 from memory_hygiene.layouts.startup import Start
 from memory_hygiene.pipeline.scan import scan
 from tests.helpers import approve, found
@@ -56,6 +57,48 @@ def test_nested_and_parent_files_are_found_and_the_rest_is_named(project):
     assert (parent.project, parent.elsewhere) == (None, True)
 
 
+def test_what_is_loaded_and_not_checked_is_named(project, home):
+    left = (".kiro/steering", "web/QWEN.md", "a/b/c/.claude/agent-memory/scout", ".openclaw/workspace/SOUL.md")
+    own = {"AGENTS.md", ".roo/rules-code/style.txt", ".roorules", "a/.claude/memory/page.md"}
+    write(project, dict.fromkeys((*own, f"{left[0]}/a.md", left[1], f"{left[2]}/MEMORY.md"), "Be brief.\n"))
+    (project.path / ".roo/rules-code/shared").symlink_to(home)
+    assert listed(project, ".") == own
+    workspace = project.write(home / left[3]).parent
+    write(project, {workspace / "MEMORY.md": "x", workspace / "AGENTS.md": "x"})
+    report = scan([], project.settings())
+    assert workspace / "AGENTS.md" in {each.path for each in report.entries}
+    named = " ".join(line for line in report.skipped if line.startswith("Passed over"))
+    assert all(name in named for name in (*left, "rules-code/shared")) and ".claude/memory" not in named
+
+
+def test_a_folder_of_packages_is_no_folder_of_notes(project):
+    write(project, {"apps/api/db.py": CODE, "apps/api/main.py": "x", "apps/api/AGENTS.md": "Queries live in `db.py`."})
+    write(project, {"notes/CLAUDE.md": "x", "notes/a.md": "x", "notes/sync.py": "x"})
+    project.commit(age=30)
+    project.git("rm", "-q", "apps/api/db.py")
+    project.commit(age=10)
+    for root in ("apps", "apps/api"):
+        assert errors(project, project.scan(root)) == [("apps/api/AGENTS.md", "db.py")]
+    assert listed(project, "notes") == {"notes/CLAUDE.md", "notes/a.md"}
+
+
+def test_claude_codes_excludes_are_named_and_not_checked(project, home):
+    left = ("CLAUDE.md", "old/CLAUDE.md", ".claude/rules/team/a.md")
+    own = {"old/AGENTS.md", ".claude/rules/b.md", "web/CLAUDE.md", ".claude/memory/p.md"}
+    write(project, dict.fromkeys(left, "Use npm, not pnpm.\n\n@/doc.md @doc.md\n") | {"doc.md": "x"})
+    write(project, dict.fromkeys(own, "Use pnpm, not npm.\n"))
+    mine = [str(project.path / "CLAUDE.md"), "web/CLAUDE.md", 7]  # a relative path matches nothing
+    project.write(home / ".claude/settings.json", json.dumps({"claudeMdExcludes": mine}))
+    project.write(".claude/settings.local.json", json.dumps({"claudeMdExcludes": ["**/{old,team}/**"]}))
+    assert listed(project) == listed(project, ".") == own
+    report = project.scan(".")
+    (line,) = (each for each in report.skipped if "claudeMdExcludes" in each)
+    assert all(name in line for name in left) and not found(report, "conflict")
+    assert [root.pages for root in relist(report.roots, project.settings())] == [root.pages for root in report.roots]
+    assert Start(project.path).instructions == {project.path / ".claude/rules/b.md"}
+    assert listed(project, "CLAUDE.md") == {"CLAUDE.md", "doc.md"}
+
+
 def test_a_project_without_git_is_searched_too(project):
     write(project, dict.fromkeys(("../plain/package.json", "../plain/a/b/AGENTS.md", "../plain/CLAUDE.md"), "{}"))
     project.write("../plain/node_modules/x/AGENTS.md")
@@ -86,7 +129,7 @@ def test_imports_are_checked_as_instructions_and_never_lead_out(project):
     write(project, {"src/db.py": CODE, "../out.md": "x", "package.json": "{}", "docs/quoted.md": "x"})
     project.write("docs/my notes.txt", "Queries live in `src/db.py`.\n")
     project.write("docs/arch.md", "Back to @../CLAUDE.md, and **@my\\ notes.txt**\n")
-    project.write("CLAUDE.md", "@docs/arch.md#top @docs/1.md @../out.md @link.md @package.json `@docs/quoted.md`\n")
+    project.write("CLAUDE.md", "@docs/arch.md#top [@docs/1.md](x) @../out.md @link.md @package.json `@docs/quoted.md`")
     (project.path / "link.md").symlink_to("../out.md")
     project.commit(age=400)
     project.git("mv", "src/db.py", "src/store.py")
@@ -103,6 +146,11 @@ def test_imports_are_checked_as_instructions_and_never_lead_out(project):
     assert "src/store.py" in (project.path / "docs/my notes.txt").read_text()
     restore(project.settings())
     assert "src/db.py" in (project.path / "docs/my notes.txt").read_text()
+
+
+def test_a_plan_may_touch_text_files_only_among_rules(project):
+    assert covers(project.path / ".clinerules", project.path / ".clinerules/style.txt")
+    assert not covers(project.path, project.path / "requirements.txt")
 
 
 def test_what_is_loaded_at_the_start(project):
@@ -139,7 +187,7 @@ def test_a_rule_whose_glob_matches_nothing_any_more(project):
     files = ("src/billing/tax.ts", "src/cart/sum.ts", "jobs/mail.py", "docs/a.md", "out/a.js", "app/[id]/page.tsx")
     write(project, {name: f"// {name}\n" * 9 for name in files})
     project.commit(age=30)
-    assert not found(project.scan("."), "path-gone")
+    assert [(each.path.name, each.severity) for each in found(project.scan("."), "path-gone")] == [("never.md", "note")]
     project.git("mv", "src/billing", "src/payments")
     project.git("rm", "-qr", "jobs", "out")
     project.write(".gitignore", "out/\n")
@@ -147,6 +195,7 @@ def test_a_rule_whose_glob_matches_nothing_any_more(project):
     report = project.scan(".")
     alarms = {each.path.relative_to(project.path).as_posix(): each for each in found(report, "path-gone")}
     severities = dict.fromkeys(moved | gone, "error") | {".claude/rules/partly.md": "warning"}
+    assert alarms.pop(".claude/rules/never.md").severity == "note"
     assert {name: each.severity for name, each in alarms.items()} == severities
     assert {each.commit for each in alarms.values()} == {commit}
     assert "never loaded" in alarms[".claude/rules/gone.md"].message
@@ -164,6 +213,8 @@ def test_codex_has_one_budget_for_a_chain_of_files(project, home):
     project.write(home / ".codex/config.toml", "project_doc_max_bytes = 30_000\n")
     assert over(".") == ["api", "ui"]
     project.write("web/.codex/config.toml", "project_doc_max_bytes = 65536\n")
+    assert over(".") == ["api"]
+    project.write("api/AGENTS.md", "c\r\n" * 4000)  # Codex counts line ends too
     assert over(".") == ["api"]
     project.write("AGENTS.override.md")
     assert over(".") == []
@@ -197,7 +248,7 @@ def test_each_of_codexs_blocks_is_checked_against_its_own_project(project, home)
     project.git("rm", "-q", "src/db.py")
     project.commit(age=10)
     block = "# Task Group: work\napplies_to: cwd={}; reuse_rule=safe\n\n- Queries live in `src/db.py`.\n\n"
-    text = "".join(map(block.format, (other.path, project.path, home / "vanished")))
+    text = "".join(map(block.format, (other.path, f"`{project.path}` (main checkout)", home / "vanished")))
     store = project.write(home / ".codex/memories/MEMORY.md", text, age=30).parent
     for flags in ({}, {}, {"project": other.path}):
         report = project.scan(store, **flags)
