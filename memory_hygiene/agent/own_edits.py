@@ -89,7 +89,7 @@ class _Review:
         work, lost, words = cache.shared(("own work", repo.clone.whole), lambda: self._work(repo, cache))
         pages = view.memory.texts
         written = {each.path for each in pages if self.has_touched(str(each.path)) and not _is_correction(view, each)}
-        resting = touched.pages(pages, words)
+        resting = touched.pages(pages, words, repo)
         heard_of = {known_false.page_of(key) for key in turn.told | turn.deferred}
         chosen = {each.path for each in pages if (is_small and work.paths) or page_key(each.path) in heard_of}
         if not (chosen := chosen | resting | written):
@@ -131,7 +131,7 @@ class _Review:
         turn = self.turn
         work = OwnWork(repo.clone, cache, turn.tips if turn.began else None, self.has_touched, self.is_foreign)
         lost = loose_work.lost(self.conversation, repo.clone, work)
-        return work, lost, touched.words_of(work, lost)
+        return work, lost, touched.words_of(work, lost, repo)
 
 
 def _false_in(memory: Memory, repo: Repository, work: OwnWork, lost: Lost, written: set[Path]) -> dict[str, Finding]:

@@ -14,7 +14,7 @@ from memory_hygiene.text import filenames
 
 LARGEST_SETTINGS = 100_000  # bytes; a larger file that is not source holds data
 _MOST_PARSED = 200  # files, for one name
-_MOST_HOLDERS = 40  # a name in more files than these is anyone's
+MOST_HOLDERS = 40  # a name in more files than these is anyone's
 _STALE = 0.05  # of the files; up to here, those that the stored index lacks are simply read
 
 
@@ -51,7 +51,7 @@ class Code(Source):
         Of a name that is everywhere, only those.
         """
         holders, stem = self._holders(name), _letters(name)
-        paths = holders.intersection(self._named.get(stem, ())) if len(holders) > _MOST_HOLDERS else holders
+        paths = holders.intersection(self._named.get(stem, ())) if len(holders) > MOST_HOLDERS else holders
         own = [path for path in paths if not filenames.is_test(path) and not filenames.is_foreign(path)]
         own = [path for path in own if path.startswith(folder)] or own
         return tuple(sorted(own, key=lambda path: (stem not in _letters(path), path)))

@@ -92,6 +92,7 @@ def test_edits_through_the_shell_count_whatever_they_change(project, agent, page
         "roles": "`UserRole` enum: ADMIN, MEMBER",
         "move": "Mail is sent from `src/jobs/mail.py`.",
         "state": "We use zustand for client state.",
+        "stack": "The client is built with React 18.",
     }
     for name, text in (statements | {f"tea-{n}": "We like tea." for n in range(pages)}).items():
         project.page(f"{name}.md", text, age=9)
@@ -102,9 +103,9 @@ def test_edits_through_the_shell_count_whatever_they_change(project, agent, page
     agent.ran("PostToolUseFailure")
     told = agent.stop()
     assert all(part in told for part in ("`draw_sheet`", "VIEWER", "src/tasks/mail.py")) and "uploads" not in told
-    project.write("package.json", json.dumps({"dependencies": {"react": "18.2.0"}}))
+    project.write("package.json", json.dumps({"dependencies": {"react": "19.0.0"}}))
     agent.ran()
-    assert "state.md" in (told := agent.stop()) and "roles.md" not in told
+    assert "state.md" in (told := agent.stop()) and "stack.md" in told and "roles.md" not in told
 
 
 def test_its_own_commit_counts(project, agent):
@@ -341,3 +342,10 @@ def test_remember_tells_a_statement_from_a_ban_and_from_history(project, agent, 
     assert (run("Mail used to be sent from `src/net.py`.").status, run("Mail goes to `src/net.py`.").status) == (0, 2)
     project.git("restore", "src/net.py")
     assert "met already" in run("We like tea.", "--false-if", "test -f src/net.py").out
+
+
+def test_a_name_that_most_pages_of_a_large_memory_cite_is_not_passed_over(project, agent):
+    for number in range(notices.FEW):
+        project.page(f"view-{number}.md", "Call `render_page()` for each page.", age=9)
+    agent.begin(), agent.edit("src/view.py", RENDER.replace("render_page", "draw_sheet"))
+    assert f"So did {notices.FEW - 8} more pages" in agent.stop()

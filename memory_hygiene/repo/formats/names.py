@@ -55,6 +55,12 @@ def canonical(name: str) -> str:
     return _ALIASES.get(key, key)
 
 
+def aliases(name: str) -> list[str]:
+    """As `key_of` spells them."""
+    own = canonical(name)
+    return [alias for alias, meant in _ALIASES.items() if meant == own]
+
+
 @lru_cache(maxsize=10_000)
 def short_names(name: str) -> tuple[str, ...]:
     """Those that mean this very package, and so share its version."""
