@@ -90,7 +90,9 @@ def _of_code(edit: Edit) -> Iterator[str]:
 
 def _of_a_build_file(edit: Edit, form: Format) -> Iterator[str]:
     """A page tells of these in plain words. It has its own name for a toolchain, so that is found by its number."""
-    old, new = ((each and parse(form, each)) or Manifest() for each in (edit.before, edit.after))
+    old, new = (parse(form, each) if each else Manifest() for each in (edit.before, edit.after))
+    if old is None or new is None:  # a file that is not valid proves nothing
+        return
     yield from [_MANAGERS] * (old.manager != new.manager)
     for name in {*old.scripts, *old.options} - {*new.scripts, *new.options}:
         yield re.escape(name.rpartition(" ")[2].lower())
