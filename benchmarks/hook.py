@@ -10,7 +10,6 @@ import compileall
 import json
 import os
 import resource
-import shutil
 import statistics
 import subprocess
 import sys
@@ -60,16 +59,6 @@ def wait_for_warming(cache):
             time.sleep(1)
 
 
-def edits(root, pages, project, cache):
-    """On a copy of the memory, since each page is really changed first."""
-    copy = shutil.copytree(root.path, project / ".claude" / "memory")
-    call(project)
-    wait_for_warming(cache)
-    for page in (copy / each.relative_to(root.path) for each in pages):
-        page.write_bytes(page.read_bytes() + b"\nOne more line.\n")
-        yield call(project, page, "Edit")
-
-
 def is_held(file):
     try:
         with FileLock(file, timeout=0):
@@ -98,7 +87,6 @@ def main():
         entries = scan([root.path], settings.load({"offline": True}, project)).entries
         if drifted := [entry.path for entry in entries if entry.verdict == "DRIFTED"][: given.calls]:
             met.append(row("read a drifted page, warm", 150, [call(project, page) for page in drifted]))
-        met.append(row("edit a page, warm", 1000, edits(root, pages, Path(folder, "copy"), cache)))
         for name in ("src/main.ts", "README.md"):
             met.append(row(f"not memory: {name}", 50, [call(project, project / name) for _ in pages]))
         row(

@@ -17,6 +17,7 @@ from pathlib import Path
 
 from hook import HEADING, call, row, send, wait_for_warming
 
+from memory_hygiene.agent import notices, opening
 from memory_hygiene.text import filenames
 
 
@@ -51,6 +52,14 @@ def turn(top, project, cache, commit, files):
     return prompt, edit, stop
 
 
+def page_edits(project, cache, count):
+    pages = opening.roots(notices.settings_in(str(project)))[-1].pages
+    for page in pages[:: max(1, len(pages) // count)][:count]:
+        wait_for_warming(cache)
+        page.write_bytes(page.read_bytes() + b"\nOne more line.\n")
+        yield call(project, page, "Edit")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("clone", type=Path)
@@ -71,6 +80,8 @@ def main():
         met += [row("prompt", 1000, prompts), row("edit of code", 50, edits), row("stop, one file", 1000, stops)]
         met.append(row("stop, a whole commit", 1000, [turn(top, project, cache, *each)[2] for each in real]))
         met.append(row("shell command", 50, [send(project, "PostToolUse", tool_name="Bash") for _ in real]))
+        send(project, "SessionStart")
+        met.append(row("edit of a page", 1000, [*page_edits(project, cache, given.commits)]))
         wait_for_warming(cache)
     return int(not all(met))
 

@@ -128,7 +128,9 @@ def _gone(reader: Reader, folded: str) -> Iterator[Fact]:
 
 def _values(page: Page, folded: str) -> Iterator[Fact]:
     for found in _matches(page, folded, _CONSTANT, _CONSTANT_CUE):
-        if found[2] not in ("0", "1"):  # a switch is set either way, as the case needs
+        # A switch is set either way, as the case needs, and "the test runner's" value is not everyone's.
+        is_someones = re.search(r"\w['’]s [`*]*$", page.text[max(0, found.start() - 8) : found.start()])
+        if found[2] not in ("0", "1") and not is_someones:
             yield _fact(page, "constant", found[1], plain_number(found[2]), found.start())
     for found in _matches(page, folded, _SETTING, _SETTING_CUE, _TOOL_CUE):
         if found["port"]:

@@ -113,3 +113,10 @@ def test_only_an_edited_page_is_read_again(project, monkeypatch):
     assert {each.path.name for each in warm} == {"gone.md", "used.md", "port.md"}
     shutil.rmtree(places.cache_dir())
     assert found(project.scan(), "conflict") == warm
+
+
+@pytest.mark.parametrize(("owner", "count"), [("the runner's ", 0), ("", 2)])
+def test_one_programs_own_value_conflicts_with_nothing(project, owner, count):
+    project.page("tests.md", f"The shell keeps {owner}`WEB_PORT=3333`.")
+    project.page("local.md", "The site starts with `WEB_PORT=3000`.")
+    assert len(found(project.scan(), "conflict")) == count
