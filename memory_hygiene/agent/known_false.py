@@ -1,10 +1,10 @@
 """Since when each statement has been false, as far as the hook has seen. It tells old drift from the agent's own."""
 
-import hashlib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from memory_hygiene.core import digests
 from memory_hygiene.core.cache import Cache
 from memory_hygiene.core.model import Finding, Root
 from memory_hygiene.core.rules import RULES
@@ -50,4 +50,4 @@ def page_of(key: str) -> str:
 
 
 def digest(value: object) -> str:
-    return hashlib.sha256(ascii(value).encode()).hexdigest()[:_DIGITS]
+    return digests.of(value)[:_DIGITS]

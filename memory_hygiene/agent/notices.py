@@ -12,7 +12,7 @@ from memory_hygiene.agent import known_false, turns, wording
 from memory_hygiene.agent.view import View, roots_for
 from memory_hygiene.core import settings as configuration
 from memory_hygiene.core.cache import Cache
-from memory_hygiene.core.model import Finding, Results, Root
+from memory_hygiene.core.model import AS_HISTORY, Finding, Results, Root
 from memory_hygiene.core.rules import RULES
 from memory_hygiene.core.settings import Settings
 from memory_hygiene.crosspage import stored_secrets
@@ -136,7 +136,7 @@ def without_fix(finding: Finding) -> Finding:
 def is_perhaps_history(finding: Finding) -> bool:
     """A check gives a new line the benefit of the doubt. Its writer knows how it is meant."""
     is_proven = RULES[finding.rule].effect == "refutes" and bool(finding.commit)
-    return is_proven and finding.severity == "warning" and "meant as history" in finding.evidence
+    return is_proven and finding.severity == "warning" and AS_HISTORY in finding.evidence
 
 
 def matters(finding: Finding, rules: set[str]) -> bool:

@@ -6,13 +6,13 @@ A warning also lapses when any file of the project changes, because an uncommitt
 
 from __future__ import annotations
 
-import hashlib
 import os
 import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from memory_hygiene.core import digests
 from memory_hygiene.core.cache import Cache
 from memory_hygiene.repo.git import branch_tips
 from memory_hygiene.state import reads
@@ -96,4 +96,4 @@ def mark_of(files: Iterable[str], *more: object) -> str:
             times.append(status.st_ctime_ns + status.st_mtime_ns + status.st_size)
         except OSError:
             times.append(0)
-    return hashlib.sha256(ascii((times, more)).encode()).hexdigest()
+    return digests.of((times, more))

@@ -1,6 +1,5 @@
 """Turns findings into proposals, and drops every edit that a promise forbids."""
 
-import hashlib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,6 +12,7 @@ from pathlib import Path
 from memory_hygiene.changes import growth, stamp, unindexing
 from memory_hygiene.changes.diffs import diff_of
 from memory_hygiene.changes.edits import anchored
+from memory_hygiene.core import digests
 from memory_hygiene.core.disk import has_hard_links
 from memory_hygiene.core.errors import Refused
 from memory_hygiene.core.model import (
@@ -72,7 +72,7 @@ class Proposer:
         digest = page.digest if page and (page is not memory.index or repair.action == "confirm") else ""
         content = (repair.action, str(finding.path), digest, finding.rule, finding.subject, finding.evidence, edits)
         return Proposal(
-            hashlib.sha256(ascii(content).encode()).hexdigest()[:10],
+            digests.of(content)[:10],
             repair.action,
             finding.path,
             memory.root.path,

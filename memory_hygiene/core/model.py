@@ -19,6 +19,7 @@ Action = Literal["archive", "update", "confirm", "index", "merge", "investigate"
 # What an update does to words whose subject has no successor: it moves them to the archive, or marks them as past.
 Way = Literal["", "strike", "mark"]
 
+AS_HISTORY = "may be meant as history"  # in the evidence of a warning that only the page's tense keeps from an error
 UNFIT = "It cannot be applied: "  # how a pending proposal's evidence opens once its page has changed
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
 # Pages of these types hold what a person said: they are flagged, never stamped, rewritten or archived.

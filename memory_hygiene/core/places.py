@@ -29,6 +29,11 @@ def repository_of(path: Path) -> Path | None:
     return next((folder for folder in (path, *path.parents) if os.path.lexists(folder / ".git")), None)
 
 
+def project_repository_of(path: Path) -> Path | None:
+    """None too where that is the home folder, which some people keep in git."""
+    return top if (top := repository_of(path)) != Path.home() else None
+
+
 def checkout_or_folder(path: Path) -> Path:
     return repository_of(path) or path
 

@@ -4,7 +4,6 @@ A file speaks for its own folder. So it overrides the files above it, and has no
 instruction files are found on the disk, and need not be among the roots; a finding on one that is not goes unshown.
 """
 
-import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,6 +12,7 @@ from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
+from memory_hygiene.core import digests
 from memory_hygiene.core.memo import Memo
 from memory_hygiene.core.model import Fact, Finding, Results
 from memory_hygiene.crosspage import reach, roles
@@ -107,7 +107,7 @@ def _compared(slot: str, memory: Memory, folder: Path | None, groups: list[list[
     root = replace(memory.root, project=folder)
     repo = repository.of(root, memory.settings, memory.cache)
     told = [[(each.page.path, each.page.fingerprint, *each[1:]) for each in group] for group in groups]
-    inputs = hashlib.sha256(ascii((root.layout, folder, told)).encode()).hexdigest()
+    inputs = digests.of((root.layout, folder, told))
     memo = Memo(memory.cache, Surroundings(repo, memory.settings.as_of))
     kind = "beside" if memory.only is None else "beside a few"
     return memo.result(kind, slot, inputs, partial(_compare, memory, folder, groups))

@@ -1,9 +1,9 @@
 """What a merge adds to the page that stays: all that only the other page says, under what it stood under there."""
 
-import hashlib
 import re
 from collections.abc import Iterator
 
+from memory_hygiene.core import digests
 from memory_hygiene.pages.page import Page
 from memory_hygiene.text import sameness
 from memory_hygiene.text.markdown import Block
@@ -44,7 +44,7 @@ class _Side:
     def _key(self, block: Block, text: str) -> str:
         words = (block.language, text) if block.kind == "code" else sameness.gist(text)
         whole = (self.keys[self.leads[block]], self.keys[self.earlier.get(block)], words)
-        return hashlib.sha256(ascii(whole).encode()).hexdigest()
+        return digests.of(whole)
 
     def _earlier(self) -> Iterator[tuple[Block, Block]]:
         """A numbered step rests on the one before it, and a row on the rule under its table's header."""

@@ -1,12 +1,12 @@
 """Whether a sentence or a command goes against a rule. When in doubt, it does not."""
 
-import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from memory_hygiene.core import digests
 from memory_hygiene.crosspage import directives
 from memory_hygiene.pages.page import Page, per_page
 from memory_hygiene.text.words import stem
@@ -80,7 +80,7 @@ class Matcher:
     def __init__(self, rules: Sequence[Rule]) -> None:
         self.rules = rules
         patterns = [(rule.hint, rule.prose, rule.command) for rule in rules]
-        self.fingerprint = hashlib.sha256(ascii(patterns).encode()).hexdigest()
+        self.fingerprint = digests.of(patterns)
         self.hints: dict[str, list[int]] = defaultdict(list)
         for number, rule in enumerate(rules):
             self.hints[rule.hint].append(number)

@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 from memory_hygiene.core import places
 from memory_hygiene.core.errors import Unreadable
-from memory_hygiene.layouts import claude_excludes, imports, nested, rule_scopes
+from memory_hygiene.layouts import claude_excludes, imports, loaded, nested, rule_scopes
 from memory_hygiene.layouts.base import is_instructions
-from memory_hygiene.layouts.gemini import gemini_dir
-from memory_hygiene.layouts.instructions import RULES, Instructions, own_files
+from memory_hygiene.layouts.instructions import RULES, Instructions
 from memory_hygiene.pages.page import SUFFIXES, Page
 
 _EVERYTHING = {"*", "**", "**/*", "**/**"}
@@ -25,15 +24,14 @@ class Loaded(NamedTuple):
 
 def globs_of(page: Page) -> frozenset[str]:
     """The paths that a rule is limited to. Empty for any other page."""
-    home = rule_scopes.home_of(page.path) if page.front else None
-    place = home.place if home else ".claude/rules" if page.front and imports.is_claude_rule(page.path) else ""
+    place = rule_scopes.place_of(page.path) if page.front else ""
     found = frozenset(glob.removeprefix("./") for _, glob in rule_scopes.globs(page.text, place)) if place else ()
     return frozenset(found if _EVERYTHING.isdisjoint(found) else ())
 
 
 def folder_of(place: Path) -> Path | None:
     """None for the user's own files, and for a document that is only imported."""
-    if any(map(place.is_relative_to, _users_places())):
+    if any(map(place.is_relative_to, loaded.users_places())):
         return None
     path = f"{place.as_posix()}/"
     home = next((each for each in (".claude/CLAUDE.md", *RULES) if f"/{each}/" in path), None)
@@ -50,11 +48,7 @@ def agent_of(place: Path) -> str:
 def nearest_first(folder: Path | None) -> list[Loaded]:
     """The files of this folder, of those above it, and the user's own."""
     near = reversed([*_loaded(nested.above(folder).places, folder)]) if folder else ()
-    return [*near, *_loaded(_users_places(), folder or Path.home())]
-
-
-def _users_places() -> list[Path]:
-    return [*own_files(), gemini_dir() / "GEMINI.md"]
+    return [*near, *_loaded(loaded.users_places(), folder or Path.home())]
 
 
 def _loaded(found: Iterable[Path], working: Path) -> Iterator[Loaded]:

@@ -1,10 +1,10 @@
 """Runs the checks across pages. Those that compare pages run again only when a page, or an answer, has changed."""
 
-import hashlib
 from functools import partial
 from pathlib import Path
 
 from memory_hygiene.changes import archive
+from memory_hygiene.core import digests
 from memory_hygiene.core.memo import Memo
 from memory_hygiene.core.model import Results
 from memory_hygiene.crosspage import (
@@ -38,7 +38,7 @@ def compared(memory: Memory) -> Results:
     around, shared = Surroundings(repo, memory.settings.as_of), repo.shared_pages(root) if repo else set()
     pages = [f"{path} {page.fingerprint} {page.linked} {path in shared}" for path, page in memory.by_path.items()]
     archived = [] if root.single_file else archive.pages_in(root)
-    inputs = hashlib.sha256(ascii([root.layout, root.project, *pages, *archived]).encode()).hexdigest()
+    inputs = digests.of([root.layout, root.project, *pages, *archived])
     work = partial(_compare, memory, shared, archived)
     return Memo(memory.cache, around).result("crosspage", str(root.path), inputs, work)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from memory_hygiene.core import rules
-from memory_hygiene.core.model import Archive, Fact, Finding, Repair, Severity
+from memory_hygiene.core.model import AS_HISTORY, Archive, Fact, Finding, Repair, Severity
 from memory_hygiene.facts import hunks, markup
 from memory_hygiene.facts.context import SUBJECT, CheckContext, Result
 from memory_hygiene.pages.quoting import excerpt
@@ -160,11 +160,11 @@ def _blamed(
         return None
     # Reference pages are often written from stale sources. A lone `build/` or `.env` may be a local one.
     if when == "after" and not (is_clear and reader.describes(fact.start) and _is_specific(fact)):
-        return fact, "the line was written after that, so it may be meant as history"
+        return fact, f"the line was written after that, so it {AS_HISTORY}"
     if (module := context.revision.split_off(commit)) and not _is_spelled_out(fact, context):
         return fact, f"it may have moved into a submodule such as {module}"
     signs = f" ({odds.against})" if odds.against else ""
-    return fact, "" if is_clear else f"the line may be meant as history{signs}"
+    return fact, "" if is_clear else f"the line {AS_HISTORY}{signs}"
 
 
 def _offered(facts: Sequence[Fact], context: CheckContext) -> Fact | None:

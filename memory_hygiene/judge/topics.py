@@ -1,16 +1,15 @@
 """What a page is about, which names the file that holds its answers."""
 
-import hashlib
 import re
 from itertools import takewhile
 
-from memory_hygiene.core import places
+from memory_hygiene.core import digests, places
 from memory_hygiene.core.model import Root
 from memory_hygiene.pages.page import Page
 
 
 def digest(*parts: object) -> str:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
+    return digests.of(parts)[:16]
 
 
 def package_of(root: Root) -> str:

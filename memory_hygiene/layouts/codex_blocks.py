@@ -63,9 +63,9 @@ def _project(block: str, root: Root) -> Path | None:
     tops = {checkouts.main_of(each) for each in present}
     if root.project and checkouts.main_of(root.project) in tops and len(tops) == 1:
         return root.project
-    folder, top = present[0], places.repository_of(present[0])
+    folder, top = present[0], places.project_repository_of(present[0])
     if len(tops) > 1 or folder == Path.home():
         return None
-    if top in (None, Path.home()):
+    if top is None:
         return folder if projects.holds_code(folder) else None
     return projects.owner(folder / "AGENTS.md") if len(present) == 1 else top

@@ -84,7 +84,7 @@ def _holds_code(top: Path) -> bool:
 
 def _is_instructed_code(folder: Path) -> bool:
     """A part of a repository, such as `apps`, that has instruction files and more source files than documents."""
-    if places.repository_of(folder) in (None, folder, Path.home()):
+    if places.project_repository_of(folder) in (None, folder):
         return False
     names = [name for _, inside in projects.near_top(folder) for name in inside]
     documents = [name for name in names if name.lower().endswith(SUFFIXES)]

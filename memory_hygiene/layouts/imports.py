@@ -58,8 +58,7 @@ def follow(files: Iterable[Path]) -> Imported:
 
 def _bounds(file: Path) -> Path:
     folder = Path(os.path.realpath(file.parent))
-    top = places.repository_of(folder)
-    if top and top != Path.home():
+    if top := places.project_repository_of(folder):
         return top
     if file.is_relative_to(places.claude_dir()):
         return Path(os.path.realpath(places.claude_dir()))

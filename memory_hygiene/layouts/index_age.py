@@ -1,9 +1,9 @@
 """How long an index has stated its own facts. Every new page adds a line to it, so the file's own date hides that."""
 
-import hashlib
 from bisect import bisect_left
 from datetime import date
 
+from memory_hygiene.core import digests
 from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages import index_facts
@@ -18,7 +18,7 @@ from memory_hygiene.text import dates
 
 def digest(index: Page) -> str:
     """Of the facts alone, so that a confirmation of them outlives a new pointer."""
-    return hashlib.sha256(ascii(_facts(index)).encode()).hexdigest()
+    return digests.of(_facts(index))
 
 
 def since(index: Page, memory: Memory) -> tuple[date | None, str]:

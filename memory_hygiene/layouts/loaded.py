@@ -7,18 +7,23 @@ from pathlib import Path
 from memory_hygiene.core import places
 from memory_hygiene.core.errors import Unreadable
 from memory_hygiene.layouts import codex_settings, gemini, imports, nested, projects
-from memory_hygiene.layouts.instructions import Instructions
+from memory_hygiene.layouts.instructions import Instructions, own_files
 from memory_hygiene.text import filenames
 
 
 def around(top: Path, folder: Path) -> nested.Found:
     """All below the project's top, and all that a conversation begun in the folder loads from above."""
     found = nested.above(folder)
-    is_worked_in = places.repository_of(top) not in (None, Path.home()) or projects.holds_code(top)
+    is_worked_in = places.project_repository_of(top) or projects.holds_code(top)
     if top == Path.home() or not (is_worked_in or any(each.parent == top for each in found.places)):
         return found
     below = nested.below(top, [*codex_settings.fallback_names(top), *gemini.context_names(top)])
     return nested.Found([*dict.fromkeys(found.places + below.places)], found.passed_over + below.passed_over)
+
+
+def users_places() -> list[Path]:
+    """Those that are loaded in every project."""
+    return [*own_files(), gemini.gemini_dir() / "GEMINI.md"]
 
 
 def with_imports(top: Path) -> set[Path]:
@@ -39,8 +44,7 @@ def files_in(found: Iterable[Path]) -> list[Path]:
     """Of these files and folders of rules. None behind a link that leads out of its checkout."""
     files: list[Path] = []
     for place in filter(os.path.exists, found):
-        top = places.repository_of(place.parent)
-        bounds = os.path.realpath(place.anchor if top is None or top == Path.home() else top)
+        bounds = os.path.realpath(places.project_repository_of(place.parent) or place.anchor)
         if _leads_into(place, bounds):
             try:
                 listed = Instructions().listing(place).pages

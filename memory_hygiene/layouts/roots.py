@@ -98,7 +98,7 @@ def list_roots(paths: Iterable[Path | str], settings: Settings, *, asked: bool =
         found.add_instructions(projects.working(settings), projects.started_in(settings))
     found.leave_excluded(named_projects if found.named else [projects.started_in(settings)])
     found.add_imports()
-    in_a_project = places.repository_of(settings.cwd) not in (None, Path.home())
+    in_a_project = places.project_repository_of(settings.cwd) is not None
     refusal = cache(refusal_of)
 
     def placed(root: Root) -> Root:

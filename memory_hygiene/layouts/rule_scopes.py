@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
+from memory_hygiene.layouts import imports
+
 _KEYS = {
     ".claude/rules": "paths",
     ".clinerules": "paths",
@@ -29,6 +31,12 @@ def home_of(rule: PurePath) -> Home | None:
     """None for a file that is in no folder of rules that can be scoped."""
     path = rule.as_posix()
     return next((Home(Path(path.rpartition(f"/{each}/")[0]), each) for each in _KEYS if f"/{each}/" in path), None)
+
+
+def place_of(rule: Path) -> str:
+    """As `Home.place`, also for the user's own Claude Code rules, wherever they are kept. Empty for any other file."""
+    home = home_of(rule)
+    return home.place if home else ".claude/rules" * imports.is_claude_rule(rule)
 
 
 def globs(text: str, place: str) -> Iterator[tuple[int, str]]:

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from memory_hygiene.core.model import Root
 from memory_hygiene.layouts import LAYOUTS, claude_excludes, imports, loaded, nested, rule_scopes
-from memory_hygiene.layouts.gemini import gemini_dir
-from memory_hygiene.layouts.instructions import Instructions, own_files
+from memory_hygiene.layouts.instructions import Instructions
 
 
 class Start:
@@ -27,7 +26,7 @@ class Start:
     @cached_property
     def instructions(self) -> frozenset[Path]:
         """Real paths: the user's own files, those of this folder and above, their unscoped rules, and all imports."""
-        found = [*own_files(), gemini_dir() / "GEMINI.md", *nested.above(self._folder).places]
+        found = [*loaded.users_places(), *nested.above(self._folder).places]
         files = [file for file in loaded.files_in(found) if not _is_overridden(file)]
         excluded = claude_excludes.among(files, self._folder)
         files = [file for file in files if file not in excluded]
@@ -42,7 +41,5 @@ def _is_overridden(file: Path) -> bool:
 
 
 def _is_unscoped(file: Path) -> bool:
-    home = rule_scopes.home_of(file)
-    if not (place := home.place if home else ".claude/rules" * imports.is_claude_rule(file)):
-        return True
-    return rule_scopes.is_unscoped(imports.text_of(file), place)
+    place = rule_scopes.place_of(file)
+    return not place or rule_scopes.is_unscoped(imports.text_of(file), place)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 from memory_hygiene.changes import archive, writer
@@ -36,7 +35,7 @@ def scope(paths: Sequence[str], settings: Settings) -> Scope:
     def is_here(root: Root) -> bool:
         return bool(root.project and is_at_hand(root.project, settings))
 
-    in_a_project = places.repository_of(projects.started_in(settings)) not in (None, Path.home())
+    in_a_project = places.project_repository_of(projects.started_in(settings)) is not None
     planned = [] if paths else [plan.root for plan in stored.values()]
     if not paths and (in_a_project or any(map(is_here, listed))):
         listed = tuple(filter(is_here, listed))

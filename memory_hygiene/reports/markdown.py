@@ -156,7 +156,7 @@ def _in_brief(report: Report, limit: int | None) -> str:
 
 
 def _titled(proposal: Proposal, name: Names) -> str:
-    return f"{verb(proposal)} {code(name(proposal.path) + (f':{proposal.line}' if proposal.line else ''))}"
+    return f"{verb(proposal)} {code(name.place(proposal))}"
 
 
 def _one_line(text: object) -> str:

@@ -34,8 +34,7 @@ class Task(NamedTuple):
 
 def folder_of(root: Root) -> Path | None:
     """The parts of a monorepo are one project."""
-    top = root.project and places.repository_of(root.project)
-    return top if top and top != Path.home() else root.project
+    return root.project and (places.project_repository_of(root.project) or root.project)
 
 
 def of(report: Report, here: Path | None = None) -> list[Project]:

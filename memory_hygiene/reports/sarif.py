@@ -1,6 +1,5 @@
 """SARIF 2.1.0, for code scanning."""
 
-import hashlib
 import json
 import os
 from collections import Counter
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from memory_hygiene.core import digests
 from memory_hygiene.core.errors import Unreadable
 from memory_hygiene.core.model import Finding, Report
 from memory_hygiene.core.rules import RULES, Rule
@@ -71,7 +71,7 @@ def _result(finding: Finding, base: Path, seen: Counter[str], hashes: list[str])
     if finding.path.is_relative_to(base):
         artifact = {"uri": quote(os.fsencode(finding.path.relative_to(base).as_posix())), "uriBaseId": _BASE}
     # No line number, date or checkout path, so that an alert keeps its identity as the page grows.
-    identity = hashlib.sha256(ascii((finding.rule, artifact["uri"], finding.subject)).encode()).hexdigest()[:32]
+    identity = digests.of((finding.rule, artifact["uri"], finding.subject))[:32]
     seen[identity] += 1
     line, fingerprints = finding.line or 1, {"claim/v1": f"{identity}:{seen[identity]}"}
     if line <= len(hashes):

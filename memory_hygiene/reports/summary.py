@@ -143,7 +143,7 @@ class Names:
         while len({folder.parts[len(folder.parts) - depth :] for folder in folders}) < len(folders) and depth < 9:
             depth += 1
         self._prefixes = {folder: folder.parts[max(0, len(folder.parts) - depth) :] for folder in folders}
-        tops = {folder: top for folder in folders if (top := places.repository_of(folder)) and top != Path.home()}
+        tops = {folder: top for folder in folders if (top := places.project_repository_of(folder))}
         if len(tops) > 1 and len({*tops.values()}) == 1:
             inside = {folder: folder.relative_to(top).parts for folder, top in tops.items()}
             self._prefixes |= (

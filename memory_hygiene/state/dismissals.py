@@ -1,11 +1,11 @@
 """What the owner has said of findings. It is kept for all roots together, since a page may be scanned alone too."""
 
-import hashlib
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import Literal
 
+from memory_hygiene.core import digests
 from memory_hygiene.core.model import Finding, Splice
 from memory_hygiene.repo.status import is_tracked
 from memory_hygiene.state import records
@@ -34,7 +34,7 @@ def key_of(finding: Finding) -> str:
     # Two secrets look alike once masked, so what was said of one holds only for these bytes of the page.
     edits = finding.repair.edits if finding.rule == "secret" and finding.repair else ()
     places = tuple((each.digest, each.start) for each in edits if isinstance(each, Splice))
-    return hashlib.sha256(ascii((*parts, *places)).encode()).hexdigest()[:16]
+    return digests.of((*parts, *places))[:16]
 
 
 def load(state_dir: Path) -> dict[str, Dismissal]:

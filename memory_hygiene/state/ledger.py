@@ -1,11 +1,11 @@
 """What the owner and earlier runs have settled about one root."""
 
-import hashlib
 import os
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
+from memory_hygiene.core import digests
 from memory_hygiene.core.model import Finding, Root
 from memory_hygiene.state import records
 
@@ -28,7 +28,7 @@ def page_key(path: Path, digest: str) -> str:
 
 
 def finding_key(finding: Finding) -> str:
-    return hashlib.sha256(ascii((finding.rule, str(finding.path), finding.subject)).encode()).hexdigest()[:12]
+    return digests.of((finding.rule, str(finding.path), finding.subject))[:12]
 
 
 def load(state_dir: Path, root: Path) -> Ledger:

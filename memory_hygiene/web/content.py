@@ -1,6 +1,5 @@
 """Whether the main text behind a link has changed. Only hashes of it are kept."""
 
-import hashlib
 import threading
 import warnings
 from collections.abc import Sequence
@@ -11,7 +10,7 @@ from zlib import crc32
 
 import httpx
 
-from memory_hygiene.core import disk, ignoring, places
+from memory_hygiene.core import digests, disk, ignoring, places
 from memory_hygiene.core.errors import HygieneError
 from memory_hygiene.core.model import Results
 from memory_hygiene.state import records
@@ -65,7 +64,7 @@ def compare(question: Question, hashes: tuple[int, ...], today: date, alive: str
     result, claim = question.holds(alive), question.claim
     if not hashes:
         return result
-    name = hashlib.sha256(ascii((str(question.path), claim.target)).encode()).hexdigest()[:32]
+    name = digests.of((str(question.path), claim.target))[:32]
     file = places.user_state_dir() / "links" / f"{name}.json"
     try:
         stored = records.load(LinkRecord, file)
