@@ -89,7 +89,7 @@ def _checked(found: Sequence[Root], cwd: str, settings: Settings, cache: Cache) 
 def _catch_up(found: Sequence[Root], cwd: str, settings: Settings, cache: Cache) -> None:
     """What someone changed since the last whole check must not be taken for the agent's work."""
     seen = ((repository.of(root, settings, cache), known_false.load(cache, root)) for root in found)
-    if any(repo and (not known or known.latest != last_change(repo.clone)) for repo, known in seen):
+    if any(repo and (not known or known.latest != last_change(repo.clone, cache)) for repo, known in seen):
         background.start_warming(cwd)
 
 

@@ -129,7 +129,7 @@ class _Review:
 
     def _work(self, repo: Repository, cache: Cache) -> tuple[OwnWork, Lost, touched.Words | None]:
         turn = self.turn
-        work = OwnWork(repo.clone, cache, turn.tips if turn.began else None, self.has_touched, self.is_foreign)
+        work = OwnWork(repo.clone.whole, cache, turn.tips if turn.began else None, self.has_touched, self.is_foreign)
         lost = loose_work.lost(self.conversation, repo.clone, work)
         return work, lost, touched.words_of(work, lost, repo)
 

@@ -51,7 +51,7 @@ def prepare(view: View, cwd: str) -> str:
     answers[f"start {root.path}"] = prepared.Answer(opening, certain=all(each.certain for each in answers.values()))
     prepared.save(cache, cwd, basis, code, answers | _answers_out_of_scope(view))
     if repo:
-        known_false.save(cache, root, results.findings, last_change(repo.clone))
+        known_false.save(cache, root, results.findings, last_change(repo.clone, cache))
     return opening
 
 

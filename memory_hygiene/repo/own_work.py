@@ -119,14 +119,17 @@ class OwnWork:
                 found.append((commit, path, old, new))
         return found
 
-    @cached_property
+    @property
     def _dirty(self) -> list[str]:
         return uncommitted(self._clone, self._cache)
 
 
 def uncommitted(clone: Clone, cache: Cache) -> list[str]:
     """The files that differ from HEAD, or are gone. Memory is left out."""
-    tree = Tree.of(clone, "", cache)
+    return cache.shared(("uncommitted", clone.whole), lambda: _uncommitted(clone, Tree.of(clone, "", cache)))
+
+
+def _uncommitted(clone: Clone, tree: Tree) -> list[str]:
     stored = {
         path: blob for path, blob in tree.committed.items() if blob != SUBMODULE and not filenames.is_memory(path)
     }
@@ -151,10 +154,10 @@ def changed_at(path: str) -> int:
                 return 0
 
 
-def last_change(clone: Clone) -> int:
-    """When a file of the work tree was last changed, as that look at it shows."""
+def last_change(clone: Clone, cache: Cache) -> int:
+    """When a file of the work tree was last changed, as that look at it shows. All its roots ask."""
     times = (
         max(map(int, version.split()[1 + (os.name != "nt") :])) if version else changed_at(f"{clone.top}/{path}")
         for path, version in clone.versions.items()
     )
-    return max(times, default=0)
+    return cache.shared(("last change", clone.whole), lambda: max(times, default=0))
