@@ -17,7 +17,7 @@ from pathlib import Path
 
 from hook import HEADING, call, row, send, wait_for_warming
 
-from memory_hygiene.agent import notices, opening
+from memory_hygiene.agent import conversation_start, notices
 from memory_hygiene.text import filenames
 
 
@@ -53,7 +53,7 @@ def turn(top, project, cache, commit, files):
 
 
 def page_edits(project, cache, count):
-    pages = opening.roots(notices.settings_in(str(project)))[-1].pages
+    pages = conversation_start.roots(notices.settings_in(str(project)))[-1].pages
     for page in pages[:: max(1, len(pages) // count)][:count]:
         wait_for_warming(cache)
         page.write_bytes(page.read_bytes() + b"\nOne more line.\n")

@@ -64,10 +64,14 @@ def _answers(event: Event) -> Iterator[str]:
 
         yield from own_edits.at_stop(cwd, conversation, goes_on)
     else:
-        from memory_hygiene.agent import opening
+        from memory_hygiene.agent import conversation_start
 
         is_start = name == "SessionStart"
-        yield from opening.at_start(cwd, conversation, goes_on) if is_start else opening.at_prompt(cwd, conversation)
+        yield from (
+            conversation_start.at_start(cwd, conversation, goes_on)
+            if is_start
+            else conversation_start.at_prompt(cwd, conversation)
+        )
 
 
 def _of_file(cwd: str, file: str, wrote: bool, conversation: str) -> Iterator[str]:

@@ -46,7 +46,7 @@ def answer() -> int:
             from memory_hygiene.repo import checkouts
 
             goes_on = bool(given.get("stop_hook_active")) or given.get("source") == "compact"
-            cwd = checkouts.at_hand(started, cwd)
+            cwd = checkouts.worked_in(started, cwd)
             deadline.respond(deadline.Event(name, conversation, cwd, file, tool != "Read", goes_on))
     except Exception as error:
         # Only the kind of error: its text could quote what the agent was writing.

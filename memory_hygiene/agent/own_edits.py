@@ -10,10 +10,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from memory_hygiene.agent import known_false, loose_work, notices, opening, touched, turns, wording
+from memory_hygiene.agent import conversation_start, known_false, notices, touched, turns, uncommitted_work, wording
 from memory_hygiene.agent.known_false import DEAD_IMPORT, key_of, page_key
-from memory_hygiene.agent.loose_work import Lost
 from memory_hygiene.agent.turns import Turn
+from memory_hygiene.agent.uncommitted_work import Lost
 from memory_hygiene.agent.view import View, roots_for
 from memory_hygiene.core.cache import Cache
 from memory_hygiene.core.model import PROTECTED_TYPES, Finding, Results, Root
@@ -41,26 +41,26 @@ class Falsified(NamedTuple):
 def at_stop(cwd: str, conversation: str, again: bool) -> Iterator[str]:
     """`again`: a hook has kept the agent going already. What is new then waits for the next stop, so none loops."""
     with Cache() as cache:
-        review, found, own = _Review(conversation), dict[tuple[Path, bool], Falsified](), list[Root]()
-        folders = dict.fromkeys((*review.turn.ran, *map(os.path.dirname, review.turn.edited)))
-        for checkout in dict.fromkeys((cwd, *(checkouts.at_hand(cwd, each) for each in folders))):
+        check, found, own = _TurnCheck(conversation), dict[tuple[Path, bool], Falsified](), list[Root]()
+        folders = dict.fromkeys((*check.turn.ran, *map(os.path.dirname, check.turn.edited)))
+        for checkout in dict.fromkeys((cwd, *(checkouts.worked_in(cwd, each) for each in folders))):
             settings = notices.settings_in(checkout)
             roots = [root for root in roots_for((), settings) if root.state == "EXISTS"]
             is_small, own = sum(len(root.pages) for root in roots) <= notices.FEW, own + roots
             for root in roots:
-                for each in review.falsified(View.of(root, settings, cache), is_small):
+                for each in check.falsified(View.of(root, settings, cache), is_small):
                     found.setdefault((each.page, each.is_deferred), each)
         if found and again:
             return
         yield _told([*found.values()])
-        turns.note(conversation, "mended", *(review.looked_for - review.false))
+        turns.note(conversation, "mended", *(check.looked_for - check.false))
         for each in sorted(found.values(), key=lambda each: not each.is_deferred):
             turns.note(conversation, "deferred" if each.is_deferred else "told", *map(key_of, each.findings))
-        opening.begin_turn(cwd, conversation)
-        loose_work.keep(conversation, own, settings, cache)
+        conversation_start.begin_turn(cwd, conversation)
+        uncommitted_work.keep(conversation, own, settings, cache)
 
 
-class _Review:
+class _TurnCheck:
     """One look at what a turn did."""
 
     def __init__(self, conversation: str) -> None:
@@ -130,7 +130,7 @@ class _Review:
     def _work(self, repo: Repository, cache: Cache) -> tuple[OwnWork, Lost, touched.Words | None]:
         turn = self.turn
         work = OwnWork(repo.clone.whole, cache, turn.tips if turn.began else None, self.has_touched, self.is_foreign)
-        lost = loose_work.lost(self.conversation, repo.clone, work)
+        lost = uncommitted_work.lost(self.conversation, repo.clone, work)
         return work, lost, touched.words_of(work, lost, repo)
 
 
@@ -146,7 +146,7 @@ def _false_in(memory: Memory, repo: Repository, work: OwnWork, lost: Lost, writt
 
         found = verify_local(memory)
     more = [each for path in written for each in stored_secrets.of_page(memory.by_path[path])]
-    more += loose_work.findings(memory, repo, lost) if lost.files or lost.names else ()
+    more += uncommitted_work.findings(memory, repo, lost) if lost.files or lost.names else ()
     removed = {os.path.basename(path) for path in work.paths | lost.files if not repo.clone.versions.get(path)}
     false: dict[str, Finding] = {}
     for each in conclude(memory, Results.join([found, Results(tuple(more))]))[1].findings:

@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from memory_hygiene.agent.loose_work import Lost
+from memory_hygiene.agent.uncommitted_work import Lost
 from memory_hygiene.pages.page import Page, per_page
 from memory_hygiene.repo.code import MOST_HOLDERS
 from memory_hygiene.repo.formats.manifest import Manifest
 from memory_hygiene.repo.formats.names import aliases, brand, short_names
 from memory_hygiene.repo.formats.table import Format, among, parse
-from memory_hygiene.repo.own_work import Edit, OwnWork
+from memory_hygiene.repo.own_work import FileChange, OwnWork
 from memory_hygiene.repo.repository import Repository
 from memory_hygiene.text import filenames
 from memory_hygiene.text.declarations import KEYWORDS
@@ -70,7 +70,7 @@ def pages(candidates: Sequence[Page], edited: Words | None, repo: Repository) ->
     found = {page.path: wanted.intersection(cited_words(page).split()) for page in candidates}
     counts, most = Counter(word for own in found.values() for word in own), max(_NEVER_COMMON, _COMMON * len(found))
     rare = {word for word, count in counts.items() if count <= most}
-    named = {each for each in counts if each in edited.of_code and (each in rare or _is_compound(each))}
+    named = {each for each in counts if each in edited.of_code and (each in rare or _is_no_plain_word(each))}
     # A name that is all over the code is checked only in a file that the page names.
     telling = rare & edited.of_paths | {each for each in named if len(repo.at().code.files_with(each)) <= MOST_HOLDERS}
     pattern = edited.patterns and re.compile("|".join(edited.patterns))
@@ -81,14 +81,14 @@ def pages(candidates: Sequence[Page], edited: Words | None, repo: Repository) ->
     }
 
 
-def _of_code(edit: Edit) -> Iterator[str]:
+def _of_code(edit: FileChange) -> Iterator[str]:
     before, after = ((each or b"").decode(errors="replace") for each in (edit.before, edit.after))
-    yield from (word for word in _words(before) - _words(after) if _is_compound(word))
+    yield from (word for word in _words(before) - _words(after) if _is_no_plain_word(word))
     for line in () if filenames.is_test(edit.path) else {*_changed(before, after), *_changed(after, before)}:
         yield from _subjects(line) if filenames.is_source(edit.path) else _words(line)
 
 
-def _of_a_build_file(edit: Edit, form: Format) -> Iterator[str]:
+def _of_a_build_file(edit: FileChange, form: Format) -> Iterator[str]:
     """A page tells of these in plain words. It has its own name for a toolchain, so that is found by its number."""
     old, new = (parse(form, each) if each else Manifest() for each in (edit.before, edit.after))
     if old is None or new is None:  # a file that is not valid proves nothing
@@ -118,7 +118,7 @@ def _subjects(line: str) -> set[str]:
     return set() if _COMMENT.match(line) else _words(" ".join([*_SUBJECT.findall(line[:_LONGEST]), *routes]))
 
 
-def _is_compound(word: str) -> bool:
+def _is_no_plain_word(word: str) -> bool:
     return not word[1:].islower() or "_" in word
 
 

@@ -96,7 +96,7 @@ def forget_old() -> None:
         pass
 
 
-def beside(conversation: str) -> str:
+def uncommitted_file(conversation: str) -> str:
     """A file for what is replaced at each turn. It is forgotten with the log."""
     return _file(conversation).removesuffix("l")
 

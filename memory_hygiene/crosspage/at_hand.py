@@ -13,7 +13,7 @@ from pathlib import Path
 from memory_hygiene.core.errors import Unreadable
 from memory_hygiene.core.model import Finding
 from memory_hygiene.crosspage import (
-    beside,
+    across_roots,
     conflicts,
     duplicates,
     likeness,
@@ -71,10 +71,10 @@ def against_other_roots(memory: Memory, path: Path, stores: Callable[[], Iterabl
     page = together[0].by_path.get(path)
     if page is None or page.problem:
         return []
-    for store in stores() if beside.holds_instructions(memory) else ():
-        if not beside.holds_instructions(store) and not store.layout.virtual:
+    for store in stores() if across_roots.holds_instructions(memory) else ():
+        if not across_roots.holds_instructions(store) and not store.layout.virtual:
             together.append(replace(store, only=frozenset(_bearing_on(page, store, Catalog(store)))))
-    return [each for each in beside.check(together).findings if each.path == path]
+    return [each for each in across_roots.check(together).findings if each.path == path]
 
 
 def _bearing_on(page: Page, memory: Memory, catalog: Catalog) -> set[Path]:

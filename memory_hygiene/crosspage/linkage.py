@@ -12,10 +12,10 @@ from urllib.parse import unquote
 
 from memory_hygiene.changes import unindexing
 from memory_hygiene.core.model import Append, Finding, Repair
-from memory_hygiene.crosspage.departed import Departed
 from memory_hygiene.crosspage.graph import Graph
 from memory_hygiene.crosspage.guesses import Guesser
 from memory_hygiene.crosspage.index_lines import line_for
+from memory_hygiene.crosspage.removed_pages import RemovedPages
 from memory_hygiene.layouts.base import INDEX
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.pages import links
@@ -29,7 +29,7 @@ _MOST = 50  # links to one target that one proposal mends
 _NOT_A_NAME = r"""^[-!:\d\s,.]+$|^[-!:]|[$="{}<>*•…]|\.\.\.|^'|\.(?:png|jpe?g|gif|svg|webp|pdf|mp[34]|canvas)$"""
 
 
-def check(graph: Graph, shared: set[Path], around: Surroundings, departed: Departed) -> Iterator[Finding]:
+def check(graph: Graph, shared: set[Path], around: Surroundings, removed: RemovedPages) -> Iterator[Finding]:
     memory, guesser = graph.memory, Guesser(graph.memory.pages)
     index = memory.index if memory.layout.index_required else None
     reached = [index.path] if index else []
@@ -41,7 +41,7 @@ def check(graph: Graph, shared: set[Path], around: Surroundings, departed: Depar
         if _is_dead(memory, page, same[0], path in shared, around):
             meant = guesser.meant(page, same[0], surely=page is index)
             reached += [meant] if meant and page is index else []
-            proof = departed.proof(same[0].target) if same[0].style == "wiki" and not meant else ""
+            proof = removed.proof(same[0].target) if same[0].style == "wiki" and not meant else ""
             is_unwritten = same[0].style == "wiki" and not meant and not proof
             if is_unwritten and (page is not index or unindexing.in_prose(page, same, None) == same):
                 yield _unwritten(page, same[0])

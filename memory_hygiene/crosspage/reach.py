@@ -16,7 +16,7 @@ from memory_hygiene.pages.page import SUFFIXES, Page
 _EVERYTHING = {"*", "**", "**/*", "**/**"}
 
 
-class Loaded(NamedTuple):
+class LoadedFile(NamedTuple):
     file: Path  # its real path
     place: Path  # the file or folder of rules that an agent looks for, and through which it comes to this file
     folder: Path | None  # None for the user's own
@@ -45,13 +45,13 @@ def agent_of(place: Path) -> str:
     return {"AGENTS": "codex", "GEMINI": "gemini"}.get(place.name.partition(".")[0], "")
 
 
-def nearest_first(folder: Path | None) -> list[Loaded]:
+def nearest_first(folder: Path | None) -> list[LoadedFile]:
     """The files of this folder, of those above it, and the user's own."""
     near = reversed([*_loaded(nested.above(folder).places, folder)]) if folder else ()
     return [*near, *_loaded(loaded.users_places(), folder or Path.home())]
 
 
-def _loaded(found: Iterable[Path], working: Path) -> Iterator[Loaded]:
+def _loaded(found: Iterable[Path], working: Path) -> Iterator[LoadedFile]:
     for place in filter(os.path.exists, found):
         folder = folder_of(place)
         bounds = Path(os.path.realpath(places.checkout_or_folder(folder))) if folder else None
@@ -60,7 +60,7 @@ def _loaded(found: Iterable[Path], working: Path) -> Iterator[Loaded]:
             excluded = claude_excludes.among(own, working)
             own = [file for file in own if file not in excluded]
             for file in (*own, *imports.follow(own).files):
-                yield Loaded(Path(os.path.realpath(file)), place, folder)
+                yield LoadedFile(Path(os.path.realpath(file)), place, folder)
 
 
 def _may_be_read(file: Path, place: Path, bounds: Path | None) -> bool:

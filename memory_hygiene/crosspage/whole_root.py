@@ -9,15 +9,15 @@ from memory_hygiene.crosspage import (
     conflicts,
     duplicates,
     frontmatter,
-    leaning,
     linkage,
     merging,
     overflow,
     repeats,
     succession,
+    superseded_links,
 )
-from memory_hygiene.crosspage.departed import Departed
 from memory_hygiene.crosspage.graph import Graph
+from memory_hygiene.crosspage.removed_pages import RemovedPages
 from memory_hygiene.layouts.memory import Memory
 from memory_hygiene.repo.surroundings import Surroundings
 
@@ -32,9 +32,9 @@ def check(memory: Memory, shared: set[Path], archived: Sequence[str], around: Su
         (
             *frontmatter.check(memory),
             *overflow.check(memory, graph),
-            *linkage.check(graph, shared, around, Departed(memory, archived, around)),
+            *linkage.check(graph, shared, around, RemovedPages(memory, archived, around)),
             *succession.check(graph),
-            *leaning.check(graph),
+            *superseded_links.check(graph),
             *(each for page in memory.texts for each in repeats.check(memory, page)),
             *merging.check(graph, finder),
             *conflicts.check(memory, memory.texts, lambda: around.repo, lambda: shared, loosely=True),

@@ -11,7 +11,7 @@ from memory_hygiene import web
 from memory_hygiene.core import failures
 from memory_hygiene.core.errors import HygieneError, Refused, Unreadable
 from memory_hygiene.core.model import Finding, Outcome, Results
-from memory_hygiene.crosspage import beside
+from memory_hygiene.crosspage import across_roots
 from memory_hygiene.crosspage import run as crosspage
 from memory_hygiene.facts import run as facts
 from memory_hygiene.judge import kept
@@ -31,7 +31,7 @@ def verify_local(memory: Memory) -> Results:
 def verify_together(memories: Sequence[Memory]) -> Results:
     """The checks between roots. Whatever makes them fail costs them alone: each root's own check names the page."""
     try:
-        return beside.check(memories)
+        return across_roots.check(memories)
     except Exception as error:
         why = str(error) if isinstance(error, HygieneError) else failures.describe(error)
         why = f"memory was not compared with the instruction files: {why}"

@@ -26,7 +26,7 @@ def main_of(folder: Path) -> Path:
     return common.parent if common.name == ".git" else common
 
 
-def at_hand(started: str, now: str) -> str:
+def worked_in(started: str, now: str) -> str:
     """The worktree that an agent has entered since it started in another checkout; else where it started."""
     if now == started:
         return started

@@ -18,7 +18,7 @@ _MADE_HERE = r"commit|revert|cherry-pick|am:|[^:]*\((?:pick|squash|fixup|reword|
 _REFLOG_ENTRIES = 500
 
 
-class Edit(NamedTuple):
+class FileChange(NamedTuple):
     path: str
     before: bytes | None  # None: there was no such file
     after: bytes | None
@@ -73,12 +73,12 @@ class OwnWork:
     def paths(self) -> set[str]:
         return {*self.uncommitted, *(path for _, path, _, _ in self._committed)}
 
-    def edits(self) -> Iterator[Edit]:
+    def edits(self) -> Iterator[FileChange]:
         for path in self.uncommitted:
             after = self._clone.read(path) or b"" if self._clone.versions.get(path) else None
-            yield Edit(path, self._read(self._tree.committed.get(path, "")), after)
+            yield FileChange(path, self._read(self._tree.committed.get(path, "")), after)
         for _, path, old, new in self._committed:
-            yield Edit(path, self._read(old), self._read(new))
+            yield FileChange(path, self._read(old), self._read(new))
 
     def _read(self, blob: str) -> bytes | None:
         return self._tree.objects.read(blob) or b"" if blob.strip("0") else None

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from memory_hygiene.agent import background, notices, opening
+from memory_hygiene.agent import background, conversation_start, notices
 from memory_hygiene.facts.examine import examine
 from memory_hygiene.layouts import claude_settings
 from tests.agent.conftest import TOKEN
@@ -146,7 +146,7 @@ def test_what_another_changes_meanwhile_is_not_its_doing(project, agent):
 
 
 def test_an_edit_is_not_missed_where_the_first_check_saw_it_already(project, agent, hook):
-    opening.begin_turn(str(project.path), "talk-1")
+    conversation_start.begin_turn(str(project.path), "talk-1")
     agent.edit(*timeout(300))
     background.start_warming(str(project.path))
     assert "uploads.md" in agent.stop()
@@ -224,7 +224,7 @@ def test_the_start_tells_of_imports_and_parents_and_only_names_what_is_not_loade
 def test_what_the_start_had_no_time_for_comes_with_the_first_prompt(project, agent, hook):
     project.write("CLAUDE.md", "`UPLOAD_TIMEOUT` is 45.\n"), project.commit(age=8)
     project.write(*timeout(300)), project.commit(age=2)
-    answers = opening.at_start(str(project.path), "talk-1", goes_on=False)
+    answers = conversation_start.at_start(str(project.path), "talk-1", goes_on=False)
     cut_short = next(text for text in answers if text)
     next(answers)
     told = hook.send("UserPromptSubmit")
@@ -237,7 +237,7 @@ def test_the_index_of_a_large_memory_is_checked_before_its_pages(project, agent)
         project.page(f"tea-{number}.md", "We like tea.")
     project.write(project.memory / "MEMORY.md", "`UPLOAD_TIMEOUT` is 45.\n", age=9)
     project.write(*timeout(300)), project.commit(age=2)
-    first, *_, whole = filter(None, opening.at_start(str(project.path), "talk-1", goes_on=False))
+    first, *_, whole = filter(None, conversation_start.at_start(str(project.path), "talk-1", goes_on=False))
     assert "is 300" in first and "uploads.md" not in first and "uploads.md" in whole
 
 

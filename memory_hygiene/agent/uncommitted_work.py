@@ -37,13 +37,13 @@ def keep(conversation: str, roots: Iterable[Root], settings: Settings, cache: Ca
     clones = {repo.clone.whole for root in roots if (repo := repository.of(root, settings, cache))}
     kept = {str(clone.top): dict(_loose(clone, cache)) for clone in clones}
     with suppress(OSError):
-        Path(turns.beside(conversation)).write_text(json.dumps(kept))
+        Path(turns.uncommitted_file(conversation)).write_text(json.dumps(kept))
 
 
 def lost(conversation: str, clone: Clone, work: OwnWork) -> Lost:
     found, kept = Lost(set(), set(), set()), {}
     with suppress(OSError, ValueError):
-        kept = json.loads(Path(turns.beside(conversation)).read_bytes()).get(str(clone.top), {})
+        kept = json.loads(Path(turns.uncommitted_file(conversation)).read_bytes()).get(str(clone.top), {})
     for path in filter(work.has_touched, kept):
         found.names.update({*kept[path]} - _names(clone.read(path) if kept[path] else b""))
         if not (clone.top / path).exists():

@@ -11,7 +11,7 @@ from memory_hygiene.pages import page as pages
 from memory_hygiene.repo.surroundings import Surroundings
 
 
-class Departed:
+class RemovedPages:
     def __init__(self, memory: Memory, archived: Sequence[str], around: Surroundings) -> None:
         self._memory, self._archived, self._around = memory, archived, around
 

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from memory_hygiene.agent import background, known_false, loose_work, notices, prepared, preparing, turns, wording
+from memory_hygiene.agent import background, known_false, notices, prepared, preparing, turns, uncommitted_work, wording
 from memory_hygiene.agent.view import View, roots_for
 from memory_hygiene.core.cache import Cache
 from memory_hygiene.core.model import Root
@@ -46,7 +46,7 @@ def at_start(cwd: str, conversation: str, goes_on: bool) -> Iterator[str]:
             turns.note(conversation, "told", *map(known_false.digest, paragraphs))
         turns.note(conversation, "owed", False)
         if not goes_on:
-            loose_work.keep(conversation, found, settings, cache)
+            uncommitted_work.keep(conversation, found, settings, cache)
         _catch_up(found, cwd, settings, cache)
 
 
@@ -60,7 +60,7 @@ def at_prompt(cwd: str, conversation: str) -> Iterator[str]:
     found = roots(settings)
     with Cache() as cache:
         if not turn.has_acted:
-            loose_work.keep(conversation, found, settings, cache)
+            uncommitted_work.keep(conversation, found, settings, cache)
         if turn.is_owed:
             turns.note(conversation, "owed", False)  # a prompt is held up once at most
             for texts in _checked(found, cwd, settings, cache):
